@@ -1,0 +1,20 @@
+/* The names that new text uses: spelled as the file imports them, and captured by nothing. An
+ * import is added at the commit, and only if an edit then uses the name that it binds. */
+#ifndef COMPILER_REWRITE_EDIT_NAMES_H
+#define COMPILER_REWRITE_EDIT_NAMES_H
+#include "compiler/rewrite/pass.h"
+
+/* How to write `qualified` ("torch.nn.GELU", "functools.partial") where `at` stands. */
+const char *names_spell(Rewrite *rewrite, Unit *unit, const AstNode *at, const char *qualified);
+
+/* `base`, or `base_1` and so on: a variable that neither the function around `at` (or else the
+ * module) nor an earlier call of this mentions. */
+Name names_fresh_variable(Rewrite *rewrite, Unit *unit, const AstNode *at, const char *base);
+
+/* Adds a module-level definition below the imports, once however often it is asked for.
+ * `text` is whole lines, indented by four spaces a level; it is adapted to the file. */
+void names_add_definition(Rewrite *rewrite, Unit *unit, const char *text);
+
+/* For rewrite_commit: turns the imports and definitions into edits. */
+void names_flush(Rewrite *rewrite, Unit *unit);
+#endif

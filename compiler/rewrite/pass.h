@@ -1,0 +1,83 @@
+/* What every pass of a rewrite is handed. A pass reads the current text of the files and records
+ * edits; rewrite_commit then makes the edited text current. Trees, scopes and the resolution are
+ * made on first use, so nothing is parsed or resolved that no pass asks for.
+ *
+ * Report diagnostics and sites against the current text. The driver carries them back to the
+ * source as it was sent. */
+#ifndef COMPILER_REWRITE_PASS_H
+#define COMPILER_REWRITE_PASS_H
+#include "compiler/python/scope.h"
+#include "compiler/rewrite/edit/edit.h"
+
+typedef struct Resolution Resolution;
+typedef struct Rule Rule;
+typedef struct Additions Additions;
+
+/* One submitted file. */
+typedef struct {
+    size_t index; /* among the compilation's files */
+    const SourceFile *sent;
+    const SourceFile *file; /* the current text */
+    EditSet *edits;         /* of `file`, not yet committed */
+    const AstTree *tree;    /* read these two through unit_tree and unit_scopes */
+    const Scopes *scopes;
+    Additions *additions; /* imports and names that the edits bring: see edit/names.h */
+} Unit;
+
+typedef enum {
+    STYLE_PATCH,
+    STYLE_FLAT,
+    STYLE_OPT,
+} Style;
+
+typedef struct {
+    Style style;
+    bool fold;
+    const char *framework; /* NULL: from the imports */
+    StringVec classes;     /* globs; empty: all */
+    StringVec entries;     /* globs */
+} RewriteOptions;
+
+typedef struct {
+    Compilation *comp;
+    Arena *arena;
+    RewriteOptions options;
+    Unit *units;
+    size_t unit_count;
+    Rule *rules;
+    size_t rule_count;
+    Rule *rule;             /* the one being applied, or NULL */
+    Resolution *resolution; /* read it through rewrite_resolution */
+    Map revisions;          /* each SourceFile there has been, to how it came about */
+} Rewrite;
+
+/* Of the current text. Never NULL once rewrite_parse has succeeded. */
+const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
+const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
+/* The unit that `file` is, or once was, the text of. */
+Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);
+
+/* Parses each current text that has no tree yet. False, with an error, if one is not Python. */
+bool rewrite_parse(Rewrite *rewrite);
+/* Of the current texts, which must be parsed. */
+Resolution *rewrite_resolution(Rewrite *rewrite);
+/* Applies all recorded edits, with the imports that they need. A changed file loses its tree and
+ * scopes, and any change drops the resolution. Returns whether anything changed. */
+bool rewrite_commit(Rewrite *rewrite);
+
+/* Where a span of any revision of a file was in the source as sent. Generated text gives the
+ * span that it replaced. */
+Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span span);
+
+/* Counts a match of the current rule at `span.start`; a position counts once. Call it for every
+ * site that is edited or already has the wanted form. For a `forbid` rule it reports the error. */
+void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span);
+
+/* Whether the `class` option admits a class. NULL stands for code outside any class. */
+bool rewrite_admits_class(const Rewrite *rewrite, const char *name);
+/* Whether the `entry` option names a function. */
+bool rewrite_is_entry(const Rewrite *rewrite, const char *name);
+
+/* An empty list admits everything, NULL included; otherwise NULL matches nothing. */
+bool globs_admit(const StringVec *globs, const char *name);
+#endif

@@ -1,0 +1,78 @@
+/* A decoded rule: a match and one action. */
+#ifndef COMPILER_REWRITE_RULES_RULE_H
+#define COMPILER_REWRITE_RULES_RULE_H
+#include "compiler/rewrite/rules/template.h"
+
+typedef struct Match Match;
+typedef VEC(Match *) MatchVec;
+
+/* A key that was not given is empty or NULL, and holds for everything. */
+struct Match {
+    StringVec types; /* canonical qualified names; "operator.add"; ".view" */
+    bool subclasses;
+    StringVec attrs; /* these four are globs: see globs_admit */
+    StringVec classes;
+    StringVec functions;
+    StringVec files;
+    const json_t *args; /* parameter name to constant; a list stands for a tuple too */
+    StringVec nodes;
+    StringVec kinds;
+    MatchVec inputs; /* NULL for any */
+    MatchVec chain;
+    const char *label; /* `as` */
+};
+
+typedef enum {
+    ACTION_REPLACE,
+    ACTION_INSERT_BEFORE,
+    ACTION_INSERT_AFTER,
+    ACTION_ERASE,
+    ACTION_SET_ARGS,
+    ACTION_SET_INPUT,
+    ACTION_FORBID,
+} Action;
+
+typedef struct {
+    const char *name;
+    const Template *value; /* NULL removes the argument */
+} ArgumentChange;
+
+typedef struct {
+    const Unit *unit;
+    uint32_t offset; /* in the source as sent */
+} Site;
+
+struct Rule {
+    const char *where; /* "rules[0]", for messages */
+    Match match;
+    Action action;
+
+    /* To replace or insert: either template, or both. */
+    const Template *layer;
+    const Template *call;
+    const char *name; /* of the new layer's attribute, or NULL */
+
+    size_t index; /* the input that insert_before or set_input acts on */
+    bool all_inputs;
+    const char *node;            /* set_input */
+    VEC(ArgumentChange) changes; /* set_args, by name */
+    const char *message;         /* forbid */
+
+    size_t expect_min;
+    size_t expect_max;
+    VEC(Site) sites;
+};
+
+/* Decodes the `rules` option into the rewrite, or reports why not. */
+bool rules_decode(Rewrite *rewrite);
+
+/* Whether a match picks calls (by `node`, `kind`, `inputs` or `function`) rather than layers
+ * wherever they are built. For a chain: whether it or any link does. */
+bool match_picks_calls(const Match *match);
+/* The link of a chain, or the match at any depth, that `as` gave this name; else NULL. */
+const Match *match_labelled(const Match *match, const char *label);
+/* Whether `types` is empty or holds this canonical name. It does not look at subclasses. */
+bool match_has_type(const Match *match, const char *qualified);
+/* Whether a constant equals a value of `args`, as Python's == would have it. */
+bool match_constant_equals(const AstConstant *constant, const json_t *wanted);
+#endif
