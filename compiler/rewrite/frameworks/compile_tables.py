@@ -1,0 +1,135 @@
+"""Turns the rows that generate.py printed into constant C data: compile_tables.py OUT TSV..."""
+
+import ast
+import functools
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+# The symbols that framework.c names.
+LANDMARKS = {
+    "torch": ("nn.Module", "nn.Sequential", "nn.Identity", "Tensor"),
+    "mindspore": ("nn.Cell", "nn.SequentialCell", "nn.Identity", "Tensor"),
+}
+
+
+class Row(NamedTuple):
+    name: str
+    kind: str
+    traits: str = ""
+    params: str = ""
+    inputs: str = ""
+    bases: str = ""
+    attributes: str = ""
+    inner_layers: str = ""
+    aliases: str = ""
+
+
+def string(text: str | None) -> str:
+    return json.dumps(text, ensure_ascii=False) if text else "NULL"
+
+
+def default_text(default: ast.expr | None) -> str | None:
+    try:
+        if default is None or ast.literal_eval(default) is ...:
+            return None
+    except ValueError:
+        return None
+    return ast.unparse(default)
+
+
+@functools.cache
+def parameters(signature: str) -> list[str]:
+    function = ast.parse(f"def f({signature}): pass").body[0]
+    assert isinstance(function, ast.FunctionDef)
+    args = function.args
+    listed = [(arg, "POSITIONAL_ONLY") for arg in args.posonlyargs]
+    listed += [(arg, "ORDINARY") for arg in args.args]
+    defaults: list[ast.expr | None] = [None] * (len(listed) - len(args.defaults))
+    defaults += args.defaults
+    if args.vararg:
+        listed.append((args.vararg, "VAR_POSITIONAL"))
+        defaults.append(ast.Constant(...))
+    listed += [(arg, "KEYWORD_ONLY") for arg in args.kwonlyargs]
+    defaults += args.kw_defaults
+    if args.kwarg:
+        listed.append((args.kwarg, "VAR_KEYWORD"))
+        defaults.append(ast.Constant(...))
+    return [
+        f"{{{string(arg.arg)}, API_PARAM_{kind}, {int(not value)}, {string(default_text(value))}}}"
+        for (arg, kind), value in zip(listed, defaults, strict=True)
+    ]
+
+
+class Writer:
+    def __init__(self, path: Path) -> None:
+        self.package = path.stem
+        self.release, *lines = path.read_text().replace("~", self.package).splitlines()
+        self.rows = [Row(*line.split("\t")) for line in lines]
+        self.index = {row.name: number for number, row in enumerate(self.rows)}
+        self.arrays: dict[tuple[str, str], str] = {}
+        self.members: dict[str, dict[str, str]] = defaultdict(dict)
+        for row in self.rows:
+            for name in (row.name, *row.aliases.split()):
+                parent, _, member = name.rpartition(".")
+                # A function hides the module that it is named after.
+                if member not in self.members[parent] or row.kind != "module":
+                    self.members[parent][member] = row.name
+
+    def address(self, name: str) -> str:
+        return f"&{self.package}_symbols[{self.index[name]}]"
+
+    def array(self, item_type: str, items: list[str]) -> str:
+        """The name of an array of the items, which equal ones share."""
+        key = (item_type, ", ".join(items))
+        return self.arrays.setdefault(key, f"{self.package}_{len(self.arrays)}")
+
+    def counted(self, item_type: str, items: list[str]) -> str:
+        return f"{self.array(item_type, items)}, {len(items)}" if items else "NULL, 0"
+
+    def inner_layer(self, text: str) -> str:
+        name, _, condition = text.partition(":")
+        parameter, _, value = condition.partition("=")
+        return f"{{{self.address(name)}, {string(parameter)}, {string(value)}}}"
+
+    def symbol(self, row: Row) -> str:
+        is_opaque = row.params == "?"
+        traits = row.traits.split() + ["opaque_arguments"] * is_opaque
+        members = sorted(self.members[row.name].items())
+        fields = [
+            string(row.name),
+            f"&framework_{self.package}",
+            f"API_{row.kind.upper()}",
+            " | ".join(f"API_{trait.upper()}" for trait in traits) or "0",
+            f"{{{self.counted('ApiParam', [] if is_opaque else parameters(row.params))}}}",
+            f"{{{self.counted('ApiParam', parameters(row.inputs))}}}",
+            self.array("ApiSymbol *const", [*map(self.address, row.bases.split()), "NULL"]),
+            self.counted("ApiMember", [f"{{{string(k)}, {self.address(v)}}}" for k, v in members]),
+            self.counted("ApiInnerLayer", [*map(self.inner_layer, row.inner_layers.split())]),
+            string(f" {row.attributes} " if row.kind == "layer" else None),
+        ]
+        return f"{{{', '.join(fields)}}},"
+
+    def lines(self) -> list[str]:
+        symbols = [self.symbol(row) for row in self.rows]
+        declaration = f"static const ApiSymbol {self.package}_symbols[{len(symbols)}]"
+        names = [self.package, *(f"{self.package}.{name}" for name in LANDMARKS[self.package])]
+        fields = ("root", "layer_base", "sequential", "identity", "tensor")
+        landmarks = ", ".join(
+            f".{field} = {self.address(name)}" for field, name in zip(fields, names, strict=True)
+        )
+        return [
+            f"{declaration};",
+            *(f"static const {t} {name}[] = {{{v}}};" for (t, v), name in self.arrays.items()),
+            f"{declaration} = {{",
+            *symbols,
+            "};",
+            f"#define {self.package.upper()}_TABLES .version = {string(self.release)}, {landmarks}",
+        ]
+
+
+if __name__ == "__main__":
+    output = [line for path in sys.argv[2:] for line in Writer(Path(path)).lines()]
+    Path(sys.argv[1]).write_text("\n".join(output) + "\n")
