@@ -11,6 +11,7 @@ typedef enum {
     PIECE_TEXT,
     PIECE_SPAN,
     PIECE_EXPRESSION,
+    PIECE_EXTRACTED, /* an expression, as it was before edit_extract took it */
     PIECE_CODE,
 } PieceKind;
 

@@ -17,6 +17,9 @@ void edit_insert(EditSet *edits, uint32_t offset, const Code *code);
 void edit_delete(EditSet *edits, Span span);
 /* Adds parentheses if `code` binds too loosely for the place. */
 void edit_expression(EditSet *edits, const AstNode *expression, const Code *code);
+/* Puts `variable` in the expression's place, and returns the expression for the assignment that
+ * defines it. Other edits of the expression, earlier or later, go with it. */
+Code *edit_extract(EditSet *edits, const AstNode *expression, const char *variable);
 
 /* Bytes of the new text, and the bytes of the old that they came from or replaced. */
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
     Str text;
     VEC(Segment) segments; /* in order; they cover the text */
+    const Span *conflict;  /* an edit that straddles another and was dropped, or NULL */
 } EditedText;
 
 EditedText edits_apply(EditSet *edits);
