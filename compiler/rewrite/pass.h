@@ -8,6 +8,7 @@
 #define COMPILER_REWRITE_PASS_H
 #include "compiler/python/scope.h"
 #include "compiler/rewrite/edit/edit.h"
+#include "compiler/rewrite/frameworks/framework.h"
 
 typedef struct Resolution Resolution;
 typedef struct Rule Rule;
@@ -22,6 +23,7 @@ typedef struct {
     const AstTree *tree;    /* read these two through unit_tree and unit_scopes */
     const Scopes *scopes;
     Additions *additions; /* imports and names that the edits bring: see edit/names.h */
+    struct Hoister *hoister; /* read it through unit_hoister */
 } Unit;
 
 typedef enum {
@@ -42,6 +44,7 @@ typedef struct {
     Compilation *comp;
     Arena *arena;
     RewriteOptions options;
+    const Framework *framework; /* that rules' relative names belong to; never NULL */
     Unit *units;
     size_t unit_count;
     Rule *rules;
@@ -49,11 +52,15 @@ typedef struct {
     Rule *rule;             /* the one being applied, or NULL */
     Resolution *resolution; /* read it through rewrite_resolution */
     Map revisions;          /* each SourceFile there has been, to how it came about */
+    struct OptPlan *opt;
+    struct SentNames *sent_names; /* see calls/node_names.h */
 } Rewrite;
 
 /* Of the current text. Never NULL once rewrite_parse has succeeded. */
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
+/* The one that rules share (see graph/hoist.h); rewrite_commit finishes it. */
+struct Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* The unit that `file` is, or once was, the text of. */
 Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);
 
@@ -64,6 +71,10 @@ Resolution *rewrite_resolution(Rewrite *rewrite);
 /* Applies all recorded edits, with the imports that they need. A changed file loses its tree and
  * scopes, and any change drops the resolution. Returns whether anything changed. */
 bool rewrite_commit(Rewrite *rewrite);
+/* Drops all edits that are not committed. */
+void rewrite_discard(Rewrite *rewrite);
+/* Makes the text as sent current again. */
+void rewrite_revert(Rewrite *rewrite, Unit *unit);
 
 /* Where a span of any revision of a file was in the source as sent. Generated text gives the
  * span that it replaced. */
