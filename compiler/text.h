@@ -19,6 +19,11 @@ typedef struct {
 
 typedef VEC(const char *) StringVec;
 
+static inline bool utf8_is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
 Str str_from(const char *string);
 Str str_slice(Str text, size_t start, size_t end);
 bool str_equal(Str left, Str right);

@@ -180,7 +180,6 @@ typedef struct {
 
 typedef VEC(const AstNode *) AstVec;
 
-/* A node is allocated only as large as its own member, so never copy one by value. */
 struct AstNode {
     AstKind kind;
     AstContext context; /* of a name, attribute, subscript, starred, list or tuple */
@@ -285,6 +284,8 @@ bool ast_is_docstring(const AstNode *statement);
 const AstNode *ast_statement_of(const AstNode *node);
 /* The nearest proper ancestor of that kind, or NULL. */
 const AstNode *ast_ancestor(const AstNode *node, AstKind kind);
+/* Where `node` is in a list without NULLs, or the list's count. Takes logarithmic time. */
+size_t ast_index_in(AstList list, const AstNode *node);
 /* The list of statements that `statement` stands in. */
 const AstList *ast_block_of(const AstNode *statement);
 /* "a.b.c" for a name or a chain of attributes on one, else NULL. */

@@ -1,0 +1,122 @@
+#include "compiler/job.h"
+#include "compiler/python/parser.h"
+#ifdef HAVE_REWRITE
+#include "compiler/rewrite/rewrite.h"
+#endif
+#ifdef HAVE_UDF
+#include "compiler/udf/udf.h"
+#endif
+
+/* Defined by hash_sources.py. */
+extern const char compiler_build[];
+
+typedef struct {
+    const OptionSpec *option_specs;
+    json_t *(*normalise_options)(const json_t *options, Refusal *refusal);
+    void (*run)(Compilation *comp);
+} Compiler;
+
+#if !defined(HAVE_REWRITE) || !defined(HAVE_UDF)
+static const OptionSpec absent_specs[] = {{"strict", OPTION_BOOLEAN, NULL, "false"}, {0}};
+
+static json_t *absent_normalise(const json_t *options, Refusal *refusal)
+{
+    return options_normalise(options, absent_specs, "", refusal);
+}
+
+static void absent_run(Compilation *comp)
+{
+    static const DiagnosticKind not_built = {SEVERITY_ERROR, "not-built", "route not built"};
+    VEC_EACH (SourceFile *, file, &comp->files)
+        parse_module(comp, *file);
+    diag_report(comp, &not_built, NULL, (Span){0});
+}
+#endif
+
+static const Compiler compilers[JOB_KIND_COUNT] = {
+#ifdef HAVE_REWRITE
+    [JOB_REWRITE] = {rewrite_option_specs, rewrite_normalise_options, rewrite_run},
+#else
+    [JOB_REWRITE] = {absent_specs, absent_normalise, absent_run},
+#endif
+#ifdef HAVE_UDF
+    [JOB_UDF] = {udf_option_specs, udf_normalise_options, udf_run},
+#else
+    [JOB_UDF] = {absent_specs, absent_normalise, absent_run},
+#endif
+};
+
+const char *job_compiler_build(void)
+{
+    return compiler_build;
+}
+
+const char *job_parser_version(void)
+{
+    return parser_version();
+}
+
+const OptionSpec *job_option_specs(JobKind kind)
+{
+    return compilers[kind].option_specs;
+}
+
+json_t *job_normalise_options(JobKind kind, const json_t *options, Refusal *refusal)
+{
+    return compilers[kind].normalise_options(options, refusal);
+}
+
+bool job_prepare(void)
+{
+#ifdef HAVE_UDF
+    if (!udf_prepare())
+        return false;
+#endif
+    return parser_start();
+}
+
+static JobOutcome outcome_of(const Compilation *comp)
+{
+    bool strict = option_flag(comp->options, "strict");
+    JobOutcome outcome = JOB_DONE;
+    VEC_EACH (Diagnostic *, diagnostic, &comp->diagnostics) {
+        const DiagnosticKind *kind = (*diagnostic)->kind;
+        if (kind->blames_options)
+            return JOB_BAD_OPTIONS;
+        if (kind->severity == SEVERITY_ERROR || (strict && kind->severity == SEVERITY_WARNING))
+            outcome = JOB_UNCOMPILABLE;
+    }
+    return outcome;
+}
+
+JobResult job_run(const Job *job, Arena *arena)
+{
+    Compilation comp = {
+        .arena = arena,
+        .single_source = job->single_source,
+        .options = job->options,
+        .fields = json_object(),
+    };
+    for (size_t i = 0; i < job->file_count; i++)
+        VEC_PUSH(arena, &comp.files, source_create(arena, job->files[i].path, job->files[i].text));
+
+    compilers[job->kind].run(&comp);
+
+    JobResult result = {
+        .outcome = outcome_of(&comp),
+        .fields = comp.fields,
+        .diagnostics = diagnostics_to_json(arena, &comp.diagnostics),
+    };
+    if (result.outcome == JOB_DONE)
+        result.artifacts = comp.artifacts;
+    else
+        json_object_clear(result.fields);
+    return result;
+}
+
+void job_result_release(JobResult *result)
+{
+    json_decref(result->fields);
+    json_decref(result->diagnostics);
+    *result = (JobResult){0};
+}

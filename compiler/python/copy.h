@@ -1,0 +1,16 @@
+/* Copies CPython's tree of objects into the arena. Private to this folder. */
+#ifndef COMPILER_PYTHON_COPY_H
+#define COMPILER_PYTHON_COPY_H
+#include <Python.h>
+
+#include "compiler/python/ast.h"
+
+/* Learns the running interpreter's node classes. */
+bool copy_prepare(void);
+
+/* `root` is borrowed: a statement, an expression or, with `as_module`, any node whose `body`
+ * becomes the module's. `line_shift` lines were put before the file's text for the parser.
+ * Returns NULL, and where in `too_deep`, if the tree is deeper than AST_MAX_DEPTH. */
+AstTree *copy_tree(Compilation *comp, const SourceFile *file, PyObject *root, bool as_module,
+                   uint32_t line_shift, Span *too_deep);
+#endif

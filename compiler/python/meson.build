@@ -1,0 +1,9 @@
+compiler_sources += files(
+  'ast.c',
+  'copy.c',
+  'newer_syntax.c',
+  'parser.c',
+  'precedence.c',
+  'schema.c',
+  'scope.c',
+)

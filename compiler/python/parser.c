@@ -1,0 +1,309 @@
+#include "compiler/python/copy.h"
+
+#include "compiler/python/newer_syntax.h"
+#include "compiler/python/parser.h"
+#include <errno.h>
+
+static const DiagnosticKind syntax_error = {SEVERITY_ERROR, "syntax-error", "%s", NULL, false};
+static const DiagnosticKind nul_byte = {SEVERITY_ERROR, "nul-byte", "%s",
+                                        "if the file is saved as UTF-16, save it as UTF-8", false};
+static const DiagnosticKind invalid_utf8 = {SEVERITY_ERROR, "invalid-utf8", "%s",
+                                            "save the file as UTF-8", false};
+static const DiagnosticKind too_deep = {SEVERITY_ERROR, "too-deep", "%s",
+                                        "split it into several statements", false};
+
+/* On a syntax error CPython opens the file of this name and quotes it, so no client chooses it. */
+#define FILENAME "/dev/null/source"
+
+/* Makes a text that is indented as a whole a block, with no change to its columns or strings. */
+#define BLOCK_OPENER "if 1:\n"
+
+/* One text on its way through CPython. */
+typedef struct {
+    Compilation *comp;
+    const SourceFile *file;
+    int start_symbol;
+    bool indented;
+    SyntaxFault *fault;
+} Parse;
+
+static bool start_interpreter(void)
+{
+    PyConfig config;
+    PyConfig_InitIsolatedConfig(&config);
+    config.site_import = 0;
+    config.write_bytecode = 0;
+    /* Without a home, the library takes that of whichever python3 is first on PATH. */
+    bool started =
+        !PyStatus_Exception(PyConfig_SetBytesString(&config, &config.home, GRAFT_PYTHON_HOME)) &&
+        !PyStatus_Exception(PyWideStringList_Append(&config.warnoptions, L"ignore")) &&
+        !PyStatus_Exception(Py_InitializeFromConfig(&config));
+    PyConfig_Clear(&config);
+    return started;
+}
+
+bool parser_start(void)
+{
+    if (Py_IsInitialized())
+        return true;
+    if (!start_interpreter())
+        return false;
+    /* Trees hold no cycles, and collecting adds a sixth to a parse. */
+    PyGC_Disable();
+    /* The parser imports this when it meets \N{...} or a name that is not ASCII. */
+    PyObject *unicodedata = PyImport_ImportModule("unicodedata");
+    Py_XDECREF(unicodedata);
+    return unicodedata && copy_prepare();
+}
+
+static char version[32];
+
+/* Before main, since Py_GetVersion is not safe in threads. */
+__attribute__((constructor)) static void note_version(void)
+{
+    const char *full = Py_GetVersion();
+    snprintf(version, sizeof version, "%.*s", (int)strcspn(full, " "), full);
+}
+
+const char *parser_version(void)
+{
+    return version;
+}
+
+static bool fail(const Parse *parse, const DiagnosticKind *kind, const char *message, Span span)
+{
+    *parse->fault = (SyntaxFault){kind, message, span};
+    return false;
+}
+
+/* A new reference to the pending exception, which is cleared. */
+static PyObject *take_exception(void)
+{
+    PyObject *type;
+    PyObject *value;
+    PyObject *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyErr_NormalizeException(&type, &value, &traceback);
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    return value;
+}
+
+/* 0 if it is missing or not a positive number. */
+static uint32_t number_attribute(PyObject *error, const char *name)
+{
+    PyObject *value = PyObject_GetAttrString(error, name);
+    long number = value && PyLong_Check(value) ? PyLong_AsLong(value) : 0;
+    Py_XDECREF(value);
+    PyErr_Clear();
+    return number > 0 ? (uint32_t)number : 0;
+}
+
+/* CPython stops silently at a NUL, and some versions let any bytes pass in a comment. */
+static bool check_text(const Parse *parse)
+{
+    Str text = parse->file->text;
+    uint32_t nul = (uint32_t)strlen(text.data);
+    if (nul < text.length)
+        return fail(parse, &nul_byte, "the source holds a NUL byte", (Span){nul, nul + 1});
+    PyObject *decoded = PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.length, NULL);
+    Py_XDECREF(decoded);
+    if (decoded)
+        return true;
+    if (!PyErr_ExceptionMatches(PyExc_UnicodeDecodeError))
+        arena_exhausted();
+    PyObject *error = take_exception();
+    uint32_t at = number_attribute(error, "start");
+    Py_DECREF(error);
+    const char *message = string_format(
+        parse->comp->arena, "the source is not valid UTF-8: byte 0x%02x cannot stand here",
+        (unsigned char)text.data[at]);
+    return fail(parse, &invalid_utf8, message, (Span){at, at + 1});
+}
+
+static bool is_indented(const SourceFile *file)
+{
+    for (uint32_t line = 1; line <= file->line_count; line++) {
+        const char *text = file->text.data + file->line_starts[line - 1];
+        size_t indent = strspn(text, " \t\f");
+        if (!strchr("#\r\n", text[indent]))
+            return indent > 0 && text[indent - 1] != '\f';
+    }
+    return false;
+}
+
+/* The parser counts columns in characters, and the later stages in bytes. */
+static uint32_t error_offset(const Parse *parse, Position position, bool counts_bytes)
+{
+    if (position.line > parse->indented)
+        position.line -= parse->indented;
+    if (!counts_bytes || !position.column)
+        return source_offset(parse->file, position);
+    uint32_t start = source_offset(parse->file, (Position){position.line, 1});
+    uint32_t end = source_offset(parse->file, (Position){position.line, UINT32_MAX});
+    return position.column - 1 < end - start ? start + position.column - 1 : end;
+}
+
+static Span error_span(const Parse *parse, PyObject *error, bool counts_bytes)
+{
+    Position start = {number_attribute(error, "lineno"), number_attribute(error, "offset")};
+    Position end = {number_attribute(error, "end_lineno"), number_attribute(error, "end_offset")};
+    Span span = {error_offset(parse, start, counts_bytes), error_offset(parse, end, counts_bytes)};
+    if (span.end < span.start)
+        span.end = span.start;
+    return span;
+}
+
+/* Messages such as "... on line 3" count the block opener's line too. */
+static const char *without_opener_line(Arena *arena, const char *message)
+{
+    const char *mention = strstr(message, " line ");
+    if (!mention)
+        return message;
+    const char *digits = mention + strlen(" line ");
+    char *rest;
+    long line = strtol(digits, &rest, 10);
+    return line < 2 ? message
+                    : string_format(arena, "%.*s%ld%s", (int)(digits - message), message, line - 1,
+                                    rest);
+}
+
+static const char *error_message(const Parse *parse, PyObject *error)
+{
+    Arena *arena = parse->comp->arena;
+    PyObject *text = PyErr_GivenExceptionMatches(error, PyExc_SyntaxError)
+                         ? PyObject_GetAttrString(error, "msg")
+                         : PyObject_Str(error);
+    const char *utf8 = text ? PyUnicode_AsUTF8(text) : NULL;
+    const char *message = utf8 ? str_copy(arena, str_from(utf8)) : "invalid syntax";
+    Py_XDECREF(text);
+    PyErr_Clear();
+    return parse->indented ? without_opener_line(arena, message) : message;
+}
+
+static void fail_from_exception(const Parse *parse, bool counts_bytes)
+{
+    /* The parser also raises MemoryError, with nothing more, when its own stack is full. */
+    bool memory_error = PyErr_ExceptionMatches(PyExc_MemoryError);
+    if (memory_error && errno == ENOMEM)
+        arena_exhausted();
+    bool overflowed = memory_error || PyErr_ExceptionMatches(PyExc_RecursionError);
+    PyObject *error = take_exception();
+    const char *message =
+        overflowed ? "the source is nested too deeply to parse" : error_message(parse, error);
+    bool nesting = overflowed || str_starts_with(str_from(message), "too many nested") ||
+                   str_starts_with(str_from(message), "too many levels");
+    fail(parse, nesting ? &too_deep : &syntax_error, message,
+         error_span(parse, error, counts_bytes));
+    Py_XDECREF(error);
+}
+
+/* Returns a new reference to a tree or to bytecode. */
+static PyObject *run_cpython(const Parse *parse, int stage)
+{
+    const char *text = parse->file->text.data + parse->file->line_starts[0];
+    if (parse->indented)
+        text = string_format(parse->comp->arena, BLOCK_OPENER "%s", text);
+    /* The text is UTF-8 by now, whatever its `coding:` line says. */
+    PyCompilerFlags flags = {.cf_flags = stage | PyCF_IGNORE_COOKIE,
+                             .cf_feature_version = PY_MINOR_VERSION};
+    errno = 0;
+    PyObject *result = Py_CompileStringExFlags(text, FILENAME, parse->start_symbol, &flags, 0);
+    if (!result)
+        fail_from_exception(parse, stage != PyCF_ONLY_AST);
+    return result;
+}
+
+static const AstTree *copy_or_fail(const Parse *parse, PyObject *root)
+{
+    Span where;
+    const AstTree *tree = copy_tree(parse->comp, parse->file, root,
+                                    parse->start_symbol == Py_file_input, parse->indented, &where);
+    if (!tree)
+        fail(parse, &too_deep,
+             string_format(parse->comp->arena, "the source is nested more than %d levels deep",
+                           AST_MAX_DEPTH),
+             where);
+    return tree;
+}
+
+/* The `if` that holds an indented text, or NULL if some line is not indented after all. */
+static PyObject *sole_block(PyObject *body)
+{
+    if (PyList_GET_SIZE(body) != 1)
+        return NULL;
+    PyObject *block = PyList_GET_ITEM(body, 0);
+    PyObject *orelse = PyObject_GetAttrString(block, "orelse");
+    bool has_else = PyList_GET_SIZE(orelse) > 0;
+    Py_DECREF(orelse);
+    return has_else ? NULL : block;
+}
+
+static const AstTree *parse_tree(Parse parse)
+{
+    PyObject *top = run_cpython(&parse, PyCF_ONLY_AST);
+    if (!top)
+        return NULL;
+    PyObject *body = PyObject_GetAttrString(top, "body");
+    PyObject *root = parse.start_symbol == Py_eval_input ? body : top;
+    if (parse.indented)
+        root = sole_block(body);
+    const AstTree *tree = root ? copy_or_fail(&parse, root) : NULL;
+    Py_DECREF(body);
+    Py_DECREF(top);
+    if (root)
+        return tree;
+    parse.indented = false;
+    return parse_tree(parse);
+}
+
+const AstTree *try_parse_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+{
+    Parse parse = {comp, file, Py_file_input, is_indented(file), fault};
+    return check_text(&parse) ? parse_tree(parse) : NULL;
+}
+
+const AstTree *try_parse_expression(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+{
+    Parse parse = {comp, file, Py_eval_input, false, fault};
+    return check_text(&parse) ? parse_tree(parse) : NULL;
+}
+
+bool try_compile_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+{
+    Parse parse = {comp, file, Py_file_input, is_indented(file), fault};
+    if (!check_text(&parse))
+        return false;
+    PyObject *code = run_cpython(&parse, 0);
+    Py_XDECREF(code);
+    /* If the fault is the parser's, this replaces it with one whose columns are read rightly. */
+    if (!code)
+        parse_tree(parse);
+    return code != NULL;
+}
+
+void syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault)
+{
+    Diagnostic *diagnostic = diag_report(comp, fault->kind, file, fault->span, fault->message);
+    if (fault->kind == &syntax_error)
+        diagnostic->hint = newer_syntax_hint(comp->arena, file, fault, PY_MINOR_VERSION);
+}
+
+const AstTree *parse_module(Compilation *comp, const SourceFile *file)
+{
+    SyntaxFault fault;
+    const AstTree *tree = try_parse_module(comp, file, &fault);
+    if (!tree)
+        syntax_fault_report(comp, file, &fault);
+    return tree;
+}
+
+const char *python_float_repr(Arena *arena, double value)
+{
+    char *text = PyOS_double_to_string(value, 'r', 0, Py_DTSF_ADD_DOT_0, NULL);
+    if (!text)
+        arena_exhausted();
+    const char *copy = str_copy(arena, str_from(text));
+    PyMem_Free(text);
+    return copy;
+}

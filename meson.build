@@ -1,0 +1,26 @@
+project(
+  'graft',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+python = dependency('python3-embed')
+jansson = dependency('jansson')
+libm = meson.get_compiler('c').find_library('m')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGRAFT_VERSION="@0@"'.format(meson.project_version()),
+  '-DGRAFT_PYTHON_HOME="@0@"'.format(python.get_variable('prefix')),
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+root = include_directories('.')
+
+subdir('compiler')
+subdir('tests')

@@ -1,0 +1,10 @@
+# Without Check, as where deploy/run builds, there is only the server.
+check = dependency('check', required: false)
+if not check.found()
+  subdir_done()
+endif
+
+executable('graft-job', 'tools/graft_job.c', dependencies: compiler)
+executable('bare-parse', 'tools/bare_parse.c', dependencies: [compiler, python])
+
+subdir('unit')
