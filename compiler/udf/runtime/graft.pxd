@@ -27,6 +27,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         Vertex()  # no vertex: using it raises
         bool operator==(Vertex)
         bool operator!=(Vertex)
+        bool operator<(Vertex)  # arbitrary but fixed, so that heaps can hold (distance, vertex)
         int64_t key()  # for hashing
         bool is_inner()
         bool is_outer()
@@ -270,7 +271,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         A first
         B second
         bool operator==(const Tuple2[A, B]&)
-        bool operator<(const Tuple2[A, B]&) except +  # TypeError where two vertices decide
+        bool operator<(const Tuple2[A, B]&)
 
     cppclass Tuple3[A, B, C]:
         Tuple3()
@@ -279,7 +280,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         B second
         C third
         bool operator==(const Tuple3[A, B, C]&)
-        bool operator<(const Tuple3[A, B, C]&) except +
+        bool operator<(const Tuple3[A, B, C]&)
 
     cppclass List[T]:
         @staticmethod

@@ -1,0 +1,86 @@
+/* The host interface: all that the runtime knows of an engine. It is plain C, since the embedded
+ * engine fills it in from Python. Any change to it needs a new GRAFT_HOST_VERSION, here and in
+ * manifest.json.
+ *
+ * A fragment numbers its vertices from 0: the inner ones label by label, then the outer ones label
+ * by label. Whatever a host hands over must last until the query is finished. */
+#ifndef GRAFT_HOST_H
+#define GRAFT_HOST_H
+#include <cstdint>
+
+#define GRAFT_HOST_VERSION 1
+
+struct GraftBytes {
+    const char *data;
+    int64_t size;
+};
+
+enum GraftColumnType : int32_t {
+    GRAFT_COLUMN_FAILED, /* what a request that fails leaves in place */
+    GRAFT_COLUMN_INT,
+    GRAFT_COLUMN_DOUBLE,
+    GRAFT_COLUMN_TEXT,
+    GRAFT_COLUMN_OTHER, /* no getter reads it */
+};
+
+struct GraftColumn {
+    GraftColumnType type;
+    const void *values;     /* int64_t or double; for text, one more offset than there are rows */
+    const char *text;       /* UTF-8 */
+    const uint8_t *invalid; /* null, or per row: is the integer missing, or past 64 signed bits? */
+};
+
+/* The edges of vertex v are targets[offsets[v]] to targets[offsets[v + 1] - 1]. An outer vertex
+ * has those that join it to this fragment's inner vertices. */
+struct GraftAdjacency {
+    const int64_t *offsets;
+    const uint32_t *targets;
+};
+
+struct GraftProperty {
+    const char *name;
+    const char *type; /* as GraphScope spells it: LONG, DOUBLE, STRING, ... */
+};
+
+struct GraftLabel {
+    const char *name;
+    const GraftProperty *properties;
+    uint32_t property_count;
+    uint32_t inner_count, outer_count; /* of a vertex label */
+};
+
+struct GraftHost {
+    uint32_t fid, fnum;
+    uint32_t vertex_label_count, edge_label_count;
+    const GraftLabel *vertex_labels, *edge_labels;
+    int64_t total_vertices;
+    /* Per outer vertex: its fragment, and its place there among the inner vertices of its label. */
+    const uint32_t *outer_fids, *outer_offsets;
+
+    /* Requests. All but `config` come at most once a query, and only if the program needs them. */
+    void *self;
+    void (*config)(void *self, const GraftBytes *key, GraftBytes *value);
+    void (*ids)(void *self, GraftColumn *);
+    void (*adjacency)(void *self, uint32_t label, uint32_t incoming, GraftAdjacency *);
+    /* A row per inner vertex of the label. */
+    void (*vertex_column)(void *self, uint32_t label, uint32_t property, GraftColumn *);
+    /* A row per target of the same adjacency. */
+    void (*edge_column)(void *self, uint32_t label, uint32_t incoming, uint32_t property,
+                        GraftColumn *);
+};
+
+/* Every fragment gives the same answer in the same round. */
+enum GraftState : int32_t {
+    GRAFT_RUNNING,
+    GRAFT_DONE,
+    GRAFT_FAILED,
+};
+
+struct GraftOutcome {
+    GraftColumn values; /* GRAFT_DONE: a row per inner vertex */
+    int32_t value_type; /* graft::ValueType */
+    int32_t line;       /* GRAFT_FAILED: the source line, or 0 */
+    GraftBytes kind, message, filename;
+};
+
+#endif

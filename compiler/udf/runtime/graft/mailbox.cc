@@ -1,0 +1,117 @@
+#include "mailbox.h"
+
+#include <utility>
+
+namespace graft
+{
+
+template <class T> void Mailbox<T>::reset(uint32_t count)
+{
+    *this = {};
+    recipients = VertexSet(count);
+    runs.resize(count);
+}
+
+template <class T> void Mailbox<T>::grow()
+{
+    constexpr size_t step = 4096; /* the vector doubles its memory, but touches only this much */
+    letters.resize(capacity + step);
+    capacity = letters.size();
+}
+
+/* A counting sort by recipient, which keeps each one's messages in the order of sending. */
+template <class T> void Mailbox<T>::deliver()
+{
+    recipients.each([&](Vertex v) { runs[v.index] = {}; });
+    recipients.clear();
+    for (size_t i = 0; i < letter_count; i++) {
+        runs[letters[i].target.index].count++;
+        recipients.add(letters[i].target);
+    }
+    int64_t end = 0;
+    recipients.each([&](Vertex v) { runs[v.index].first = end += runs[v.index].count; });
+    if (delivered.size() < letter_count)
+        delivered.resize(letter_count);
+    while (letter_count != 0) {
+        Letter &letter = letters[--letter_count];
+        delivered[--runs[letter.target.index].first] = std::move(letter.value);
+    }
+}
+
+template <class T> void Mailbox<T>::pack(Parcels &parcels)
+{
+    if (graph.inner_count == graph.vertex_count)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < letter_count; i++) {
+        if (!letters[i].target.is_inner())
+            entry_for(parcels, letters[i].target).put(letters[i].value);
+        else if (kept++ != i)
+            letters[kept - 1] = std::move(letters[i]);
+    }
+    letter_count = kept;
+}
+
+template <class T> void Mailbox<T>::unpack(ParcelReader &parcel)
+{
+    while (!parcel.at_end()) {
+        Vertex target = parcel.take_vertex();
+        send(target, parcel.take<T>());
+    }
+}
+
+template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t count)
+{
+    folding = folded = std::vector<T>(count, Fold::template start<T>());
+    recipients = addressees = overflowing = overflowed = VertexSet(count);
+}
+
+template <class T, class Fold> void FoldingMailbox<T, Fold>::deliver()
+{
+    recipients.each([&](Vertex v) { folded[v.index] = Fold::template start<T>(); });
+    recipients.clear();
+    overflowed.clear();
+    std::swap(folding, folded);
+    std::swap(addressees, recipients);
+    std::swap(overflowing, overflowed);
+}
+
+template <class T, class Fold> void FoldingMailbox<T, Fold>::pack(Parcels &parcels)
+{
+    auto pack_one = [&](Vertex v) {
+        Parcel &parcel = entry_for(parcels, v);
+        parcel.put(std::exchange(folding[v.index], Fold::template start<T>()));
+        if (can_overflow)
+            parcel.put(overflowing.contains(v));
+        overflowing.remove(v);
+        addressees.remove(v);
+    };
+    addressees.each(pack_one, graph.inner_count);
+}
+
+template <class T, class Fold> void FoldingMailbox<T, Fold>::unpack(ParcelReader &parcel)
+{
+    while (!parcel.at_end()) {
+        Vertex target = parcel.take_vertex();
+        send(target, parcel.take<T>());
+        if (can_overflow && parcel.take<bool>())
+            overflowing.add(target);
+    }
+}
+
+template <class T, class Fold> bool FoldingMailbox<T, Fold>::has_undelivered()
+{
+    return !addressees.empty();
+}
+
+template class Mailbox<int64_t>;
+template class Mailbox<double>;
+template class Mailbox<std::string>;
+template class FoldingMailbox<int64_t, Sum>;
+template class FoldingMailbox<double, Sum>;
+template class FoldingMailbox<int64_t, Extreme<true>>;
+template class FoldingMailbox<double, Extreme<true>>;
+template class FoldingMailbox<int64_t, Extreme<false>>;
+template class FoldingMailbox<double, Extreme<false>>;
+
+} // namespace graft

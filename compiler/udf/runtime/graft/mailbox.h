@@ -1,0 +1,149 @@
+/* Pregel messages. Sending and reading are inline; what happens between supersteps is compiled
+ * once, in mailbox.cc, for each type of message. */
+#ifndef GRAFT_MAILBOX_H
+#define GRAFT_MAILBOX_H
+#include "parcel.h"
+#include "vertex_set.h"
+
+#include <limits>
+
+namespace GRAFT_PRIVATE graft
+{
+
+template <class T> struct Messages {
+    const T *values = nullptr; /* null with a count of 1: their sum overflowed */
+    int64_t count = 0;
+
+    int64_t size() const { return count; }
+    T at(int64_t index) const
+    {
+        if (std::is_integral_v<T> && GRAFT_UNLIKELY(values == nullptr))
+            fail(PyExc_OverflowError, "the sum of the messages does not fit in 64 bits");
+        return values[index];
+    }
+};
+
+class AnyMailbox
+{
+  public:
+    virtual ~AnyMailbox() = default;
+    /* Empties the mailbox and sizes it for `count` vertices. */
+    virtual void reset(uint32_t count) = 0;
+    /* Replaces the inboxes by what has been sent since the last delivery. */
+    virtual void deliver() = 0;
+    /* Moves out what was sent to outer vertices; unpack() sends it on at their owner. */
+    virtual void pack(Parcels &parcels) = 0;
+    virtual void unpack(ParcelReader &parcel) = 0;
+    virtual bool has_undelivered() = 0;
+
+    VertexSet recipients; /* of the last delivery */
+};
+
+template <class T> class Mailbox final : public AnyMailbox
+{
+  public:
+    void send(Vertex target, const T &value)
+    {
+        if (GRAFT_UNLIKELY(letter_count == capacity))
+            grow();
+        Letter &letter = letters[letter_count++];
+        letter.target = target;
+        letter.value = value;
+    }
+    void set_combined(Vertex target, const T &value) { send(target, value); }
+    Messages<T> inbox(Vertex v) const
+    {
+        const Run &run = runs[v.index];
+        return {delivered.data() + run.first, run.count};
+    }
+
+    void reset(uint32_t count) override;
+    void deliver() override;
+    void pack(Parcels &parcels) override;
+    void unpack(ParcelReader &parcel) override;
+    bool has_undelivered() override { return letter_count != 0; }
+
+  private:
+    struct Letter {
+        Vertex target;
+        T value;
+    };
+    struct Run {
+        int64_t first, count;
+    };
+    void grow();
+
+    std::vector<Letter> letters;
+    size_t letter_count = 0, capacity = 0;
+    std::vector<T> delivered; /* grouped by recipient */
+    std::vector<Run> runs;
+};
+
+/* A fold starts from a value that any one message replaces exactly. apply() is false on overflow. */
+struct Sum {
+    template <class T> static T start() { return -T{0}; }
+    static bool apply(int64_t &sum, int64_t value)
+    {
+        return !__builtin_add_overflow(sum, value, &sum);
+    }
+    static bool apply(double &sum, double value)
+    {
+        sum += value;
+        return true;
+    }
+};
+
+template <bool lowest> struct Extreme {
+    template <class T> static T start()
+    {
+        using Limits = std::numeric_limits<T>;
+        return Limits::has_quiet_NaN ? Limits::quiet_NaN() : lowest ? Limits::max() : Limits::min();
+    }
+    static bool apply(int64_t &best, int64_t value)
+    {
+        best = (lowest ? value < best : value > best) ? value : best;
+        return true;
+    }
+    static bool apply(double &best, double value)
+    {
+        double held = best != best ? value : best;
+        best = (lowest ? value < held : value > held) ? value : held;
+        return true;
+    }
+};
+
+template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
+{
+  public:
+    void send(Vertex target, T value)
+    {
+        if (GRAFT_UNLIKELY(!Fold::apply(folding[target.index], value)))
+            overflowing.add(target);
+        addressees.add(target);
+    }
+    void set_combined(Vertex target, T value) { send(target, value); }
+    Messages<T> inbox(Vertex v) const
+    {
+        return {can_overflow && overflowed.contains(v) ? nullptr : &folded[v.index],
+                recipients.contains(v)};
+    }
+
+    void reset(uint32_t count) override;
+    void deliver() override;
+    void pack(Parcels &parcels) override;
+    void unpack(ParcelReader &parcel) override;
+    bool has_undelivered() override;
+
+  private:
+    static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
+
+    std::vector<T> folding, folded;
+    VertexSet addressees, overflowing, overflowed;
+};
+
+template <class T> using SumMailbox = FoldingMailbox<T, Sum>;
+template <class T> using MinMailbox = FoldingMailbox<T, Extreme<true>>;
+template <class T> using MaxMailbox = FoldingMailbox<T, Extreme<false>>;
+
+} // namespace graft
+#endif

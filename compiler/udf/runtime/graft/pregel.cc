@@ -1,0 +1,93 @@
+#include "pregel.h"
+
+#include "aggregators.h"
+#include "schema.h"
+
+namespace graft
+{
+
+VertexSet awake;
+
+namespace
+{
+
+void call(VertexFunction function, Vertex v)
+{
+    poll();
+    check(function(v));
+}
+
+class Pregel final : public Model
+{
+  public:
+    Pregel(AnyValues &state, AnyMailbox &mailbox, VertexFunction init, VertexFunction compute,
+           VertexFunction combine)
+        : state(state), mailbox(mailbox), init(init), compute(compute), combine(combine)
+    {
+        /* An outer vertex's edges here are only a part of them. */
+        graph.walkable_count = graph.inner_count;
+        state.reset(graph.inner_count);
+        mailbox.reset(graph.vertex_count);
+        awake = VertexSet(graph.inner_count);
+        for (uint32_t index = 0; index < graph.inner_count; index++)
+            awake.add({index});
+    }
+
+    ~Pregel() override
+    {
+        state.reset(0);
+        mailbox.reset(0);
+        awake = {};
+    }
+
+    void first_round() override
+    {
+        for (int64_t label = 0; label < label_count(VERTEX); label++) {
+            Vertices vertices = inner_nodes(label);
+            for (VertexFunction function : {init, compute}) {
+                for (int64_t i = 0; i < vertices.size(); i++)
+                    call(function, vertices.at(i));
+            }
+        }
+    }
+
+    void next_round(std::vector<ParcelReader> &received) override
+    {
+        graph.superstep++;
+        unpack_aggregators(received);
+        for (ParcelReader &parcel : received)
+            mailbox.unpack(parcel);
+        mailbox.deliver();
+        awake.add_all(mailbox.recipients);
+        awake.each([&](Vertex v) { call(compute, v); });
+    }
+
+    bool send(Parcels &parcels) override
+    {
+        if (combine != nullptr) {
+            mailbox.deliver();
+            mailbox.recipients.each([&](Vertex v) { call(combine, v); });
+        }
+        bool busy = mailbox.has_undelivered() || !awake.empty();
+        pack_aggregators(parcels);
+        mailbox.pack(parcels);
+        return busy;
+    }
+
+    const AnyValues &values() const override { return state; }
+
+  private:
+    AnyValues &state;
+    AnyMailbox &mailbox;
+    VertexFunction init, compute, combine;
+};
+
+} // namespace
+
+void pregel(ValueType value_type, AnyValues *values, AnyMailbox *mailbox, VertexFunction init,
+            VertexFunction compute, VertexFunction combine)
+{
+    set_model(value_type, std::make_unique<Pregel>(*values, *mailbox, init, compute, combine));
+}
+
+} // namespace graft

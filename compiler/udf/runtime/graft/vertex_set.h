@@ -1,0 +1,76 @@
+/* A bit per vertex, and above those a bit per word that may be in use, so that a superstep with
+ * few active vertices costs little however large the graph is. */
+#ifndef GRAFT_VERTEX_SET_H
+#define GRAFT_VERTEX_SET_H
+#include "graph.h"
+
+namespace GRAFT_PRIVATE graft
+{
+
+class VertexSet
+{
+  public:
+    VertexSet() = default;
+    explicit VertexSet(uint32_t capacity) : words(capacity / 64 + 1), used(capacity / 4096 + 1) {}
+
+    bool contains(Vertex v) const { return (words[v.index / 64] & bit(v.index)) != 0; }
+    void add(Vertex v) { add_bits(v.index / 64, bit(v.index)); }
+    void remove(Vertex v) { words[v.index / 64] &= ~bit(v.index); }
+
+    void add_all(VertexSet &other)
+    {
+        other.each_word([&](size_t word) { add_bits(word, other.words[word]); });
+    }
+
+    void clear()
+    {
+        each_word([&](size_t word) { words[word] = 0; });
+    }
+
+    bool empty()
+    {
+        uint64_t any = 0;
+        each_word([&](size_t word) { any |= words[word]; });
+        return any == 0;
+    }
+
+    /* Visits the members from `first` on, in order. `visit` may remove any member. */
+    template <class Visit> void each(Visit visit, uint32_t first = 0)
+    {
+        each_word([&](size_t word) {
+            if (word < first / 64)
+                return;
+            uint64_t rest = words[word] & (word == first / 64 ? ~(bit(first) - 1) : ~uint64_t{0});
+            for (; rest != 0; rest &= (rest - 1) & words[word])
+                visit(Vertex{static_cast<uint32_t>(word * 64 + __builtin_ctzll(rest))});
+        });
+    }
+
+  private:
+    static uint64_t bit(size_t position) { return uint64_t{1} << (position % 64); }
+
+    void add_bits(size_t word, uint64_t bits)
+    {
+        uint64_t before = words[word];
+        words[word] = before | bits;
+        if (GRAFT_UNLIKELY(before == 0))
+            used[word / 64] |= bit(word);
+    }
+
+    template <class Visit> void each_word(Visit visit)
+    {
+        for (size_t group = 0; group < used.size(); group++) {
+            for (uint64_t rest = used[group]; rest != 0; rest &= rest - 1) {
+                size_t word = group * 64 + __builtin_ctzll(rest);
+                visit(word);
+                if (words[word] == 0)
+                    used[group] &= ~bit(word);
+            }
+        }
+    }
+
+    std::vector<uint64_t> words, used;
+};
+
+} // namespace graft
+#endif
