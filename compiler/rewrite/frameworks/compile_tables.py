@@ -23,6 +23,7 @@ class Row(NamedTuple):
     inputs: str = ""
     bases: str = ""
     attributes: str = ""
+    state: str = ""
     inner_layers: str = ""
     aliases: str = ""
 
@@ -109,6 +110,8 @@ class Writer:
             self.counted("ApiMember", [f"{{{string(k)}, {self.address(v)}}}" for k, v in members]),
             self.counted("ApiInnerLayer", [*map(self.inner_layer, row.inner_layers.split())]),
             string(f" {row.attributes} " if row.kind == "layer" else None),
+            string(" ".join(word for word in row.state.split() if word[0] != "?")),
+            string(f" {' '.join(word[1:] for word in row.state.split() if word[0] == '?')} "),
         ]
         return f"{{{', '.join(fields)}}},"
 

@@ -8,6 +8,8 @@ const Framework framework_torch = {
     .entry = "forward",
     .inplace_param = "inplace",
     .augmented_assignment_mutates = true,
+    .has_reliable_hooks = true,
+    .compiles_by_annotation = true,
     TORCH_TABLES,
 };
 
@@ -171,6 +173,19 @@ bool api_has_attribute(const ApiSymbol *layer, const char *name)
 {
     return lists_word(layer->attributes, name) ||
            lists_word(layer->framework->layer_base->attributes, name);
+}
+
+bool api_switches_state(const ApiSymbol *layer, const char *param)
+{
+    return lists_word(layer->state_switches, param);
+}
+
+bool api_keeps_argument(const ApiSymbol *layer, const char *param)
+{
+    /* Constructors turn these into a tuple, a parameter or a layer. */
+    static const char converted[] = " activation bias dilation kernel_size normalized_shape "
+                                    "output_padding padding stride ";
+    return lists_word(layer->attributes, param) && !lists_word(converted, param);
 }
 
 const ApiParam *api_param(const ApiSignature *signature, const char *name)

@@ -87,6 +87,9 @@ struct ApiSymbol {
     /* Of a layer, the names that it adds to those of the base layer, between spaces, as in
      * " bias weight "; NULL if unknown. Ask `api_has_attribute`. */
     const char *attributes;
+    /* Of a layer, the sorted names of its own parameters and buffers; NULL if none is known. */
+    const char *state;
+    const char *state_switches; /* ask `api_switches_state` */
 };
 
 /* What a method of a layer or container does with its arguments. */
@@ -115,6 +118,10 @@ struct Framework {
     /* Assigning a layer to an attribute prefixes its parameters' names, which are the checkpoint
      * keys; otherwise keys are paths. */
     bool names_parameters;
+    /* Forward hooks run in every mode. MindSpore's graph mode passes over them without a word. */
+    bool has_reliable_hooks;
+    /* Its compiler needs declared types and has no `super()`, as TorchScript. */
+    bool compiles_by_annotation;
 };
 
 extern const Framework framework_torch;
@@ -147,6 +154,10 @@ const char *api_last_name(const ApiSymbol *symbol);
 bool api_is_subclass(const ApiSymbol *symbol, const ApiSymbol *base);
 /* Whether instances of a layer class have the attribute or method. */
 bool api_has_attribute(const ApiSymbol *layer, const char *name);
+/* Whether an argument of a layer decides which checkpoint keys it has, as `bias` does. */
+bool api_switches_state(const ApiSymbol *layer, const char *param);
+/* Whether `layer.NAME` is the constructor's argument NAME, just as it was passed. */
+bool api_keeps_argument(const ApiSymbol *layer, const char *param);
 /* The named parameter, never `*args` or `**kwargs`; NULL if absent. */
 const ApiParam *api_param(const ApiSignature *signature, const char *name);
 /* `layer` is the framework class that the receiver is or derives from. */

@@ -4,10 +4,11 @@
 
 After a line with the release, each row is one object, in these columns:
 
-    name  kind  traits  parameters  inputs  bases  attributes  inner layers  other names
+    name  kind  traits  parameters  inputs  bases  attributes  state  inner layers  other names
 
 Signatures are Python's, with `...` for a default that no literal spells and `?` for an unknown
-signature. An inner layer is `CLASS` or `CLASS:parameter=value`. compile_tables.py turns the rows
+signature. State is a layer's checkpoint keys, then as `?NAME` the arguments that decide which of
+them exist. An inner layer is `CLASS` or `CLASS:parameter=value`. compile_tables.py turns the rows
 into the constant data behind framework.h.
 """
 
@@ -125,6 +126,15 @@ def documented_signature(function: Any) -> str | None:
         if isinstance(node, ast.arg):
             node.annotation = None
     return ast.unparse(parsed.args)
+
+
+def state_made_by(node: ast.AST) -> set[str]:
+    match node:
+        case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Call(maker)):
+            return {name} if STATE_MAKERS.search(ast.unparse(maker)) else set()
+        case ast.Call(ast.Attribute(_, method), [ast.Constant(str(name)), *_]):
+            return {name} if STATE_MAKERS.search(method) else set()
+    return set()
 
 
 @functools.cache
@@ -271,17 +281,25 @@ class Table:
             for _, node in self.own_nodes(part)
         )
 
+    def state(self, layer: type) -> list[str]:
+        keys, tested = set(), set()
+        for _, node in self.own_nodes(layer, "__init__"):
+            keys |= state_made_by(node)
+            if isinstance(node, ast.If) and any(map(state_made_by, ast.walk(node))):
+                tested |= set(re.findall(r"\w+", ast.unparse(node.test)))
+        parameters = declared_signature(layer.__init__, bound=True) or ""  # type: ignore[misc]
+        switches = tested & set(re.findall(r"(\w+)=", parameters))
+        return [*sorted(keys), *(f"?{name}" for name in sorted(switches))]
+
     def attributes(self, layer: type) -> set[str]:
         if layer is self.layer_base:
             return {name for name in dir(layer()) if not name.startswith("__")}
         names = set(dir(layer)) - set(dir(self.layer_base))
         for _, node in self.own_nodes(layer):
+            names |= state_made_by(node)
             match node:
                 case ast.Attribute(ast.Name("self"), name, ast.Store()):
                     names.add(name)
-                case ast.Call(ast.Attribute(_, maker), [ast.Constant(str(name)), *_]):
-                    if STATE_MAKERS.search(maker):
-                        names.add(name)
         return {name for name in names if not name.startswith("__")}
 
     def traits(self, symbol: Symbol) -> set[str]:
@@ -328,6 +346,7 @@ class Table:
             self.inputs(symbol),
             " ".join(self.name_of(base) for base in bases if id(base) in self.symbols),
             " ".join(sorted(self.attributes(symbol.value))) if symbol.kind == "layer" else "",
+            " ".join(self.state(symbol.value)) if symbol.kind == "layer" else "",
             " ".join(sorted(self.inner_layers(symbol))),
             " ".join(sorted(symbol.aliases)),
         ]
