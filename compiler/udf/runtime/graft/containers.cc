@@ -30,11 +30,11 @@ std::vector<int64_t> cpython_order(int64_t count, const IsLess &is_less)
     static PyMethodDef definition{"compare", compare_positions, METH_VARARGS, nullptr};
     Object capsule = owned(PyCapsule_New(const_cast<IsLess *>(&is_less), nullptr, nullptr));
     Object compare = owned(PyCFunction_New(&definition, capsule.get()));
-    Object names = owned(Py_BuildValue("{sLsO}", "count", static_cast<long long>(count), "compare",
-                                       compare.get()));
-    Object sorted = owned(
-        PyRun_String("sorted(range(count), key=__import__('functools').cmp_to_key(compare))",
-                     Py_eval_input, names.get(), names.get()));
+    Object names = owned(
+        Py_BuildValue("{sLsO}", "count", static_cast<long long>(count), "compare", compare.get()));
+    Object sorted =
+        owned(PyRun_String("sorted(range(count), key=__import__('functools').cmp_to_key(compare))",
+                           Py_eval_input, names.get(), names.get()));
     std::vector<int64_t> order(count);
     for (int64_t i = 0; i < count; i++)
         order[i] = PyLong_AsLongLong(PyList_GetItem(sorted.get(), i));

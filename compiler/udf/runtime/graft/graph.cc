@@ -107,18 +107,26 @@ struct Cell {
     int64_t label, property, row;
     const GraftColumn &data;
 
-    void require(GraftColumnType type, const char *getter) const
+    static const char *getter(GraftColumnType type)
+    {
+        return type == GRAFT_COLUMN_INT      ? "get_int()"
+               : type == GRAFT_COLUMN_DOUBLE ? "get_double()"
+               : type == GRAFT_COLUMN_TEXT   ? "get_str()"
+                                             : "no getter";
+    }
+
+    void require(GraftColumnType type) const
     {
         if (data.type == type)
             return;
         const GraftProperty &column = checked_property(element, label, property);
-        fail(PyExc_TypeError, "%s() cannot read the %s property '%s', which is %s", getter,
-             element_name(element), column.name, column.type);
+        fail(PyExc_TypeError, "%s cannot read the %s property '%s', which is %s; %s can",
+             getter(type), element_name(element), column.name, column.type, getter(data.type));
     }
 
     int64_t as_int() const
     {
-        require(GRAFT_COLUMN_INT, "get_int");
+        require(GRAFT_COLUMN_INT);
         if (data.invalid != nullptr && data.invalid[row] != 0)
             fail(PyExc_ValueError, "the %s property '%s' is missing here, or past 64 signed bits",
                  element_name(element), checked_property(element, label, property).name);
@@ -127,13 +135,13 @@ struct Cell {
 
     double as_double() const
     {
-        require(GRAFT_COLUMN_DOUBLE, "get_double");
+        require(GRAFT_COLUMN_DOUBLE);
         return static_cast<const double *>(data.values)[row];
     }
 
     std::string as_text() const
     {
-        require(GRAFT_COLUMN_TEXT, "get_str");
+        require(GRAFT_COLUMN_TEXT);
         return std::string(text_at(data, row));
     }
 };
@@ -196,7 +204,8 @@ void open_graph(const GraftHost &host)
         storage.vertex_columns.emplace_back(host.vertex_labels[label].property_count);
     for (uint32_t label = 0; label < host.edge_label_count; label++) {
         for (bool incoming : {false, true}) {
-            auto &columns = storage.edge_columns.emplace_back(host.edge_labels[label].property_count);
+            auto &columns =
+                storage.edge_columns.emplace_back(host.edge_labels[label].property_count);
             storage.adjacencies.push_back({{}, label, incoming, columns.size(), columns.data()});
         }
     }

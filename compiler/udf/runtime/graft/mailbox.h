@@ -79,7 +79,8 @@ template <class T> class Mailbox final : public AnyMailbox
     std::vector<Run> runs;
 };
 
-/* A fold starts from a value that any one message replaces exactly. apply() is false on overflow. */
+/* A fold starts from a value that any one message replaces exactly. apply() is false on overflow.
+ */
 struct Sum {
     template <class T> static T start() { return -T{0}; }
     static bool apply(int64_t &sum, int64_t value)

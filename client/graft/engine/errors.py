@@ -1,0 +1,58 @@
+"""What the embedded engine raises."""
+
+from __future__ import annotations
+
+import re
+
+
+class EngineError(Exception):
+    """The base of the engine's errors."""
+
+
+class GraphError(EngineError, ValueError):
+    """The tables or arguments do not make a graph."""
+
+
+class BuildError(EngineError):
+    """A bundle cannot be built here."""
+
+
+class SuperstepLimitError(EngineError):
+    """The program was still running at the limit."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit)
+        self.limit = limit
+
+    def __str__(self) -> str:
+        return f"the program has not halted after {self.limit} supersteps"
+
+
+class QueryError(EngineError):
+    """The program raised the exception named `kind`. Its text is the same on GraphScope."""
+
+    def __init__(self, kind: str, message: str, filename: str, line: int | None) -> None:
+        super().__init__(kind, message, filename, line)
+        self.kind = kind
+        self.message = message
+        self.filename = filename
+        self.line = line
+
+    def __str__(self) -> str:
+        what = f"{self.kind}: {self.message}" if self.message else self.kind
+        return f"{what} ({self.filename}, line {self.line})" if self.line else what
+
+    @classmethod
+    def parse(cls, text: str) -> QueryError | None:
+        """Find a program's error in the text of one that GraphScope raised."""
+        found = _REPORTED.search(text)
+        if found is None:
+            return None
+        return cls(found["kind"], found["message"] or "", found["filename"], int(found["line"]))
+
+
+_REPORTED = re.compile(
+    r"The query raised (?P<kind>\w+)(?:: (?P<message>.*?))?"
+    r" \((?P<filename>[^\n(]*(?:\([^\n()]*\)[^\n(]*)*), line (?P<line>\d+)\)",
+    re.DOTALL,
+)

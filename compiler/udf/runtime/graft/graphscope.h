@@ -1,0 +1,160 @@
+/* GraphScope as the host: drives a whole query from inside the PIE frame's PEval, carries parcels
+ * over MPI, and leaves the values where the frame's result selectors look for them. */
+#ifndef GRAFT_GRAPHSCOPE_H
+#define GRAFT_GRAPHSCOPE_H
+#include "graphscope_graph.h"
+#include "query.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+namespace GRAFT_PRIVATE graft
+{
+
+using FrameContext = python_grape::Context<_VD_TYPE, _MD_TYPE>;
+
+/* All-to-all exchange between the workers, by fragment. */
+class Post
+{
+  public:
+    Post(int fid, int fnum) : received(fnum), fid(fid), ranks(fnum), buffers(fnum)
+    {
+        MPI_Comm_dup(MPI_COMM_WORLD, &workers);
+        std::vector<int> fids(fnum);
+        MPI_Allgather(&fid, 1, MPI_INT, fids.data(), 1, MPI_INT, workers);
+        for (int rank = 0; rank < fnum; rank++)
+            ranks[fids[rank]] = rank;
+    }
+    Post(const Post &) = delete;
+    ~Post() { MPI_Comm_free(&workers); }
+
+    void exchange(const std::vector<GraftBytes> &sent)
+    {
+        std::vector<int64_t> outgoing(sent.size()), incoming(sent.size());
+        for (size_t other = 0; other < sent.size(); other++)
+            outgoing[ranks[other]] = sent[other].size;
+        MPI_Alltoall(outgoing.data(), 1, MPI_INT64_T, incoming.data(), 1, MPI_INT64_T, workers);
+        received[fid] = sent[fid];
+        for (size_t other = 0; other < sent.size(); other++) {
+            if (other == fid)
+                continue;
+            int64_t size = incoming[ranks[other]];
+            buffers[other].resize(size);
+            received[other] = {buffers[other].data(), size};
+            transfer(MPI_Irecv, buffers[other].data(), size, ranks[other]);
+            transfer(MPI_Isend, sent[other].data, sent[other].size, ranks[other]);
+        }
+        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+        requests.clear();
+    }
+
+    std::vector<GraftBytes> received;
+
+  private:
+    /* In pieces, since MPI counts in int. */
+    template <class Start, class Byte>
+    void transfer(Start start, Byte *data, int64_t size, int rank)
+    {
+        constexpr int64_t piece = 1 << 30;
+        for (int64_t done = 0; done < size; done += piece)
+            start(data + done, static_cast<int>(std::min(piece, size - done)), MPI_BYTE, rank, 0,
+                  workers, &requests.emplace_back());
+    }
+
+    size_t fid;
+    MPI_Comm workers = MPI_COMM_NULL;
+    std::vector<int> ranks;
+    std::vector<std::string> buffers;
+    std::vector<MPI_Request> requests;
+};
+
+/* The engine loads libpython privately, which hides it from extension modules such as math. */
+inline void expose_libpython()
+{
+    Dl_info library;
+    if (dladdr(reinterpret_cast<void *>(&Py_IsInitialized), &library) != 0)
+        dlopen(library.dli_fname, RTLD_NOW | RTLD_GLOBAL | RTLD_NOLOAD);
+}
+
+/* The engine ends the interpreter only when the next query starts. */
+inline void flush_prints()
+{
+    for (const char *name : {"stdout", "stderr"}) {
+        if (PyObject *stream = PySys_GetObject(name))
+            Py_XDECREF(PyObject_CallMethod(stream, "flush", nullptr));
+        PyErr_Clear();
+    }
+}
+
+/* The frame's wrapper has ids only as text, and no typed columns. Its one member is the fragment.
+ */
+inline const python_grape::FRAG_T &unwrap(const python_grape::Fragment &wrapper)
+{
+    static_assert(std::is_standard_layout_v<python_grape::Fragment> &&
+                  sizeof wrapper == sizeof(void *));
+    return **reinterpret_cast<const python_grape::FRAG_T *const *>(&wrapper);
+}
+
+template <class Value> Value result_at(const GraftColumn &values, size_t row)
+{
+    const auto *ints = static_cast<const int64_t *>(values.values);
+    if constexpr (std::is_same_v<Value, std::string>)
+        return std::string(values.text + ints[row], values.text + ints[row + 1]);
+    else if (values.type == GRAFT_COLUMN_INT)
+        return static_cast<Value>(ints[row]);
+    else
+        return static_cast<Value>(static_cast<const double *>(values.values)[row]);
+}
+
+inline void store_result(const python_grape::FRAG_T &fragment, const GraftColumn &values,
+                         FrameContext &context)
+{
+    size_t row = 0;
+    for (int label = 0; label < fragment.vertex_label_num(); label++) {
+        auto &result = context.partial_result(label);
+        for (auto v : fragment.InnerVertices(label))
+            result[v] = result_at<FrameContext::vd_t>(values, row++);
+    }
+}
+
+/* "ZeroDivisionError: division by zero (pagerank.py, line 7)" */
+inline std::string failure_text(const GraftOutcome &outcome)
+{
+    std::string text(outcome.kind.data, outcome.kind.size);
+    if (outcome.message.size != 0)
+        text.append(": ").append(outcome.message.data, outcome.message.size);
+    if (outcome.line != 0)
+        text.append(" (")
+            .append(outcome.filename.data, outcome.filename.size)
+            .append(", line " + std::to_string(outcome.line) + ")");
+    return text;
+}
+
+/* A failure is thrown on every worker in the same round; the engine survives no other way. */
+inline void enter(const python_grape::Fragment &wrapper, FrameContext &context,
+                  FragmentFunction start, FragmentFunction end)
+{
+    expose_libpython();
+    const auto &fragment = unwrap(wrapper);
+    GraphScopeGraph source(fragment,
+                           [&](const std::string &key) { return context.get_config(key); });
+    Post post(fragment.fid(), fragment.fnum());
+    std::vector<GraftBytes> sent(fragment.fnum());
+
+    start_query(source.host, start, end);
+    GraftState state = GRAFT_RUNNING;
+    while ((state = run_round(post.received.data(), sent.data())) == GRAFT_RUNNING)
+        post.exchange(sent);
+    std::string failure;
+    if (state == GRAFT_DONE)
+        store_result(fragment, query_outcome().values, context);
+    else
+        failure = failure_text(query_outcome());
+    finish_query();
+    flush_prints();
+    if (state == GRAFT_FAILED)
+        throw std::runtime_error("The query raised " + failure);
+}
+
+} // namespace graft
+#endif
