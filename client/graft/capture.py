@@ -1,0 +1,174 @@
+"""Turning live classes and functions back into one module of source.
+
+A class in a notebook uses constants and helpers from other cells. The server runs nothing, so
+it must be sent those too: constants as their present values, helpers as their source.
+"""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import inspect
+import math
+import sys
+import sysconfig
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from graft.diagnostics import Diagnostic
+from graft.errors import CompileError
+from graft.excerpts import Excerpt, Listing, find_definition, namespace_of, values_of
+
+
+@dataclasses.dataclass
+class Capture:
+    """Collects what excerpts use, so that each definition precedes its first use.
+
+    `is_own` tells a class or function to copy from one to import. With `strict`, a value that
+    has no source is an error; without, its name is left undefined.
+    """
+
+    is_own: Callable[[Any], bool]
+    strict: bool = True
+    _listing: Listing = dataclasses.field(default_factory=Listing)
+    _bound: dict[str, Any] = dataclasses.field(default_factory=dict)
+    _faults: list[Diagnostic] = dataclasses.field(default_factory=list)
+
+    def module(self, excerpt: Excerpt, *scopes: Mapping[str, Any]) -> Listing:
+        """The excerpt, below a definition of each name in `scopes`."""
+        for scope in scopes:
+            for name, value in scope.items():
+                self._bind(excerpt, name, value)
+        if self._faults:
+            raise CompileError("a name cannot be sent to the server", self._faults)
+        self._listing.add(excerpt, keep_line_numbers=True)
+        return self._listing
+
+    def _bind(self, user: Excerpt, name: str, value: Any) -> None:
+        if name in self._bound:
+            other = self._bound[name]
+            if other is not value and (_literal(value) or 0) != (_literal(other) or 1):
+                self._fault(user, name, "has another value in code that is sent with it", "rename")
+            return
+        self._bound[name] = value
+        definition = inspect.unwrap(value) if inspect.isroutine(value) else value
+        if (literal := _literal(value)) is not None:
+            self._listing.add_generated(f"{name} = {literal}", user.point_at(name))
+        elif isinstance(definition, (FunctionType, type)) and self.is_own(definition):
+            self._copy(user, name, value, definition)
+        elif statement := _import_of(name, value):
+            self._listing.add_generated(statement, user.point_at(name))
+        elif self.strict:
+            self._fault(user, name, f"is a {type(value).__name__}, which cannot be sent", "convert")
+
+    def _copy(self, user: Excerpt, name: str, value: Any, definition: Any) -> None:
+        if definition.__name__ not in (name, "<lambda>"):
+            self._bind(user, definition.__name__, value)
+            self._listing.add_generated(f"{name} = {definition.__name__}", user.point_at(name))
+            return
+        excerpt = find_definition(definition)
+        if excerpt is None:
+            if self.strict:
+                self._fault(user, name, "has no source that can be found", "define")
+            return
+        if definition.__name__ == "<lambda>":
+            excerpt = excerpt.assigned_to(name)
+        namespace = namespace_of(definition)
+        for used, used_value in values_of(excerpt.free_names() - {name}, namespace).items():
+            self._bind(excerpt, used, used_value)
+        if isinstance(definition, FunctionType):
+            self._check_defaults(excerpt, definition, namespace)
+        self._listing.add(excerpt)
+
+    def _check_defaults(
+        self, excerpt: Excerpt, function: FunctionType, namespace: Mapping[str, Any]
+    ) -> None:
+        """A default was computed when its function was defined, perhaps from an older value."""
+        arguments = next(
+            node for node in ast.walk(ast.parse(excerpt.text)) if isinstance(node, ast.arguments)
+        )
+        written = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
+        held = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        for node, value in zip(written, held):
+            if isinstance(node, ast.Name) and node.id in namespace:
+                if _literal(namespace[node.id]) != _literal(value):
+                    self._fault(excerpt, node.id, "has changed since it became a default", "rerun")
+
+    def _fault(self, user: Excerpt, name: str, problem: str, remedy: str) -> None:
+        self._faults.append(
+            dataclasses.replace(
+                user.point_at(name),
+                severity="error",
+                code="cannot-capture",
+                message=f"`{name}` {problem}",
+                hint=_REMEDIES[remedy],
+            )
+        )
+
+
+_REMEDIES = {
+    "rename": "rename one of the two",
+    "convert": "use numbers, text, and tuples, lists, sets and dicts of them",
+    "define": "define it with `def`, in a cell or a file",
+    "rerun": "run the definition of this function again",
+}
+
+
+def is_standard(definition: Any) -> bool:
+    """Whether a class or function comes with Python."""
+    module = sys.modules.get(definition.__module__)
+    if module is None or module.__name__ == "__main__":
+        return False
+    if not (file := getattr(module, "__file__", None)):
+        return module.__name__ in sys.builtin_module_names
+    path = Path(file)
+    return path.is_relative_to(sysconfig.get_path("stdlib")) and "site-packages" not in path.parts
+
+
+def _literal(value: Any, depth: int = 0) -> str | None:
+    """An expression for a plain value. A subclass may behave otherwise, so types are exact."""
+    kind = type(value)
+    if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
+        return _literal(value.item(), depth + 1) if depth < 50 else None
+    if kind is float and not math.isfinite(value):
+        return f'float("{value}")'
+    if value is None or kind in (bool, int, float, complex, str, bytes, range):
+        return repr(value)
+    if kind not in (tuple, list, set, frozenset, dict) or depth > 50:
+        return None
+    items = []
+    for item in [part for pair in value.items() for part in pair] if kind is dict else value:
+        if (literal := _literal(item, depth + 1)) is None:
+            return None
+        items.append(literal)
+    return _display(kind, items)
+
+
+def _display(kind: type, items: list[str]) -> str:
+    if kind is dict:
+        return "{" + ", ".join(map("{}: {}".format, items[::2], items[1::2])) + "}"
+    if kind is list:
+        return f"[{', '.join(items)}]"
+    if kind is tuple:
+        return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    # Sorted, or the hash seed would change the source and defeat every cache.
+    members = "{" + ", ".join(sorted(items)) + "}" if items else ""
+    return members if kind is set and items else f"{kind.__name__}({members})"
+
+
+def _import_of(name: str, value: Any) -> str | None:
+    if isinstance(value, ModuleType):
+        own_name = value.__name__
+        return f"import {name}" if own_name == name else f"import {own_name} as {name}"
+    own_name, home = getattr(value, "__name__", None), getattr(value, "__module__", None)
+    if not isinstance(own_name, str) or not isinstance(home, str) or home == "__main__":
+        return None
+    # The shortest public path to it: `heapq` for `_heapq`, `torch.nn` for `torch.nn.modules.conv`.
+    parts = home.lstrip("_").split(".")
+    for module in (*(".".join(parts[: end + 1]) for end in range(len(parts))), home):
+        if vars(sys.modules.get(module, ModuleType(""))).get(own_name) is value:
+            alias = "" if own_name == name else f" as {name}"
+            return f"from {module} import {own_name}{alias}"
+    return None

@@ -1,0 +1,110 @@
+"""A rewrite's outcome for programs: GitHub annotations, SARIF and JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import textwrap
+from typing import Any
+from urllib.parse import quote
+
+from graft import __version__
+from graft.diagnostics import Diagnostic
+from graft.project.files import shown_path
+from graft.project.rewrite import Outcome
+
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+_GITHUB_MESSAGE = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
+_GITHUB_PROPERTY = {ord(character): f"%{ord(character):02X}" for character in "%\r\n:,"}
+
+
+def github_report(outcome: Outcome, written: bool) -> str:
+    return "".join(_annotation(finding) for finding in _findings(outcome, written))
+
+
+def sarif_report(outcome: Outcome, written: bool) -> str:
+    findings = _findings(outcome, written)
+    rules = [{"id": code} for code in sorted({finding.code for finding in findings})]
+    run = {
+        "tool": {"driver": {"name": "graft", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(finding) for finding in findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return _dump({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def json_report(outcome: Outcome, written: bool) -> str:
+    changes = [
+        {"file": shown_path(change.file.path), "diff": change.diff().decode(errors="replace")}
+        for change in outcome.changes
+    ]
+    return _dump(
+        {
+            "version": 1,
+            "checked": outcome.file_count,
+            "changed": bool(changes),
+            "written": written and bool(changes),
+            "files": changes,
+            "diagnostics": [dataclasses.asdict(each) for each in outcome.diagnostics],
+        }
+    )
+
+
+REPORTS = {"github": github_report, "sarif": sarif_report, "json": json_report}
+
+
+def _dump(report: dict[str, Any]) -> str:
+    return json.dumps(report, indent=2) + "\n"
+
+
+def _findings(outcome: Outcome, written: bool) -> list[Diagnostic]:
+    """The diagnostics, and one more for each block of lines that still has to change."""
+    findings = list(outcome.diagnostics)
+    for change in [] if written else outcome.changes:
+        file = shown_path(change.file.path)
+        for first, last, text in change.blocks():
+            new = textwrap.dedent(text.replace("\r\n", "\n")).rstrip()
+            action = f"write here:\n{new}" if new else "remove these lines"
+            message = f"`graft rewrite --write` would {action}"
+            findings.append(Diagnostic("error", "would-rewrite", message, file, first, None, last))
+    return findings
+
+
+def _full_message(finding: Diagnostic) -> str:
+    return f"{finding.message}\nhint: {finding.hint}" if finding.hint else finding.message
+
+
+def _annotation(finding: Diagnostic) -> str:
+    properties = {"file": finding.file, "line": finding.line, "endLine": finding.end_line}
+    # GitHub drops an annotation that has columns and spans several lines.
+    if finding.end_line in (None, finding.line):
+        properties |= {"col": finding.column, "endColumn": finding.end_column}
+    properties["title"] = f"graft ({finding.code})"
+    listed = ",".join(
+        f"{name}={str(value).translate(_GITHUB_PROPERTY)}"
+        for name, value in properties.items()
+        if value
+    )
+    message = _full_message(finding).translate(_GITHUB_MESSAGE)
+    return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}\n"
+
+
+def _sarif_result(finding: Diagnostic) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": finding.code,
+        "level": finding.severity,
+        "message": {"text": _full_message(finding)},
+    }
+    if finding.file:
+        location: dict[str, Any] = {"artifactLocation": {"uri": quote(finding.file)}}
+        if finding.line:
+            region = {
+                "startLine": finding.line,
+                "startColumn": finding.column,
+                "endLine": finding.end_line,
+                "endColumn": finding.end_column,
+            }
+            location["region"] = {name: value for name, value in region.items() if value}
+        result["locations"] = [{"physicalLocation": location}]
+    return result

@@ -1,0 +1,140 @@
+"""`graft rewrite`."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from graft.cli import terminal
+from graft.cli.reports import REPORTS
+from graft.connection import Client
+from graft.diagnostics import count
+from graft.errors import InputError
+from graft.project.discovery import find_sources
+from graft.project.files import shown_path, write_changes
+from graft.project.rewrite import Outcome, rewrite_files
+from graft.project.settings import Settings, load_settings
+
+# Errors by which the rules find fault with the source; any other means that the job failed.
+_FINDINGS = {"forbidden", "unexpected-match-count"}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=terminal.PATH, metavar="[PATH]...")
+@click.option(
+    "--rules",
+    "rule_file",
+    type=terminal.FILE,
+    help="Rules in JSON or TOML.  [default: [tool.graft] in pyproject.toml]",
+)
+@click.option("--diff", is_flag=True, help="Print a diff. The default with no --check or --write.")
+@click.option("--check", is_flag=True, help="Exit with 1 if a file would change.")
+@click.option("--write", is_flag=True, help="Replace the files.")
+@click.option(
+    "--format",
+    "report",
+    type=click.Choice(["text", *REPORTS]),
+    default="text",
+    help="How findings are reported.",
+)
+@click.option("--style", type=click.Choice(["patch", "flat", "opt"]), help="[default: patch]")
+@click.option("--framework", help="torch, mindspore or python.  [default: from the imports]")
+@click.option("--class", "classes", multiple=True, metavar="GLOB", help="Only these classes.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip files, as in .gitignore.")
+@click.option("--strict", is_flag=True, help="Fail on a warning.")
+def rewrite(
+    paths: tuple[Path, ...],
+    rule_file: Path | None,
+    diff: bool,
+    check: bool,
+    write: bool,
+    report: str,
+    classes: tuple[str, ...],
+    exclude: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Edit model source by rule.
+
+    A PATH is a file or a folder, by default the current one. Files that these import are read,
+    but never changed.
+
+    \b
+    Exit status:
+      0  all is well
+      1  --check found a change, or a `forbid` or `expect` rule or --strict failed
+      2  the job could not be done; nothing was written
+    """
+    if check and write:
+        raise click.UsageError("--check writes nothing, so it cannot go with --write")
+    if diff and report == "sarif":
+        raise click.UsageError("--diff and --format sarif would both go to standard output")
+    paths = paths or (Path(),)
+    settings = _settings(paths, rule_file, {**options, "class": classes})
+    settings.exclude += exclude
+    files = find_sources(paths, settings)
+    outcome = rewrite_files(Client(), files, settings.options) if files else Outcome(0)
+    if write:
+        write_changes(outcome.changes)
+
+    if report == "text":
+        terminal.show_diagnostics(outcome.diagnostics)
+    else:
+        terminal.emit(REPORTS[report](outcome, write).encode())
+    shows_diff = report != "json" and (diff or (report == "text" and not check and not write))
+    if shows_diff:
+        _show_diff(outcome, fenced=report == "github")
+    else:
+        for change in outcome.changes:
+            verb = "rewrote" if write else "would rewrite"
+            terminal.tell(f"{verb} {shown_path(change.file.path)}")
+    terminal.tell(_summary(outcome, write))
+    sys.exit(_exit_status(outcome, check))
+
+
+def _settings(paths: tuple[Path, ...], rule_file: Path | None, flags: dict[str, Any]) -> Settings:
+    start = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
+    settings = load_settings(start, rule_file)
+    settings.options.update({name: value for name, value in flags.items() if value})
+    # A check with nothing to check for would pass for ever.
+    if not settings.options.keys() - {"strict", "framework", "class"}:
+        raise InputError(
+            f"{rule_file} holds no rules"
+            if rule_file
+            else "no rules: give --rules FILE, or put them under [tool.graft] in pyproject.toml"
+        )
+    return settings
+
+
+def _show_diff(outcome: Outcome, fenced: bool) -> None:
+    diff = b"".join(change.diff() for change in outcome.changes)
+    if fenced and diff:
+        # GitHub would take a source line that starts with `::` for a command.
+        fence = secrets.token_hex().encode()
+        diff = b"::stop-commands::%s\n%s::%s::\n" % (fence, diff, fence)
+    terminal.show_diff(diff)
+
+
+def _summary(outcome: Outcome, written: bool) -> str:
+    changed, unchanged = len(outcome.changes), outcome.file_count - len(outcome.changes)
+    parts = []
+    if changed:
+        parts.append(f"{count(changed, 'file')} {'rewritten' if written else 'would change'}")
+    if unchanged:
+        parts.append(f"{count(unchanged, 'file')} {'checked' if outcome.refused else 'unchanged'}")
+    for severity in ("error", "warning"):
+        if number := sum(each.severity == severity for each in outcome.diagnostics):
+            parts.append(count(number, severity))
+    if outcome.refused and written:
+        parts.append("nothing written")
+    return ", ".join(parts) or "no Python files found"
+
+
+def _exit_status(outcome: Outcome, check: bool) -> int:
+    if any(each.severity == "error" and each.code not in _FINDINGS for each in outcome.diagnostics):
+        return terminal.EXIT_ERROR
+    return terminal.EXIT_FINDINGS if outcome.refused or (check and outcome.changes) else 0

@@ -1,0 +1,128 @@
+"""`graft udf compile` and `graft udf run`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from graft.cli import terminal
+from graft.errors import InputError
+from graft.udf.app import App
+from graft.udf.define import app_from_source
+
+
+@click.group()
+def udf() -> None:
+    """Compile and run Pregel and PIE programs."""
+
+
+def _program_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--strict", is_flag=True, help="Fail on a warning."),
+        click.option("--md-type", metavar="TYPE", help="In place of the decorator's."),
+        click.option("--vd-type", metavar="TYPE", help="In place of the decorator's."),
+        click.option("--model", type=click.Choice(["pregel", "pie"]), help="If undecorated."),
+        click.option("--class", metavar="NAME", help="Which class, if FILE has several."),
+        click.argument("file", type=terminal.FILE),
+    ):
+        command = option(command)
+    return command
+
+
+def _compile(file: Path, options: dict[str, Any]) -> App:
+    app = app_from_source(file, options)
+    app.compile(report=terminal.show_diagnostics)
+    return app
+
+
+@udf.command("compile")
+@_program_options
+@click.option(
+    "-o",
+    "--output",
+    type=terminal.PATH,
+    help="A .gar file for the bundle, a .pyx file or - for the Cython, or a folder for both.  "
+    "[default: the current folder]",
+)
+def compile_command(file: Path, output: Path | None, **options: Any) -> None:
+    """Compile FILE to Cython and a bundle that GraphScope runs."""
+    app = _compile(file, options)
+    forms = {".pyx": app.code.encode(), ".gar": app.gar}
+    output = output or Path()
+    if str(output) == "-":
+        terminal.emit(forms[".pyx"])
+        return
+    if output.suffix in forms:
+        files = {output: forms[output.suffix]}
+    else:
+        files = {output / f"{app.module}{ending}": content for ending, content in forms.items()}
+    for path, content in files.items():
+        terminal.emit(content, path)
+        click.echo(path)
+
+
+def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair[1:]:
+            raise click.BadParameter(f"`{pair}` is not NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@udf.command("run")
+@_program_options
+@click.option("--edges", required=True, type=terminal.FILE, help="Source, target, properties.")
+@click.option(
+    "--set",
+    "config",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_split_settings,
+    help="What context.get_config(NAME) gives.",
+)
+@click.option("--undirected", is_flag=True, help="Each edge goes both ways.")
+@click.option("--header/--no-header", default=None, help="[default: the rows tell]")
+@click.option("--fragments", type=click.IntRange(min=1), help="Partition as N workers would.")
+@click.option("--max-supersteps", type=click.IntRange(min=1), help="[default: 10000]")
+@click.option("-o", "--output", type=terminal.FILE, help="Write the CSV to this file.")
+def run_command(
+    file: Path,
+    edges: Path,
+    config: dict[str, str],
+    undirected: bool,
+    header: bool | None,
+    output: Path | None,
+    **options: Any,
+) -> None:
+    """Run FILE on an edge list, here, and print CSV with the columns id,value.
+
+    FILE is a program's source, or a bundle (.gar), which needs no server.
+    """
+    from graft.udf.embedded import run_embedded  # isort: split
+    from graft.udf.edge_list import read_edges
+
+    limits = {name: n for name in ("fragments", "max_supersteps") if (n := options.pop(name))}
+    app = None if file.suffix == ".gar" else _compile(file, options)
+    graph = read_edges(edges, header=header)
+    # What the program prints must stay out of the CSV.
+    with contextlib.redirect_stdout(sys.stderr):
+        if app is not None:
+            result = app.run(graph, config=config, directed=not undirected, **limits)
+        else:
+            bundle = _read_bundle(file, options)
+            result = run_embedded(bundle, graph, config, directed=not undirected, **limits)
+    terminal.emit(result.to_csv(index=False, lineterminator="\n", na_rep="nan").encode(), output)
+
+
+def _read_bundle(file: Path, options: dict[str, Any]) -> bytes:
+    for name, value in options.items():
+        if value:
+            raise click.UsageError(f"--{name.replace('_', '-')} does not apply to a bundle")
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None

@@ -1,0 +1,157 @@
+"""The HTTP conversation with graftd."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from graft import __version__
+from graft.diagnostics import Diagnostic
+from graft.errors import CompileError, GraftError, InputError, ServerError
+
+DEFAULT_URL = "http://127.0.0.1:8484"
+_CONNECT_SECONDS = 5
+_BUSY = (429, 502, 503)
+_RETRIES = 5
+_LONGEST_WAIT_SECONDS = 60
+
+
+class _PatientRetry(Retry):
+    """Waits as `Retry-After` asks, unless that would look like a hang."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        seconds = super().parse_retry_after(retry_after)
+        if seconds > _LONGEST_WAIT_SECONDS:
+            raise ServerError(f"the server is busy and asks for a wait of {seconds:.0f} s")
+        return seconds
+
+
+class Client:
+    """A connection to one server. `url` and `token` default to GRAFT_URL and GRAFT_TOKEN."""
+
+    def __init__(
+        self, url: str | None = None, token: str | None = None, *, timeout: float = 120
+    ) -> None:
+        url = (url or os.environ.get("GRAFT_URL") or DEFAULT_URL).strip()
+        self.url = (url if "://" in url else f"http://{url}").rstrip("/")
+        self.timeout = timeout
+        self._token = (token or os.environ.get("GRAFT_TOKEN") or "").strip()
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise InputError("the token (GRAFT_TOKEN) must be one line of ASCII text")
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"graft-client/{__version__}"
+        if self._token:
+            self._session.auth = self._add_token
+        # A job has no side effect, so even a POST is safe to send again.
+        retry = _PatientRetry(
+            total=_RETRIES,
+            connect=1,
+            read=1,
+            other=0,
+            allowed_methods=None,
+            status_forcelist=_BUSY,
+            backoff_factor=0.25,
+            raise_on_status=False,
+        )
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
+
+    def post(self, route: str, request: Mapping[str, Any]) -> dict[str, Any]:
+        """Sends one job and returns its reply, both as the HTTP reference describes them."""
+        try:
+            body = json.dumps(request, ensure_ascii=False, allow_nan=False).encode()
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the request cannot be written as JSON: {error}") from None
+        response = self._send("POST", route, body)
+        reply = _json_object(response)
+        if "key" not in reply:
+            raise self._stranger(response)
+        return reply
+
+    def artifact(self, reply: Mapping[str, Any], suffix: str) -> bytes:
+        """Fetches the reply's artifact whose name ends in `suffix`."""
+        entry = next(each for each in reply["artifacts"] if each["name"].endswith(suffix))
+        content = self._send("GET", entry["url"]).content
+        if hashlib.sha256(content).hexdigest() != entry["sha256"]:
+            raise ServerError(f"{entry['name']} arrived damaged from {self._shown_url}")
+        return content
+
+    @property
+    def _shown_url(self) -> str:
+        scheme, _, rest = self.url.partition("://")
+        return f"{scheme}://{rest.rpartition('@')[2]}"
+
+    def _add_token(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        # As a plain header, the token would lose to an entry in ~/.netrc.
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+    def _send(self, method: str, path: str, body: bytes | None = None) -> requests.Response:
+        try:
+            # A proxy that the environment names cannot reach this machine's loopback.
+            local = urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
+            response = self._session.request(
+                method,
+                self.url + path,
+                data=body,
+                headers={"Content-Type": "application/json"} if body else {},
+                timeout=(_CONNECT_SECONDS, self.timeout),
+                proxies={"http": "", "https": "", "all": ""} if local else None,
+            )
+        except ValueError:
+            raise InputError(f"{self._shown_url} (GRAFT_URL) is not an HTTP address") from None
+        except requests.RequestException as error:
+            raise ServerError(
+                f"no Graft server answers at {self._shown_url}: {_root_cause(error)}\n"
+                "Start one with `graftd`, or set GRAFT_URL to the address of yours."
+            ) from None
+        if not response.ok:
+            raise self._refusal(response)
+        return response
+
+    def _refusal(self, response: requests.Response) -> GraftError:
+        status, problem = response.status_code, _json_object(response)
+        detail = problem.get("detail") or problem.get("title") or response.reason
+        diagnostics = [Diagnostic.from_json(each) for each in problem.get("diagnostics", ())]
+        if status == 401:
+            advice = "does not accept the token in" if self._token else "needs a token: set"
+            return ServerError(f"the server at {self._shown_url} {advice} GRAFT_TOKEN")
+        if status in _BUSY:
+            return ServerError(
+                f"the server at {self._shown_url} is unavailable after {_RETRIES} retries: {detail}"
+            )
+        if status in (400, 413):
+            return InputError(detail, diagnostics)
+        if status == 422:
+            return CompileError(detail, diagnostics)
+        if not problem:
+            return self._stranger(response)
+        return ServerError(f"the server at {self._shown_url} answered {status}: {detail}")
+
+    def _stranger(self, response: requests.Response) -> ServerError:
+        return ServerError(
+            f"what answers at {self._shown_url} is not a Graft server "
+            f"({response.status_code} {response.reason}); check GRAFT_URL"
+        )
+
+
+def _json_object(response: requests.Response) -> dict[str, Any]:
+    try:
+        value = json.loads(response.content)
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return getattr(error, "strerror", None) or str(error)

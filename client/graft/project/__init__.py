@@ -1,0 +1,1 @@
+"""A project on disk: its settings, its source files, and rewriting them."""

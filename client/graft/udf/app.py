@@ -1,0 +1,156 @@
+"""A compiled graph program."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from graft.connection import Client
+from graft.diagnostics import Diagnostic
+from graft.errors import CompileError, InputError, RunError, warn_of
+from graft.excerpts import Listing
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclasses.dataclass(frozen=True)
+class Compiled:
+    source: str
+    reply: dict[str, Any]
+    gar: bytes
+
+
+class App:
+    """What `%%udf`, the decorators and `compile_udf` give.
+
+    The source is put together again for each use, and compiled again if it differs. So a
+    constant or helper that was redefined in another cell takes effect, as it would in Python.
+    """
+
+    def __init__(
+        self,
+        capture: Callable[[], Listing],
+        origin: str,
+        options: Mapping[str, Any],
+        client: Client | None = None,
+    ) -> None:
+        self._capture = capture
+        # The name goes into the bundle. A cell's number would force a build at every run.
+        self._filename = Path(origin).name if origin.endswith(".py") else "cell.py"
+        self._options = {name: value for name, value in options.items() if value is not None}
+        self._client = client or Client()
+        self._listing = Listing()
+        self._compiled: Compiled | None = None
+
+    def compile(self, report: Callable[[list[Diagnostic]], None] = warn_of) -> Compiled:
+        """Asks the server if the source has changed, and hands `report` what it remarks on."""
+        self._listing = self._capture()
+        source = self._listing.text
+        if self._compiled is None or self._compiled.source != source:
+            request = {"source": source, "filename": self._filename, "options": self._options}
+            try:
+                reply = self._client.post("/udf/compile", request)
+            except CompileError as error:
+                raise CompileError(error.message, self._locate(error.diagnostics)) from None
+            self._compiled = Compiled(source, reply, self._client.artifact(reply, ".gar"))
+            report(self.diagnostics)
+        return self._compiled
+
+    @property
+    def name(self) -> str:
+        return str(self.compile().reply["class"])
+
+    @property
+    def module(self) -> str:
+        return str(self.compile().reply["module"])
+
+    @property
+    def source(self) -> str:
+        """The Python that was sent, with the constants and helpers that were picked up."""
+        return self.compile().source
+
+    @property
+    def code(self) -> str:
+        """The Cython."""
+        return str(self.compile().reply["code"])
+
+    @property
+    def gar(self) -> bytes:
+        """The bundle, for `graphscope.framework.app.load_app`."""
+        return self.compile().gar
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        remarks = self.compile().reply["diagnostics"]
+        return self._locate([Diagnostic.from_json(each) for each in remarks])
+
+    def save(self, path: str | os.PathLike[str] = ".") -> Path:
+        """Writes the bundle to a file, or into a folder as `<module>.gar`."""
+        path = Path(path)
+        if path.is_dir():
+            path /= f"{self.module}.gar"
+        path.write_bytes(self.gar)
+        return path
+
+    def run(
+        self,
+        graph: Any,
+        /,
+        *,
+        config: Mapping[str, Any] | None = None,
+        directed: bool | None = None,
+        fragments: int | None = None,
+        max_supersteps: int | None = None,
+        **settings: Any,
+    ) -> DataFrame:
+        """Runs the program, and returns the columns `id` and `value`.
+
+        A NetworkX graph, a pandas edge list or the path of an edge list runs on the embedded
+        engine, and a GraphScope graph on its cluster. Other keywords, and `config`, are what
+        `context.get_config` reads.
+        """
+        from graft.udf import cluster
+
+        compiled = self.compile()
+        config = plain_config({**(config or {}), **settings})
+        limits = {"directed": directed, "fragments": fragments, "max_supersteps": max_supersteps}
+        given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
+        try:
+            if not cluster.is_cluster_graph(graph):
+                from graft.udf.embedded import run_embedded
+
+                return run_embedded(compiled.gar, graph, config, **given)
+            if given:
+                raise InputError(f"`{next(iter(given))}` does not apply to a GraphScope graph")
+            warn_of(self._locate(cluster.edge_id_reads(compiled.source, graph)))
+            return cluster.run_on_cluster(compiled.gar, graph, config)
+        except RunError as error:
+            raise RunError(error.message, self._locate(error.diagnostics)) from None
+
+    def _locate(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        return [self._listing.locate(each) for each in diagnostics]
+
+    def __repr__(self) -> str:
+        if self._compiled is None:
+            return "<graft.App, not compiled yet>"
+        reply = self._compiled.reply
+        return "<graft.App {class}: {model}, vd_type={vd_type}, md_type={md_type}>".format(**reply)
+
+    def _repr_html_(self) -> str:
+        from graft.display import app_html
+
+        return app_html(self.compile().reply, self.diagnostics)
+
+
+def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers and text only: GraphScope would hand the program an empty string for the rest."""
+    plain = {}
+    for name, value in config.items():
+        plain[name] = value.item() if getattr(value, "shape", None) == () else value
+        if not isinstance(plain[name], (str, int, float)):
+            raise InputError(f"`{name}` must be a number or text, not {type(value).__name__}")
+    return plain

@@ -1,0 +1,181 @@
+"""The ways to define an app: from source, from a live class, and from a cell."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import linecache
+import os
+import symtable
+import sys
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from graft.capture import Capture, is_standard
+from graft.connection import Client
+from graft.diagnostics import Diagnostic
+from graft.errors import InputError, warn_of
+from graft.excerpts import (
+    Excerpt,
+    Listing,
+    find_definition,
+    global_names,
+    namespace_of,
+    values_of,
+)
+from graft.project.files import SourceFile, names_a_file
+from graft.udf.app import App
+
+
+def compile_udf(
+    source: str | os.PathLike[str],
+    *,
+    class_name: str | None = None,
+    client: Client | None = None,
+    **options: Any,
+) -> App:
+    """Compiles a module, given as text or as a path. `options` are those of /udf/compile."""
+    app = app_from_source(source, {"class": class_name, **options}, client)
+    app.compile()
+    return app
+
+
+def pregel(vd_type: str, md_type: str, **options: Any) -> Callable[[type], App]:
+    """Compiles a class with `Init`, `Compute` and perhaps `Combine`, and what it uses."""
+    return _decorator({"model": "pregel", "vd_type": vd_type, "md_type": md_type, **options})
+
+
+def pie(vd_type: str, md_type: str, **options: Any) -> Callable[[type], App]:
+    """Compiles a class with `Init`, `PEval` and `IncEval`, and what it uses."""
+    return _decorator({"model": "pie", "vd_type": vd_type, "md_type": md_type, **options})
+
+
+def app_from_source(
+    source: str | os.PathLike[str], options: Mapping[str, Any], client: Client | None = None
+) -> App:
+    origin, text = "udf.py", str(source)
+    if names_a_file(source):
+        origin, text = os.fspath(source), SourceFile.read(Path(source)).text
+    listing = Listing()
+    listing.add(Excerpt.whole(origin, text))
+    return App(lambda: listing, origin, options, client)
+
+
+def app_from_cell(cell: Excerpt, namespace: Mapping[str, Any], options: Mapping[str, Any]) -> App:
+    """What the cell's classes use and the cell does not define comes from `namespace`."""
+    try:
+        statements = ast.parse(cell.text).body
+        wanted = _undefined_names(statements) - _declared_names(cell)
+    except (SyntaxError, ValueError, RecursionError):
+        # The server words the error.
+        statements, wanted = [], set()
+    warn_of(_never_run(cell, statements))
+    return App(
+        lambda: Capture(_is_own).module(cell, values_of(wanted, namespace)), cell.origin, options
+    )
+
+
+def _decorator(options: dict[str, Any]) -> Callable[[type], App]:
+    client = options.pop("client", None)
+
+    def decorate(cls: type) -> App:
+        excerpt = find_definition(cls)
+        if excerpt is None:
+            raise InputError(
+                f"no method of {cls.__name__} has source that can be found; define the class in a "
+                "file or a notebook, or give its text to graft.compile_udf"
+            )
+        excerpt = _without_decorator(excerpt)
+        frame = sys._getframe(1)
+        early, late = global_names(excerpt.text)
+        late -= _declared_names(excerpt) | {cls.__name__}
+        # As in Python, the class body sees today's values and the methods those of each run.
+        fixed = values_of(early, ChainMap(dict(frame.f_locals), frame.f_globals))
+
+        def capture() -> Listing:
+            return Capture(_is_own).module(excerpt, fixed, values_of(late, namespace_of(cls)))
+
+        app = App(capture, excerpt.origin, {"class": cls.__name__, **options}, client)
+        if not _awaits_definitions(capture(), frame):
+            app.compile()
+        return app
+
+    return decorate
+
+
+def _is_own(definition: Any) -> bool:
+    package = (definition.__module__ or "").partition(".")[0]
+    return package not in ("graft", "graphscope") and not is_standard(definition)
+
+
+def _without_decorator(excerpt: Excerpt) -> Excerpt:
+    """Its arguments may be variables; their values go to the server as options."""
+    node = ast.parse(excerpt.text).body[0]
+    assert isinstance(node, ast.ClassDef)
+    lines = list(excerpt.lines)
+    for decorator in node.decorator_list[-1:]:
+        for index in range(decorator.lineno - 1, node.lineno - 1):
+            lines[index] = dataclasses.replace(lines[index], text="")
+    return Excerpt(excerpt.origin, tuple(lines))
+
+
+def _awaits_definitions(listing: Listing, frame: FrameType) -> bool:
+    """Whether the file or cell goes on to define something that the class uses."""
+    missing = _undefined_names(ast.parse(listing.text).body)
+    rest = "".join(linecache.getlines(frame.f_code.co_filename))
+    try:
+        statements = ast.parse(rest).body
+    except SyntaxError:
+        return False
+    later = (each for each in statements if (each.end_lineno or 0) >= frame.f_lineno)
+    return any(missing & _bound_names(statement) for statement in later)
+
+
+def _undefined_names(statements: list[ast.stmt]) -> set[str]:
+    """The names that the classes use, through helpers too, and that no statement binds."""
+    binders: dict[str, list[ast.stmt]] = {}
+    for statement in statements:
+        for name in _bound_names(statement):
+            binders.setdefault(name, []).append(statement)
+    pending: list[ast.stmt] = [each for each in statements if isinstance(each, ast.ClassDef)]
+    used: set[str] = set()
+    while pending:
+        early, late = global_names(ast.unparse(pending.pop()))
+        for name in (early | late) - used:
+            used.add(name)
+            pending += binders.get(name, ())
+    return used - binders.keys()
+
+
+def _bound_names(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+        return {statement.name}
+    symbols = symtable.symtable(ast.unparse(statement), "<cell>", "exec").get_symbols()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
+def _declared_names(excerpt: Excerpt) -> set[str]:
+    """`graphscope.declare(graphscope.Vertex, x)` makes a local of what Python takes for a global."""
+    return {
+        node.args[1].id
+        for node in ast.walk(ast.parse(excerpt.text))
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).rpartition(".")[2] == "declare"
+        and len(node.args) == 2
+        and isinstance(node.args[1], ast.Name)
+    }
+
+
+def _never_run(cell: Excerpt, statements: list[ast.stmt]) -> Iterator[Diagnostic]:
+    for statement in statements:
+        is_expression = isinstance(statement, (ast.Expr, ast.Assign))
+        calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
+        runs_app = any(ast.unparse(call.func).endswith(".run") for call in calls)
+        if is_expression and calls and (runs_app or isinstance(statement, ast.Expr)):
+            message = "a %%udf cell is compiled, not run, so this statement has no effect"
+            line = cell.lines[statement.lineno - 1].number
+            hint = "move it to the next cell"
+            yield Diagnostic("warning", "not-run", message, cell.origin, line, hint=hint)

@@ -1,0 +1,66 @@
+"""Running a bundle here, on the embedded engine."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from graft.diagnostics import Diagnostic
+from graft.errors import InputError, RunError
+from graft.progress import Progress
+
+try:
+    import pandas as pd
+
+    from graft import engine
+    from graft.udf.graphs import VERTEX_LABEL, to_engine_graph
+except ModuleNotFoundError as missing:
+    raise RunError(
+        f"running a program needs {missing.name}: install graft-client[notebook]"
+    ) from None
+
+MAX_SUPERSTEPS = 10_000
+
+
+def run_embedded(
+    gar: bytes,
+    graph: Any,
+    config: Mapping[str, Any],
+    *,
+    directed: bool | None = None,
+    fragments: int = 1,
+    max_supersteps: int = MAX_SUPERSTEPS,
+) -> pd.DataFrame:
+    """A failure is located in the source as it was sent."""
+    for name, number in (("fragments", fragments), ("max_supersteps", max_supersteps)):
+        if not isinstance(number, int) or number < 1:
+            raise InputError(f"`{name}` must be a whole number from 1 up, not {number!r}")
+    engine_graph, nodes = to_engine_graph(graph, directed)
+    try:
+        with Progress() as progress:
+            program = engine.build(
+                gar, progress=lambda stage: progress.announce(stage.capitalize())
+            )
+            result = program.run(
+                engine_graph,
+                config,
+                fragments=fragments,
+                max_supersteps=max_supersteps,
+                progress=lambda superstep: progress.tick(f"Superstep {superstep:,}"),
+            )
+    except engine.SuperstepLimitError:
+        raise RunError(
+            f"the program was still running after {max_supersteps:,} supersteps; see that every "
+            "vertex votes to halt, or raise max_supersteps (--max-supersteps)"
+        ) from None
+    except engine.QueryError as error:
+        raise RunError(str(error), [located(error)]) from None
+    except engine.EngineError as error:
+        raise RunError(str(error)) from None
+    table = pd.DataFrame({"id": nodes, "value": result.values[VERTEX_LABEL]})
+    table.attrs.update(supersteps=result.supersteps, built=program.built)
+    return table
+
+
+def located(error: engine.QueryError) -> Diagnostic:
+    return Diagnostic("error", error.kind, error.message, error.filename, error.line)

@@ -1,0 +1,69 @@
+"""The `%%udf` cell magic."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+import traceback
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
+
+from graft.errors import GraftError
+from graft.excerpts import Excerpt, cell_name
+from graft.udf.app import App
+from graft.udf.define import app_from_cell, compile_udf
+
+_SMALLEST_PROGRAM = """\
+class WarmUp:
+    @staticmethod
+    def Init(v, context):
+        v.set_value(0)
+
+    @staticmethod
+    def Compute(messages, v, context):
+        v.vote_to_halt()
+"""
+
+
+def register(shell: InteractiveShell) -> None:
+    @magic_arguments()
+    @argument("name", nargs="?", help="the variable for the app; by default the class's name")
+    @argument("--class", metavar="NAME", help="which class, if the cell has several")
+    @argument("--model", choices=["pregel", "pie"], help="in place of the decorator")
+    @argument("--vd-type", metavar="TYPE", help="the type of a vertex's value")
+    @argument("--md-type", metavar="TYPE", help="the type of a message")
+    def udf(line: str, cell: str) -> App:
+        """Compile the cell's @pregel or @pie class, and bind its name to the result."""
+        options = {
+            name: value and value.strip("'\"")
+            for name, value in vars(parse_argstring(udf, line)).items()
+        }
+        name = options.pop("name")
+        # The magic's own line is the first of the cell.
+        excerpt = Excerpt.whole(_running_cell(), cell, first_line=2)
+        app = app_from_cell(excerpt, shell.user_ns, options)
+        app.compile()
+        shell.user_ns[name or app.name] = app
+        return app
+
+    shell.register_magic_function(udf, "cell")
+    threading.Thread(target=_warm_up, name="graft-warm-up", daemon=True).start()
+
+
+def _running_cell() -> str:
+    frames = traceback.walk_stack(sys._getframe())
+    return next(filter(None, (cell_name(frame.f_code.co_filename) for frame, _ in frames)), "Cell")
+
+
+def _warm_up() -> None:
+    """Loads Cython and precompiles the runtime's headers while the user writes the first cell."""
+    # The first real run meets the same trouble, and reports it.
+    with contextlib.suppress(GraftError):
+        from graft.udf.embedded import engine
+
+        types = {"vd_type": "double", "md_type": "double"}
+        app = compile_udf(_SMALLEST_PROGRAM, model="pregel", **types)
+        with contextlib.suppress(engine.EngineError):
+            engine.warm_up(app.gar)
