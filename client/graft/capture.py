@@ -75,26 +75,12 @@ class Capture:
             return
         if definition.__name__ == "<lambda>":
             excerpt = excerpt.assigned_to(name)
+        if isinstance(definition, FunctionType):
+            excerpt = _with_computed_defaults(excerpt, definition)
         namespace = namespace_of(definition)
         for used, used_value in values_of(excerpt.free_names() - {name}, namespace).items():
             self._bind(excerpt, used, used_value)
-        if isinstance(definition, FunctionType):
-            self._check_defaults(excerpt, definition, namespace)
         self._listing.add(excerpt)
-
-    def _check_defaults(
-        self, excerpt: Excerpt, function: FunctionType, namespace: Mapping[str, Any]
-    ) -> None:
-        """A default was computed when its function was defined, perhaps from an older value."""
-        arguments = next(
-            node for node in ast.walk(ast.parse(excerpt.text)) if isinstance(node, ast.arguments)
-        )
-        written = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
-        held = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-        for node, value in zip(written, held):
-            if isinstance(node, ast.Name) and node.id in namespace:
-                if _literal(namespace[node.id]) != _literal(value):
-                    self._fault(excerpt, node.id, "has changed since it became a default", "rerun")
 
     def _fault(self, user: Excerpt, name: str, problem: str, remedy: str) -> None:
         self._faults.append(
@@ -112,8 +98,20 @@ _REMEDIES = {
     "rename": "rename one of the two",
     "convert": "use numbers, text, and tuples, lists, sets and dicts of them",
     "define": "define it with `def`, in a cell or a file",
-    "rerun": "run the definition of this function again",
 }
+
+
+def _with_computed_defaults(excerpt: Excerpt, function: FunctionType) -> Excerpt:
+    """A default was computed at the `def`, from names that may since have changed or gone."""
+    arguments = next(
+        node for node in ast.walk(ast.parse(excerpt.text)) if isinstance(node, ast.arguments)
+    )
+    written = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
+    held = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for node, value in reversed(list(zip(written, held))):
+        if not isinstance(node, ast.Constant) and (literal := _literal(value)) is not None:
+            excerpt = excerpt.replacing(node, literal)
+    return excerpt
 
 
 def is_standard(definition: Any) -> bool:
@@ -160,8 +158,7 @@ def _display(kind: type, items: list[str]) -> str:
 
 def _import_of(name: str, value: Any) -> str | None:
     if isinstance(value, ModuleType):
-        own_name = value.__name__
-        return f"import {name}" if own_name == name else f"import {own_name} as {name}"
+        return f"import {name}" if value.__name__ == name else f"import {value.__name__} as {name}"
     own_name, home = getattr(value, "__name__", None), getattr(value, "__module__", None)
     if not isinstance(own_name, str) or not isinstance(home, str) or home == "__main__":
         return None

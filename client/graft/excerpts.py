@@ -59,6 +59,14 @@ class Excerpt:
         lines[-1] = dataclasses.replace(lines[-1], text=lines[-1].text + ")")
         return Excerpt(self.origin, tuple(lines))
 
+    def replacing(self, node: ast.expr, text: str) -> Excerpt:
+        first, last = self.lines[node.lineno - 1], self.lines[(node.end_lineno or 0) - 1]
+        before = first.text.encode()[: node.col_offset].decode()
+        after = last.text.encode()[node.end_col_offset :].decode()
+        line = dataclasses.replace(first, text=before + text + after)
+        lines = *self.lines[: node.lineno - 1], line, *self.lines[node.end_lineno :]
+        return Excerpt(self.origin, lines)
+
     def free_names(self) -> frozenset[str]:
         early, late = global_names(self.text)
         return early | late

@@ -56,7 +56,7 @@ class Progress:
         line = f'<span style="opacity:.65">{html.escape(message)}&hellip;</span>'
         forms = {"text/plain": message, "text/html": line}
         if self._output is None:
-            self._output = DisplayHandle()
+            self._output = DisplayHandle()  # type: ignore[no-untyped-call]
             self._output.display(forms, raw=True)
         else:
             self._output.update(forms, raw=True)

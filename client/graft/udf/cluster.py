@@ -39,7 +39,7 @@ def run_on_cluster(gar: bytes, graph: Any, config: Mapping[str, Any]) -> DataFra
         if failure := QueryError.parse(str(error)):
             raise RunError(str(failure), [located(failure)]) from None
         raise
-    tables = {
+    tables: dict[str, DataFrame] = {
         label: context.to_dataframe({"id": f"v:{label}.id", "value": f"r:{label}"})
         for label in graph.schema.vertex_labels
     }
@@ -67,7 +67,7 @@ def edge_id_reads(source: str, graph: Any) -> list[Diagnostic]:
 
 def _reads_of_edge_property_0(tree: ast.Module) -> list[ast.Call]:
     """A vertex has the same getters in Pregel; in PIE, those for vertices take two arguments."""
-    zeros, vertices = {"0"}, set()
+    zeros, vertices = {"0"}, set[str]()
     for node in ast.walk(tree):
         if isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value is not None:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]

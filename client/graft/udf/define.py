@@ -158,7 +158,7 @@ def _bound_names(statement: ast.stmt) -> set[str]:
 
 
 def _declared_names(excerpt: Excerpt) -> set[str]:
-    """`graphscope.declare(graphscope.Vertex, x)` makes a local of what Python takes for a global."""
+    """`graphscope.declare(graphscope.Vertex, x)` makes `x` a local, though not to Python."""
     return {
         node.args[1].id
         for node in ast.walk(ast.parse(excerpt.text))

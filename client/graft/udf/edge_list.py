@@ -29,6 +29,7 @@ _WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d\.\d+e\+\d\d", re.IGNORECASE | re.ASCI
 _GROUPED_NUMBER = re.compile(r"[-+]?\d[\d.]*([,\s]+[\d.]+)+")
 _TRAILING_COMMENT = re.compile(r'\s#(\s[^"]*)?$')
 _QUOTED = re.compile(r'"[^"]*"')
+_SAMPLE_ROWS = 100
 
 
 def read_edges(path: str | os.PathLike[str], *, header: bool | None = None) -> pd.DataFrame:
@@ -140,16 +141,17 @@ class _EdgeFile:
 
     def _has_header(self, columns: list[list[str]]) -> bool:
         first = [column[0] for column in columns]
-        if any(_NUMBER.fullmatch(cell) for cell in first):
+        if any(map(_is_number, first)):
             return False
-        if any(cell in column[1:] for cell in first[:2] for column in columns[:2]):
-            return False
-        if end_columns(first):
+        samples = (column[1:_SAMPLE_ROWS] for column in columns)
+        if any(sum(map(_is_number, cells)) * 2 > len(cells) for cells in samples):
             return True
-        if len(columns[0]) == 1:
-            return False
-        if any(all(map(_NUMBER.fullmatch, column[1:])) for column in columns):
+        is_vertex = any(cell in column[1:] for cell in first[:2] for column in columns[:2])
+        # `u` and `v` may as well be vertices.
+        if end_columns(first) and (len(first[0]) > 2 or not is_vertex):
             return True
+        if is_vertex or len(columns[0]) == 1:
+            return False
         raise self._error(
             0,
             f"cannot tell whether `{first[0]}`, `{first[1]}` is a header or an edge; "
@@ -191,7 +193,7 @@ class _EdgeFile:
         """Integers, floats or text. A stray word among numbers is a fault, not a text column."""
         values = np.array(cells, dtype=object)
         distinct = set(cells)
-        words = {cell for cell in distinct if not _NUMBER.fullmatch(cell)}
+        words = {cell for cell in distinct if not _is_number(cell)}
         if not words:
             try:
                 return values.astype(np.int64)
@@ -206,10 +208,14 @@ class _EdgeFile:
 
 
 def _separator(line: str) -> str:
-    if all(map(_NUMBER.fullmatch, line.split())):
+    if all(map(_is_number, line.split())):
         return " "
     unquoted = _QUOTED.sub("x", line).strip()
     return next((mark for mark in "\t;,|" if mark in unquoted), " ")
+
+
+def _is_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
 
 
 def _is_whole(text: str) -> bool:

@@ -62,5 +62,12 @@ def run_embedded(
     return table
 
 
+def warm_up(gar: bytes) -> None:
+    try:
+        engine.warm_up(gar)
+    except engine.EngineError as error:
+        raise RunError(str(error)) from None
+
+
 def located(error: engine.QueryError) -> Diagnostic:
     return Diagnostic("error", error.kind, error.message, error.filename, error.line)

@@ -1,5 +1,8 @@
 """The `%%udf` cell magic."""
 
+# IPython's decorators have no annotations.
+# mypy: disable-error-code="no-untyped-call, untyped-decorator"
+
 from __future__ import annotations
 
 import contextlib
@@ -16,6 +19,7 @@ from graft.udf.app import App
 from graft.udf.define import app_from_cell, compile_udf
 
 _SMALLEST_PROGRAM = """\
+@pregel("double", "double")
 class WarmUp:
     @staticmethod
     def Init(v, context):
@@ -61,9 +65,6 @@ def _warm_up() -> None:
     """Loads Cython and precompiles the runtime's headers while the user writes the first cell."""
     # The first real run meets the same trouble, and reports it.
     with contextlib.suppress(GraftError):
-        from graft.udf.embedded import engine
+        from graft.udf.embedded import warm_up
 
-        types = {"vd_type": "double", "md_type": "double"}
-        app = compile_udf(_SMALLEST_PROGRAM, model="pregel", **types)
-        with contextlib.suppress(engine.EngineError):
-            engine.warm_up(app.gar)
+        warm_up(compile_udf(_SMALLEST_PROGRAM).gar)

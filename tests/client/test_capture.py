@@ -1,0 +1,109 @@
+"""What the decorators send. It is run as Python here, and must mean what the live code means."""
+
+import heapq as hq
+import math
+import runpy
+from math import sqrt as root
+
+import numpy as np
+import pytest
+
+import graft
+from graft.capture import Capture, is_standard
+from graft.diagnostics import Diagnostic
+from graft.excerpts import find_definition, namespace_of, values_of
+
+TABLE = {"a": (1,), "b": [math.inf, -0.0, b"\0'"], 3: {2, 1}, None: frozenset(), 4: set()}
+SCALE = np.float64(0.5)
+ARRAY = np.arange(3)
+double = lambda x: x * 2  # noqa: E731
+
+
+def even(n):
+    return n == 0 or odd(n - 1)
+
+
+def odd(n):
+    return n != 0 and even(n - 1)
+
+
+is_even = even
+
+
+def capture(function):
+    excerpt = find_definition(function)
+    used = values_of(excerpt.free_names(), namespace_of(function))
+    return Capture(lambda each: not is_standard(each)).module(excerpt, used)
+
+
+def test_the_captured_module_computes_what_the_live_function_does():
+    offset = 7
+
+    def live():
+        text = """first
+        second"""
+        return TABLE, SCALE, root(offset), hq.nsmallest(1, [2, 1]), double(4), is_even(6), text
+
+    rebuilt = {}
+    exec(capture(live).text, rebuilt)
+    assert rebuilt["live"]() == live()
+    assert "ARRAY" not in rebuilt
+
+
+def test_a_position_leads_back_to_the_file():
+    def live():
+        return odd(1)
+
+    listing = capture(live)
+    sent = listing.text.splitlines().index("    return odd(1)") + 1
+    found = listing.locate(Diagnostic("error", "c", "m", "x.py", sent, 12, sent, 15))
+    assert (found.file, found.line) == (__file__, live.__code__.co_firstlineno + 1)
+    assert found.source_line[found.column - 1 : found.end_column - 1] == "odd"
+
+
+def test_a_value_with_no_source_is_an_error_at_its_use():
+    def live():
+        return ARRAY[0]
+
+    with pytest.raises(graft.CompileError, match="`ARRAY` .*ndarray") as caught:
+        capture(live)
+    (fault,) = caught.value.diagnostics
+    assert (fault.line, fault.column) == (live.__code__.co_firstlineno + 1, 16)
+
+
+def test_one_name_with_two_values_is_an_error():
+    def make(step):
+        def helper():
+            return step
+
+        return helper
+
+    step, helper = 1, make(2)
+
+    def live():
+        return helper() + step
+
+    with pytest.raises(graft.CompileError, match="`step` has another value"):
+        capture(live)
+
+
+def test_a_default_is_sent_as_it_was_computed():
+    limit = 1
+
+    def helper(n=limit, *, m=limit * 10):
+        return n + m + limit
+
+    def live():
+        return helper()
+
+    limit = 100
+    rebuilt = {}
+    exec(capture(live).text, rebuilt)
+    assert rebuilt["live"]() == live() == 111
+
+
+def test_a_class_with_no_source_is_refused(tmp_path):
+    text = "import graft\n@graft.pregel('int', 'int')\nclass P:\n    def Init(v, c): pass\n"
+    (tmp_path / "p.py").write_text(f"exec({text!r})\n")
+    with pytest.raises(graft.InputError, match="give its text to graft.compile_udf"):
+        runpy.run_path(str(tmp_path / "p.py"))
