@@ -12,6 +12,7 @@ from . import interface
 from .errors import BuildError
 
 _MANIFEST = "graft/manifest.json"
+_RUNTIME_SUFFIXES = (".pxd", ".pxi", ".h", ".cc", ".cpp")
 
 
 @dataclass(frozen=True)
@@ -52,4 +53,4 @@ class Bundle:
 
 def _is_runtime(name: str) -> bool:
     path = PurePosixPath(name)
-    return str(path.parent) in (".", "graft") and path.suffix in (".pxd", ".pxi", ".h", ".cc")
+    return str(path.parent) in (".", "graft") and path.suffix in _RUNTIME_SUFFIXES

@@ -104,7 +104,7 @@ def read_values(outcome: interface.Outcome, count: int) -> Array:
 
 def _view(address: int | None, count: int, dtype: str) -> Array:
     memory = ctypes.c_char * (count * np.dtype(dtype).itemsize)
-    return np.frombuffer(memory.from_address(address) if address else b"", dtype)
+    return np.frombuffer(memoryview(memory.from_address(address) if address else b""), dtype)
 
 
 def _address(data: bytes) -> int | None:

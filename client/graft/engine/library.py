@@ -1,4 +1,4 @@
-"""Loads copies of a built library. Its variables are one fragment's state, so each needs its own."""
+"""Loads copies of a built library. Its variables are one fragment's state, so each has one."""
 
 from __future__ import annotations
 

@@ -76,11 +76,9 @@ class Toolchain:
     def _make_runtime(self, folder: Path) -> None:
         self._progress("compiling the runtime (first use only)")
         self._bundle.unpack_runtime(folder)
-        sources = [name for name in self._bundle.runtime if name.endswith(".cc")]
         (folder / "prelude.h").write_text(_PRELUDE)
-        (folder / "runtime.cc").write_text("".join(f'#include "{name}"\n' for name in sources))
         self._compile(folder, "-x", "c++-header", "prelude.h", "-o", "prelude.h.gch")
-        self._compile(folder, "-include", "prelude.h", "-c", "runtime.cc", "-o", "runtime.o")
+        self._compile(folder, "-include", "prelude.h", "-c", "graft/runtime.cc")
 
     def _make_library(self, folder: Path) -> None:
         runtime = self._runtime()

@@ -1,5 +1,5 @@
 /* Stands in for GraphScope's frame when the library is built for a host that calls the functions
- * of embedded.cc. */
+ * of embedded.cpp. */
 #ifndef GRAFT_EMBEDDED_H
 #define GRAFT_EMBEDDED_H
 #include "query.h"

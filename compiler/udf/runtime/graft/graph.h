@@ -1,5 +1,5 @@
 /* One fragment of the graph, and the handles through which a program reads it. Each accessor
- * checks its arguments: the common case inline, and the rest in graph.cc. */
+ * checks its arguments: the common case inline, and the rest in graph.cpp. */
 #ifndef GRAFT_GRAPH_H
 #define GRAFT_GRAPH_H
 #include "errors.h"

@@ -1,5 +1,5 @@
 /* Pregel messages. Sending and reading are inline; what happens between supersteps is compiled
- * once, in mailbox.cc, for each type of message. */
+ * once, in mailbox.cpp, for each type of message. */
 #ifndef GRAFT_MAILBOX_H
 #define GRAFT_MAILBOX_H
 #include "parcel.h"

@@ -1,0 +1,94 @@
+"""A session of real GraphScope. Use it only in the namespaces that the run scripts set up."""
+
+import hashlib
+import io
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import graphscope
+from graphscope.framework.app import load_app
+
+from support import ROOT
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft"
+LIBRARIES_KEPT = 40
+
+
+class Cluster:
+    """A build takes GraphScope up to a minute and lasts for one session, so libraries are kept.
+
+    GraphScope names each by a hash of the bundle and the graph's type. `quick` ones are not
+    optimised, and are kept apart.
+    """
+
+    def __init__(self, workers, *, quick=True, **options):
+        environment = hashlib.sha256(f"{sys.prefix} {graphscope.__version__}".encode()).hexdigest()
+        self._kept = CACHE / "graphscope-builds" / environment[:12] / ("quick" if quick else "full")
+        self._kept.mkdir(parents=True, exist_ok=True)
+        self._folder = Path(tempfile.mkdtemp(prefix="graphscope-"))
+        self._apps = {}
+        os.environ["GRAPHSCOPE_RUNTIME"] = str(self._folder)
+        os.environ["Python_ROOT_DIR"] = sys.prefix  # noqa: SIM112
+        launcher = ROOT / "tests" / "support" / "quick_compile"
+        os.environ["CMAKE_CXX_COMPILER_LAUNCHER"] = str(launcher) if quick else ""
+        self.session = graphscope.session(cluster_type="hosts", num_workers=workers, **options)
+        (self._workspace,) = self._folder.glob(f"*/{self.session.session_id}")
+        for library in self._kept.glob("lib*.so"):
+            link = self._workspace / library.stem.removeprefix("lib") / library.name
+            link.parent.mkdir()
+            link.symlink_to(library)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        self._keep_libraries()
+        self.session.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _keep_libraries(self):
+        for library in self._workspace.glob("*/lib*.so"):
+            kept = self._kept / library.name
+            if not library.is_symlink() and not kept.exists():
+                Path(shutil.copy(library, kept.with_suffix(f".{self._folder.name}"))).replace(kept)
+        by_age = sorted(self._kept.glob("lib*.so"), key=lambda library: library.stat().st_mtime)
+        for library in by_age[:-LIBRARIES_KEPT]:
+            library.unlink(missing_ok=True)
+
+    def graph(self, edges, vertices=None, *, directed=True, oid_type="int64"):
+        """From data frames: `edges` is one, or a list of (label, source label, target label, frame);
+        `vertices` is one, or a dict of them by label."""
+        graph = self.session.g(
+            directed=directed, oid_type=oid_type, generate_eid=False, retain_oid=False
+        )
+        if vertices is not None:
+            for label, frame in (vertices if isinstance(vertices, dict) else {"v": vertices}).items():
+                graph = graph.add_vertices(frame, label)
+        tables = edges if isinstance(edges, list) else [("e", "v", "v", edges)]
+        for label, source, target, frame in tables:
+            graph = graph.add_edges(frame, label, src_label=source, dst_label=target)
+        return graph
+
+    def query(self, bundle, graph, **config):
+        """Runs the bytes of a .gar, and returns GraphScope's context."""
+        if bundle not in self._apps:
+            self._apps[bundle] = load_app(io.BytesIO(bundle))
+        try:
+            return self._apps[bundle](graph, **config)
+        finally:
+            self._keep_libraries()
+
+    def run(self, bundle, graph, **config):
+        """The values of the vertices labelled `v`, by id."""
+        return values(self.query(bundle, graph, **config))
+
+
+def values(context, label="v"):
+    frame = context.to_dataframe({"id": f"v:{label}.id", "value": f"r:{label}"})
+    return dict(zip(frame["id"].tolist(), frame["value"].tolist()))
