@@ -39,8 +39,7 @@ static const AstNode *last_of_kind(const AstTree *tree, AstKind kind)
 
 static const char *const saved_forms[] = {
     "class A:\n    é = f(1, k='é')\n",
-    "\xEF\xBB\xBF"
-    "class A: é = f(1, k='é')",
+    "\uFEFFclass A: é = f(1, k='é')",
     "class A:\r\n\té = f(1, k='é')\r\n",
     "class A:\r\té = f(1, k='é')\r",
     "# coding: latin-1\n\n    class A:\n        é = f(1, k='é')\n",
