@@ -1,0 +1,1 @@
+"""Seeded programs, run as built bundles and in CPython, whose results must agree."""
