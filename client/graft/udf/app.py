@@ -12,6 +12,7 @@ from graft.connection import Client
 from graft.diagnostics import Diagnostic
 from graft.errors import CompileError, InputError, RunError, warn_of
 from graft.excerpts import Listing
+from graft.udf.getters import property_reads
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -116,6 +117,7 @@ class App:
         from graft.udf import cluster
 
         compiled = self.compile()
+        reads = property_reads(compiled.source)
         config = plain_config({**(config or {}), **settings})
         limits = {"directed": directed, "fragments": fragments, "max_supersteps": max_supersteps}
         given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
@@ -123,10 +125,10 @@ class App:
             if not cluster.is_cluster_graph(graph):
                 from graft.udf.embedded import run_embedded
 
-                return run_embedded(compiled.gar, graph, config, **given)
+                return run_embedded(compiled.gar, graph, config, reads=reads, **given)
             if given:
                 raise InputError(f"`{next(iter(given))}` does not apply to a GraphScope graph")
-            warn_of(self._locate(cluster.edge_id_reads(compiled.source, graph)))
+            warn_of(self._locate(cluster.edge_id_reads(reads, graph)))
             return cluster.run_on_cluster(compiled.gar, graph, config)
         except RunError as error:
             raise RunError(error.message, self._locate(error.diagnostics)) from None

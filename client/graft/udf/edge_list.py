@@ -17,6 +17,9 @@ from numpy.typing import NDArray
 
 from graft.errors import InputError
 
+# A key in a frame's `attrs`: its columns' types were guessed from text.
+UNTYPED = "graft.untyped"
+
 _SOURCE_NAME = re.compile(r"(src|source|from|start|head|origin)(node|vertex)?(id)?|node1|v1|id1|u")
 _TARGET_NAME = re.compile(
     r"(dst|dest|destination|target|tgt|to|end|tail)(node|vertex)?(id)?|node2|v2|id2|v"
@@ -69,7 +72,9 @@ class _EdgeFile:
         for index, name in enumerate(names):
             if index not in ends:
                 table[name] = self._property(columns[index], index)
-        return pd.DataFrame(table)
+        frame = pd.DataFrame(table)
+        frame.attrs[UNTYPED] = True
+        return frame
 
     def _error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.path}:{self.line_numbers[row]}: {message}")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graft.diagnostics import Diagnostic
 from graft.errors import InputError, RunError
 from graft.progress import Progress
+from graft.udf.getters import Read
 
 try:
     import pandas as pd
@@ -19,24 +20,23 @@ except ModuleNotFoundError as missing:
         f"running a program needs {missing.name}: install graft-client[notebook]"
     ) from None
 
-MAX_SUPERSTEPS = 10_000
-
 
 def run_embedded(
     gar: bytes,
     graph: Any,
     config: Mapping[str, Any],
     *,
+    reads: Sequence[Read] = (),
     directed: bool | None = None,
     fragments: int = 1,
-    max_supersteps: int = MAX_SUPERSTEPS,
+    max_supersteps: int = engine.DEFAULT_MAX_SUPERSTEPS,
 ) -> pd.DataFrame:
     """A failure is located in the source as it was sent."""
     for name, number in (("fragments", fragments), ("max_supersteps", max_supersteps)):
         if not isinstance(number, int) or number < 1:
             raise InputError(f"`{name}` must be a whole number from 1 up, not {number!r}")
-    engine_graph, nodes = to_engine_graph(graph, directed)
     try:
+        engine_graph, nodes = to_engine_graph(graph, directed, reads)
         with Progress() as progress:
             program = engine.build(
                 gar, progress=lambda stage: progress.announce(stage.capitalize())
@@ -53,6 +53,8 @@ def run_embedded(
             f"the program was still running after {max_supersteps:,} supersteps; see that every "
             "vertex votes to halt, or raise max_supersteps (--max-supersteps)"
         ) from None
+    except engine.GraphError as error:
+        raise InputError(str(error)) from None
     except engine.QueryError as error:
         raise RunError(str(error), [located(error)]) from None
     except engine.EngineError as error:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from graft.engine import EdgeTable, Graph, VertexTable
 from graft.errors import GraftWarning, InputError
-from graft.udf.edge_list import end_columns, read_edges
+from graft.udf.edge_list import UNTYPED, end_columns, read_edges
+from graft.udf.getters import Read, wants_floats
 
 VERTEX_LABEL = "v"
 EDGE_LABEL = "e"
@@ -27,12 +28,17 @@ _COLUMN_TYPES = {
 }
 
 
-def to_engine_graph(graph: Any, directed: bool | None) -> tuple[Graph, pd.Index]:
-    """The engine's graph, and the caller's own id for each of its vertices."""
+def to_engine_graph(
+    graph: Any, directed: bool | None, reads: Sequence[Read]
+) -> tuple[Graph, pd.Index]:
+    """The engine's graph, and the caller's own id for each of its vertices.
+
+    A file or a NetworkX graph declares no types, so `reads` tells which whole numbers are floats.
+    """
     if isinstance(graph, (str, os.PathLike)):
         graph = read_edges(graph)
     if isinstance(graph, pd.DataFrame):
-        return _from_frame(graph, directed is not False)
+        return _from_frame(graph, directed is not False, reads if graph.attrs.get(UNTYPED) else ())
     if not hasattr(graph, "is_multigraph"):
         raise InputError(
             f"cannot run on a {type(graph).__name__}; give a NetworkX graph, a pandas edge list, "
@@ -40,10 +46,12 @@ def to_engine_graph(graph: Any, directed: bool | None) -> tuple[Graph, pd.Index]
         )
     if directed and not graph.is_directed():
         raise InputError("this NetworkX graph is undirected; pass graph.to_directed()")
-    return _from_networkx(graph, graph.is_directed() and directed is not False)
+    return _from_networkx(graph, graph.is_directed() and directed is not False, reads)
 
 
-def _from_frame(frame: pd.DataFrame, directed: bool) -> tuple[Graph, pd.Index]:
+def _from_frame(
+    frame: pd.DataFrame, directed: bool, reads: Sequence[Read]
+) -> tuple[Graph, pd.Index]:
     if frame.shape[1] < 2:
         raise InputError("an edge list needs two columns, the source and the target")
     ends = end_columns(list(frame.columns)) or (0, 1)
@@ -62,7 +70,7 @@ def _from_frame(frame: pd.DataFrame, directed: bool) -> tuple[Graph, pd.Index]:
         for index, name in enumerate(frame.columns)
         if index not in ends
     }
-    edges = EdgeTable(EDGE_LABEL, sources, targets, _properties(columns, "edge"))
+    edges = EdgeTable(EDGE_LABEL, sources, targets, _properties(columns, "edge", reads))
     vertices = VertexTable(VERTEX_LABEL, _engine_ids(nodes[order]), {})
     return Graph([vertices], [edges], directed=directed), nodes[order]
 
@@ -71,7 +79,7 @@ def _sorted_order(nodes: pd.Index) -> NDArray[np.intp]:
     return (nodes if nodes.dtype.kind in "iuf" else nodes.astype(str)).argsort()
 
 
-def _from_networkx(graph: Any, directed: bool) -> tuple[Graph, pd.Index]:
+def _from_networkx(graph: Any, directed: bool, reads: Sequence[Read]) -> tuple[Graph, pd.Index]:
     position = {node: index for index, node in enumerate(graph)}
     nodes = pd.Index(list(position), dtype=object, tupleize_cols=False)
     if nodes.inferred_type == "integer":
@@ -82,8 +90,10 @@ def _from_networkx(graph: Any, directed: bool) -> tuple[Graph, pd.Index]:
     )
     edge_columns = _attributes([link[2] for link in links])
     vertex_columns = _attributes([data for _, data in graph.nodes(data=True)])
-    edges = EdgeTable(EDGE_LABEL, sources, targets, _properties(edge_columns, "edge"))
-    vertices = VertexTable(VERTEX_LABEL, _engine_ids(nodes), _properties(vertex_columns, "vertex"))
+    edges = EdgeTable(EDGE_LABEL, sources, targets, _properties(edge_columns, "edge", reads))
+    vertices = VertexTable(
+        VERTEX_LABEL, _engine_ids(nodes), _properties(vertex_columns, "vertex", reads)
+    )
     return Graph([vertices], [edges], directed=directed), nodes
 
 
@@ -104,12 +114,15 @@ def _engine_ids(nodes: pd.Index) -> NDArray[Any]:
     return ids.to_numpy()
 
 
-def _properties(columns: Mapping[str, pd.Series[Any]], owner: str) -> dict[str, NDArray[Any]]:
+def _properties(
+    columns: Mapping[str, pd.Series[Any]], owner: str, reads: Sequence[Read]
+) -> dict[str, NDArray[Any]]:
     """Most programs read few properties, so one that the engine cannot hold is only a warning."""
-    properties = {}
+    properties: dict[str, NDArray[Any]] = {}
     for name, column in columns.items():
         if (values := _column(column)) is not None:
-            properties[name] = values
+            widens = wants_floats(reads, owner, len(properties), name) and _fits_floats(values)
+            properties[name] = values.astype(np.float64) if widens else values
         else:
             warnings.warn_explicit(
                 f"the {owner} property `{name}` is left out, and later ones move up: "
@@ -119,6 +132,10 @@ def _properties(columns: Mapping[str, pd.Series[Any]], owner: str) -> dict[str, 
                 0,
             )
     return properties
+
+
+def _fits_floats(values: NDArray[Any]) -> bool:
+    return values.dtype.kind == "i" and bool(((values >= -(2**53)) & (values <= 2**53)).all())
 
 
 def _column(column: pd.Series[Any]) -> NDArray[Any] | None:
