@@ -53,6 +53,7 @@ typedef struct {
     Resolution *resolution; /* read it through rewrite_resolution */
     Map revisions;          /* each SourceFile there has been, to how it came about */
     struct OptPlan *opt;
+    struct Rebindings *rebindings; /* see graph/rebinding.h */
     struct SentNames *sent_names; /* see calls/node_names.h */
 } Rewrite;
 

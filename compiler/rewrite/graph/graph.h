@@ -43,6 +43,7 @@ struct GraphNode {
     const ApiSymbol *symbol;  /* of `type`, if it is the framework's; for a method, the tensor's */
     const AstNode *ast;
     const AstNode *statement; /* the innermost that is or holds `ast`; the def for an input */
+    Span span;                /* of `ast`, or of the keyword of an `else` or a `finally` */
     uint32_t index;           /* in the graph's `nodes` */
     /* The operands as written, in the callee's parameter order where that is known, a method's
      * receiver first. A return has its value; a branch its test; a `for` its iterable. */
@@ -65,8 +66,9 @@ typedef struct {
     Map by_ast;
 } Graph;
 
-/* Of a def in the unit's current text. Each call builds it anew. A def inside it is one opaque
- * node; the calls in its lambdas and comprehensions are children of theirs. */
+/* Of a def, or the body of a class or module, in the unit's current text. Each call builds it anew.
+ * A def inside it is one opaque node; the calls in its lambdas and comprehensions are children of
+ * theirs. */
 const Graph *graph_build(Rewrite *rewrite, Unit *unit, const AstNode *function);
 
 /* These give NULL if there is no such node. */
@@ -75,6 +77,13 @@ GraphNode *graph_node_at(const Graph *graph, const AstNode *ast);
 
 /* As on the wire: "CallCell". Indexed by kind; ends with NULL. */
 extern const char *const node_kind_names[];
+
+/* The last name in `a.b`, `b`, `a.b[0]` or `b()`; else NULL. */
+Name graph_last_name(const AstNode *expression);
+/* What a node or a temporary for this syntax is called, before repeats are numbered. */
+const char *graph_stem_of(const AstNode *ast);
+/* `stem`, or `stem_1` and so on: the first that is not among the `taken`, to which it is added. */
+const char *graph_number_name(Arena *arena, Map *taken, const char *stem);
 
 /* The class of which a def is a method, or NULL. */
 const AstNode *graph_class_of(const AstNode *function);

@@ -4,6 +4,9 @@
 #include "compiler/rewrite/frameworks/framework.h"
 #include "compiler/rewrite/rules/rule.h"
 
+/* Call it once, before the first rule. */
+void style_prepare(Rewrite *rewrite);
+
 /* Call it once, after the last rule is committed. It leaves each unit's final text current, and
  * emits the graphs on the way, since `opt` ends by putting the source back. */
 void style_apply(Rewrite *rewrite);

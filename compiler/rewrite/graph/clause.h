@@ -1,0 +1,10 @@
+/* Where the headers of a compound statement's clauses are, which the tree does not record. */
+#ifndef COMPILER_REWRITE_GRAPH_CLAUSE_H
+#define COMPILER_REWRITE_GRAPH_CLAUSE_H
+#include "compiler/python/ast.h"
+
+/* `else:` or `finally:`, given the first statement of its block. */
+Span clause_header(const SourceFile *file, const AstNode *first);
+/* The offset after the colon that follows `offset`, past any closing parentheses. */
+uint32_t clause_colon_end(const SourceFile *file, uint32_t offset);
+#endif

@@ -1,0 +1,3 @@
+compiler_sources += files(
+  'opt.c',
+)
