@@ -96,7 +96,8 @@ class _EdgeFile:
         if text.startswith("%%MatrixMarket"):
             raise InputError(f"{self.path}:1: this is a Matrix Market file, not an edge list")
         if "\0" in text:
-            raise InputError(f"{self.path}:1: the text holds NUL bytes; save the file as UTF-8")
+            line_number = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(f"{self.path}:{line_number}: a NUL byte; save the file as UTF-8 text")
         lines = []
         for number, line in enumerate(
             text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
@@ -126,7 +127,10 @@ class _EdgeFile:
         except csv.Error as error:
             raise self._error(len(cells) // max(width, 1), f"{error}; is a quote open?") from None
         columns = [list(map(str.strip, cells[index::width])) for index in range(width)]
-        columns = [column for column in columns if any(column)]
+        # Spreadsheets leave empty columns at the sides, and people align with several tabs.
+        filled = [index for index, column in enumerate(columns) if any(column)] or [0]
+        kept = filled if separator == "\t" else range(filled[0], filled[-1] + 1)
+        columns = [columns[index] for index in kept]
         if len(columns) < 2:
             raise self._error(0, "an edge needs a source and a target, but there is one field")
         if len(columns) > 2 and columns[2][0].startswith("{"):
@@ -168,6 +172,8 @@ class _EdgeFile:
         # pandas saves its row numbers first, under no name.
         if not names[0] and len(names) > 2:
             del names[0], columns[0]
+        if not all(names):
+            raise self._error(0, "a column has no name; if this line is a title, start it with #")
         if len(set(names)) < len(names):
             raise self._error(0, "two columns have the same name")
         if not columns[0]:
