@@ -1,0 +1,121 @@
+#include "handlers/result.h"
+#include "handlers/problem.h"
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *artifact_url(Arena *arena, const DigestHex *key, const char *name)
+{
+    Buffer url = {.arena = arena};
+    buffer_printf(&url, "/artifacts/%s/", key->text);
+    for (const char *next = name; *next; next++) {
+        unsigned char byte = (unsigned char)*next;
+        if (isalnum(byte) || strchr("-._~/", byte))
+            buffer_putc(&url, *next);
+        else
+            buffer_printf(&url, "%%%02X", byte);
+    }
+    return buffer_text(&url).data;
+}
+
+static json_t *describe_artifacts(const EntryContent *content, const DigestHex *key, Arena *arena)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < content->artifact_count; i++) {
+        const EntryArtifact *artifact = &content->artifacts[i];
+        DigestHex sha256 = digest_to_hex(&artifact->sha256);
+        json_array_append_new(list, json_pack("{ss ss ss sI ss}", "name", artifact->name, "url",
+                                              artifact_url(arena, key, artifact->name),
+                                              "media_type", artifact->media_type, "size",
+                                              (json_int_t)artifact->size, "sha256", sha256.text));
+    }
+    return list;
+}
+
+static json_t *success_reply(const JobResult *result, EntryContent *content, Arena *arena)
+{
+    content->status = HTTP_OK;
+    content->artifacts = ARENA_ARRAY(arena, EntryArtifact, result->artifacts.count);
+    VEC_EACH (const Artifact, artifact, &result->artifacts) {
+        Str bytes = artifact->bytes;
+        content->artifacts[content->artifact_count++] =
+            (EntryArtifact){artifact->name, artifact->media_type,
+                            digest_of(bytes.data, bytes.length), bytes.data, bytes.length};
+    }
+    DigestHex key = digest_to_hex(&content->key);
+    json_t *reply = json_pack("{ss}", "key", key.text);
+    json_object_update(reply, result->fields);
+    json_object_set(reply, "diagnostics", result->diagnostics);
+    json_object_set_new(reply, "artifacts", describe_artifacts(content, &key, arena));
+    return reply;
+}
+
+static const json_t *first_of_severity(const json_t *diagnostics, const char *severity,
+                                       size_t *count)
+{
+    const json_t *first = NULL;
+    size_t index;
+    const json_t *diagnostic;
+    json_array_foreach (diagnostics, index, diagnostic)
+        if (string_equal(option_string(diagnostic, "severity"), severity) && !(*count)++)
+            first = diagnostic;
+    return first;
+}
+
+/* One line for clients that read no further: "a.py:3:1: invalid syntax (and 2 more)". */
+static const char *summarise(const json_t *diagnostics, Arena *arena)
+{
+    Buffer line = {.arena = arena};
+    size_t count = 0;
+    const json_t *first = first_of_severity(diagnostics, "error", &count);
+    if (!first) {
+        buffer_puts(&line, "a warning fails a strict request: ");
+        first = first_of_severity(diagnostics, "warning", &count);
+    }
+    if (!first)
+        return "the source cannot be compiled as asked";
+    if (option_string(first, "file"))
+        buffer_printf(&line, "%s:%lld:%lld: ", option_string(first, "file"),
+                      json_integer_value(json_object_get(first, "line")),
+                      json_integer_value(json_object_get(first, "column")));
+    buffer_puts(&line, option_string(first, "message"));
+    if (count > 1)
+        buffer_printf(&line, " (and %zu more)", count - 1);
+    return buffer_text(&line).data;
+}
+
+static json_t *problem_reply(const JobResult *result, EntryContent *content, Arena *arena)
+{
+    Problem problem;
+    problem_set(&problem,
+                result->outcome == JOB_BAD_OPTIONS ? PROBLEM_BAD_OPTION : PROBLEM_UNCOMPILABLE,
+                "%s", summarise(result->diagnostics, arena));
+    content->status = problem_status(problem.kind);
+    json_t *reply = problem_to_json(&problem);
+    json_object_set(reply, "diagnostics", result->diagnostics);
+    return reply;
+}
+
+static int append_chunk(const char *chunk, size_t size, void *buffer)
+{
+    buffer_append(buffer, (Str){chunk, size});
+    return 0;
+}
+
+char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size)
+{
+    EntryContent content = {.key = *key};
+    json_t *reply = result->outcome == JOB_DONE ? success_reply(result, &content, arena)
+                                                : problem_reply(result, &content, arena);
+    Buffer text = {.arena = arena};
+    if (json_dump_callback(reply, append_chunk, &text, JSON_COMPACT) != 0)
+        abort(); /* a compiler wrote text that is not UTF-8: half a reply must not be cached */
+    json_decref(reply);
+    buffer_putc(&text, '\n');
+    content.reply = text.data;
+    content.reply_size = text.length;
+    char *block = entry_encode(&content, size);
+    if (!block)
+        arena_exhausted();
+    return block;
+}

@@ -1,0 +1,14 @@
+/* Runs in a worker: turns what a compiler gives into the reply and artifacts that are cached. */
+#ifndef HANDLERS_RESULT_H
+#define HANDLERS_RESULT_H
+#include "compiler/job.h"
+#include "storage/entry.h"
+
+/* Raised only when a reply changes so that clients must change too. */
+enum {
+    REPLY_FORMAT = 1
+};
+
+/* Returns an entry's block, to free. */
+char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size);
+#endif

@@ -1,0 +1,58 @@
+/* The routes that tell of the service itself. */
+#include "compiler/embedded.h"
+#include "handlers/result.h"
+#include "handlers/routes.h"
+#include "storage/database.h"
+
+extern const EmbeddedFile openapi_files[];
+
+Response handle_index(const Services *services, const Request *request)
+{
+    (void)services, (void)request;
+    return response_constant(
+        "text/plain",
+        STR("Graft " GRAFT_VERSION ": compilation as a service\n\n"
+            "POST /rewrite                 edit MindSpore and PyTorch source by rule\n"
+            "POST /udf/compile             compile a Pregel or PIE class\n"
+            "GET  /artifacts/{key}/{name}  a file that either has made\n"
+            "GET  /openapi.yaml            the reference for every route\n"
+            "GET  /healthz /readyz /version /metrics\n"));
+}
+
+Response handle_health(const Services *services, const Request *request)
+{
+    (void)services, (void)request;
+    return response_constant(MEDIA_JSON, STR("{\"status\":\"ok\"}\n"));
+}
+
+Response handle_readiness(const Services *services, const Request *request)
+{
+    const char *reason = services->why_not_ready(services->context);
+    return reason ? response_problem(PROBLEM_NOT_READY, "%s", reason)
+                  : handle_health(services, request);
+}
+
+Response handle_version(const Services *services, const Request *request)
+{
+    (void)services, (void)request;
+    json_t *version =
+        json_pack("{ss ss ss ss s{si si si}}", "product", "graft", "version", GRAFT_VERSION,
+                  "compiler", job_compiler_build(), "parser", job_parser_version(), "formats",
+                  "reply", REPLY_FORMAT, "entry", ENTRY_FORMAT, "database", DATABASE_SCHEMA);
+    Response response = response_owning(MEDIA_JSON, json_dumps(version, JSON_COMPACT));
+    json_decref(version);
+    return response;
+}
+
+Response handle_metrics(const Services *services, const Request *request)
+{
+    (void)request;
+    return response_owning("text/plain; version=0.0.4",
+                           services->render_metrics(services->context));
+}
+
+Response handle_spec(const Services *services, const Request *request)
+{
+    (void)services, (void)request;
+    return response_constant("application/yaml", openapi_files[0].bytes);
+}
