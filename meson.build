@@ -23,4 +23,16 @@ add_project_arguments(
 root = include_directories('.')
 
 subdir('compiler')
+subdir('storage')
+subdir('handlers')
+subdir('service')
+
+executable(
+  'graftd',
+  'service/main.c',
+  dependencies: service,
+  install: true,
+  install_rpath: python.get_variable('libdir'),
+)
+
 subdir('tests')

@@ -1,0 +1,295 @@
+#include "service/exchange.h"
+#include "service/admission.h"
+#include "service/linger.h"
+#include "service/listener.h"
+#include "service/respond.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A refused body up to this size is read anyway, which keeps its connection open. */
+    MAX_DISCARDED_SIZE = 65536,
+    STATUS_CLIENT_LEFT = 499, /* for the log alone, as nginx has it */
+    /* The server keeps to --max-connections itself, and tells those that it turns away. */
+    LIBRARY_CONNECTION_LIMIT = 1 << 30,
+};
+
+typedef struct {
+    char *target; /* as sent: libmicrohttpd's own decoding loses %00 and %2F */
+    Micros started;
+    bool opened; /* its headers have arrived */
+    char id[LOG_WORD_SIZE];
+    char client[LOG_WORD_SIZE];
+    char method[8];
+    const Route *route;
+    Request request;
+    Upload upload;
+    size_t received;
+    Response response;
+} Exchange;
+
+typedef struct {
+    Server *server;
+    struct MHD_Connection *library;
+    Endpoint peer;
+    Watch watch;
+    bool has_unread_body;
+    Exchange exchange;
+} Connection;
+
+static void record(Server *server, const Exchange *exchange, Micros now)
+{
+    const Response *response = &exchange->response;
+    Micros duration = now - exchange->started;
+    metrics_count_request(&server->metrics, exchange->route, response, duration);
+    log_request(&(RequestLine){
+        .id = exchange->id,
+        .client = exchange->client,
+        .method = exchange->method,
+        .route = route_label(exchange->route),
+        .status = response->status,
+        .problem = response->problem,
+        .cache = response->cache ? cache_use_label(response->cache) : NULL,
+        .key = response->entry ? &response->entry->content.key : NULL,
+        .bytes_in = exchange->received,
+        .bytes_out = response->body.length,
+        .duration = duration,
+    });
+}
+
+static void end_exchange(Connection *connection)
+{
+    Server *server = connection->server;
+    Exchange *exchange = &connection->exchange;
+    Micros now = clock_now();
+    bool expired = !watch_enter(&connection->watch, AWAITING_HEADERS, now);
+    if (exchange->opened) {
+        if (!exchange->response.status)
+            exchange->response.status = expired ? MHD_HTTP_REQUEST_TIMEOUT : STATUS_CLIENT_LEFT;
+        record(server, exchange, now);
+        server->open_requests--;
+    }
+    upload_release(&server->uploads, &exchange->upload);
+    response_release(&exchange->response);
+    free(exchange->target);
+    *exchange = (Exchange){0};
+}
+
+static enum MHD_Result send_response(Connection *connection)
+{
+    Exchange *exchange = &connection->exchange;
+    upload_release(&connection->server->uploads, &exchange->upload);
+    if (!watch_enter(&connection->watch, AWAITING_READER, clock_now()))
+        return MHD_NO;
+    return respond(connection->library, &exchange->response, exchange->id,
+                   connection->server->draining);
+}
+
+static void name_exchange(Connection *connection, const Headers *headers)
+{
+    Exchange *exchange = &connection->exchange;
+    if (log_is_safe_word(str_from(headers->request_id)))
+        stpcpy(exchange->id, headers->request_id);
+    else
+        (void)snprintf(exchange->id, sizeof exchange->id, "%016" PRIx64,
+                       (uint64_t)connection->server->next_request_id++);
+    Str method = str_from(exchange->request.method);
+    bool loggable = method.length < sizeof exchange->method && log_is_safe_word(method);
+    stpcpy(exchange->method, loggable ? method.data : "other");
+    stpcpy(exchange->client, connection->peer.host);
+}
+
+/* All that can be refused before the body. Returns no status if the body is wanted. */
+static Response screen(Connection *connection, const Headers *headers)
+{
+    Server *server = connection->server;
+    Exchange *exchange = &connection->exchange;
+    Response refusal =
+        admit_client(server, connection->library, headers, exchange->route, exchange->client);
+    if (!refusal.status)
+        refusal = route_refusal(exchange->route, &exchange->request);
+    Problem problem;
+    if (!refusal.status &&
+        !upload_reserve(&server->uploads, &exchange->upload, headers->content_length, &problem))
+        refusal = problem_response(&problem);
+    return refusal;
+}
+
+static enum MHD_Result on_headers(Connection *connection, const char *method, const char *version)
+{
+    Exchange *exchange = &connection->exchange;
+    char *query = exchange->target;
+    const char *path = strsep(&query, "?");
+    exchange->request = (Request){.method = method, .path = path, .query = query ? query : ""};
+    exchange->route = route_find(path);
+    exchange->opened = true;
+    connection->server->open_requests++;
+
+    Headers headers;
+    Problem problem;
+    bool sound = headers_read(connection->library, version, &headers, &exchange->request, &problem);
+    name_exchange(connection, &headers);
+    exchange->response = sound ? screen(connection, &headers) : problem_response(&problem);
+    bool cheap_to_read = sound && !headers.chunked && !*headers.expect &&
+                         headers.content_length <= MAX_DISCARDED_SIZE;
+    if (!exchange->response.status || cheap_to_read)
+        return watch_enter(&connection->watch, AWAITING_BODY, clock_now()) ? MHD_YES : MHD_NO;
+    connection->has_unread_body = true;
+    return send_response(connection);
+}
+
+static enum MHD_Result on_chunk(Connection *connection, Str chunk)
+{
+    Exchange *exchange = &connection->exchange;
+    exchange->received += chunk.length;
+    Problem problem;
+    if (exchange->response.status ||
+        upload_append(&connection->server->uploads, &exchange->upload, chunk, &problem))
+        return MHD_YES;
+    exchange->response = problem_response(&problem);
+    connection->has_unread_body = true;
+    if (watch_enter(&connection->watch, AWAITING_READER, clock_now()))
+        respond_on_socket(connection->watch.socket, &exchange->response);
+    return MHD_NO;
+}
+
+/* Even hashing a large body would hold up the other connections of an HTTP thread. */
+static bool is_large(const Exchange *exchange)
+{
+    return exchange->received > LARGE_REQUEST_SIZE;
+}
+
+static void resume(Connection *connection)
+{
+    Server *server = connection->server; /* the connection may be gone once it is resumed */
+    MHD_resume_connection(connection->library);
+    server->deferred_requests--;
+}
+
+static void *answer_and_resume(void *argument)
+{
+    Connection *connection = argument;
+    Exchange *exchange = &connection->exchange;
+    const Services *services = &connection->server->services;
+    if (is_large(exchange))
+        exchange->response = exchange->route->answer(services, &exchange->request);
+    if (!exchange->response.status)
+        exchange->response = exchange->route->answer_slowly(services, &exchange->request);
+    resume(connection);
+    return NULL;
+}
+
+/* Returns false, with a response, if the server is past taking work. */
+static bool defer(Connection *connection)
+{
+    Server *server = connection->server;
+    Response *response = &connection->exchange.response;
+    server->deferred_requests++; /* before the test: whoever halts then waits for this count */
+    if (server->halted) {
+        server->deferred_requests--;
+        *response = response_problem(PROBLEM_NOT_READY, "the server is stopping");
+        return false;
+    }
+    MHD_suspend_connection(connection->library);
+    if (!thread_start(NULL, answer_and_resume, connection)) {
+        *response = response_problem(PROBLEM_OVERLOADED, "the server has no thread to spare");
+        resume(connection);
+    }
+    return true;
+}
+
+/* Called again, with the response in place, when a deferred request is resumed. */
+static enum MHD_Result on_body(Connection *connection)
+{
+    Exchange *exchange = &connection->exchange;
+    if (exchange->response.status)
+        return send_response(connection);
+    const Upload *upload = &exchange->upload;
+    exchange->request.body = upload->data ? (Str){upload->data, upload->length} : STR("");
+    if (!is_large(exchange))
+        exchange->response =
+            exchange->route->answer(&connection->server->services, &exchange->request);
+    if (exchange->response.status)
+        return send_response(connection);
+    if (!watch_enter(&connection->watch, AWAITING_SERVER, clock_now()))
+        return MHD_NO;
+    return defer(connection) ? MHD_YES : send_response(connection);
+}
+
+static enum MHD_Result on_progress(void *server, struct MHD_Connection *library, const char *url,
+                                   const char *method, const char *version, const char *data,
+                                   size_t *size, void **state)
+{
+    (void)server, (void)library, (void)url;
+    Connection *connection = *state;
+    if (!connection->exchange.opened)
+        return on_headers(connection, method, version);
+    Str chunk = {data, *size};
+    *size = 0;
+    return chunk.length ? on_chunk(connection, chunk) : on_body(connection);
+}
+
+static void *on_request_line(void *server, const char *target, struct MHD_Connection *library)
+{
+    (void)server;
+    Connection *connection =
+        MHD_get_connection_info(library, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    connection->exchange.target = allocated(strdup(target ? target : ""));
+    connection->exchange.started = clock_now();
+    return connection;
+}
+
+static void on_completed(void *server, struct MHD_Connection *library, void **state,
+                         enum MHD_RequestTerminationCode code)
+{
+    (void)server, (void)library, (void)code;
+    if (*state)
+        end_exchange(*state);
+}
+
+static Connection *open_connection(Server *server, struct MHD_Connection *library)
+{
+    Connection *connection = NEW(Connection);
+    connection->server = server;
+    connection->library = library;
+    connection->peer = endpoint_of(
+        MHD_get_connection_info(library, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    watchdog_add(&server->watchdog, &connection->watch,
+                 MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    return connection;
+}
+
+static void close_connection(Connection *connection)
+{
+    end_exchange(connection);
+    watchdog_remove(&connection->server->watchdog, &connection->watch);
+    if (connection->has_unread_body)
+        linger_on(connection->watch.socket);
+    connection->server->metrics.connections--;
+    free(connection);
+}
+
+static void on_connection(void *server, struct MHD_Connection *library, void **state,
+                          enum MHD_ConnectionNotificationCode code)
+{
+    if (code == MHD_CONNECTION_NOTIFY_STARTED)
+        *state = open_connection(server, library);
+    else
+        close_connection(*state);
+}
+
+struct MHD_Daemon *exchange_start_daemon(Server *server)
+{
+    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
+                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
+    unsigned threads = (unsigned)server->config->http_threads;
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_progress, server,              //
+                            MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, //
+                            MHD_OPTION_CONNECTION_LIMIT, LIBRARY_CONNECTION_LIMIT,  //
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,    //
+                            MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,   //
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,      //
+                            MHD_OPTION_END);
+}

@@ -1,0 +1,38 @@
+service_dependencies = [
+  handlers,
+  dependency('libmicrohttpd', version: '>= 0.9.75'),
+  dependency('libseccomp'),
+]
+
+service = declare_dependency(
+  link_with: static_library(
+    'service',
+    'admission.c',
+    'channel.c',
+    'config.c',
+    'dispatch.c',
+    'exchange.c',
+    'headers.c',
+    'linger.c',
+    'listener.c',
+    'log.c',
+    'metrics.c',
+    'pool.c',
+    'protocol.c',
+    'quantity.c',
+    'rate_limit.c',
+    'respond.c',
+    'sandbox.c',
+    'server.c',
+    'tokens.c',
+    'upload.c',
+    'watchdog.c',
+    'worker.c',
+    'worker_process.c',
+    implicit_include_directories: false,
+    include_directories: root,
+    dependencies: service_dependencies,
+  ),
+  include_directories: root,
+  dependencies: service_dependencies,
+)

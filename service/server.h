@@ -1,0 +1,31 @@
+/* The front process: its parts, and its life from start to stop. */
+#ifndef SERVICE_SERVER_H
+#define SERVICE_SERVER_H
+#include "service/pool.h"
+#include "service/rate_limit.h"
+#include "service/tokens.h"
+#include "service/upload.h"
+#include "service/watchdog.h"
+
+typedef struct {
+    const Config *config;
+    Services services;
+    Flights flights;
+    Metrics metrics;
+    UploadBudget uploads;
+    Watchdog watchdog;
+    Pool *pool;
+    Tokens *tokens;        /* NULL if none is needed */
+    RateLimit *rate_limit; /* NULL if there is none */
+    int listener;
+    struct MHD_Daemon *daemon;
+    _Atomic uint64_t next_request_id;
+    atomic_size_t open_requests;
+    atomic_size_t deferred_requests; /* those that have a thread of their own */
+    atomic_bool draining;
+    atomic_bool halted; /* no request may be deferred any more */
+} Server;
+
+/* Serves until SIGTERM or SIGINT, then drains. Returns false if it could not start. */
+bool server_run(const Config *config);
+#endif

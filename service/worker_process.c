@@ -1,0 +1,106 @@
+#include "service/worker_process.h"
+#include "service/log.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define START_PATIENCE (60 * SECOND)
+
+/* The rest of the environment may hold secrets. */
+static const char *const inherited[] = {"LD_LIBRARY_PATH=", "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
+
+static void select_environment(char *selected[COUNT_OF(inherited) + 1])
+{
+    size_t count = 0;
+    for (char **variable = environ; *variable; variable++)
+        for (size_t i = 0; i < COUNT_OF(inherited) && count < COUNT_OF(inherited); i++)
+            if (str_starts_with(str_from(*variable), inherited[i]))
+                selected[count++] = *variable;
+    selected[count] = NULL;
+}
+
+/* A new image, not a fork, so that it holds no token and no other client's source. It has a
+ * process group of its own, so that Ctrl-C lets its job finish. */
+static int spawn(pid_t *pid, int socket, size_t job_memory)
+{
+    char memory[24];
+    (void)snprintf(memory, sizeof memory, "%zu", job_memory);
+    char *arguments[] = {"graftd", WORKER_FLAG, memory, NULL};
+    char *environment[COUNT_OF(inherited) + 1];
+    select_environment(environment);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, WORKER_SOCKET);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &no_signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    /* This is the running build, even once an upgrade has replaced its file. */
+    int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, arguments, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static bool await_ready(WorkerProcess *process)
+{
+    Message ready;
+    if (channel_receive(process->socket, 0, clock_now() + START_PATIENCE, &ready) == CHANNEL_OK) {
+        free(ready.data);
+        return true;
+    }
+    log_warning("a worker ended or hung before it was ready");
+    worker_process_kill(process);
+    worker_process_reap(process);
+    return false;
+}
+
+bool worker_process_start(WorkerProcess *process, size_t job_memory)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        log_warning("cannot start a worker: %s", strerror(errno));
+        return false;
+    }
+    process->socket = ends[0];
+    int error = spawn(&process->pid, ends[1], job_memory);
+    close(ends[1]);
+    if (!error)
+        return await_ready(process);
+    log_warning("cannot start a worker: %s", strerror(error));
+    close(ends[0]);
+    return false;
+}
+
+void worker_process_kill(const WorkerProcess *process)
+{
+    kill(process->pid, SIGKILL);
+}
+
+WorkerEnd worker_process_await_end(const WorkerProcess *process)
+{
+    siginfo_t end = {0};
+    while (waitid(P_PID, (id_t)process->pid, &end, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+        ;
+    return end.si_code == CLD_EXITED ? (WorkerEnd){.status = end.si_status}
+                                     : (WorkerEnd){.signal = end.si_status};
+}
+
+void worker_process_reap(WorkerProcess *process)
+{
+    close(process->socket);
+    waitpid(process->pid, NULL, 0);
+    *process = (WorkerProcess){0};
+}
