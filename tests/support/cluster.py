@@ -1,6 +1,7 @@
 """A session of real GraphScope. Use it only in the namespaces that the run scripts set up."""
 
 import hashlib
+import importlib
 import io
 import os
 import shutil
@@ -32,7 +33,8 @@ class Cluster:
         self._apps = {}
         os.environ["GRAPHSCOPE_RUNTIME"] = str(self._folder)
         os.environ["Python_ROOT_DIR"] = sys.prefix  # noqa: SIM112
-        launcher = ROOT / "tests" / "support" / "quick_compile"
+        os.environ["GRAFT_HEADERS"] = str(self._kept)
+        launcher = ROOT / "tests" / "support" / "quick_no_ccache"
         os.environ["CMAKE_CXX_COMPILER_LAUNCHER"] = str(launcher) if quick else ""
         self.session = graphscope.session(cluster_type="hosts", num_workers=workers, **options)
         (self._workspace,) = self._folder.glob(f"*/{self.session.session_id}")
@@ -87,6 +89,20 @@ class Cluster:
     def run(self, bundle, graph, **config):
         """The values of the vertices labelled `v`, by id."""
         return values(self.query(bundle, graph, **config))
+
+
+def own_bundle(path):
+    """What GraphScope's own compiler makes of the one class in a file. It is kept, since its module
+    is named after the time, and a new one would be built again."""
+    kept = CACHE / "graphscope-bundles" / f"{hashlib.sha256(path.read_bytes()).hexdigest()}.gar"
+    if not kept.exists():
+        sys.path.insert(0, str(path.parent))
+        module = vars(importlib.import_module(path.stem))
+        sys.path.pop(0)
+        (program,) = (each for each in module.values() if hasattr(each, "__gs_ext__"))
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_bytes(program.bytes())
+    return kept.read_bytes()
 
 
 def values(context, label="v"):
