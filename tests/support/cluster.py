@@ -99,9 +99,9 @@ def own_bundle(path):
         sys.path.insert(0, str(path.parent))
         module = vars(importlib.import_module(path.stem))
         sys.path.pop(0)
-        (program,) = (each for each in module.values() if hasattr(each, "__gs_ext__"))
+        (program,) = (each for each in module.values() if hasattr(each, "__decorated__"))
         kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(program.bytes())
+        kept.write_bytes(program._gar)
     return kept.read_bytes()
 
 

@@ -151,6 +151,17 @@ cdef extern from "graft/runtime.h" namespace "graft":
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 
+    # For double messages. One NaN makes the result NaN.
+    cppclass MinNanMailbox[T](AnyMailbox):
+        void send(Vertex target, T)
+        Messages[T] inbox(Vertex)
+        void set_combined(Vertex, T)
+
+    cppclass MaxNanMailbox[T](AnyMailbox):
+        void send(Vertex target, T)
+        Messages[T] inbox(Vertex)
+        void set_combined(Vertex, T)
+
     # `combine` is NULL, or passes inbox(v) to Combine and its result to set_combined(v, ...).
     void pregel(ValueType vd_type, AnyValues*, AnyMailbox*, VertexFunction init,
                 VertexFunction compute, VertexFunction combine) except +

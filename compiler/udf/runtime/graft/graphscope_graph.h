@@ -52,9 +52,8 @@ class GraphScopeGraph
     /* Uninitialised, and kept until the query ends. */
     template <class T> T *allocate(size_t count)
     {
-        std::shared_ptr<T[]> array(new T[count]);
-        arrays.push_back(array);
-        return array.get();
+        return static_cast<T *>(
+            arrays.emplace_back(allocate_large(count * sizeof(T)), std::free).get());
     }
 
     const char *keep(std::string text) { return texts.emplace_back(std::move(text)).c_str(); }

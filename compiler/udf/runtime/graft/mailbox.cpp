@@ -62,7 +62,7 @@ template <class T> void Mailbox<T>::unpack(ParcelReader &parcel)
 
 template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t count)
 {
-    folding = folded = std::vector<T>(count, Fold::template start<T>());
+    folding = folded = LargeVector<T>(count, Fold::template start<T>());
     recipients = addressees = overflowing = overflowed = VertexSet(count);
 }
 
@@ -113,5 +113,7 @@ template class FoldingMailbox<int64_t, Extreme<true>>;
 template class FoldingMailbox<double, Extreme<true>>;
 template class FoldingMailbox<int64_t, Extreme<false>>;
 template class FoldingMailbox<double, Extreme<false>>;
+template class FoldingMailbox<double, ExtremeOrNan<true>>;
+template class FoldingMailbox<double, ExtremeOrNan<false>>;
 
 } // namespace graft

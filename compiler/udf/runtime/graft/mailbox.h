@@ -2,6 +2,7 @@
  * once, in mailbox.cpp, for each type of message. */
 #ifndef GRAFT_MAILBOX_H
 #define GRAFT_MAILBOX_H
+#include "large_array.h"
 #include "parcel.h"
 #include "vertex_set.h"
 
@@ -73,10 +74,10 @@ template <class T> class Mailbox final : public AnyMailbox
     };
     void grow();
 
-    std::vector<Letter> letters;
+    LargeVector<Letter> letters;
     size_t letter_count = 0, capacity = 0;
-    std::vector<T> delivered; /* grouped by recipient */
-    std::vector<Run> runs;
+    LargeVector<T> delivered; /* grouped by recipient */
+    LargeVector<Run> runs;
 };
 
 /* A fold starts from a value that any one message replaces exactly. apply() is false on overflow.
@@ -113,6 +114,20 @@ template <bool lowest> struct Extreme {
     }
 };
 
+/* For a loop such as `best = min(message, best)`, in which a NaN takes the best one's place. */
+template <bool lowest> struct ExtremeOrNan {
+    template <class T> static T start()
+    {
+        return lowest ? std::numeric_limits<T>::infinity() : -std::numeric_limits<T>::infinity();
+    }
+    static bool apply(double &best, double value)
+    {
+        double held = value != value ? value : best;
+        best = (lowest ? value < held : value > held) ? value : held;
+        return true;
+    }
+};
+
 template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
 {
   public:
@@ -138,13 +153,15 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
   private:
     static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
 
-    std::vector<T> folding, folded;
+    LargeVector<T> folding, folded;
     VertexSet addressees, overflowing, overflowed;
 };
 
 template <class T> using SumMailbox = FoldingMailbox<T, Sum>;
 template <class T> using MinMailbox = FoldingMailbox<T, Extreme<true>>;
 template <class T> using MaxMailbox = FoldingMailbox<T, Extreme<false>>;
+template <class T> using MinNanMailbox = FoldingMailbox<T, ExtremeOrNan<true>>;
+template <class T> using MaxNanMailbox = FoldingMailbox<T, ExtremeOrNan<false>>;
 
 } // namespace graft
 #endif

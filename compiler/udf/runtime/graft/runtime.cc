@@ -5,6 +5,7 @@
 #include "embedded.cpp"
 #include "errors.cpp"
 #include "graph.cpp"
+#include "large_array.cpp"
 #include "mailbox.cpp"
 #include "numbers.cpp"
 #include "pie.cpp"

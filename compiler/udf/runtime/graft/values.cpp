@@ -5,7 +5,7 @@ namespace graft
 
 template <class T> void Values<T>::reset(uint32_t count)
 {
-    cells = std::vector<T>(count);
+    cells = LargeVector<T>(count);
 }
 
 template <class T> GraftColumn Values<T>::column([[maybe_unused]] TextColumn &storage) const

@@ -2,6 +2,7 @@
 #ifndef GRAFT_VALUES_H
 #define GRAFT_VALUES_H
 #include "graph.h"
+#include "large_array.h"
 
 namespace GRAFT_PRIVATE graft
 {
@@ -45,7 +46,7 @@ template <class T> class Values final : public AnyValues
     void reset(uint32_t count) override;
     GraftColumn column(TextColumn &storage) const override;
 
-    std::vector<T> cells;
+    LargeVector<T> cells;
 };
 
 } // namespace graft
