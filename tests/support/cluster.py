@@ -1,18 +1,23 @@
-"""A session of real GraphScope. Use it only in the namespaces that the run scripts set up."""
+"""A session of real GraphScope, with the face of udf_hosts.py. Use it only in the namespaces that
+the run scripts set up."""
 
 import hashlib
 import importlib
 import io
+import logging
 import os
 import shutil
 import sys
 import tempfile
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import graphscope
 from graphscope.framework.app import load_app
 
+from graft.engine import QueryError
 from support import ROOT
+from support.udf_hosts import edge_tables, vertex_tables
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft"
 LIBRARIES_KEPT = 40
@@ -22,10 +27,10 @@ class Cluster:
     """A build takes GraphScope up to a minute and lasts for one session, so libraries are kept.
 
     GraphScope names each by a hash of the bundle and the graph's type. `quick` ones are not
-    optimised, and are kept apart.
+    optimised, and are kept apart. `log` is a stream for the engine's log.
     """
 
-    def __init__(self, workers, *, quick=True, **options):
+    def __init__(self, workers, *, quick=True, log=None):
         environment = hashlib.sha256(f"{sys.prefix} {graphscope.__version__}".encode()).hexdigest()
         self._kept = CACHE / "graphscope-builds" / environment[:12] / ("quick" if quick else "full")
         self._kept.mkdir(parents=True, exist_ok=True)
@@ -36,7 +41,12 @@ class Cluster:
         os.environ["GRAFT_HEADERS"] = str(self._kept)
         launcher = ROOT / "tests" / "support" / "quick_no_ccache"
         os.environ["CMAKE_CXX_COMPILER_LAUNCHER"] = str(launcher) if quick else ""
-        self.session = graphscope.session(cluster_type="hosts", num_workers=workers, **options)
+        logging.getLogger("graphscope").disabled = True  # it repeats every error, at length
+        graphscope.set_option(show_log=log is not None, log_level="info")
+        # A session writes to the streams that are current when it starts.
+        with redirect_stdout(log or sys.stdout), redirect_stderr(log or sys.stderr):
+            self.session = graphscope.session(cluster_type="hosts", num_workers=workers)
+        graphscope.set_option(show_log=False)
         (self._workspace,) = self._folder.glob(f"*/{self.session.session_id}")
         for library in self._kept.glob("lib*.so"):
             link = self._workspace / library.stem.removeprefix("lib") / library.name
@@ -63,17 +73,18 @@ class Cluster:
         for library in by_age[:-LIBRARIES_KEPT]:
             library.unlink(missing_ok=True)
 
-    def graph(self, edges, vertices=None, *, directed=True, oid_type="int64"):
-        """From data frames: `edges` is one, or a list of (label, source label, target label, frame);
-        `vertices` is one, or a dict of them by label."""
+    def graph(self, edges, vertices=None, *, directed=True):
+        tables = vertex_tables(edges, vertices)
+        has_text_ids = any(frame.dtypes.iloc[0] == "object" for frame in tables.values())
         graph = self.session.g(
-            directed=directed, oid_type=oid_type, generate_eid=False, retain_oid=False
+            directed=directed,
+            oid_type="string" if has_text_ids else "int64",
+            generate_eid=False,
+            retain_oid=False,
         )
-        if vertices is not None:
-            for label, frame in (vertices if isinstance(vertices, dict) else {"v": vertices}).items():
-                graph = graph.add_vertices(frame, label)
-        tables = edges if isinstance(edges, list) else [("e", "v", "v", edges)]
-        for label, source, target, frame in tables:
+        for label, frame in tables.items():
+            graph = graph.add_vertices(frame, label)
+        for label, source, target, frame in edge_tables(edges):
             graph = graph.add_edges(frame, label, src_label=source, dst_label=target)
         return graph
 
@@ -83,12 +94,14 @@ class Cluster:
             self._apps[bundle] = load_app(io.BytesIO(bundle))
         try:
             return self._apps[bundle](graph, **config)
+        except graphscope.AnalyticalEngineInternalError as error:
+            raise QueryError.parse(str(error)) or error from None
         finally:
             self._keep_libraries()
 
-    def run(self, bundle, graph, **config):
-        """The values of the vertices labelled `v`, by id."""
-        return values(self.query(bundle, graph, **config))
+    def run(self, bundle, graph, label="v", **config):
+        """The values of one label's vertices, by id."""
+        return values(self.query(bundle, graph, **config), label)
 
 
 def own_bundle(path):
