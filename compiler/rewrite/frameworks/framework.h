@@ -20,12 +20,12 @@ typedef enum {
 
 /* A layer class has the traits of its container and Identity bases. */
 typedef enum {
-    API_SEQUENTIAL = 1 << 0,     /* calls its children in order */
-    API_LAYER_LIST = 1 << 1,     /* ModuleList, CellList */
-    API_LAYER_DICT = 1 << 2,     /* ModuleDict, CellDict */
-    API_IDENTITY = 1 << 3,       /* returns its input */
-    API_HAS_STATE = 1 << 4,      /* may hold parameters or buffers, so it adds checkpoint keys */
-    API_MUTATES_INPUT = 1 << 5,  /* always writes to its first input or receiver: `relu_` */
+    API_SEQUENTIAL = 1 << 0,       /* calls its children in order */
+    API_LAYER_LIST = 1 << 1,       /* ModuleList, CellList */
+    API_LAYER_DICT = 1 << 2,       /* ModuleDict, CellDict */
+    API_IDENTITY = 1 << 3,         /* returns its input */
+    API_HAS_STATE = 1 << 4,        /* may hold parameters or buffers, so it adds checkpoint keys */
+    API_MUTATES_INPUT = 1 << 5,    /* always writes to its first input or receiver: `relu_` */
     API_OPAQUE_ARGUMENTS = 1 << 6, /* the signature is unknown: `params` is empty */
     API_CONTAINER = API_SEQUENTIAL | API_LAYER_LIST | API_LAYER_DICT,
 } ApiTrait;

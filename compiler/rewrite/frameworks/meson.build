@@ -3,5 +3,5 @@ compiler_sources += custom_target(
   'framework_tables',
   input: ['compile_tables.py', 'torch.tsv', 'mindspore.tsv'],
   output: 'framework_tables.inc',
-  command: [import('python').find_installation(), '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@'],
+  command: [script_python, '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@'],
 )

@@ -1,0 +1,208 @@
+#include "compiler/rewrite/layers/anchor.h"
+#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/layers/arguments.h"
+
+/* The value of the function's one return statement; NULL if it has several. */
+static const AstNode *returned_by(const AstNode *function)
+{
+    if (function->kind == AST_LAMBDA)
+        return function->lambda.body;
+    const AstNode *returned = NULL;
+    const AstNode *node = ast_next(function, function);
+    while (node) {
+        if (node->kind == AST_RETURN && (returned || node->parent != function))
+            return NULL;
+        if (node->kind == AST_RETURN)
+            returned = node->wrapper.value;
+        bool is_closed = ast_is_function(node) || ast_is_expression(node);
+        node = is_closed ? ast_skip(node, function) : ast_next(node, function);
+    }
+    return returned;
+}
+
+static bool is_result_of(Origin call, const AstNode *function)
+{
+    const AstNode *parent = call.node->parent;
+    if (parent->kind != AST_RETURN && parent->kind != AST_LAMBDA && parent->kind != AST_ASSIGN)
+        return false;
+    const AstNode *returned = function_around(call.node) == function ? returned_by(function) : NULL;
+    if (!returned || returned->kind != AST_NAME)
+        return returned == call.node;
+    const Variable *variable = scopes_variable(call.module->scopes, returned);
+    return variable && variable->definitions.count == 1 && parent->kind == AST_ASSIGN &&
+           variable->definitions.items[0]->parent == parent;
+}
+
+static bool calls_only(const LayerPass *pass, Origin call, const AstNode *function)
+{
+    Value callees = resolve_call(pass->resolution, call.module, call.node)->callees;
+    VALUE_EACH (callee, callees) {
+        if (callee->kind != ATOM_FUNCTION || callee->definition.node != function)
+            return false;
+    }
+    return callees.count > 0;
+}
+
+Origin anchor_origin(const LayerPass *pass, const Construction *built, size_t depth)
+{
+    Origin at = built->call;
+    const Activation *activation = built->activation;
+    for (; depth > 0; depth--) {
+        if (!activation || !activation->call.node || activation->call.node->kind != AST_CALL ||
+            !is_result_of(at, activation->function.node) ||
+            !calls_only(pass, activation->call, activation->function.node))
+            return (Origin){0};
+        at = activation->call;
+        activation = activation->caller;
+    }
+    return at;
+}
+
+const Construction *anchor_built(const Anchor *anchor)
+{
+    return anchor->layers.items[0]->built;
+}
+
+Origin anchor_at(const LayerPass *pass, const Anchor *anchor)
+{
+    return anchor_origin(pass, anchor_built(anchor), anchor->depth);
+}
+
+bool anchor_can_inline(const LayerPass *pass, const Anchor *anchor)
+{
+    for (size_t level = 0; level < anchor->depth; level++) {
+        const AstNode *function =
+            function_around(anchor_origin(pass, anchor_built(anchor), level).node);
+        if (function->kind == AST_LAMBDA)
+            continue;
+        AstList body = function->function.body;
+        if (body.count != (ast_is_docstring(body.items[0]) ? 2U : 1U))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Carrying an expression out of the helpers ---- */
+
+static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *expression, size_t level);
+
+static bool is_bound_call(const LayerPass *pass, Origin call)
+{
+    return resolve_call(pass->resolution, call.module, call.node)->callees.items[0]->receiver.count;
+}
+
+/* What a call passes for a parameter: an argument or the receiver. NULL for the default. */
+static const AstNode *passed_for(const LayerPass *pass, Origin call, const AstNode *parameter)
+{
+    const AstNode *by_keyword = ast_keyword_value(call.node, parameter->arg.name);
+    const AstNode *parameters = parameter->parent;
+    AstList lists[] = {parameters->arguments.posonlyargs, parameters->arguments.args};
+    size_t position = 0;
+    for (size_t i = 0; i < COUNT_OF(lists) && !by_keyword; i++) {
+        AST_EACH (each, lists[i]) {
+            if (each != parameter) {
+                position++;
+                continue;
+            }
+            const AstNode *callee = call.node->call.func;
+            bool is_bound = is_bound_call(pass, call);
+            if (is_bound && position == 0)
+                return callee->kind == AST_ATTRIBUTE ? callee->attribute.value : NULL;
+            position -= is_bound;
+            return position < call.node->call.args.count ? call.node->call.args.items[position]
+                                                         : NULL;
+        }
+    }
+    return by_keyword;
+}
+
+static Code *carry_parameter(LayerPass *pass, const Anchor *anchor, const AstNode *parameter,
+                             size_t level)
+{
+    Origin call = anchor_origin(pass, anchor_built(anchor), level + 1);
+    if (call_unpacks(call.node))
+        return NULL;
+    const AstNode *passed = passed_for(pass, call, parameter);
+    if (passed)
+        return expression_is_repeatable(passed) ? carry(pass, anchor, passed, level + 1) : NULL;
+    const AstNode *fallback = ast_default_of(parameter);
+    return fallback ? carry(pass, anchor, fallback, level) : NULL;
+}
+
+/* NULL for a local variable, or for what cannot be named at the anchor. */
+static Code *carry_name(LayerPass *pass, const Anchor *anchor, Origin name, size_t level)
+{
+    const Variable *variable = scopes_variable(name.module->scopes, name.node);
+    if (variable->scope->kind != SCOPE_MODULE) {
+        const AstNode *helper =
+            function_around(anchor_origin(pass, anchor_built(anchor), level).node);
+        bool is_parameter = variable->scope->node == helper && variable->definitions.count == 1 &&
+                            variable->definitions.items[0]->kind == AST_ARG;
+        return is_parameter ? carry_parameter(pass, anchor, variable->definitions.items[0], level)
+                            : NULL;
+    }
+    Origin at = anchor_at(pass, anchor);
+    Name id = name.node->name.id;
+    const Variable *there = scope_lookup(scope_around(at.module->scopes, at.node), id);
+    bool is_builtin = !variable->definitions.count && !(there && there->definitions.count);
+    if (there == variable || is_builtin)
+        return code_format(pass->arena, "%s", id);
+    Name qualified = resolve_name(pass->resolution, name.module, name.node);
+    Unit *unit = layers_unit(pass, at.module);
+    return qualified ? code_format(pass->arena, "%s",
+                                   names_spell(pass->rewrite, unit, at.node, qualified))
+                     : NULL;
+}
+
+/* `level` counts the helpers between the expression and the building call. */
+static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *expression, size_t level)
+{
+    if (level == anchor->depth)
+        return code_of(pass->arena, expression);
+    const Module *module = anchor_origin(pass, anchor_built(anchor), level).module;
+    if (expression->kind == AST_NAME)
+        return carry_name(pass, anchor, (Origin){module, expression}, level);
+    Code *code = code_create(pass->arena);
+    code->precedence = precedence_of(module->file, expression);
+    uint32_t copied = expression->span.start;
+    for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
+        if (node->kind == AST_JOINED_STR || node->span.start < copied)
+            return NULL;
+        if (node->kind != AST_NAME)
+            continue;
+        Code *value = carry_name(pass, anchor, (Origin){module, node}, level);
+        if (!value)
+            return NULL;
+        Span before = {copied, node->span.start};
+        code_printf(code, "%.*s", STR_ARG(source_slice(module->file, before)));
+        code_append(code, value, precedence_needed_at(node));
+        copied = node->span.end;
+    }
+    Span rest = {copied, expression->span.end};
+    code_printf(code, "%.*s", STR_ARG(source_slice(module->file, rest)));
+    return code;
+}
+
+Code *anchor_expression(LayerPass *pass, const Anchor *anchor, const AstNode *expression)
+{
+    return carry(pass, anchor, expression, 0);
+}
+
+Code *anchor_argument(LayerPass *pass, const Anchor *anchor, const AstNode *argument)
+{
+    Code *code = code_create(pass->arena);
+    const AstNode *value = argument;
+    if (argument->kind == AST_KEYWORD) {
+        Name name = argument->keyword.name;
+        code_printf(code, "%s%s", name ? name : "", name ? "=" : "**");
+        value = argument->keyword.value;
+    } else if (argument->kind == AST_STARRED) {
+        code_puts(code, "*");
+        value = argument->wrapper.value;
+    }
+    Code *carried = anchor_expression(pass, anchor, value);
+    if (!carried)
+        return NULL;
+    code_append(code, carried, PRECEDENCE_LAMBDA);
+    return code;
+}

@@ -1,0 +1,316 @@
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/python/parser.h"
+
+typedef VEC(ApiParam) ParamVec;
+
+static bool is_literal(const AstNode *expression)
+{
+    for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
+        if (node->kind != AST_CONSTANT && node->kind != AST_TUPLE && node->kind != AST_UNARY_OP)
+            return false;
+    }
+    return true;
+}
+
+static void add_param(Arena *arena, ParamVec *params, Origin arg, ApiParamKind kind)
+{
+    if (!arg.node)
+        return;
+    bool is_named = kind != API_PARAM_VAR_POSITIONAL && kind != API_PARAM_VAR_KEYWORD;
+    const AstNode *fallback = is_named ? ast_default_of(arg.node) : NULL;
+    ApiParam param = {arg.node->arg.name, kind, .required = is_named && !fallback};
+    if (fallback && is_literal(fallback))
+        param.default_text = str_copy(arena, source_slice(arg.module->file, fallback->span));
+    if (param.default_text && fallback->kind == AST_TUPLE && param.default_text[0] != '(')
+        param.default_text = NULL;
+    VEC_PUSH(arena, params, param);
+}
+
+/* Without `self`. */
+static ApiSignature method_signature(Arena *arena, Origin method)
+{
+    const AstNode *args = method.node->function.args;
+    const Module *module = method.module;
+    ParamVec params = {0};
+    AST_EACH (arg, args->arguments.posonlyargs)
+        add_param(arena, &params, (Origin){module, arg}, API_PARAM_POSITIONAL_ONLY);
+    AST_EACH (arg, args->arguments.args)
+        add_param(arena, &params, (Origin){module, arg}, API_PARAM_ORDINARY);
+    size_t skipped = params.count > 0;
+    add_param(arena, &params, (Origin){module, args->arguments.vararg}, API_PARAM_VAR_POSITIONAL);
+    AST_EACH (arg, args->arguments.kwonlyargs)
+        add_param(arena, &params, (Origin){module, arg}, API_PARAM_KEYWORD_ONLY);
+    add_param(arena, &params, (Origin){module, args->arguments.kwarg}, API_PARAM_VAR_KEYWORD);
+    return (ApiSignature){params.count ? params.items + skipped : NULL, params.count - skipped};
+}
+
+static Origin find_def(LayerPass *pass, const Class *cls, const char *name, const Class **owner)
+{
+    Origin method = resolve_method(cls, intern_string(pass->rewrite->comp, name), owner);
+    return method.node && ast_is_function(method.node) ? method : (Origin){0};
+}
+
+static bool only_forwards(const ApiSignature *signature)
+{
+    return signature->count >= 2 && signature->items[0].kind == API_PARAM_VAR_POSITIONAL &&
+           signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD;
+}
+
+const ApiSignature *constructor_signature(LayerPass *pass, const Class *cls)
+{
+    if (cls->symbol)
+        return &cls->symbol->params;
+    ApiSignature *signature = map_get_pointer(&pass->signatures, cls);
+    if (signature)
+        return signature;
+    signature = ARENA_NEW(pass->arena, ApiSignature);
+    map_put_pointer(pass->arena, &pass->signatures, cls, signature);
+    const Class *owner = NULL;
+    Origin constructor = find_def(pass, cls, "__init__", &owner);
+    if (constructor.node) {
+        *signature = method_signature(pass->arena, constructor);
+        if (only_forwards(signature) && owner->bases.count == 1)
+            *signature = *constructor_signature(pass, owner->bases.items[0]);
+    } else if (cls->framework_base && !cls->has_unknown_base) {
+        *signature = cls->framework_base->params;
+    }
+    return signature;
+}
+
+Origin entry_method(LayerPass *pass, const Class *cls)
+{
+    return cls->framework_base && cls->definition.node
+               ? find_def(pass, cls, cls->framework_base->framework->entry, NULL)
+               : (Origin){0};
+}
+
+ApiSignature entry_signature(LayerPass *pass, const Class *cls)
+{
+    Origin method = entry_method(pass, cls);
+    if (method.node)
+        return method_signature(pass->arena, method);
+    return cls->framework_base ? cls->framework_base->inputs : (ApiSignature){0};
+}
+
+const ApiParam *constructor_param(LayerPass *pass, const Class *cls, const char *name)
+{
+    const ApiParam *own = api_param(constructor_signature(pass, cls), name);
+    return own || !cls->framework_base ? own : api_param(&cls->framework_base->params, name);
+}
+
+bool constructor_accepts(LayerPass *pass, const Class *cls, const char *name)
+{
+    const ApiSignature *signature = constructor_signature(pass, cls);
+    if (signature->count == 0) {
+        return cls->symbol ? cls->symbol->traits & API_OPAQUE_ARGUMENTS
+                           : !cls->definition.node || cls->has_unknown_base;
+    }
+    return api_param(signature, name) ||
+           signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD;
+}
+
+static const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *name)
+{
+    const ApiSignature *signature = constructor_signature(pass, cls);
+    Nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < signature->count; i++) {
+        if (api_param(signature, signature->items[i].name))
+            nearest_offer(&nearest, signature->items[i].name);
+    }
+    return nearest.best;
+}
+
+static bool template_fits(LayerPass *pass, const Template *template, const Layer *layer,
+                          const char *label, bool is_edited)
+{
+    const Class *cls = layer->built->cls;
+    for (size_t i = 0; template && i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        const char *name = placeholder->kind == PLACEHOLDER_LAYER ? placeholder->member : NULL;
+        bool is_ours = placeholder->label ? string_equal(placeholder->label, label) : is_edited;
+        if (!name || !is_ours || constructor_param(pass, cls, name) ||
+            constructor_accepts(pass, cls, name))
+            continue;
+        const char *nearest = constructor_nearest(pass, cls, name);
+        const char *owner = placeholder->label ? placeholder->label : "layer";
+        Origin site = layer_site(layer);
+        template_report_unbound(
+            pass->rewrite, layers_unit(pass, site.module), site.node->span, placeholder,
+            nearest ? string_format(pass->arena, "$%s.%s", owner, nearest) : NULL);
+        return false;
+    }
+    return true;
+}
+
+static bool change_fits(LayerPass *pass, const ArgumentChange *change, const Layer *layer)
+{
+    const Class *cls = layer->built->cls;
+    if (constructor_accepts(pass, cls, change->name))
+        return true;
+    if (constructor_param(pass, cls, change->name)) {
+        layers_report(
+            pass, LAYERS_CANNOT_EDIT, layer_site(layer), cls->short_name,
+            string_format(pass->arena, "its constructor does not take `%s`", change->name));
+        return false;
+    }
+    const char *nearest = constructor_nearest(pass, cls, change->name);
+    Diagnostic *error = layers_report(pass, LAYERS_UNKNOWN_ARGUMENT, layer_site(layer),
+                                      pass->rule->where, cls->short_name, change->name);
+    if (error && nearest)
+        diag_hint(pass->rewrite->comp, error, "did you mean `%s`?", nearest);
+    return false;
+}
+
+bool rule_fits_class(LayerPass *pass, const LayerVec *layers, const char *label, bool is_edited)
+{
+    const Rule *rule = pass->rule;
+    const Layer *layer = layers->items[0];
+    bool fits = template_fits(pass, rule->layer, layer, label, is_edited) &&
+                template_fits(pass, rule->call, layer, label, is_edited);
+    VEC_EACH (ArgumentChange, change, &rule->changes)
+        fits &= template_fits(pass, change->value, layer, label, is_edited) &&
+                (!is_edited || change_fits(pass, change, layer));
+    return fits;
+}
+
+/* The record that binds the name: for a subclass that does not name it, that of its base. */
+static const Construction *binder_of(LayerPass *pass, const Construction *built, const char *name)
+{
+    VEC_EACH (Argument, argument, &built->arguments) {
+        if (string_equal(argument->name, name))
+            return built;
+    }
+    const Construction *base = built->base;
+    return base && constructor_param(pass, base->cls, name) ? base : built;
+}
+
+static bool is_open(const Construction *built)
+{
+    return built->arguments.open_unknown || built->arguments.open_external;
+}
+
+Supply argument_supply(LayerPass *pass, const Construction *built, const char *name)
+{
+    const Construction *binder = binder_of(pass, built, name);
+    const Argument *last = NULL;
+    VEC_EACH (Argument, argument, &binder->arguments) {
+        if (string_equal(argument->name, name) && argument->passing != PASSED_BY_DEFAULT)
+            last = argument;
+    }
+    /* What is unpacked in the call may override a partial, but not the call's own arguments. */
+    bool is_own = last && !last->partial && is_argument_of(last->written.node, built->call.node);
+    return (Supply){last, (!last || !last->optional) && (is_own || !is_open(binder))};
+}
+
+const char *argument_literal(LayerPass *pass, const Construction *built, const char *name)
+{
+    Supply supply = argument_supply(pass, built, name);
+    if (!supply.is_certain)
+        return NULL;
+    if (!supply.last) {
+        const ApiParam *param = constructor_param(pass, built->cls, name);
+        return param ? param->default_text : NULL;
+    }
+    Origin written = supply.last->written;
+    if (written.node && written.node->kind == AST_CONSTANT &&
+        written.node->constant.kind != CONSTANT_STR)
+        return str_copy(pass->arena, source_slice(written.module->file, written.node->span));
+    const AstConstant *constant = value_constant(supply.last->value);
+    return constant ? constant_text(pass->arena, constant) : NULL;
+}
+
+const AstNode *argument_in_call(LayerPass *pass, const Construction *built, const char *name)
+{
+    const Argument *last = argument_supply(pass, built, name).last;
+    return last && is_argument_of(last->written.node, built->call.node) ? last->written.node : NULL;
+}
+
+typedef struct {
+    bool equal;
+    bool different;
+    bool unknown;
+} Outcomes;
+
+static void compare_value(Outcomes *outcomes, Value value, const json_t *wanted);
+
+static void compare_sequence(Outcomes *outcomes, const Atom *sequence, const json_t *wanted)
+{
+    ElementVec items = resolve_items(sequence);
+    bool has_fixed_length = true;
+    VEC_EACH (Element, item, &items)
+        has_fixed_length &= !item->optional && !item->repeated && !item->unordered;
+    if (json_is_array(wanted) && !has_fixed_length) {
+        outcomes->unknown = true;
+        return;
+    }
+    Outcomes whole = {.equal = json_is_array(wanted) && json_array_size(wanted) == items.count};
+    whole.different = !whole.equal;
+    bool may_equal = whole.equal;
+    for (size_t i = 0; may_equal && i < items.count; i++) {
+        Outcomes item = {0};
+        compare_value(&item, items.items[i].value, json_array_get(wanted, i));
+        may_equal = item.equal || item.unknown;
+        whole = (Outcomes){whole.equal && item.equal, whole.different || item.different,
+                           whole.unknown || item.unknown};
+    }
+    outcomes->equal |= whole.equal;
+    outcomes->different |= whole.different;
+    outcomes->unknown |= whole.unknown && may_equal;
+}
+
+static void compare_value(Outcomes *outcomes, Value value, const json_t *wanted)
+{
+    VALUE_EACH (atom, value) {
+        if (atom->kind == ATOM_SEQUENCE)
+            compare_sequence(outcomes, atom, wanted);
+        else if (atom->kind == ATOM_CONSTANT && match_constant_equals(atom->constant, wanted))
+            outcomes->equal = true;
+        else if (atom->kind == ATOM_UNKNOWN || atom->kind == ATOM_EXTERNAL ||
+                 atom->kind == ATOM_DATA)
+            outcomes->unknown = true;
+        else
+            outcomes->different = true;
+    }
+}
+
+static bool default_equals(LayerPass *pass, const ApiParam *param, const json_t *wanted)
+{
+    if (!param || !param->default_text)
+        return false;
+    Str text = str_from(param->default_text);
+    const AstTree *tree = map_get(&pass->literals, text);
+    if (!tree) {
+        SyntaxFault fault;
+        const SourceFile *file = source_create(pass->arena, "<default>", text);
+        tree = try_parse_expression(pass->rewrite->comp, file, &fault);
+        map_put(pass->arena, &pass->literals, text, (void *)tree);
+    }
+    return tree && literal_equals(tree->root, wanted);
+}
+
+Verdict argument_verdict(LayerPass *pass, const Construction *built, const char *name,
+                         const json_t *wanted)
+{
+    const Construction *binder = binder_of(pass, built, name);
+    Outcomes outcomes = {0};
+    bool is_passed = false;
+    VEC_EACH (Argument, argument, &binder->arguments) {
+        if (!string_equal(argument->name, name))
+            continue;
+        if (!argument->optional)
+            outcomes = (Outcomes){0};
+        is_passed |= !argument->optional;
+        compare_value(&outcomes, argument->value, wanted);
+    }
+    const ApiParam *param = constructor_param(pass, binder->cls, name);
+    bool has_unknown_default = !param && !binder->cls->symbol && !binder->cls->definition.node;
+    if (!is_passed && has_unknown_default)
+        outcomes.unknown = true;
+    else if (!is_passed)
+        *(default_equals(pass, param, wanted) ? &outcomes.equal : &outcomes.different) = true;
+    if (param && is_open(binder) && !argument_in_call(pass, built, name))
+        outcomes.unknown = true;
+    if (outcomes.equal)
+        return outcomes.different || outcomes.unknown ? VERDICT_SOMETIMES : VERDICT_YES;
+    return outcomes.unknown ? VERDICT_UNDECIDED : VERDICT_NO;
+}

@@ -1,0 +1,310 @@
+/* Edits where layers are built: the call itself, the call under a guard, or a helper's call. */
+#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/edits.h"
+#include "compiler/rewrite/layers/factory.h"
+#include "compiler/rewrite/layers/guard.h"
+#include "compiler/rewrite/layers/set_args.h"
+
+static const char unreachable_arguments[] =
+    "the rule needs arguments of it that cannot be named where it is built";
+
+void settle_edited(LayerPass *pass, const LayerVec *layers, const Recipe *recipe, Origin site)
+{
+    if (recipe)
+        adapter_define(pass, recipe->adapter);
+    if (recipe && recipe->is_loosely_typed)
+        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, recipe->key.cls->short_name);
+    VEC_EACH (Layer *, layer, layers) {
+        (*layer)->subclassed = recipe && recipe->subclasses;
+        layers_settle(pass, *layer, LAYER_EDITED, site);
+    }
+}
+
+/* ---- One anchor ---- */
+
+/* `New($args, key=value)`: the call keeps its layout and its comments. */
+static bool extends_call(const Template *template)
+{
+    const AstNode *root = template->tree->root;
+    if (root->kind != AST_CALL || root->call.args.count != 1 || call_unpacks(root))
+        return false;
+    const Placeholder *first = template_placeholder_at(template, root->call.args.items[0]);
+    return first && first == template->placeholders.items && first->kind == PLACEHOLDER_ARGS;
+}
+
+static bool keyword_may_repeat(LayerPass *pass, const Anchor *anchor, const Template *template)
+{
+    if (!extends_call(template))
+        return false;
+    AST_EACH (keyword, template->tree->root->call.keywords) {
+        Name name = keyword->keyword.name;
+        VEC_EACH (Layer *, layer, &anchor->layers) {
+            const Construction *built = (*layer)->built;
+            Supply supply = argument_supply(pass, built, name);
+            if (constructor_param(pass, built->cls, name) && (supply.last || !supply.is_certain) &&
+                !anchor_written(pass, anchor, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void extend_call(LayerPass *pass, const Anchor *anchor, const Template *template,
+                        const TemplateValue *values)
+{
+    Origin at = anchor_at(pass, anchor);
+    Unit *unit = layers_unit(pass, at.module);
+    const AstNode *root = template->tree->root;
+    AST_EACH (keyword, root->call.keywords) {
+        Code *value = template_expand_part(pass->rewrite, unit, at.node, template,
+                                           keyword->keyword.value, values);
+        const AstNode *written = anchor_written(pass, anchor, keyword->keyword.name);
+        Code *argument = code_format(pass->arena, "%s=", keyword->keyword.name);
+        code_append(argument, value, PRECEDENCE_LAMBDA);
+        if (written)
+            edit_expression(unit->edits, written, value);
+        else
+            edit_append_argument(unit->edits, at.node, argument);
+    }
+    edit_expression(
+        unit->edits, at.node->call.func,
+        template_expand_part(pass->rewrite, unit, at.node, template, root->call.func, values));
+}
+
+static void replace_anchor(LayerPass *pass, Origin at, const Code *code, const Code *guard)
+{
+    Code *guarded = code_create(pass->arena);
+    guarded->precedence = PRECEDENCE_CONDITIONAL;
+    if (guard) {
+        code_append(guarded, code, PRECEDENCE_OR);
+        code_puts(guarded, " if ");
+        code_append(guarded, guard, PRECEDENCE_OR);
+        code_puts(guarded, " else ");
+        code_expression(guarded, at.node, PRECEDENCE_CONDITIONAL);
+    }
+    edit_expression(layers_unit(pass, at.module)->edits, at.node, guard ? guarded : code);
+}
+
+static bool edit_plainly(LayerPass *pass, const Anchor *anchor, const Recipe *recipe,
+                         const Code *guard)
+{
+    Origin at = anchor_at(pass, anchor);
+    bool in_place = !guard && anchor->depth == 0;
+    const Code *code = NULL;
+    if (recipe) {
+        const Template *template = recipe->template;
+        const TemplateValue *values = anchor_values(pass, anchor, template);
+        if (!values || keyword_may_repeat(pass, anchor, template))
+            return false;
+        if (in_place && extends_call(template)) {
+            extend_call(pass, anchor, template, values);
+            return true;
+        }
+        code =
+            template_expand(pass->rewrite, layers_unit(pass, at.module), at.node, template, values);
+    } else if (set_args_fits(pass, anchor)) {
+        if (in_place) {
+            set_args_in_place(pass, anchor);
+            return true;
+        }
+        code = set_args_call(pass, anchor);
+    }
+    if (code)
+        replace_anchor(pass, at, code, guard);
+    return code;
+}
+
+/* A callable that takes the same arguments as the class; NULL if there can be none. */
+static Code *stand_in(LayerPass *pass, const Anchor *anchor, const Recipe *recipe)
+{
+    Origin at = anchor_at(pass, anchor);
+    if (recipe && recipe->takes_anything)
+        return template_expand_part(pass->rewrite, layers_unit(pass, at.module), at.node,
+                                    recipe->template, recipe->template->tree->root->call.func,
+                                    NULL);
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        if ((*layer)->built->partial || anchor->depth > 0)
+            return NULL;
+    }
+    Adapter *factory = recipe ? factory_for_recipe(pass, recipe)
+                              : factory_for_set_args(pass, at.module, anchor_built(anchor)->cls);
+    adapter_define(pass, factory);
+    return factory ? code_format(pass->arena, "%s", factory->name) : NULL;
+}
+
+const char *edit_anchor(LayerPass *pass, const Anchor *anchor, const Recipe *recipe,
+                        const Code *guard)
+{
+    if (recipe && recipe->obstacle)
+        return recipe->obstacle;
+    if (edit_plainly(pass, anchor, recipe, guard))
+        return NULL;
+    Code *callee = stand_in(pass, anchor, recipe);
+    if (!callee)
+        return unreachable_arguments;
+    Origin at = anchor_at(pass, anchor);
+    if (!guard) {
+        edit_expression(layers_unit(pass, at.module)->edits, at.node->call.func, callee);
+        return NULL;
+    }
+    Code *call = code_create(pass->arena);
+    code_append(call, callee, PRECEDENCE_ATOM);
+    code_puts(call, "(");
+    code_span(call, span_of_arguments(at.module->file, at.node));
+    code_puts(call, ")");
+    replace_anchor(pass, at, call, guard);
+    return NULL;
+}
+
+/* ---- Choosing anchors ---- */
+
+static const CallSite *building_call(const LayerPass *pass, const Anchor *anchor)
+{
+    Origin call = anchor_built(anchor)->call;
+    return resolve_call(pass->resolution, call.module, call.node);
+}
+
+/* None is no alternative: calling it raises. */
+static bool gives_only(Value callees, const Class *cls)
+{
+    VALUE_EACH (callee, callees) {
+        const Atom *inner = atom_unwrapped(callee);
+        if (inner->kind != ATOM_CONSTANT &&
+            (inner->kind != ATOM_CLASS || (cls && inner->cls != cls)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the anchor also gives an instance that must stay. Those of another class, and those
+ * whose class an edit has already changed, do not count if a guard will test the class. */
+static bool gives_others(const LayerPass *pass, const Anchor *anchor, bool tests_class)
+{
+    const AstNode *node = anchor_at(pass, anchor).node;
+    const Class *cls = anchor_built(anchor)->cls;
+    VEC_EACH (const Construction *const, built, &building_call(pass, anchor)->constructions) {
+        if (anchor->depth && anchor_origin(pass, *built, anchor->depth).node != node)
+            continue;
+        const Layer *layer = layers_find(pass, *built);
+        bool is_harmless =
+            layer && layer->state == LAYER_DONE && pass->rule->action == ACTION_SET_ARGS;
+        bool is_other_class = (*built)->cls != cls || (layer && layer->state == LAYER_EDITED);
+        if (is_other_class ? !tests_class : !layers_may_edit(pass, *built) && !is_harmless)
+            return true;
+    }
+    return false;
+}
+
+bool anchor_is_exclusive(const LayerPass *pass, const Anchor *anchor)
+{
+    return gives_only(building_call(pass, anchor)->real_callees, NULL) &&
+           !gives_others(pass, anchor, false);
+}
+
+static bool is_guarded(const LayerVec *layers)
+{
+    VEC_EACH (Layer *, layer, layers) {
+        if ((*layer)->guarded)
+            return true;
+    }
+    return false;
+}
+
+static Code *both(Arena *arena, Code *left, Code *right)
+{
+    if (!left || !right)
+        return left ? left : right;
+    Code *code = code_create(arena);
+    code->precedence = PRECEDENCE_AND;
+    code_append(code, left, PRECEDENCE_AND);
+    code_puts(code, " and ");
+    code_append(code, right, PRECEDENCE_AND);
+    return code;
+}
+
+/* Whether an edit can be confined to the anchor's layers; if so, `guard` gets the test, if any. */
+static bool confine(LayerPass *pass, const Anchor *anchor, Code **guard)
+{
+    const Construction *built = anchor_built(anchor);
+    if (anchor->depth > 0)
+        return !is_guarded(&anchor->layers) && anchor_is_exclusive(pass, anchor);
+    if (gives_others(pass, anchor, true))
+        return false;
+    bool is_certain = guard_facts(pass, &pass->rule->match, built).knows_class ||
+                      (gives_only(building_call(pass, anchor)->callees, built->cls) &&
+                       !gives_others(pass, anchor, false));
+    Code *on_class = is_certain ? NULL : guard_on_class(pass, &anchor->layers);
+    if (!is_certain && !on_class && !anchor_is_exclusive(pass, anchor))
+        return false;
+    *guard = both(pass->arena, on_class,
+                  is_guarded(&anchor->layers) ? guard_on_arguments(pass, &anchor->layers) : NULL);
+    return true;
+}
+
+static void try_anchor(LayerPass *pass, const Anchor *anchor)
+{
+    Code *guard = NULL;
+    if (!confine(pass, anchor, &guard))
+        return;
+    Origin at = anchor_at(pass, anchor);
+    bool sets_args = pass->rule->action == ACTION_SET_ARGS;
+    const Recipe *recipe = sets_args ? NULL : recipe_for_layers(pass, at.module, &anchor->layers);
+    const char *obstacle = edit_anchor(pass, anchor, recipe, guard);
+    if (!obstacle) {
+        settle_edited(pass, &anchor->layers, recipe, at);
+        return;
+    }
+    layers_report(pass, LAYERS_CANNOT_EDIT, at, anchor_built(anchor)->cls->short_name, obstacle);
+    VEC_EACH (Layer *, layer, &anchor->layers)
+        (*layer)->state = LAYER_LEFT;
+}
+
+/* The pending layers, by their expression at that depth and their class. */
+static Map anchors_at_depth(LayerPass *pass, size_t depth)
+{
+    Map anchors = {0};
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        const Construction *built = (*layer)->built;
+        const AstNode *node =
+            (*layer)->state == LAYER_PENDING ? anchor_origin(pass, built, depth).node : NULL;
+        if (!node)
+            continue;
+        const void *words[] = {node, built->cls};
+        Str key = {(const char *)words, sizeof words};
+        Anchor *anchor = map_get(&anchors, key);
+        if (!anchor) {
+            anchor = ARENA_NEW(pass->arena, Anchor);
+            anchor->depth = depth;
+            map_put(pass->arena, &anchors, (Str){str_copy(pass->arena, key), key.length}, anchor);
+        }
+        VEC_PUSH(pass->arena, &anchor->layers, *layer);
+    }
+    return anchors;
+}
+
+/* A layer that only unsubmitted code could build is not worth a warning of its own. */
+static void warn_of_shared(LayerPass *pass, const Anchor *anchor)
+{
+    bool has_real_layer = false;
+    VEC_EACH (const Construction *const, built, &building_call(pass, anchor)->constructions)
+        has_real_layer |= !(*built)->speculative;
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        const Construction *built = (*layer)->built;
+        (*layer)->state = LAYER_LEFT;
+        if ((!built->speculative || !has_real_layer) && (*layer)->arguments != VERDICT_NO)
+            layers_report(pass, LAYERS_SHARED_SITE, built->call, built->cls->short_name);
+    }
+}
+
+void edit_at_anchors(LayerPass *pass)
+{
+    for (size_t depth = 0; depth <= MAX_ANCHOR_DEPTH; depth++) {
+        Map anchors = anchors_at_depth(pass, depth);
+        MAP_EACH (entry, &anchors)
+            try_anchor(pass, entry->value);
+    }
+    Map left = anchors_at_depth(pass, 0);
+    MAP_EACH (entry, &left)
+        warn_of_shared(pass, entry->value);
+}

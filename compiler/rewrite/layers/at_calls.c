@@ -1,0 +1,296 @@
+/* Edits where a layer is called. This is the plainest form of an insert, an erasure or a `call`:
+ *
+ *     x = self.conv(x)    ->    x = torch.tanh(self.conv(x))
+ *
+ * It is exact only if every call of the layer is in sight, and calls nothing that must stay. */
+#include "compiler/rewrite/calls/calls.h"
+#include "compiler/rewrite/layers/edits.h"
+#include "compiler/rewrite/layers/hazards.h"
+#include "compiler/rewrite/layers/holding.h"
+
+enum {
+    MAX_ROUNDS = 32,
+};
+
+typedef struct {
+    LayerPass *pass;
+    Map walked_classes; /* of networks whose children are run from a list of them */
+    Map excluded;       /* the layers that have to be edited where they are built */
+    Map holdings;       /* the target `self.NAME` to the Anchor of its layers */
+    Map edited_calls;
+} Plan;
+
+static void note_walk(Plan *plan, Value members)
+{
+    VALUE_EACH (member, members) {
+        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
+            const Class *cls = network->kind == ATOM_INSTANCE ? network->construction->cls : NULL;
+            if (cls)
+                map_put_pointer(plan->pass->arena, &plan->walked_classes, cls, (void *)cls);
+        }
+    }
+}
+
+/* `for layer in backbone.children(): x = layer(x)` goes round the network's own calls. */
+static void find_walks(Plan *plan)
+{
+    const Resolution *resolution = plan->pass->resolution;
+    VEC_EACH (Use, use, &resolution->member_uses) {
+        if (use->kind == USE_CALL)
+            note_walk(plan, use->other);
+    }
+    VEC_EACH (const Construction *const, built, &resolution->constructions) {
+        ElementVec elements = resolve_elements(*built);
+        VEC_EACH (Element, element, &elements)
+            note_walk(plan, element->value);
+    }
+}
+
+static bool is_run_by_holder(const Plan *plan, const Placement *placement)
+{
+    const Class *cls = placement->holder->cls;
+    return placement->kind == PLACED_IN_LAYER || map_get_pointer(&plan->walked_classes, cls) ||
+           cls->has_unknown_base || !cls->framework_base ||
+           cls->framework_base->traits & API_SEQUENTIAL ||
+           (placement->kind == PLACED_IN_ATTRIBUTE &&
+            cls->framework_base != cls->framework_base->framework->layer_base);
+}
+
+static bool calls_are_in_sight(const Plan *plan, const Construction *built)
+{
+    VEC_EACH (Placement, placement, &built->placements) {
+        if (is_run_by_holder(plan, placement))
+            return false;
+    }
+    bool is_called = false;
+    VEC_EACH (Use, use, &built->uses) {
+        const AstNode *at = use->at.node;
+        bool reads_entry = use->kind == USE_READ &&
+                           (string_equal(use->name, plan->pass->rewrite->framework->entry) ||
+                            string_equal(use->name, "__call__"));
+        if (reads_entry || use->kind == USE_ESCAPE || use->kind == USE_COPY ||
+            (use->kind == USE_CALL &&
+             (at->kind != AST_CALL || call_unpacks(at) || !function_around(at))))
+            return false;
+        is_called |= use->kind == USE_CALL;
+    }
+    return is_called;
+}
+
+/* What a helper builds when it is entered as if from outside, and nothing then uses. */
+static bool is_idle(const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_CALL)
+            return false;
+    }
+    return built->speculative && built->placements.count == 0;
+}
+
+static bool is_candidate(const Plan *plan, const Layer *layer)
+{
+    return layer && layer->state == LAYER_PENDING && !map_get_pointer(&plan->excluded, layer);
+}
+
+static bool exclude(Plan *plan, const Layer *layer)
+{
+    bool is_new = is_candidate(plan, layer);
+    map_put_pointer(plan->pass->arena, &plan->excluded, layer, (void *)layer);
+    return is_new;
+}
+
+static Anchor *holding_of(const Plan *plan, const Construction *built)
+{
+    size_t depth = 0;
+    const AstNode *target = holding_target(plan->pass, built, &depth);
+    return target ? map_get_pointer(&plan->holdings, target) : NULL;
+}
+
+static void add_to_holding(Plan *plan, Layer *layer)
+{
+    Arena *arena = plan->pass->arena;
+    size_t depth = 0;
+    const AstNode *target = holding_target(plan->pass, layer->built, &depth);
+    Anchor *anchor = target ? map_get_pointer(&plan->holdings, target) : NULL;
+    if (target && !anchor) {
+        anchor = ARENA_NEW(arena, Anchor);
+        anchor->depth = depth;
+        map_put_pointer(arena, &plan->holdings, target, anchor);
+    }
+    if (anchor)
+        VEC_PUSH(arena, &anchor->layers, layer);
+}
+
+/* Whether `self.<new>` at the call would be the new layer of just this instance. */
+static bool is_called_by_holder(const Construction *built, const AstNode *call,
+                                const Construction *other)
+{
+    const AstNode *target = built->placements.items[0].at.node;
+    const AstNode *others =
+        other->placements.count == 1 ? other->placements.items[0].at.node : NULL;
+    return others && ast_equal(call->call.func, target) &&
+           ast_ancestor(others, AST_CLASS_DEF) == ast_ancestor(target, AST_CLASS_DEF);
+}
+
+static bool calls_only_candidates(const Plan *plan, const Construction *built, Origin call)
+{
+    const LayerPass *pass = plan->pass;
+    VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
+        if (callee->kind == ATOM_CONSTANT)
+            continue;
+        if (callee->kind != ATOM_INSTANCE ||
+            !is_candidate(plan, layers_find(pass, callee->construction)) ||
+            (pass->rule->layer && !is_called_by_holder(built, call.node, callee->construction)))
+            return false;
+    }
+    return true;
+}
+
+static bool exclude_at_shared_calls(Plan *plan)
+{
+    bool changed = false;
+    Map checked = {0};
+    VEC_EACH (Layer *, layer, &plan->pass->layers) {
+        const Construction *built = (*layer)->built;
+        for (size_t i = 0; is_candidate(plan, *layer) && i < built->uses.count; i++) {
+            const Use *use = &built->uses.items[i];
+            if (use->kind != USE_CALL || map_get_pointer(&checked, use->at.node))
+                continue;
+            if (calls_only_candidates(plan, built, use->at))
+                map_put_pointer(plan->pass->arena, &checked, use->at.node, (void *)use);
+            else
+                changed |= exclude(plan, *layer);
+        }
+    }
+    return changed;
+}
+
+static const void *site_of(const Layer *layer)
+{
+    return layer_site(layer).node;
+}
+
+/* An edit where a class is named reaches all that is built from there. */
+static bool exclude_at_shared_sites(Plan *plan, const Map *sites)
+{
+    bool changed = false;
+    MAP_EACH (entry, sites) {
+        const LayerVec *layers = entry->value;
+        bool has_excluded = false;
+        bool has_working = false;
+        VEC_EACH (Layer *, layer, layers) {
+            has_excluded |= !is_candidate(plan, *layer);
+            has_working |= !is_idle((*layer)->built);
+        }
+        for (size_t i = 0; (has_excluded || !has_working) && i < layers->count; i++)
+            changed |= exclude(plan, layers->items[i]);
+    }
+    return changed;
+}
+
+static bool has_unusual_call(const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_CALL &&
+            (use->at.node->call.args.count != 1 || use->at.node->call.keywords.count))
+            return true;
+    }
+    return false;
+}
+
+static bool leaves_layer_unused(const Rule *rule)
+{
+    return !rule_inserts(rule) && !(rule->call && (template_count(rule->call, PLACEHOLDER_LAYER) ||
+                                                   template_count(rule->call, PLACEHOLDER_CALLEE)));
+}
+
+static void choose(Plan *plan)
+{
+    LayerPass *pass = plan->pass;
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        if (!is_candidate(plan, *layer) || is_idle((*layer)->built))
+            continue;
+        if ((*layer)->guarded || !calls_are_in_sight(plan, (*layer)->built))
+            exclude(plan, *layer);
+        else
+            add_to_holding(plan, *layer);
+    }
+    MAP_EACH (entry, &plan->holdings) {
+        Anchor *anchor = entry->value;
+        anchor->can_go = leaves_layer_unused(pass->rule) && holding_can_remove(pass, anchor);
+        if (pass->rule->layer && !holding_can_add(pass, anchor))
+            entry->value = NULL;
+    }
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        const Construction *built = (*layer)->built;
+        if (!is_candidate(plan, *layer) || is_idle(built))
+            continue;
+        const Anchor *holding = holding_of(plan, built);
+        /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
+        bool prefers_identity = pass->rule->action == ACTION_ERASE &&
+                                !(holding && holding->can_go) && !has_unusual_call(built);
+        if (prefers_identity || (pass->rule->layer && !holding))
+            exclude(plan, *layer);
+    }
+    Map sites = layers_group(pass, site_of);
+    size_t rounds = 0;
+    while (exclude_at_shared_sites(plan, &sites) | exclude_at_shared_calls(plan)) {
+        for (size_t i = 0; ++rounds > MAX_ROUNDS && i < pass->layers.count; i++)
+            exclude(plan, pass->layers.items[i]);
+    }
+}
+
+/* Returns whether any call of the layer was edited, now or for another layer. */
+static bool edit_calls_of(Plan *plan, const Construction *built)
+{
+    static const bool outcomes[] = {false, true};
+    LayerPass *pass = plan->pass;
+    bool is_edited = false;
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind != USE_CALL)
+            continue;
+        const bool *outcome = map_get_pointer(&plan->edited_calls, use->at.node);
+        if (!outcome) {
+            Unit *unit = layers_unit(pass, use->at.module);
+            outcome = &outcomes[!calls_layer_call_is_done(pass->rewrite, unit, use->at.node) &&
+                                calls_edit_layer_call(
+                                    pass->rewrite, unit, use->at.node,
+                                    pass->rule->layer ? holding_new_attribute(pass, built) : NULL)];
+            map_put_pointer(pass->arena, &plan->edited_calls, use->at.node, (void *)outcome);
+        }
+        is_edited |= *outcome;
+    }
+    return is_edited;
+}
+
+static void carry_out(Plan *plan, Layer *layer)
+{
+    LayerPass *pass = plan->pass;
+    if (is_idle(layer->built)) {
+        layer->state = LAYER_IRRELEVANT;
+        return;
+    }
+    bool is_edited = edit_calls_of(plan, layer->built);
+    const Anchor *holding = holding_of(plan, layer->built);
+    bool goes = holding && holding->can_go;
+    if (is_edited && holding && holding->layers.items[0] == layer)
+        holding_edit(pass, holding, goes);
+    layer->is_kept = !goes;
+    /* An erased layer that is still built would keep its checkpoint keys. */
+    if (goes || pass->rule->action != ACTION_ERASE)
+        layers_settle(pass, layer, is_edited ? LAYER_EDITED : LAYER_DONE, layer_site(layer));
+}
+
+void edit_at_calls(LayerPass *pass)
+{
+    const Rule *rule = pass->rule;
+    if (!rule_inserts(rule) && !rule->call && rule->action != ACTION_ERASE)
+        return;
+    Plan plan = {pass};
+    find_walks(&plan);
+    choose(&plan);
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        if (is_candidate(&plan, *layer))
+            carry_out(&plan, *layer);
+    }
+}

@@ -1,0 +1,243 @@
+/* Chains of layers that stand side by side in a Sequential. A chain is edited whole or not at all,
+ * and a replaced link leaves an Identity, so that no child is renumbered. */
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/edits.h"
+#include "compiler/rewrite/layers/hazards.h"
+#include "compiler/rewrite/layers/match.h"
+#include "compiler/rewrite/layers/reads.h"
+
+typedef struct {
+    LayerPass *pass;
+    const MatchVec *links;
+    Map chains; /* the expressions of the links, to an Anchor for each */
+} Finder;
+
+/* One child of a container, against one link. */
+typedef struct {
+    Verdict verdict;
+    ConstructionVec layers;
+} Fit;
+
+static Fit fit_link(LayerPass *pass, const Match *link, const Element *element)
+{
+    Fit fit = {VERDICT_NO};
+    bool has_others = false;
+    VALUE_EACH (atom, element->value) {
+        const Construction *built = atom->kind == ATOM_INSTANCE ? atom->construction : NULL;
+        const char *doubt = NULL;
+        Verdict verdict = built && built->call.node && match_class(link, built->cls) &&
+                                  match_place(pass, link, built) == VERDICT_YES &&
+                                  match_place(pass, &pass->rule->match, built) == VERDICT_YES
+                              ? match_arguments(pass, link, built, &doubt)
+                              : VERDICT_NO;
+        if (verdict != VERDICT_NO)
+            VEC_PUSH(pass->arena, &fit.layers, built);
+        has_others |= verdict != VERDICT_YES && atom->kind != ATOM_EXTERNAL;
+    }
+    if (fit.layers.count)
+        fit.verdict = has_others ? VERDICT_UNDECIDED : VERDICT_YES;
+    return fit;
+}
+
+/* Items of one list, or the arguments of two `append` statements in a row. */
+static bool are_written_together(const AstNode *first, const AstNode *second)
+{
+    if (!first || !second)
+        return false;
+    if (first->next_sibling == second ||
+        (first->parent->kind == AST_TUPLE && first->parent->next_sibling == second->parent))
+        return true;
+    const AstNode *statement = ast_statement_of(first);
+    const AstList *block = ast_block_of(statement);
+    size_t next = statement_index(statement) + 1;
+    return !first->next_sibling && first->parent->parent == statement && next < block->count &&
+           second->parent->parent == block->items[next] && block->items[next]->kind == AST_EXPR;
+}
+
+static bool always_follows(const Element *first, const Element *second)
+{
+    if (first->unordered || second->unordered)
+        return false;
+    return !(first->optional || first->repeated || second->optional || second->repeated) ||
+           are_written_together(first->written.node, second->written.node);
+}
+
+static size_t outermost_depth(const LayerPass *pass, const Construction *built)
+{
+    size_t depth = 0;
+    while (depth < MAX_ANCHOR_DEPTH && anchor_origin(pass, built, depth + 1).node)
+        depth++;
+    return depth;
+}
+
+static void record_chain(Finder *finder, const Fit *fits)
+{
+    LayerPass *pass = finder->pass;
+    size_t count = finder->links->count;
+    const void **nodes = ARENA_ARRAY(pass->arena, const void *, count);
+    for (size_t i = 0; i < count; i++) {
+        const Construction *built = fits[i].layers.items[0];
+        nodes[i] = anchor_origin(pass, built, outermost_depth(pass, built)).node;
+    }
+    Str key = {(const char *)nodes, count * sizeof *nodes};
+    Anchor *anchors = map_get(&finder->chains, key);
+    if (!anchors) {
+        anchors = ARENA_ARRAY(pass->arena, Anchor, count);
+        map_put(pass->arena, &finder->chains, key, anchors);
+    }
+    for (size_t i = 0; i < count; i++) {
+        anchors[i].depth = outermost_depth(pass, fits[i].layers.items[0]);
+        anchors[i].links = anchors;
+        VEC_EACH (const Construction *, built, &fits[i].layers) {
+            Layer *layer = layers_find(pass, *built);
+            layer = layer ? layer : layers_add(pass, *built);
+            layer->is_gap = i > 0 && pass->rule->action == ACTION_REPLACE;
+            VEC_PUSH(pass->arena, &anchors[i].layers, layer);
+        }
+    }
+}
+
+/* Returns the index after a chain that starts at `start`, or 0. Children that may be absent are
+ * passed over, which leaves the chain undecided. */
+static size_t find_chain(Finder *finder, const Construction *container, const ElementVec *elements,
+                         size_t start)
+{
+    LayerPass *pass = finder->pass;
+    Fit first = fit_link(pass, finder->links->items[0], &elements->items[start]);
+    if (first.verdict == VERDICT_NO)
+        return 0;
+    Fit *fits = ARENA_ARRAY(pass->arena, Fit, finder->links->count);
+    fits[0] = first;
+    bool is_certain = first.verdict == VERDICT_YES && !entry_method(pass, container->cls).node;
+    size_t at = start + 1;
+    for (size_t link = 1; link < finder->links->count; at++) {
+        if (at == elements->count)
+            return 0;
+        const Element *element = &elements->items[at];
+        fits[link] = fit_link(pass, finder->links->items[link], element);
+        bool follows = always_follows(element - 1, element);
+        if (fits[link].verdict == VERDICT_NO && (follows || !element->optional))
+            return 0;
+        is_certain &= follows && fits[link].verdict == VERDICT_YES;
+        link += fits[link].verdict != VERDICT_NO;
+    }
+    const Construction *built = first.layers.items[0];
+    if (is_certain)
+        record_chain(finder, fits);
+    else if (!built->speculative)
+        layers_report(pass, LAYERS_UNDECIDED_CHAIN, built->call, built->cls->short_name);
+    return is_certain ? at : 0;
+}
+
+/* Whether each of the anchor's layers is run only as this link, and it gives no others. */
+static bool is_only_link(LayerPass *pass, const Anchor *anchor)
+{
+    const AstNode *node = anchor_at(pass, anchor).node;
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        const Construction *built = (*layer)->built;
+        VEC_EACH (Placement, placement, &built->placements) {
+            if (placement->at.node != built->placements.items[0].at.node)
+                return false;
+        }
+        VEC_EACH (Use, use, &built->uses) {
+            if (use->kind == USE_CALL)
+                return false;
+        }
+        if ((*layer)->state != LAYER_PENDING ||
+            anchor_origin(pass, built, anchor->depth).node != node)
+            return false;
+    }
+    return anchor_is_exclusive(pass, anchor);
+}
+
+static bool is_editable(LayerPass *pass, const Anchor *anchor)
+{
+    if (!is_only_link(pass, anchor)) {
+        layers_report(pass, LAYERS_SHARED_LINK, anchor_at(pass, anchor),
+                      anchor_built(anchor)->cls->short_name);
+        return false;
+    }
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        bool is_first = anchor == anchor->links;
+        if ((is_first && edit_loses_in_place_effect(pass, *layer)) ||
+            edit_breaks_uses(pass, *layer))
+            return false;
+    }
+    return true;
+}
+
+static bool is_done(LayerPass *pass, const Anchor *anchor)
+{
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        if ((*layer)->state == LAYER_PENDING)
+            settle_if_done(pass, *layer);
+    }
+    return anchor->layers.items[0]->state == LAYER_DONE;
+}
+
+/* Only the first link counts as a match. */
+static void leave_gap(LayerPass *pass, const Anchor *anchor)
+{
+    Origin at = anchor_at(pass, anchor);
+    edit_anchor(pass, anchor,
+                recipe_for_gap(pass, (RecipeKey){at.module, anchor_built(anchor)->cls}), NULL);
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        (*layer)->state = LAYER_EDITED;
+        (*layer)->site = at;
+    }
+}
+
+static void edit_chain(LayerPass *pass, const Anchor *anchors, size_t count)
+{
+    const Rule *rule = pass->rule;
+    const Anchor *edited = rule->action == ACTION_INSERT_AFTER ? &anchors[count - 1] : anchors;
+    Origin at = anchor_at(pass, edited);
+    if (rule->action == ACTION_FORBID) {
+        layers_settle(pass, anchors->layers.items[0], LAYER_DONE, at);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!rule_fits_class(pass, &anchors[i].layers, rule->match.chain.items[i]->label,
+                             &anchors[i] == edited))
+            return;
+    }
+    if (rule_inserts(rule) && is_done(pass, edited))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_editable(pass, &anchors[i]))
+            return;
+    }
+    const Recipe *recipe = rule->action == ACTION_SET_ARGS
+                               ? NULL
+                               : recipe_for_layers(pass, at.module, &edited->layers);
+    const char *obstacle = edit_anchor(pass, edited, recipe, NULL);
+    if (obstacle) {
+        layers_report(pass, LAYERS_CANNOT_EDIT, at, anchor_built(edited)->cls->short_name,
+                      obstacle);
+        return;
+    }
+    settle_edited(pass, &edited->layers, recipe, at);
+    for (size_t i = 1;
+         i < count && (rule->action == ACTION_REPLACE || rule->action == ACTION_ERASE); i++)
+        leave_gap(pass, &anchors[i]);
+}
+
+void edit_chains(LayerPass *pass)
+{
+    Finder finder = {pass, &pass->rule->match.chain};
+    VEC_EACH (const Construction *const, container, &pass->resolution->constructions) {
+        const ApiSymbol *base = (*container)->cls->framework_base;
+        ElementVec elements =
+            base && base->traits & API_SEQUENTIAL ? resolve_elements(*container) : (ElementVec){0};
+        for (size_t start = 0; start < elements.count;) {
+            size_t end = find_chain(&finder, *container, &elements, start);
+            start = end ? end : start + 1;
+        }
+    }
+    VEC_EACH (const Construction *const, built, &pass->resolution->constructions) {
+        if ((*built)->speculative && !layers_find(pass, *built))
+            layers_add(pass, *built)->state = LAYER_IRRELEVANT;
+    }
+    MAP_EACH (entry, &finder.chains)
+        edit_chain(pass, entry->value, finder.links->count);
+}

@@ -1,0 +1,176 @@
+/* Recognises layers that already have the form which the rule would give them, so that a result
+ * can be sent back and stays as it is. */
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/edits.h"
+#include "compiler/rewrite/layers/factory.h"
+#include "compiler/rewrite/layers/set_args.h"
+
+static const AstNode *call_around(const AstNode *node)
+{
+    const AstNode *parent = node->parent->kind == AST_KEYWORD ? node->parent->parent : node->parent;
+    return parent->kind == AST_CALL && parent->call.func != node ? parent : NULL;
+}
+
+/* Whether a call is one that some rule puts around a layer. */
+static bool is_wrapper(LayerPass *pass, Origin call)
+{
+    VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
+        bool is_pair = callee->kind == ATOM_CLASS && callee->cls->symbol &&
+                       callee->cls->symbol->traits & API_SEQUENTIAL &&
+                       call.node->call.args.count == 2;
+        if (is_pair || callee->kind == ATOM_FUNCTION)
+            return true;
+    }
+    for (size_t i = 0; i < pass->rewrite->rule_count; i++) {
+        const Template *layer = pass->rewrite->rules[i].layer;
+        if (layer &&
+            template_matches(pass->rewrite, layers_unit(pass, call.module), layer, call.node, NULL))
+            return true;
+    }
+    return false;
+}
+
+static bool wraps(LayerPass *pass, const AstNode *outer, Origin inner)
+{
+    while (inner.node != outer) {
+        inner.node = call_around(inner.node);
+        if (!inner.node || !is_wrapper(pass, inner))
+            return false;
+    }
+    return true;
+}
+
+/* Whether `whole`, which is or holds the layer's expression, is what the template would write. */
+static bool is_form(LayerPass *pass, const Construction *built, const Template *template, Origin at,
+                    const AstNode *whole)
+{
+    const AstNode **found =
+        ARENA_ARRAY(pass->arena, const AstNode *, template->placeholders.count + 1);
+    if (!template_matches(pass->rewrite, layers_unit(pass, at.module), template, whole, found))
+        return false;
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const char *member = template->placeholders.items[i].member;
+        if (whole == at.node && member && found[i] != argument_in_call(pass, built, member))
+            return false;
+        if (whole != at.node && found[i] && span_contains(found[i]->span, at.node->span))
+            return !member && wraps(pass, found[i], at);
+    }
+    return true;
+}
+
+static bool stands_in_form(LayerPass *pass, const Construction *built, const Recipe *recipe,
+                           Origin at)
+{
+    if (!recipe->template || (recipe->adapter && !recipe->adapter->is_defined))
+        return false;
+    AstKind kind = recipe->template->tree->root->kind;
+    for (const AstNode *whole = at.node; !ast_is_statement(whole); whole = whole->parent) {
+        if (whole->kind == kind && is_form(pass, built, recipe->template, at, whole))
+            return true;
+    }
+    return false;
+}
+
+/* Tries each recipe that an earlier pass may have chosen. */
+static bool any_recipe_stands(LayerPass *pass, const Construction *built, Origin at)
+{
+    const Rule *rule = pass->rule;
+    RecipeKey key = {at.module, built->cls};
+    if (rule_inserts(rule) && !rule->call &&
+        stands_in_form(pass, built,
+                       recipe_for(pass, (RecipeKey){at.module, built->cls, .nests = true}), at))
+        return true;
+    while (!stands_in_form(pass, built, recipe_for(pass, key), at)) {
+        if (!rule_inserts(rule) ||
+            !layer_has_attribute(pass, built, recipe_attribute(pass, key.serial++)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_own_subclass(LayerPass *pass, const Construction *built)
+{
+    for (const Class *cls = built->cls; cls != adapter_plain_class(cls);
+         cls = cls->bases.items[0]) {
+        RecipeKey key = {cls->definition.module, cls->bases.items[0]};
+        do {
+            const Adapter *adapter = recipe_for(pass, key)->adapter;
+            if (adapter && adapter->is_defined && string_equal(adapter->name, cls->short_name))
+                return true;
+        } while (layer_has_attribute(pass, built, recipe_attribute(pass, key.serial++)));
+    }
+    return false;
+}
+
+static bool is_in_own_factory(LayerPass *pass, const Construction *built)
+{
+    const AstNode *function = function_around(built->call.node);
+    const Recipe *recipe = recipe_for(pass, (RecipeKey){built->call.module, built->cls});
+    if (!function || function->kind == AST_LAMBDA || !recipe->template ||
+        !str_starts_with(str_from(function->function.name), recipe->factory_name))
+        return false;
+    const Adapter *factory = factory_for_recipe(pass, recipe);
+    return factory && factory->is_defined && string_equal(factory->name, function->function.name);
+}
+
+/* Whether the attribute is named as `edit_at_calls` names a new layer. */
+static bool follows_its_layer(LayerPass *pass, const Placement *placement)
+{
+    const char *suffix = string_format(pass->arena, "_%s", rule_operation_name(pass));
+    Str name = str_from(placement->name);
+    if (pass->rule->name)
+        return str_starts_with(name, pass->rule->name);
+    if (!str_ends_with(name, suffix))
+        return false;
+    Name owner =
+        intern(pass->rewrite->comp, str_slice(name, 0, name.length - str_from(suffix).length));
+    VALUE_EACH (atom, resolve_instance_attribute(pass->resolution, placement->holder, owner)) {
+        if (atom->kind == ATOM_INSTANCE && layers_find(pass, atom->construction))
+            return true;
+    }
+    return false;
+}
+
+/* The new layer of an insert, if it is of the matched class, must not get an insert of its own. */
+static bool is_inserted_layer(LayerPass *pass, const Construction *built)
+{
+    const Template *layer = pass->rule->layer;
+    if (!layer || (!pass->rule->call && !rule_inserts(pass->rule)))
+        return false;
+    VEC_EACH (Placement, placement, &built->placements) {
+        bool has_its_name = placement->name && (str_starts_with(str_from(placement->name),
+                                                                recipe_attribute(pass, 0)) ||
+                                                follows_its_layer(pass, placement));
+        if (has_its_name && template_matches(pass->rewrite, layers_unit(pass, built->call.module),
+                                             layer, built->call.node, NULL))
+            return true;
+    }
+    return false;
+}
+
+void settle_if_done(LayerPass *pass, Layer *layer)
+{
+    const Construction *built = layer->built;
+    if (pass->rule->action == ACTION_SET_ARGS) {
+        if (set_args_is_done(pass, built))
+            layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
+        return;
+    }
+    if (is_inserted_layer(pass, built)) {
+        layer->state = LAYER_LEFT;
+        return;
+    }
+    if (is_own_subclass(pass, built) || is_in_own_factory(pass, built)) {
+        layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
+        return;
+    }
+    for (size_t depth = 0; depth <= MAX_ANCHOR_DEPTH; depth++) {
+        Origin at = anchor_origin(pass, built, depth);
+        if (!at.node)
+            return;
+        if (any_recipe_stands(pass, built, at)) {
+            layers_settle(pass, layer, LAYER_DONE, at);
+            return;
+        }
+    }
+}

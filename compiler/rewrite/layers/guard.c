@@ -1,0 +1,161 @@
+#include "compiler/rewrite/layers/guard.h"
+#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/layers/arguments.h"
+
+static bool is_comparison(const AstNode *test)
+{
+    return test->kind == AST_COMPARE && test->compare.ops.count == 1 &&
+           (test->compare.ops.items[0] == OP_IS || test->compare.ops.items[0] == OP_EQ);
+}
+
+/* `getattr(act, "func", act)` looks through a partial. */
+static const AstNode *without_unwrapping(const AstNode *tested)
+{
+    if (tested->kind != AST_CALL || !ast_is_name(tested->call.func, "getattr") ||
+        tested->call.args.count != 3)
+        return NULL;
+    AstNode *const *args = tested->call.args.items;
+    bool reads_func =
+        ast_is_constant(args[1], CONSTANT_STR) && str_is(args[1]->constant.text, "func");
+    return reads_func && ast_equal(args[0], args[2]) ? args[0] : NULL;
+}
+
+static bool tests_class(const LayerPass *pass, const Construction *built, const AstNode *test)
+{
+    const AstNode *tested = test->compare.left;
+    const AstNode *unwrapped = without_unwrapping(tested);
+    if (built->partial && !unwrapped)
+        return false;
+    return ast_equal(unwrapped ? unwrapped : tested, built->call.node->call.func) &&
+           resolve_name(pass->resolution, built->call.module, test->compare.comparators.items[0]) ==
+               built->cls->name;
+}
+
+/* The name among the match's `args` that the comparison checks, or NULL. */
+static const char *tested_argument(LayerPass *pass, const Match *match, const Construction *built,
+                                   const AstNode *test)
+{
+    const char *name = NULL;
+    json_t *wanted = NULL;
+    json_object_foreach ((json_t *)match->args, name, wanted) {
+        const AstNode *written = argument_in_call(pass, built, name);
+        if (written && ast_equal(written, test->compare.left) &&
+            literal_equals(test->compare.comparators.items[0], wanted))
+            return name;
+    }
+    return NULL;
+}
+
+/* Adds what holds if `test` does. Returns whether the match implies all of the test. */
+static bool learn(LayerPass *pass, const Match *match, const Construction *built,
+                  const AstNode *test, GuardFacts *facts)
+{
+    if (test->kind == AST_BOOL_OP && test->bool_op.op == OP_AND) {
+        bool is_implied = true;
+        AST_EACH (part, test->bool_op.values)
+            is_implied &= learn(pass, match, built, part, facts);
+        return is_implied;
+    }
+    if (!is_comparison(test))
+        return false;
+    if (tests_class(pass, built, test)) {
+        facts->knows_class = true;
+        return true;
+    }
+    const char *name = match->args ? tested_argument(pass, match, built, test) : NULL;
+    if (name)
+        VEC_PUSH(pass->arena, &facts->known_arguments, name);
+    return name;
+}
+
+GuardFacts guard_facts(LayerPass *pass, const Match *match, const Construction *built)
+{
+    GuardFacts facts = {0};
+    for (const AstNode *node = built->call.node; !ast_is_statement(node); node = node->parent) {
+        const AstNode *parent = node->parent;
+        if (parent->kind == AST_LAMBDA)
+            break;
+        if (parent->kind != AST_IF_EXP)
+            continue;
+        GuardFacts unused = {0};
+        if (node == parent->if_exp.body)
+            learn(pass, match, built, parent->if_exp.test, &facts);
+        else if (node == parent->if_exp.orelse)
+            facts.excludes |= learn(pass, match, built, parent->if_exp.test, &unused);
+    }
+    return facts;
+}
+
+bool guard_knows_argument(const GuardFacts *facts, const char *name)
+{
+    VEC_EACH (const char *, known, &facts->known_arguments) {
+        if (string_equal(*known, name))
+            return true;
+    }
+    return false;
+}
+
+static bool always_holds(LayerPass *pass, const LayerVec *layers, const char *name,
+                         const json_t *wanted)
+{
+    VEC_EACH (Layer *, layer, layers) {
+        if (argument_verdict(pass, (*layer)->built, name, wanted) != VERDICT_YES)
+            return false;
+    }
+    return true;
+}
+
+/* The expression that gives the argument to all of the layers, if it can be evaluated again. */
+static const AstNode *testable_argument(LayerPass *pass, const LayerVec *layers, const char *name)
+{
+    const AstNode *written = argument_in_call(pass, layers->items[0]->built, name);
+    VEC_EACH (Layer *, layer, layers) {
+        if (argument_in_call(pass, (*layer)->built, name) != written)
+            return NULL;
+    }
+    return written && expression_is_repeatable(written) ? written : NULL;
+}
+
+Code *guard_on_arguments(LayerPass *pass, const LayerVec *layers)
+{
+    Code *test = code_create(pass->arena);
+    test->precedence = PRECEDENCE_AND;
+    const char *name = NULL;
+    json_t *wanted = NULL;
+    json_object_foreach ((json_t *)pass->rule->match.args, name, wanted) {
+        if (always_holds(pass, layers, name, wanted))
+            continue;
+        const AstNode *written = testable_argument(pass, layers, name);
+        if (!written)
+            return NULL;
+        if (test->pieces.count)
+            code_puts(test, " and ");
+        code_expression(test, written, PRECEDENCE_BIT_OR);
+        code_printf(test, " %s %s",
+                    json_is_null(wanted) ? "is" : "==", json_as_python(pass->arena, wanted));
+    }
+    return test->pieces.count ? test : NULL;
+}
+
+Code *guard_on_class(LayerPass *pass, const LayerVec *layers)
+{
+    const Construction *first = layers->items[0]->built;
+    const AstNode *callee = first->call.node->call.func;
+    if (!expression_is_repeatable(callee))
+        return NULL;
+    bool has_partial = false;
+    VEC_EACH (Layer *, layer, layers)
+        has_partial |= (*layer)->built->partial != NULL;
+    Code *test = code_create(pass->arena);
+    test->precedence = PRECEDENCE_COMPARE;
+    if (has_partial) {
+        code_puts(test, "getattr(");
+        code_expression(test, callee, PRECEDENCE_LAMBDA);
+        code_puts(test, ", \"func\", ");
+    }
+    code_expression(test, callee, PRECEDENCE_BIT_OR);
+    code_printf(test, "%s is %s", has_partial ? ")" : "",
+                names_spell(pass->rewrite, layers_unit(pass, first->call.module), first->call.node,
+                            first->cls->name));
+    return test;
+}

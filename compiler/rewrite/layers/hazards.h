@@ -1,0 +1,16 @@
+/* What an edit of a layer does to the code around it. */
+#ifndef COMPILER_REWRITE_LAYERS_HAZARDS_H
+#define COMPILER_REWRITE_LAYERS_HAZARDS_H
+#include "compiler/rewrite/layers/layer_pass.h"
+
+/* Before the edit. Each warns, and returns true, if the layer has to stay as it is. */
+bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer);
+bool edit_breaks_uses(LayerPass *pass, const Layer *layer);
+
+/* After the edit: these only warn. */
+void warn_of_side_effects(LayerPass *pass, const Layer *layer);
+void warn_of_changed_keys(LayerPass *pass, const Layer *layer); /* keys.c */
+void warn_of_type_tests(LayerPass *pass);                       /* type_tests.c */
+/* Layers that may match, and that no edit can reach. See unreached.c. */
+void warn_of_unreached(LayerPass *pass, const Match *match);
+#endif

@@ -1,0 +1,188 @@
+#include "compiler/rewrite/layers/holding.h"
+#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/layers/recipe.h"
+
+const AstNode *holding_target(const LayerPass *pass, const Construction *built, size_t *depth)
+{
+    if (built->placements.count != 1 || built->placements.items[0].kind != PLACED_IN_ATTRIBUTE)
+        return NULL;
+    const AstNode *target = built->placements.items[0].at.node;
+    if (!target || target->kind != AST_ATTRIBUTE || !ast_is_name(target->attribute.value, "self") ||
+        !ast_ancestor(target, AST_CLASS_DEF))
+        return NULL;
+    const AstNode *statement = target->parent;
+    const AstNode *value = statement->kind == AST_ANN_ASSIGN ? statement->ann_assign.value : NULL;
+    if (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1)
+        value = statement->assign.value;
+    for (*depth = 0; value && *depth <= MAX_ANCHOR_DEPTH; ++*depth) {
+        if (anchor_origin(pass, built, *depth).node == value)
+            return target;
+    }
+    return NULL;
+}
+
+static const AstNode *target_of(const Construction *built)
+{
+    return built->placements.items[0].at.node;
+}
+
+/* The old statement may stay, so its arguments are evaluated a second time. */
+static TemplateValue *values_beside(LayerPass *pass, const Anchor *anchor)
+{
+    const Template *template = pass->rule->layer;
+    TemplateValue *values =
+        ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const char *name = template->placeholders.items[i].member;
+        values[i].code = name ? anchor_repeated_argument(pass, anchor, name) : NULL;
+        if (!values[i].code)
+            return NULL;
+    }
+    return values;
+}
+
+bool holding_can_add(LayerPass *pass, const Anchor *anchor)
+{
+    return values_beside(pass, anchor);
+}
+
+static Str attribute_key(Arena *arena, const AstNode *class_def, const char *name)
+{
+    return str_from(string_format(arena, "%p %s", (const void *)class_def, name));
+}
+
+static bool is_attribute_taken(LayerPass *pass, const Construction *holder,
+                               const AstNode *class_def, const char *name)
+{
+    if (layer_has_attribute(pass, holder, name) ||
+        map_get(&pass->taken_attributes, attribute_key(pass->arena, class_def, name)))
+        return true;
+    /* A base class and its subclass share their instances' attributes. */
+    VEC_EACH (const Class *, ancestor, &holder->cls->mro) {
+        if (map_get(&pass->taken_attributes,
+                    attribute_key(pass->arena, (*ancestor)->definition.node, name)))
+            return true;
+    }
+    const Class *cls = resolve_class_at(pass->resolution, class_def);
+    return cls &&
+           resolve_attribute(pass->resolution, cls, intern_string(pass->rewrite->comp, name)).count;
+}
+
+const char *holding_new_attribute(LayerPass *pass, const Construction *built)
+{
+    Arena *arena = pass->arena;
+    const AstNode *target = target_of(built);
+    const AstNode *class_def = ast_ancestor(target, AST_CLASS_DEF);
+    Str key = attribute_key(arena, class_def, target->attribute.attr);
+    const char *name = map_get(&pass->new_attributes, key);
+    if (name)
+        return name;
+    const char *base = pass->rule->name ? pass->rule->name
+                                        : string_format(arena, "%s_%s", target->attribute.attr,
+                                                        rule_operation_name(pass));
+    name = base;
+    for (size_t serial = 1;
+         is_attribute_taken(pass, built->placements.items[0].holder, class_def, name); serial++)
+        name = string_format(arena, "%s_%zu", base, serial);
+    map_put(arena, &pass->new_attributes, key, (void *)name);
+    map_put(arena, &pass->taken_attributes, attribute_key(arena, class_def, name), (void *)name);
+    return name;
+}
+
+/* How often a class says `.NAME`, or a module has the string "NAME". */
+static size_t count_mentions(LayerPass *pass, const AstNode *root, Name name)
+{
+    Map *counts = map_get_pointer(&pass->mentions, root);
+    if (!counts) {
+        counts = ARENA_NEW(pass->arena, Map);
+        map_put_pointer(pass->arena, &pass->mentions, root, counts);
+        for (const AstNode *node = root; node; node = ast_next(node, root)) {
+            bool counts_here = root->kind == AST_MODULE ? ast_is_constant(node, CONSTANT_STR)
+                                                        : node->kind == AST_ATTRIBUTE;
+            if (!counts_here)
+                continue;
+            Str word =
+                root->kind == AST_MODULE ? node->constant.text : str_from(node->attribute.attr);
+            size_t *count = map_get(counts, word);
+            if (!count) {
+                count = ARENA_NEW(pass->arena, size_t);
+                map_put(pass->arena, counts, word, count);
+            }
+            ++*count;
+        }
+    }
+    const size_t *count = map_get(counts, str_from(name));
+    return count ? *count : 0;
+}
+
+static size_t count_in_family(LayerPass *pass, const Class *cls, Name name)
+{
+    size_t count = count_mentions(pass, cls->definition.node, name);
+    VEC_EACH (const Class *, subclass, &cls->subclasses)
+        count += count_in_family(pass, *subclass, name);
+    return count;
+}
+
+/* The distinct calls `self.NAME(...)` of the layers; 0 if they have any other use. */
+static size_t count_calls(LayerPass *pass, const Anchor *anchor, Name name)
+{
+    Map calls = {0};
+    VEC_EACH (Layer *, layer, &anchor->layers) {
+        VEC_EACH (Use, use, &(*layer)->built->uses) {
+            const AstNode *callee = use->kind == USE_CALL ? use->at.node->call.func : NULL;
+            if (use->kind == USE_EXTERNAL)
+                continue;
+            if (!callee || callee->kind != AST_ATTRIBUTE || callee->attribute.attr != name ||
+                !ast_is_name(callee->attribute.value, "self"))
+                return 0;
+            /* Taking away the only statement of a block would leave a `pass`. */
+            const AstNode *statement = ast_statement_of(use->at.node);
+            if (pass->rule->action == ACTION_ERASE && statement->kind != AST_RETURN &&
+                ast_block_of(statement)->count == 1)
+                return 0;
+            map_put_pointer(pass->arena, &calls, use->at.node, use);
+        }
+    }
+    return calls.count;
+}
+
+bool holding_can_remove(LayerPass *pass, const Anchor *anchor)
+{
+    const AstNode *target = target_of(anchor_built(anchor));
+    Name name = target->attribute.attr;
+    Origin at = anchor_at(pass, anchor);
+    const Class *cls = resolve_class_at(pass->resolution, ast_ancestor(target, AST_CLASS_DEF));
+    size_t calls = count_calls(pass, anchor, name);
+    if (!cls || !calls || !ast_is_function(target->parent->parent) ||
+        count_mentions(pass, at.module->tree->root, name) ||
+        count_in_family(pass, cls, name) != calls + 1)
+        return false;
+    for (const AstNode *argument = at.node->call.func->next_sibling; argument;
+         argument = argument->next_sibling) {
+        if (expression_has_effect(pass->resolution, (Origin){at.module, argument}))
+            return false;
+    }
+    return true;
+}
+
+void holding_edit(LayerPass *pass, const Anchor *anchor, bool removes)
+{
+    Origin at = anchor_at(pass, anchor);
+    Unit *unit = layers_unit(pass, at.module);
+    const AstNode *statement = at.node->parent;
+    if (!pass->rule->layer) {
+        if (removes)
+            edit_remove_statement(unit->edits, statement);
+        return;
+    }
+    Code *code =
+        code_format(pass->arena, "self.%s = ", holding_new_attribute(pass, anchor_built(anchor)));
+    code_append(code,
+                template_expand(pass->rewrite, unit, at.node, pass->rule->layer,
+                                values_beside(pass, anchor)),
+                PRECEDENCE_LAMBDA);
+    if (removes)
+        edit_replace(unit->edits, statement->span, code);
+    else
+        edit_statement_after(unit->edits, statement, code);
+}

@@ -1,0 +1,18 @@
+/* The statement `self.NAME = ...` that holds a layer, and edits of it. */
+#ifndef COMPILER_REWRITE_LAYERS_HOLDING_H
+#define COMPILER_REWRITE_LAYERS_HOLDING_H
+#include "compiler/rewrite/layers/anchor.h"
+
+/* The target `self.NAME`, if the instance has no other place and the value is the call that gives
+ * it; else NULL. `depth` gets that call's, as an anchor. */
+const AstNode *holding_target(const LayerPass *pass, const Construction *built, size_t *depth);
+
+/* Whether the rule's `layer` can be built in a statement after the one that holds the anchor. */
+bool holding_can_add(LayerPass *pass, const Anchor *anchor);
+/* The attribute for that new layer: the same each time that it is asked for. */
+const char *holding_new_attribute(LayerPass *pass, const Construction *built);
+/* Whether nothing but that statement and the layers' calls mentions the attribute. */
+bool holding_can_remove(LayerPass *pass, const Anchor *anchor);
+/* Adds the rule's `layer`, if it has one, and with `removes` takes the old statement away. */
+void holding_edit(LayerPass *pass, const Anchor *anchor, bool removes);
+#endif

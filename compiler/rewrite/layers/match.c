@@ -1,0 +1,256 @@
+#include "compiler/rewrite/layers/match.h"
+#include "compiler/rewrite/layers/adapters.h"
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/guard.h"
+
+enum {
+    MAX_CONTAINER_DEPTH = 16,
+};
+
+bool match_symbol(const Match *match, const ApiSymbol *symbol)
+{
+    if (match_has_type(match, symbol->name))
+        return true;
+    for (const ApiSymbol *const *base = symbol->bases; match->subclasses && *base; base++) {
+        if (match_has_type(match, (*base)->name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_layer_class(const Match *match, const Class *cls)
+{
+    if (cls->framework_base && cls->framework_base->kind == API_LAYER)
+        return true;
+    /* A class from another library is taken for a layer if a rule names it. */
+    return match->types.count && !cls->symbol && (!cls->definition.node || cls->has_unknown_base);
+}
+
+bool match_class(const Match *match, const Class *cls)
+{
+    if (!is_layer_class(match, cls))
+        return false;
+    if (match_has_type(match, cls->name) || match_has_type(match, adapter_plain_class(cls)->name))
+        return true;
+    if (!match->subclasses)
+        return false;
+    VEC_EACH (const Class *, ancestor, &cls->mro) {
+        if (match_has_type(match, (*ancestor)->name))
+            return true;
+    }
+    return cls->framework_base && match_symbol(match, cls->framework_base);
+}
+
+static bool admits_class_name(const LayerPass *pass, const Match *match, const char *name)
+{
+    return globs_admit(&match->classes, name) && rewrite_admits_class(pass->rewrite, name);
+}
+
+static const char *class_around(const AstNode *node)
+{
+    const AstNode *class_def = node ? ast_ancestor(node, AST_CLASS_DEF) : NULL;
+    return class_def ? class_def->class_def.name : NULL;
+}
+
+/* The holder's own class, or the base class in whose code the layer is placed. */
+static bool admits_holder(const LayerPass *pass, const Match *match, const Construction *holder,
+                          const AstNode *at)
+{
+    if (!holder)
+        return admits_class_name(pass, match, class_around(at));
+    if (admits_class_name(pass, match, holder->cls->short_name))
+        return true;
+    const char *written_in = class_around(at);
+    VEC_EACH (const Class *, ancestor, &holder->cls->mro) {
+        if ((*ancestor)->definition.node && string_equal((*ancestor)->short_name, written_in))
+            return admits_class_name(pass, match, written_in);
+    }
+    return false;
+}
+
+static Verdict attribute_verdict(const Match *match, const Placement *placement)
+{
+    if (globs_admit(&match->attrs, placement->name))
+        return VERDICT_YES;
+    if (placement->name)
+        return VERDICT_NO;
+    if (placement->kind != PLACED_IN_CONTAINER)
+        return VERDICT_UNDECIDED;
+    ElementVec elements = resolve_elements(placement->holder);
+    bool is_named = placement->element < elements.count && elements.items[placement->element].named;
+    return is_named ? VERDICT_UNDECIDED : VERDICT_NO;
+}
+
+static Verdict better(Verdict left, Verdict right)
+{
+    return left > right ? left : right;
+}
+
+/* Looks through the framework's containers. `named` is the verdict on the keys so far. */
+static Verdict holder_verdict(const LayerPass *pass, const Match *match, const Construction *built,
+                              Verdict named, int depth)
+{
+    if (built->placements.count == 0 || depth == MAX_CONTAINER_DEPTH)
+        return admits_holder(pass, match, built->owner, built->call.node) ? named : VERDICT_NO;
+    Verdict best = VERDICT_NO;
+    VEC_EACH (Placement, placement, &built->placements) {
+        const Construction *holder = placement->holder;
+        Verdict here = better(named, attribute_verdict(match, placement));
+        if (!holder->cls->definition.node)
+            best = better(best, holder_verdict(pass, match, holder, here, depth + 1));
+        else if (admits_holder(pass, match, holder, placement->at.node))
+            best = better(best, here);
+    }
+    return best;
+}
+
+Verdict match_place(LayerPass *pass, const Match *match, const Construction *built)
+{
+    Layer layer = {.built = built};
+    if (!globs_admit(&match->files, layer_site(&layer).module->file->path))
+        return VERDICT_NO;
+    if (!match->attrs.count && !match->classes.count && !pass->rewrite->options.classes.count)
+        return VERDICT_YES;
+    return holder_verdict(pass, match, built, match->attrs.count ? VERDICT_NO : VERDICT_YES, 0);
+}
+
+bool match_position(const LayerPass *pass, const Match *match, Origin at)
+{
+    const char *name = class_around(at.node);
+    return globs_admit(&match->files, at.module->file->path) &&
+           (!name || admits_class_name(pass, match, name));
+}
+
+Verdict match_arguments(LayerPass *pass, const Match *match, const Construction *built,
+                        const char **doubt)
+{
+    GuardFacts facts = guard_facts(pass, match, built);
+    Verdict worst = facts.excludes ? VERDICT_NO : VERDICT_YES;
+    const char *name = NULL;
+    json_t *wanted = NULL;
+    json_object_foreach ((json_t *)match->args, name, wanted) {
+        Verdict verdict = guard_knows_argument(&facts, name)
+                              ? VERDICT_YES
+                              : argument_verdict(pass, built, name, wanted);
+        if (verdict < worst) {
+            worst = verdict;
+            *doubt = name;
+        }
+    }
+    return worst;
+}
+
+/* The submitted classes and defs that a template names. */
+static void note_definitions(LayerPass *pass, const Template *template, Map *definitions)
+{
+    if (!template)
+        return;
+    VEC_EACH (TemplateName, name, &template->names) {
+        const AstNode *node = name->node;
+        if (!name->qualified || !framework_owning(str_from(name->qualified))) {
+            Name last = node->kind == AST_ATTRIBUTE ? node->attribute.attr : node->name.id;
+            map_put(pass->arena, definitions, str_from(last), (void *)node);
+        }
+    }
+}
+
+/* What a new layer builds inside itself is no part of the network that the rule sees. Editing it
+ * would make `nn.Linear` -> `LowRank($layer)` recurse without end. */
+static bool is_part_of_new_layer(const Map *definitions, const Construction *built)
+{
+    const Activation *activation = definitions->count ? built->activation : NULL;
+    for (; activation; activation = activation->caller) {
+        const AstNode *function = activation->function.node;
+        const char *name = ast_is_function(function) ? function->function.name : NULL;
+        if (activation->cls)
+            name = activation->cls->short_name;
+        if (name && map_get(definitions, str_from(name)))
+            return true;
+    }
+    return false;
+}
+
+static void consider(LayerPass *pass, const Construction *built, const Map *definitions)
+{
+    const Match *match = &pass->rule->match;
+    if (is_part_of_new_layer(definitions, built))
+        return;
+    Verdict place = match_place(pass, match, built);
+    if (place == VERDICT_UNDECIDED && !built->speculative)
+        layers_report(pass, LAYERS_UNDECIDED_ATTRIBUTE, built->call, built->cls->short_name);
+    if (place != VERDICT_YES) {
+        /* A helper, entered as if from outside, says nothing of where its result goes. */
+        if (built->speculative && built->placements.count == 0)
+            layers_add(pass, built)->state = LAYER_IRRELEVANT;
+        return;
+    }
+    if (guard_facts(pass, match, built).excludes)
+        return;
+    const char *doubt = NULL;
+    layers_add(pass, built)->arguments = match_arguments(pass, match, built, &doubt);
+}
+
+static const void *call_of(const Layer *layer)
+{
+    return layer->built->call.node;
+}
+
+static void drop_doubtful(LayerPass *pass, Layer *layer, bool has_real_layer)
+{
+    const Construction *built = layer->built;
+    bool is_hypothetical = built->speculative && has_real_layer;
+    layer->state =
+        is_hypothetical && layer->arguments != VERDICT_NO ? LAYER_IRRELEVANT : LAYER_LEFT;
+    if (is_hypothetical || layer->arguments == VERDICT_NO)
+        return;
+    const char *doubt = NULL;
+    match_arguments(pass, &pass->rule->match, built, &doubt);
+    layers_report(pass, LAYERS_UNDECIDED_ARGUMENTS, built->call, built->cls->short_name, doubt);
+}
+
+/* The layers of one call go under a guard if their arguments differ and can be tested. */
+static void sort_by_arguments(LayerPass *pass, const LayerVec *layers)
+{
+    Verdict best = VERDICT_NO;
+    bool all_match = true;
+    bool has_real_layer = false;
+    VEC_EACH (Layer *, layer, layers) {
+        best = better(best, (*layer)->arguments);
+        all_match &= (*layer)->arguments == VERDICT_YES;
+        has_real_layer |= !(*layer)->built->speculative;
+    }
+    if (all_match)
+        return;
+    bool forbids = pass->rule->action == ACTION_FORBID;
+    bool is_guarded = !forbids && best >= VERDICT_SOMETIMES && guard_on_arguments(pass, layers);
+    VEC_EACH (Layer *, layer, layers) {
+        (*layer)->guarded = is_guarded;
+        if (!is_guarded && (*layer)->arguments < (forbids ? VERDICT_SOMETIMES : VERDICT_YES))
+            drop_doubtful(pass, *layer, has_real_layer);
+    }
+}
+
+void match_collect(LayerPass *pass)
+{
+    Map definitions = {0};
+    note_definitions(pass, pass->rule->layer, &definitions);
+    note_definitions(pass, pass->rule->call, &definitions);
+    Map verdicts = {0};
+    static const bool yes = true;
+    static const bool no = false;
+    VEC_EACH (const Construction *const, built, &pass->resolution->constructions) {
+        const Class *cls = (*built)->cls;
+        const bool *matches = map_get_pointer(&verdicts, cls);
+        if (!matches) {
+            matches = match_class(&pass->rule->match, cls) ? &yes : &no;
+            map_put_pointer(pass->arena, &verdicts, cls, (void *)matches);
+        }
+        if (*matches && (*built)->call.node)
+            consider(pass, *built, &definitions);
+    }
+    if (!pass->rule->match.args)
+        return;
+    Map calls = layers_group(pass, call_of);
+    MAP_EACH (call, &calls)
+        sort_by_arguments(pass, call->value);
+}

@@ -1,0 +1,40 @@
+/* What rules on a layer class have to say. docs/zoos.md explains each code. */
+#ifndef COMPILER_REWRITE_LAYERS_MESSAGES_H
+#define COMPILER_REWRITE_LAYERS_MESSAGES_H
+#include "compiler/diagnostic.h"
+
+typedef enum {
+    LAYERS_UNKNOWN_ARGUMENT,
+
+    /* The site is left as it is. */
+    LAYERS_UNDECIDED_ARGUMENTS,
+    LAYERS_UNDECIDED_ATTRIBUTE,
+    LAYERS_UNDECIDED_CHAIN,
+    LAYERS_COMPUTED_CLASS,
+    LAYERS_NOT_FOLLOWED,
+    LAYERS_NEVER_BUILT,
+    LAYERS_CLASS_ESCAPES,
+    LAYERS_BUILT_INSIDE,
+    LAYERS_BUILT_BY_NAME,
+    LAYERS_SHARED_SITE,
+    LAYERS_SHARED_LINK,
+    LAYERS_BREAKS_READ,
+    LAYERS_LOSES_IN_PLACE,
+    LAYERS_CANNOT_EDIT,
+
+    /* The edit is made. */
+    LAYERS_KEYS_CHANGE,
+    LAYERS_TYPE_TEST,
+    LAYERS_WRAPPED_READ,
+    LAYERS_UNKNOWN_READ,
+    LAYERS_RESULT_MUTATED,
+    LAYERS_INPUT_MUTATED,
+    LAYERS_CALL_BYPASSED,
+    LAYERS_NOT_SCRIPTABLE,
+    LAYERS_ARGUMENT_MISFITS,
+
+    LAYERS_MESSAGE_COUNT,
+} LayerMessage;
+
+extern const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT];
+#endif

@@ -1,0 +1,92 @@
+#include "compiler/rewrite/layers/reads.h"
+
+/* The index of the first node that starts at or after `offset`, among nodes in source order. */
+static size_t first_from(const AstVec *nodes, uint32_t offset)
+{
+    size_t low = 0;
+    size_t high = nodes->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (nodes->items[middle]->span.start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t statement_index(const AstNode *statement)
+{
+    const AstList *block = ast_block_of(statement);
+    AstVec statements = {(const AstNode **)block->items, block->count};
+    return first_from(&statements, statement->span.start);
+}
+
+static Span block_span(const AstNode *statement)
+{
+    const AstList *block = ast_block_of(statement);
+    return (Span){block->items[0]->span.start, block->items[block->count - 1]->span.end};
+}
+
+static bool plainly_binds(const AstNode *definition)
+{
+    AstKind kind = ast_statement_of(definition)->kind;
+    return kind == AST_ASSIGN || kind == AST_ANN_ASSIGN;
+}
+
+bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to)
+{
+    const AstVec *definitions = &variable->definitions;
+    for (size_t i = first_from(definitions, from); i < definitions->count; i++) {
+        const AstNode *statement = ast_statement_of(definitions->items[i]);
+        if (statement->span.start >= to->span.start)
+            break;
+        Span block = block_span(statement);
+        if (plainly_binds(definitions->items[i]) && statement->span.end <= to->span.start &&
+            (span_contains(block, to->span) || block.start < from))
+            return true;
+    }
+    return false;
+}
+
+/* Whether control can get from the end of `statement` to `later`, which follows it in the text. */
+static bool can_reach(const AstNode *statement, const AstNode *later)
+{
+    for (; !ast_is_function(statement) && statement->parent;
+         statement = ast_statement_of(statement->parent)) {
+        const AstList *block = ast_block_of(statement);
+        if (span_contains(block_span(statement), later->span))
+            return true;
+        AstKind last = block->items[block->count - 1]->kind;
+        const AstNode *parent = statement->parent;
+        if (last == AST_RETURN || last == AST_RAISE || parent->kind == AST_MODULE ||
+            (parent->kind == AST_IF && span_contains(parent->span, later->span)))
+            return false;
+    }
+    return false;
+}
+
+bool reads_only_metadata(const AstNode *name)
+{
+    static const char *const properties[] = {"device", "dim", "dtype", "ndim", "shape", "size"};
+    for (size_t i = 0; name->parent->kind == AST_ATTRIBUTE && i < COUNT_OF(properties); i++) {
+        if (string_equal(name->parent->attribute.attr, properties[i]))
+            return true;
+    }
+    return false;
+}
+
+AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statement)
+{
+    AstVec reads = {0};
+    uint32_t end = statement->span.end;
+    for (size_t i = first_from(&variable->uses, end); i < variable->uses.count; i++) {
+        const AstNode *use = variable->uses.items[i];
+        bool is_rebound = is_rebound_between(variable, end, use);
+        if (is_rebound && span_contains(block_span(ast_statement_of(use)), statement->span))
+            break;
+        if (!is_rebound && !reads_only_metadata(use) && can_reach(statement, use))
+            VEC_PUSH(arena, &reads, use);
+    }
+    return reads;
+}

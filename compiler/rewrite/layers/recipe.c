@@ -1,0 +1,197 @@
+#include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/layers/arguments.h"
+
+bool rule_inserts(const Rule *rule)
+{
+    return rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER;
+}
+
+bool rule_calls_old_layer(const Rule *rule)
+{
+    for (size_t i = 0; rule->call && i < rule->call->placeholders.count; i++) {
+        const Placeholder *placeholder = &rule->call->placeholders.items[i];
+        if (placeholder->kind == PLACEHOLDER_CALLEE ||
+            (placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member))
+            return true;
+    }
+    return false;
+}
+
+/* The last name of what the template calls, or its operator; NULL for anything else. */
+static const char *outermost_name(const Template *template)
+{
+    const AstNode *root = template ? template->tree->root : NULL;
+    if (root && root->kind == AST_BIN_OP)
+        return operator_info(root->bin_op.op)->function;
+    if (!root || root->kind != AST_CALL || template_placeholder_at(template, root->call.func))
+        return NULL;
+    const AstNode *callee = root->call.func;
+    if (callee->kind == AST_ATTRIBUTE)
+        return callee->attribute.attr;
+    return callee->kind == AST_NAME ? callee->name.id : NULL;
+}
+
+const char *rule_operation_name(LayerPass *pass)
+{
+    const Rule *rule = pass->rule;
+    const char *name = rule->name ? rule->name : outermost_name(rule->layer);
+    name = name ? name : outermost_name(rule->call);
+    return snake_case(pass->arena, name ? name : "step");
+}
+
+const char *recipe_attribute(LayerPass *pass, size_t serial)
+{
+    const Rule *rule = pass->rule;
+    const char *prefix = rule->action == ACTION_INSERT_BEFORE  ? "pre_"
+                         : rule->action == ACTION_INSERT_AFTER ? "post_"
+                                                               : "";
+    const char *name = rule->name
+                           ? rule->name
+                           : string_format(pass->arena, "%s%s", prefix, rule_operation_name(pass));
+    return serial ? string_format(pass->arena, "%s_%zu", name, serial) : name;
+}
+
+bool layer_has_attribute(LayerPass *pass, const Construction *built, const char *name)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_WRITE && string_equal(use->name, name))
+            return true;
+    }
+    const Class *cls = built->cls;
+    if (cls->framework_base && api_has_attribute(cls->framework_base, name))
+        return true;
+    Name interned = intern_string(pass->rewrite->comp, name);
+    Value held = cls->definition.node
+                     ? resolve_instance_attribute(pass->resolution, built, interned)
+                     : (Value){0};
+    VALUE_EACH (atom, held) {
+        if (atom->kind != ATOM_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+static const Framework *framework_of(const LayerPass *pass, const Class *cls)
+{
+    return cls->framework_base ? cls->framework_base->framework : pass->rewrite->framework;
+}
+
+static void by_identity(LayerPass *pass, Recipe *recipe)
+{
+    const ApiSymbol *identity = framework_of(pass, recipe->key.cls)->identity;
+    recipe->template =
+        template_derive(pass->rewrite, string_format(pass->arena, "%s()", identity->name));
+    recipe->takes_anything = true;
+}
+
+static void by_nesting(LayerPass *pass, Recipe *recipe)
+{
+    const char *added = pass->rule->layer->text;
+    bool is_first = pass->rule->action == ACTION_INSERT_BEFORE;
+    const char *text = string_format(pass->arena, "%s(%s, %s)",
+                                     framework_of(pass, recipe->key.cls)->sequential->name,
+                                     is_first ? added : "$layer", is_first ? "$layer" : added);
+    recipe->template = template_derive(pass->rewrite, text);
+}
+
+static void choose_insert(LayerPass *pass, Recipe *recipe)
+{
+    const Rule *rule = pass->rule;
+    const Class *cls = recipe->key.cls;
+    bool is_container = cls->framework_base && cls->framework_base->traits & API_CONTAINER;
+    if (recipe->key.nests) {
+        by_nesting(pass, recipe);
+    } else if (!is_container || !rule->layer) {
+        bool hooks = framework_of(pass, cls)->has_reliable_hooks;
+        (hooks ? recipe_by_hook : recipe_by_subclass)(pass, recipe);
+    } else if (rule->action == ACTION_INSERT_AFTER && !rule->call &&
+               cls->framework_base->traits & API_SEQUENTIAL && !entry_method(pass, cls).node) {
+        recipe_by_appending(pass, recipe);
+    } else {
+        recipe->obstacle = "it is a container, so it cannot hold the new layer without running it "
+                           "or renumbering its children";
+    }
+}
+
+static void choose(LayerPass *pass, Recipe *recipe)
+{
+    const Rule *rule = pass->rule;
+    const Class *cls = recipe->key.cls;
+    if (rule->action == ACTION_REPLACE && !rule->call)
+        recipe->template = rule->layer;
+    else if (!framework_of(pass, cls)->root)
+        recipe->obstacle = "no framework is known for it; set the `framework` option";
+    else if (rule->action == ACTION_ERASE)
+        by_identity(pass, recipe);
+    else if (!template_is_global(pass, recipe->key.module, rule->call))
+        recipe->obstacle = "`call` uses a local name, and not every call of the layer is written "
+                           "where that name is defined";
+    else if (rule_inserts(rule))
+        choose_insert(pass, recipe);
+    else
+        (rule_calls_old_layer(rule) ? recipe_by_subclass : recipe_by_new_class)(pass, recipe);
+}
+
+static const char *factory_name(LayerPass *pass, const Class *cls)
+{
+    const char *old = snake_case(pass->arena, cls->short_name);
+    const char *new = rule_operation_name(pass);
+    if (pass->rule->action == ACTION_INSERT_BEFORE)
+        return string_format(pass->arena, "%s_then_%s", new, old);
+    if (pass->rule->action == ACTION_INSERT_AFTER)
+        return string_format(pass->arena, "%s_then_%s", old, new);
+    return string_format(pass->arena, "%s_for_%s", new, old);
+}
+
+const Recipe *recipe_for(LayerPass *pass, RecipeKey key)
+{
+    uintptr_t words[] = {(uintptr_t)key.module, (uintptr_t)key.cls, key.nests, key.serial};
+    Str bytes = {(const char *)words, sizeof words};
+    Recipe *recipe = map_get(&pass->recipes, bytes);
+    if (recipe)
+        return recipe;
+    recipe = ARENA_NEW(pass->arena, Recipe);
+    *recipe = (Recipe){.key = key, .factory_name = factory_name(pass, key.cls)};
+    choose(pass, recipe);
+    if (!recipe->template && !recipe->obstacle)
+        recipe->obstacle = "the rule's template cannot be used for it";
+    map_put(pass->arena, &pass->recipes, (Str){str_copy(pass->arena, bytes), bytes.length}, recipe);
+    return recipe;
+}
+
+const Recipe *recipe_for_gap(LayerPass *pass, RecipeKey key)
+{
+    Recipe *recipe = ARENA_NEW(pass->arena, Recipe);
+    recipe->key = key;
+    by_identity(pass, recipe);
+    return recipe;
+}
+
+/* A layer with no keys, which is only ever run by a Sequential, loses nothing by being wrapped. */
+static bool can_nest(const Construction *built)
+{
+    const ApiSymbol *symbol = built->cls->symbol;
+    if (!symbol || symbol->traits & (API_HAS_STATE | API_CONTAINER) || symbol->inputs.count != 1)
+        return false;
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind != USE_CALL && use->kind != USE_EXTERNAL)
+            return false;
+    }
+    return true;
+}
+
+const Recipe *recipe_for_layers(LayerPass *pass, const Module *module, const LayerVec *layers)
+{
+    const Rule *rule = pass->rule;
+    RecipeKey key = {module, layers->items[0]->built->cls,
+                     .nests = rule_inserts(rule) && !rule->call};
+    VEC_EACH (Layer *, layer, layers)
+        key.nests &= can_nest((*layer)->built);
+    bool adds_attribute = !key.nests && (rule_inserts(rule) || rule_calls_old_layer(rule));
+    for (size_t i = 0; adds_attribute && i < layers->count; i++) {
+        while (
+            layer_has_attribute(pass, layers->items[i]->built, recipe_attribute(pass, key.serial)))
+            key.serial++;
+    }
+    return recipe_for(pass, key);
+}

@@ -1,0 +1,277 @@
+#include "compiler/rewrite/layers/set_args.h"
+#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/layers/adapters.h"
+#include "compiler/rewrite/layers/arguments.h"
+
+/* One change, at one call. */
+typedef struct {
+    const char *name;
+    const AstNode *written; /* the present value, or NULL */
+    const Code *value;      /* NULL removes it */
+} Setting;
+
+typedef VEC(Setting) SettingVec;
+
+static bool change_is_done(LayerPass *pass, const Construction *built, const ArgumentChange *change)
+{
+    Supply supply = argument_supply(pass, built, change->name);
+    if (!supply.is_certain || !supply.last)
+        return supply.is_certain && !change->value;
+    Origin written = supply.last->written;
+    if (!change->value) {
+        /* Before `*args`, an argument is removed by spelling out its default. */
+        const ApiParam *param = constructor_param(pass, built->cls, change->name);
+        return param && call_unpacks(built->call.node) &&
+               supply.last->passing == PASSED_BY_POSITION &&
+               string_equal(param->default_text, argument_literal(pass, built, change->name));
+    }
+    return written.node && !change->value->placeholders.count &&
+           template_matches(pass->rewrite, layers_unit(pass, written.module), change->value,
+                            written.node, NULL);
+}
+
+bool set_args_is_done(LayerPass *pass, const Construction *built)
+{
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        if (!change_is_done(pass, built, change))
+            return false;
+    }
+    return true;
+}
+
+static bool partial_supplies(const Construction *built, const char *name)
+{
+    for (const Partial *partial = built->partial; partial;
+         partial = partial->callee->kind == ATOM_PARTIAL ? partial->callee->partial : NULL) {
+        VEC_EACH (Argument, argument, &partial->arguments) {
+            if (!argument->name || string_equal(argument->name, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_starred(const AstNode *call)
+{
+    AST_EACH (argument, call->call.args) {
+        if (argument->kind == AST_STARRED)
+            return true;
+    }
+    return false;
+}
+
+static bool can_change(LayerPass *pass, const Construction *built, const ArgumentChange *change,
+                       const AstNode *written)
+{
+    const AstNode *call = built->call.node;
+    if (!change->value && partial_supplies(built, change->name))
+        return false;
+    if (written) {
+        bool shifts_others = !change->value && written->parent == call;
+        return !(shifts_others && has_starred(call)) &&
+               !expression_has_effect(pass->resolution, (Origin){built->call.module, written});
+    }
+    Supply supply = argument_supply(pass, built, change->name);
+    if (call_unpacks(call) && !supply.is_certain)
+        return false;
+    return !supply.last || (supply.last->partial && supply.last->passing != PASSED_BY_POSITION);
+}
+
+/* The call stays, so a value may only repeat arguments that are mere lookups. */
+static TemplateValue *repeatable_values(LayerPass *pass, const Anchor *anchor,
+                                        const Template *template)
+{
+    TemplateValue *values =
+        ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const char *name = template->placeholders.items[i].member;
+        Code *code = name ? anchor_repeated_argument(pass, anchor, name) : NULL;
+        if (!code)
+            return NULL;
+        values[i].code = code;
+    }
+    return values;
+}
+
+bool set_args_fits(LayerPass *pass, const Anchor *anchor)
+{
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        const AstNode *written = anchor_written(pass, anchor, change->name);
+        VEC_EACH (Layer *, layer, &anchor->layers) {
+            if (!can_change(pass, (*layer)->built, change, written))
+                return false;
+        }
+        if (change->value && !repeatable_values(pass, anchor, change->value))
+            return false;
+    }
+    return anchor_can_inline(pass, anchor);
+}
+
+static SettingVec settings_at(LayerPass *pass, const Anchor *anchor)
+{
+    Origin at = anchor_at(pass, anchor);
+    SettingVec settings = {0};
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        Setting setting = {change->name, anchor_written(pass, anchor, change->name)};
+        if (change->value)
+            setting.value =
+                template_expand(pass->rewrite, layers_unit(pass, at.module), at.node, change->value,
+                                repeatable_values(pass, anchor, change->value));
+        VEC_PUSH(pass->arena, &settings, setting);
+    }
+    return settings;
+}
+
+static const Setting *setting_of(const SettingVec *settings, const AstNode *argument)
+{
+    VEC_EACH (Setting, setting, settings) {
+        if (setting->written &&
+            (setting->written == argument || setting->written->parent == argument))
+            return setting;
+    }
+    return NULL;
+}
+
+static Code *keyword_code(Arena *arena, const char *name, const Code *value)
+{
+    Code *code = code_format(arena, "%s=", name);
+    code_append(code, value, PRECEDENCE_LAMBDA);
+    return code;
+}
+
+/* The keyword that a positional argument needs once an earlier one is gone; else NULL. */
+static const char *keyword_needed(const ApiSignature *signature, const SettingVec *settings,
+                                  const AstNode *call, const AstNode *argument)
+{
+    bool follows_gap = false;
+    for (size_t i = 0; i < call->call.args.count && i < signature->count; i++) {
+        if (call->call.args.items[i] == argument)
+            return follows_gap ? signature->items[i].name : NULL;
+        const Setting *setting = setting_of(settings, call->call.args.items[i]);
+        follows_gap |= setting && !setting->value;
+    }
+    return NULL;
+}
+
+static void edit_call(LayerPass *pass, Origin call, const ApiSignature *signature,
+                      const SettingVec *settings)
+{
+    EditSet *edits = layers_unit(pass, call.module)->edits;
+    AST_EACH_CHILD (argument, call.node) {
+        const Setting *setting = setting_of(settings, argument);
+        const char *keyword = keyword_needed(signature, settings, call.node, argument);
+        if (setting && !setting->value) {
+            edit_remove_argument(edits, call.node, argument);
+            continue;
+        }
+        if (keyword)
+            edit_insert(edits, span_with_parentheses(call.module->file, argument).start,
+                        code_format(pass->arena, "%s=", keyword));
+        if (setting)
+            edit_expression(edits, setting->written, setting->value);
+    }
+    VEC_EACH (Setting, setting, settings) {
+        if (!setting->written && setting->value)
+            edit_append_argument(edits, call.node,
+                                 keyword_code(pass->arena, setting->name, setting->value));
+    }
+}
+
+void set_args_in_place(LayerPass *pass, const Anchor *anchor)
+{
+    const Construction *built = anchor_built(anchor);
+    SettingVec settings = settings_at(pass, anchor);
+    edit_call(pass, built->call, constructor_signature(pass, built->cls), &settings);
+}
+
+static void list_argument(Code *list, const Code *argument)
+{
+    if (list->pieces.count)
+        code_puts(list, ", ");
+    code_append(list, argument, PRECEDENCE_YIELD);
+}
+
+static Code *call_code(Arena *arena, const Code *callee, const Code *arguments)
+{
+    Code *code = code_create(arena);
+    code_append(code, callee, PRECEDENCE_ATOM);
+    code_puts(code, "(");
+    code_append(code, arguments, PRECEDENCE_YIELD);
+    code_puts(code, ")");
+    return code;
+}
+
+Code *set_args_call(LayerPass *pass, const Anchor *anchor)
+{
+    const Construction *built = anchor_built(anchor);
+    const AstNode *call = built->call.node;
+    SettingVec settings = settings_at(pass, anchor);
+    Code *list = code_create(pass->arena);
+    for (const AstNode *argument = call->call.func->next_sibling; argument;
+         argument = argument->next_sibling) {
+        const Setting *setting = setting_of(&settings, argument);
+        if (setting && !setting->value)
+            continue;
+        const char *keyword =
+            keyword_needed(constructor_signature(pass, built->cls), &settings, call, argument);
+        if (setting && argument->kind == AST_KEYWORD)
+            keyword = setting->name;
+        const Code *value = setting ? setting->value : anchor_argument(pass, anchor, argument);
+        if (!value)
+            return NULL;
+        list_argument(list, keyword ? keyword_code(pass->arena, keyword, value) : value);
+    }
+    VEC_EACH (Setting, setting, &settings) {
+        if (!setting->written && setting->value)
+            list_argument(list, keyword_code(pass->arena, setting->name, setting->value));
+    }
+    Code *callee = anchor_expression(pass, anchor, call->call.func);
+    return callee ? call_code(pass->arena, callee, list) : NULL;
+}
+
+static bool partial_can_bind(LayerPass *pass, const LayerVec *layers, const AstNode *partial,
+                             const ArgumentChange *change)
+{
+    const Template *value = change->value;
+    const Module *module = layers->items[0]->built->naming->at.module;
+    if (value && (value->placeholders.count || !expression_is_repeatable(value->tree->root) ||
+                  !template_is_global(pass, module, value)))
+        return false;
+    VEC_EACH (Layer *, layer, layers) {
+        Supply supply = argument_supply(pass, (*layer)->built, change->name);
+        const Argument *last = supply.last;
+        if (!supply.is_certain || (last && !(partial && last->passing == PASSED_BY_KEYWORD &&
+                                             is_argument_of(last->written.node, partial))))
+            return false;
+    }
+    return true;
+}
+
+bool set_args_at_naming(LayerPass *pass, const LayerVec *layers, const AstNode *partial)
+{
+    Origin naming = layers->items[0]->built->naming->at;
+    Unit *unit = layers_unit(pass, naming.module);
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        if (!partial_can_bind(pass, layers, partial, change))
+            return false;
+    }
+    SettingVec settings = {0};
+    Code *list = code_of(pass->arena, naming.node);
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        Setting setting = {change->name, partial ? ast_keyword_value(partial, change->name) : NULL};
+        if (change->value) {
+            setting.value = template_expand(pass->rewrite, unit, naming.node, change->value, NULL);
+            list_argument(list, keyword_code(pass->arena, change->name, setting.value));
+        }
+        VEC_PUSH(pass->arena, &settings, setting);
+    }
+    if (partial) {
+        edit_call(pass, (Origin){naming.module, partial}, &(ApiSignature){0}, &settings);
+        return true;
+    }
+    const char *binder = names_spell(pass->rewrite, unit, naming.node, "functools.partial");
+    edit_expression(unit->edits, naming.node,
+                    call_code(pass->arena, code_format(pass->arena, "%s", binder), list));
+    return true;
+}

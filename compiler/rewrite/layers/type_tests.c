@@ -1,0 +1,141 @@
+/* Type tests are never rewritten. Those whose outcome an edit changes get a warning. */
+#include "compiler/rewrite/layers/hazards.h"
+#include "compiler/rewrite/layers/successor.h"
+
+/* The edited layers of one class. */
+typedef struct {
+    const Class *cls;
+    Successor successor;
+    bool subclassed;
+    Map instances;
+    Map holders; /* the containers, and the classes of the networks, that hold them at any depth */
+} Edited;
+
+static void mark_holders(Arena *arena, Map *holders, const Construction *built);
+
+static void mark_holder(Arena *arena, Map *holders, const Construction *holder)
+{
+    const Class *cls = holder->cls;
+    const void *key = cls->definition.node ? (const void *)cls : holder;
+    if (map_get_pointer(holders, key))
+        return;
+    map_put_pointer(arena, holders, key, (void *)key);
+    if (!cls->definition.node)
+        mark_holders(arena, holders, holder);
+    for (size_t i = 0; cls->definition.node && i < cls->constructions.count; i++)
+        mark_holders(arena, holders, cls->constructions.items[i]);
+}
+
+static void mark_holders(Arena *arena, Map *holders, const Construction *built)
+{
+    VEC_EACH (Placement, placement, &built->placements)
+        mark_holder(arena, holders, placement->holder);
+}
+
+static bool holds_edited(const Edited *edited, Value networks)
+{
+    VALUE_EACH (atom, networks) {
+        if (atom->kind != ATOM_INSTANCE || map_get_pointer(&edited->holders, atom->construction) ||
+            map_get_pointer(&edited->holders, atom->construction->cls))
+            return true;
+    }
+    return false;
+}
+
+/* A walk over a network's layers still finds one that has been wrapped. */
+static bool may_test_edited(const Edited *edited, const Use *use)
+{
+    VALUE_EACH (atom, use->other) {
+        if (atom->kind == ATOM_INSTANCE && map_get_pointer(&edited->instances, atom->construction))
+            return true;
+        bool is_any =
+            atom->kind == ATOM_UNKNOWN || atom->kind == ATOM_EXTERNAL ||
+            (atom->kind == ATOM_CLASS && use->kind == USE_COMPARE && atom->cls == edited->cls);
+        if (!edited->successor.wraps &&
+            (is_any || (atom->kind == ATOM_MEMBER && holds_edited(edited, atom->receiver))))
+            return true;
+    }
+    return false;
+}
+
+/* `type(m) is C` or `m.__class__ == C`. */
+static bool compares_type(const AstNode *comparison)
+{
+    AST_EACH_CHILD (operand, comparison) {
+        if ((operand->kind == AST_CALL && ast_is_name(operand->call.func, "type")) ||
+            (operand->kind == AST_ATTRIBUTE && string_equal(operand->attribute.attr, "__class__")))
+            return true;
+    }
+    return false;
+}
+
+static bool is_instance_test(const Use *use)
+{
+    const AstNode *test = use->at.node;
+    return use->kind == USE_TYPE_TEST &&
+           !(test->kind == AST_CALL && ast_is_name(test->call.func, "issubclass"));
+}
+
+static bool passed_before(const Edited *edited, const Class *cls, const Use *use)
+{
+    if (use->kind == USE_COMPARE)
+        return cls == edited->cls && compares_type(use->at.node);
+    return is_instance_test(use) && (class_derives_from(edited->cls, cls) ||
+                                     api_is_subclass(edited->cls->framework_base, cls->symbol));
+}
+
+static bool passes_now(const Edited *edited, const Class *cls, const Use *use)
+{
+    const Successor *successor = &edited->successor;
+    if (use->kind != USE_COMPARE)
+        return successor_is_instance(successor, cls);
+    if (successor->is_same)
+        return !edited->subclassed && cls == edited->cls;
+    return successor->cls ? successor->cls == cls
+                          : successor->symbol && successor->symbol == cls->symbol;
+}
+
+static void check_tests(LayerPass *pass, const Edited *edited)
+{
+    Map still_passed = {0};
+    VEC(const Use *) affected = {0};
+    VEC_EACH (const Naming *const, naming, &pass->resolution->namings) {
+        const Class *cls = (*naming)->cls;
+        for (size_t i = 0; cls && i < (*naming)->uses.count; i++) {
+            const Use *use = &(*naming)->uses.items[i];
+            if (use->kind != USE_TYPE_TEST && use->kind != USE_COMPARE)
+                continue;
+            if (passes_now(edited, cls, use))
+                map_put_pointer(pass->arena, &still_passed, use->at.node, (void *)use);
+            else if (passed_before(edited, cls, use) && may_test_edited(edited, use))
+                VEC_PUSH(pass->arena, &affected, use);
+        }
+    }
+    VEC_EACH (const Use *, use, &affected) {
+        if (!map_get_pointer(&still_passed, (*use)->at.node))
+            layers_report(pass, LAYERS_TYPE_TEST, (*use)->at, edited->cls->short_name);
+    }
+}
+
+void warn_of_type_tests(LayerPass *pass)
+{
+    Map classes = {0};
+    VEC_EACH (Layer *, item, &pass->layers) {
+        const Layer *layer = *item;
+        Successor successor =
+            layer->state == LAYER_EDITED ? successor_of(pass, layer) : (Successor){.is_same = true};
+        if (successor.is_same && !layer->subclassed)
+            continue;
+        const Class *cls = layer->built->cls;
+        Edited *edited = map_get_pointer(&classes, cls);
+        if (!edited) {
+            edited = ARENA_NEW(pass->arena, Edited);
+            *edited = (Edited){cls, successor, layer->subclassed};
+            map_put_pointer(pass->arena, &classes, cls, edited);
+        }
+        map_put_pointer(pass->arena, &edited->instances, layer->built, (void *)layer);
+        mark_holders(pass->arena, &edited->holders, layer->built);
+    }
+    MAP_EACH (entry, &classes)
+        check_tests(pass, entry->value);
+}
