@@ -18,11 +18,13 @@ typedef struct Additions Additions;
 typedef struct {
     size_t index; /* among the compilation's files */
     const SourceFile *sent;
+    const Framework *framework; /* the one it imports; else the one that most files do */
     const SourceFile *file; /* the current text */
     EditSet *edits;         /* of `file`, not yet committed */
     const AstTree *tree;    /* read these two through unit_tree and unit_scopes */
     const Scopes *scopes;
     Additions *additions; /* imports and names that the edits bring: see edit/names.h */
+    Map taken_names; /* see names_fresh_variable */
     struct Hoister *hoister; /* read it through unit_hoister */
 } Unit;
 
@@ -57,9 +59,14 @@ typedef struct {
     struct SentNames *sent_names; /* see calls/node_names.h */
 } Rewrite;
 
+/* Makes a unit of each of the compilation's files. */
+void rewrite_add_units(Rewrite *rewrite);
+
 /* Of the current text. Never NULL once rewrite_parse has succeeded. */
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
+/* Compiles the current text, which finds what parsing lets through; else reports why not. */
+bool unit_compiles(Rewrite *rewrite, const Unit *unit);
 /* The one that rules share (see graph/hoist.h); rewrite_commit finishes it. */
 struct Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* The unit that `file` is, or once was, the text of. */
@@ -74,6 +81,7 @@ Resolution *rewrite_resolution(Rewrite *rewrite);
 bool rewrite_commit(Rewrite *rewrite);
 /* Drops all edits that are not committed. */
 void rewrite_discard(Rewrite *rewrite);
+void unit_discard(Rewrite *rewrite, Unit *unit);
 /* Makes the text as sent current again. */
 void rewrite_revert(Rewrite *rewrite, Unit *unit);
 

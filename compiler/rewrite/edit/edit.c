@@ -1,4 +1,5 @@
 #include "compiler/rewrite/edit/edit_set.h"
+#include "compiler/rewrite/edit/layout.h"
 #include <assert.h>
 #include <stdlib.h>
 
@@ -19,6 +20,25 @@ size_t edits_count(const EditSet *edits)
     return edits->edits.count;
 }
 
+static bool code_mentions(const Code *code, const char *word)
+{
+    VEC_EACH (const Piece, piece, &code->pieces) {
+        if (piece->kind == PIECE_TEXT ? text_mentions(piece->text.data, word)
+                                      : piece->code && code_mentions(piece->code, word))
+            return true;
+    }
+    return false;
+}
+
+bool edits_mention(const EditSet *edits, const char *word)
+{
+    VEC_EACH (Edit *const, edit, &edits->edits) {
+        if (!(*edit)->revoked && code_mentions((*edit)->code, word))
+            return true;
+    }
+    return false;
+}
+
 Edit *edits_add(EditSet *edits, Span span, const Code *code)
 {
     assert(span.start <= span.end && span.end <= edits->file->text.length);
@@ -37,6 +57,11 @@ void edit_replace(EditSet *edits, Span span, const Code *code)
 void edit_insert(EditSet *edits, uint32_t offset, const Code *code)
 {
     edits_add(edits, (Span){offset, offset}, code);
+}
+
+void edit_insert_first(EditSet *edits, uint32_t offset, const Code *code)
+{
+    edits_add(edits, (Span){offset, offset}, code)->rank = INT64_MIN;
 }
 
 void edit_delete(EditSet *edits, Span span)

@@ -11,9 +11,13 @@ typedef struct EditSet EditSet;
 EditSet *edits_create(Arena *arena, const SourceFile *file);
 const SourceFile *edits_file(const EditSet *edits);
 size_t edits_count(const EditSet *edits);
+/* Whether any edit's own text has the word, other than after a dot. */
+bool edits_mention(const EditSet *edits, const char *word);
 
 void edit_replace(EditSet *edits, Span span, const Code *code);
 void edit_insert(EditSet *edits, uint32_t offset, const Code *code);
+/* Ahead of the other insertions at that offset. */
+void edit_insert_first(EditSet *edits, uint32_t offset, const Code *code);
 void edit_delete(EditSet *edits, Span span);
 /* Adds parentheses if `code` binds too loosely for the place. */
 void edit_expression(EditSet *edits, const AstNode *expression, const Code *code);

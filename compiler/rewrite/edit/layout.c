@@ -1,4 +1,5 @@
 #include "compiler/rewrite/edit/layout.h"
+#include <string.h>
 
 static bool is_blank(char byte)
 {
@@ -14,6 +15,16 @@ bool text_is_word_byte(char byte)
 {
     return byte == '_' || (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') ||
            (byte >= 'A' && byte <= 'Z') || (unsigned char)byte >= 0x80;
+}
+
+bool text_mentions(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++) {
+        bool starts = at == text || (!text_is_word_byte(at[-1]) && at[-1] != '.');
+        if (starts && !text_is_word_byte(at[strlen(word)]))
+            return true;
+    }
+    return false;
 }
 
 static size_t skip_comment(Str text, size_t at)

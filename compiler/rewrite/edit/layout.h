@@ -36,4 +36,6 @@ TextShape text_shape(Str text);
 /* The offset after the string literal whose first quote is at `start`. */
 size_t text_skip_string(Str text, size_t start);
 bool text_is_word_byte(char byte);
+/* Whether the text has the word, other than after a dot. */
+bool text_mentions(const char *text, const char *word);
 #endif

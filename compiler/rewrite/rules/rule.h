@@ -8,6 +8,7 @@ typedef VEC(Match *) MatchVec;
 
 /* A key that was not given is empty or NULL, and holds for everything. */
 struct Match {
+    StringVec written_types;
     StringVec types; /* canonical qualified names; "operator.add"; ".view" */
     bool subclasses;
     StringVec attrs; /* these four are globs: see globs_admit */
@@ -58,13 +59,22 @@ struct Rule {
     VEC(ArgumentChange) changes; /* set_args, by name */
     const char *message;         /* forbid */
 
+    ImportVec imports;
     size_t expect_min;
     size_t expect_max;
     VEC(Site) sites;
 };
 
-/* Decodes the `rules` option into the rewrite, or reports why not. */
-bool rules_decode(Rewrite *rewrite);
+/* Decodes one normalised rule for the rewrite's framework, or reports why not. */
+bool rule_decode(Rewrite *rewrite, const json_t *json, size_t index, Rule *rule);
+/* The list of strings under a key of normalised options; empty if it is absent. */
+StringVec strings_decode(Arena *arena, const json_t *object, const char *key);
+/* Whether a template names what one of the rule's own imports binds. */
+bool rule_uses_import(const Rule *rule, const Import *import);
+/* Reports each `type` that claims to be the framework's and is not. */
+void match_check_types(Rewrite *rewrite, const Match *match, const char *where);
+/* Fills `types` at every depth, for the current texts. */
+void match_bind_types(Rewrite *rewrite, Match *match, const char *where);
 
 /* Whether a match picks calls (by `node`, `kind`, `inputs` or `function`) rather than layers
  * wherever they are built. For a chain: whether it or any link does. */

@@ -1,0 +1,224 @@
+/* What a match's keys mean, apart from any site. */
+#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/resolve/resolve.h"
+#include "compiler/rewrite/rules/rule.h"
+#include <string.h>
+
+bool match_picks_calls(const Match *match)
+{
+    VEC_EACH (Match *const, link, &match->chain) {
+        if (match_picks_calls(*link))
+            return true;
+    }
+    return match->nodes.count || match->kinds.count || match->inputs.count ||
+           match->functions.count;
+}
+
+const Match *match_labelled(const Match *match, const char *label)
+{
+    if (!match || string_equal(match->label, label))
+        return match;
+    const Match *found = NULL;
+    VEC_EACH (Match *const, link, &match->chain)
+        found = found ? found : match_labelled(*link, label);
+    VEC_EACH (Match *const, input, &match->inputs)
+        found = found ? found : match_labelled(*input, label);
+    return found;
+}
+
+bool match_has_type(const Match *match, const char *qualified)
+{
+    VEC_EACH (const char *const, type, &match->types) {
+        if (string_equal(*type, qualified))
+            return true;
+    }
+    return match->types.count == 0;
+}
+
+bool match_constant_equals(const AstConstant *constant, const json_t *wanted)
+{
+    double number = json_is_boolean(wanted) ? json_is_true(wanted) : json_number_value(wanted);
+    bool is_number = json_is_number(wanted) || json_is_boolean(wanted);
+    switch (constant->kind) {
+    case CONSTANT_NONE:
+        return json_is_null(wanted);
+    case CONSTANT_BOOL:
+    case CONSTANT_INT:
+        if (json_is_integer(wanted))
+            return json_integer_value(wanted) == constant->integer;
+        return is_number && number == (double)constant->integer;
+    case CONSTANT_FLOAT:
+        return is_number && number == constant->real;
+    case CONSTANT_STR:
+        return json_is_string(wanted) &&
+               str_equal(constant->text,
+                         (Str){json_string_value(wanted), json_string_length(wanted)});
+    default:
+        return false;
+    }
+}
+
+static void check_operator(Rewrite *rewrite, const char *type, const char *where)
+{
+    Nearest nearest = {.wanted = dotted_last(type)};
+    nearest_offer(&nearest, "getitem");
+    nearest_offer(&nearest, "setitem");
+    nearest_offer(&nearest, "delitem");
+    for (AstOperator op = 0; op < OP_COUNT; op++) {
+        const OperatorInfo *info = operator_info(op);
+        if (info->function)
+            nearest_offer(&nearest, info->function);
+        if (info->in_place)
+            nearest_offer(&nearest, info->in_place);
+    }
+    if (!string_equal(nearest.best, nearest.wanted))
+        rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, where, "Python", type,
+                    rule_suggestion(rewrite,
+                                    string_format(rewrite->arena, "operator.%s", nearest.best)));
+}
+
+static void check_type(Rewrite *rewrite, const char *type, const char *where)
+{
+    const char *qualified = names_in_framework(rewrite, type);
+    if (dotted_starts_with(type, "operator"))
+        check_operator(rewrite, type, where);
+    else if (qualified && !api_lookup(str_from(qualified)))
+        template_report_unknown_name(rewrite, where, type, qualified);
+}
+
+/* A misspelt parameter would silently match nothing. */
+static void check_argument(Rewrite *rewrite, const Match *match, const char *name,
+                           const char *where)
+{
+    Nearest nearest = {.wanted = name};
+    VEC_EACH (const char *const, type, &match->written_types) {
+        const char *qualified = names_in_framework(rewrite, *type);
+        const ApiSymbol *symbol = qualified ? api_lookup(str_from(qualified)) : NULL;
+        if (!symbol || symbol->traits & API_OPAQUE_ARGUMENTS || match->subclasses)
+            return;
+        for (size_t i = 0; i < symbol->params.count; i++) {
+            if (symbol->params.items[i].kind == API_PARAM_VAR_KEYWORD)
+                return;
+            nearest_offer(&nearest, symbol->params.items[i].name);
+        }
+    }
+    if (match->written_types.count > 0 && !string_equal(nearest.best, name))
+        rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0},
+                    string_format(rewrite->arena, "%s.match.args", where),
+                    match->written_types.items[0], name, rule_suggestion(rewrite, nearest.best));
+}
+
+void match_check_types(Rewrite *rewrite, const Match *match, const char *where)
+{
+    if (!match)
+        return;
+    VEC_EACH (const char *const, type, &match->written_types)
+        check_type(rewrite, *type, string_format(rewrite->arena, "%s.match.type", where));
+    for (void *item = json_object_iter((json_t *)match->args); item;
+         item = json_object_iter_next((json_t *)match->args, item))
+        check_argument(rewrite, match, json_object_iter_key(item), where);
+    VEC_EACH (Match *const, link, &match->chain)
+        match_check_types(rewrite, *link, where);
+    VEC_EACH (Match *const, input, &match->inputs)
+        match_check_types(rewrite, *input, where);
+}
+
+static void add_type(Rewrite *rewrite, Match *match, const char *type)
+{
+    if (match->types.count == 0 || !match_has_type(match, type))
+        VEC_PUSH(rewrite->arena, &match->types, type);
+}
+
+static void add_symbol(Rewrite *rewrite, Match *match, const ApiSymbol *symbol)
+{
+    add_type(rewrite, match,
+             symbol->kind == API_METHOD ? strrchr(symbol->name, '.') : symbol->name);
+}
+
+/* Whether a name ends in the written one, as `pkg.resnet.Block` does in `Block`. */
+static bool is_called(const char *name, const char *written)
+{
+    size_t length = strlen(name);
+    size_t tail = strlen(written);
+    return length >= tail && strcmp(name + length - tail, written) == 0 &&
+           (length == tail || name[length - tail - 1] == '.');
+}
+
+/* The source's own classes and functions, and those it imports from other libraries. */
+static size_t add_source_types(Rewrite *rewrite, Match *match, const char *written)
+{
+    const Resolution *resolution = rewrite_resolution(rewrite);
+    StringVec found = {0};
+    VEC_EACH (const Class *const, cls, &resolution->classes) {
+        if (is_called((*cls)->name, written))
+            VEC_PUSH(rewrite->arena, &found, (*cls)->name);
+    }
+    VEC_EACH (const Naming *const, naming, &resolution->namings) {
+        if (!(*naming)->symbol && is_called((*naming)->name, written))
+            VEC_PUSH(rewrite->arena, &found, (*naming)->name);
+    }
+    for (size_t i = 0; i < rewrite->unit_count; i++) {
+        const Module *module = resolution->modules.items[i];
+        for (const AstNode *node = module->tree->root; node; node = ast_next(node, NULL)) {
+            if (!ast_is_function(node) || !string_equal(node->function.name, dotted_last(written)))
+                continue;
+            const AstNode *owner = node->parent->kind == AST_CLASS_DEF ? node->parent : NULL;
+            const Class *cls = owner ? resolve_class_at(resolution, owner) : NULL;
+            const char *name = string_format(rewrite->arena, "%s.%s",
+                                             cls ? cls->name : module->name, node->function.name);
+            if (is_called(name, written))
+                VEC_PUSH(rewrite->arena, &found, name);
+        }
+    }
+    VEC_EACH (const char *, name, &found)
+        add_type(rewrite, match, *name);
+    return found.count;
+}
+
+/* A name that the source lacks is no fault, since one rule file serves many sources; but `ReLU`
+ * was surely meant to be `nn.ReLU`. */
+static void warn_if_misplaced(Rewrite *rewrite, const char *written, const char *where)
+{
+    const char *nearest = api_nearest(rewrite->arena, rewrite->framework, dotted_last(written));
+    if (nearest && string_equal(dotted_last(nearest), dotted_last(written)))
+        rule_report(rewrite, RULE_UNSEEN_TYPE, NULL, (Span){0}, where, written,
+                    rule_suggestion(rewrite, nearest));
+}
+
+static void bind_type(Rewrite *rewrite, Match *match, const char *written, const char *where)
+{
+    if (*written == '.' || dotted_starts_with(written, "operator")) {
+        add_type(rewrite, match, written);
+        return;
+    }
+    const char *qualified = names_in_framework(rewrite, written);
+    if (qualified) {
+        add_symbol(rewrite, match, api_lookup(str_from(qualified)));
+        return;
+    }
+    const char *canonical = names_canonical(rewrite, written);
+    if (add_source_types(rewrite, match, written) > 0)
+        return;
+    const ApiSymbol *symbol = api_lookup_relative(rewrite->framework, str_from(written));
+    if (names_is_builtin(written))
+        add_type(rewrite, match, string_format(rewrite->arena, "builtins.%s", written));
+    else if (symbol)
+        add_symbol(rewrite, match, symbol);
+    else
+        add_type(rewrite, match, canonical);
+    if (!symbol && !names_is_builtin(written) && string_equal(canonical, written))
+        warn_if_misplaced(rewrite, written, where);
+}
+
+void match_bind_types(Rewrite *rewrite, Match *match, const char *where)
+{
+    if (!match)
+        return;
+    match->types = (StringVec){0};
+    VEC_EACH (const char *const, type, &match->written_types)
+        bind_type(rewrite, match, *type, where);
+    VEC_EACH (Match *const, link, &match->chain)
+        match_bind_types(rewrite, *link, where);
+    VEC_EACH (Match *const, input, &match->inputs)
+        match_bind_types(rewrite, *input, where);
+}
