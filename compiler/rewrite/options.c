@@ -20,6 +20,7 @@ const OptionSpec rewrite_option_specs[] = {
      .type = OPTION_STRINGS,
      .fallback = "[\"construct\", \"forward\"]",
      .normalise = normalise_choice},
+    {.name = "context", .type = OPTION_STRINGS, .fallback = "[]", .normalise = normalise_set},
     {.name = "fold", .type = OPTION_BOOLEAN, .fallback = "false"},
     {.name = "strict", .type = OPTION_BOOLEAN, .fallback = "false"},
     {0},

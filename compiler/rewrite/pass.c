@@ -75,9 +75,18 @@ static void report_fault(Rewrite *rewrite, const Unit *unit, const SyntaxFault *
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 {
     SyntaxFault fault;
-    if (!unit->tree && !(unit->tree = try_parse_module(rewrite->comp, unit->file, &fault)))
+    if (unit->tree || (unit->tree = try_parse_module(rewrite->comp, unit->file, &fault)))
+        return unit->tree;
+    if (!unit->is_context) {
         report_fault(rewrite, unit, &fault);
-    return unit->tree;
+        return NULL;
+    }
+    rule_report(rewrite, RULE_CONTEXT_SKIPPED, NULL, (Span){0}, unit->sent->path,
+                source_line_at(unit->sent, fault.span.start), fault.message);
+    unit->sent = source_create(rewrite->arena, unit->sent->path, STR(""));
+    add_revision(rewrite, unit, unit->sent);
+    make_current(rewrite, unit, unit->sent);
+    return unit_tree(rewrite, unit);
 }
 
 bool unit_compiles(Rewrite *rewrite, const Unit *unit)
@@ -130,6 +139,8 @@ Resolution *rewrite_resolution(Rewrite *rewrite)
 /* The text that the unit's edits make; the current one if they change nothing. */
 static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
 {
+    if (unit->is_context)
+        return unit->file;
     if (unit->hoister)
         hoist_finish(unit->hoister);
     if (edits_count(unit->edits) == 0)
@@ -185,7 +196,7 @@ Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span s
 void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span)
 {
     Rule *rule = rewrite->rule;
-    if (unit->framework != rewrite->framework)
+    if (unit->is_context || unit->framework != rewrite->framework)
         return;
     Site site = {unit, rewrite_span_as_sent(rewrite, unit->file, span).start};
     VEC_PUSH(rewrite->arena, &rule->sites, site);

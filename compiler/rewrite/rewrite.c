@@ -1,4 +1,5 @@
 #include "compiler/rewrite/rewrite.h"
+#include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/reply.h"
 #include "compiler/rewrite/rules/apply.h"
 #include "compiler/rewrite/styles/style.h"
@@ -33,9 +34,31 @@ static bool result_compiles(Rewrite *rewrite)
     return compiles;
 }
 
+static bool mark_context(Rewrite *rewrite)
+{
+    StringVec paths = strings_decode(rewrite->arena, rewrite->comp->options, "context");
+    Map units = {0};
+    for (size_t i = 0; i < rewrite->unit_count && paths.count > 0; i++)
+        map_put(rewrite->arena, &units, str_from(rewrite->units[i].sent->path), &rewrite->units[i]);
+    VEC_EACH (const char *, path, &paths) {
+        Unit *unit = map_get(&units, str_from(*path));
+        if (unit) {
+            unit->is_context = true;
+            continue;
+        }
+        Nearest nearest = {.wanted = *path};
+        for (size_t i = 0; i < rewrite->unit_count; i++)
+            nearest_offer(&nearest, rewrite->units[i].sent->path);
+        rule_report(rewrite, RULE_UNKNOWN_CONTEXT, NULL, (Span){0}, *path,
+                    rule_suggestion(rewrite, nearest.best));
+        return false;
+    }
+    return true;
+}
+
 static void run_passes(Rewrite *rewrite)
 {
-    if (!rewrite_parse(rewrite))
+    if (!mark_context(rewrite) || !rewrite_parse(rewrite))
         return;
     frameworks_detect(rewrite);
     if (!rules_apply(rewrite))
@@ -45,13 +68,23 @@ static void run_passes(Rewrite *rewrite)
         reply_write(rewrite);
 }
 
-static void locate_in_source_as_sent(const Rewrite *rewrite, Diagnostic *diagnostic)
+/* Carries each diagnostic back to the source as sent, and drops those of context files. */
+static void relocate_diagnostics(const Rewrite *rewrite)
 {
-    const Unit *unit = diagnostic->file ? rewrite_unit_of(rewrite, diagnostic->file) : NULL;
-    if (!unit)
-        return;
-    diagnostic->span = rewrite_span_as_sent(rewrite, diagnostic->file, diagnostic->span);
-    diagnostic->file = unit->sent;
+    Compilation *comp = rewrite->comp;
+    size_t kept = 0;
+    VEC_EACH (Diagnostic *, item, &comp->diagnostics) {
+        Diagnostic *diagnostic = *item;
+        const Unit *unit = diagnostic->file ? rewrite_unit_of(rewrite, diagnostic->file) : NULL;
+        if (unit && unit->is_context && diagnostic->kind->severity != SEVERITY_ERROR)
+            continue;
+        if (unit) {
+            diagnostic->span = rewrite_span_as_sent(rewrite, diagnostic->file, diagnostic->span);
+            diagnostic->file = unit->sent;
+        }
+        comp->diagnostics.items[kept++] = diagnostic;
+    }
+    comp->diagnostics.count = kept;
 }
 
 void rewrite_run(Compilation *comp)
@@ -63,6 +96,5 @@ void rewrite_run(Compilation *comp)
     };
     rewrite_add_units(&rewrite);
     run_passes(&rewrite);
-    VEC_EACH (Diagnostic *, diagnostic, &comp->diagnostics)
-        locate_in_source_as_sent(&rewrite, *diagnostic);
+    relocate_diagnostics(&rewrite);
 }

@@ -8,8 +8,12 @@
  * leaves calls of layers alone unless the match picks calls or is a chain. */
 void calls_apply(Rewrite *rewrite);
 
-/* Does the current rule's action at one call of a matched layer, such as `self.conv(x)`. A new
- * layer is added to the constructor of the class around the call. A call that already has the
- * form stays. It records no site, and returns false after a warning if it cannot be done. */
-bool calls_edit_layer_call(Rewrite *rewrite, Unit *unit, const AstNode *call);
+/* For layers/, which does the current rule at a call of a layer, such as `self.conv(x)`, and has
+ * itself built any new layer, as `self.<new_attribute>`. It records no site, and leaves the
+ * warnings about checkpoints and mutation to the caller. False, after a diagnostic, if the edit
+ * cannot be made. */
+bool calls_edit_layer_call(Rewrite *rewrite, Unit *unit, const AstNode *call,
+                           const char *new_attribute);
+/* Whether such a call already has the form that the rule would give it. */
+bool calls_layer_call_is_done(Rewrite *rewrite, Unit *unit, const AstNode *call);
 #endif

@@ -341,7 +341,7 @@ const char *names_spell_imported(Rewrite *rewrite, Unit *unit, const AstNode *at
                                  const char *qualified, const Import *import)
 {
     const Scopes *scopes = unit_scopes(rewrite, unit);
-    const Scope *scope = at->kind == AST_MODULE ? scopes_module(scopes) : scope_around(scopes, at);
+    const Scope *scope = scope_around(scopes, at);
     Spelling spelling = {rewrite, unit, at, scope, qualified, NULL};
     Import fallback = customary_import(&spelling);
     if (import && !framework_owning(str_from(qualified)))

@@ -137,7 +137,7 @@ static void warn_if_undefined(const Expansion *expansion, const AstNode *node)
 {
     const Scopes *scopes = unit_scopes(expansion->rewrite, expansion->unit);
     if (!scope_lookup(scope_around(scopes, expansion->at), node->name.id) &&
-        !scopes_module(scopes)->has_star_import && !expansion->template->has_star_import &&
+        !scopes_module(scopes)->has_star_import && !expansion->template->trusts_names &&
         !names_is_builtin(node->name.id))
         rule_report(expansion->rewrite, RULE_UNDEFINED_NAME, expansion->unit, expansion->at->span,
                     expansion->template->where, node->name.id);

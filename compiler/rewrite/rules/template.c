@@ -210,11 +210,19 @@ Template *template_parse(Rewrite *rewrite, const char *where, const char *text,
         return NULL;
     }
     VEC_EACH (const Import, import, imports)
-        template->has_star_import |= string_equal(import->member, "*");
+        template->trusts_names |= string_equal(import->member, "*");
     read_tree(rewrite, template, imports);
     if (dollars != template->placeholders.count)
         report_misuse(rewrite, template, "a `$` must start a placeholder that stands for a value");
     return rewrite->comp->error_count == errors ? template : NULL;
+}
+
+const Template *template_derive(Rewrite *rewrite, const char *text)
+{
+    Template *template = template_parse(rewrite, rewrite->rule->where, text, &rewrite->rule->imports);
+    if (template)
+        template->trusts_names = true;
+    return template;
 }
 
 size_t template_count(const Template *template, PlaceholderKind kind)

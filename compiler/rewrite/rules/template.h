@@ -36,12 +36,14 @@ typedef struct {
     const AstTree *tree;           /* of the text with `_` for each `$`, so spans are the same */
     VEC(Placeholder) placeholders; /* in order of evaluation */
     VEC(TemplateName) names;
-    bool has_star_import; /* among the rule's, so any name may be defined */
+    bool trusts_names; /* it is derived, or its rule has a star import: any name may be defined */
 } Template;
 
 /* Reports what is wrong and returns NULL. Any unknown `$name` is taken for a label. */
 Template *template_parse(Rewrite *rewrite, const char *where, const char *text,
                          const ImportVec *imports);
+/* A template that a pass composes for the current rule, whose imports it shares. */
+const Template *template_derive(Rewrite *rewrite, const char *text);
 
 /* What a placeholder stands for at one site. */
 typedef struct {
