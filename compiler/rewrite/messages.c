@@ -48,6 +48,7 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                              "%s: the new result is then changed in place by `%s` on line %u",
                              "make that operation out of place if the result is needed elsewhere "
                              "or by the backward pass", false},
+    [RULE_READS_MUTATED] = {SEVERITY_WARNING, "result-mutated", "%s: this changes the result of `%s` in place before the rule reads it", "make this operation out of place", false},
     [RULE_KEYS_CHANGE] = {SEVERITY_WARNING, "checkpoint-keys-change",
                           "%s: the checkpoint keys under `%s` change",
                           "convert existing checkpoints before loading them", false},

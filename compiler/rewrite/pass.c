@@ -28,6 +28,7 @@ void unit_discard(Rewrite *rewrite, Unit *unit)
     unit->additions = NULL;
     unit->taken_names = (Map){0};
     unit->hoister = NULL;
+    rewrite->call_pass = NULL;
 }
 
 static void make_current(Rewrite *rewrite, Unit *unit, const SourceFile *file)

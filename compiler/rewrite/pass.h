@@ -57,7 +57,8 @@ typedef struct {
     Map revisions;          /* each SourceFile there has been, to how it came about */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see graph/rebinding.h */
-    struct SentNames *sent_names; /* see calls/node_names.h */
+    struct CallPass *call_pass; /* of the current rule: see calls/call_pass.h */
+    Map *sent_names; /* for each unit: see calls/node_names.h */
 } Rewrite;
 
 /* Makes a unit of each of the compilation's files. */

@@ -77,7 +77,7 @@ static void list_evaluations(Expansion *expansion)
             continue;
         }
         AST_EACH_CHILD (argument, origin) {
-            if (argument != origin->first_child)
+            if (origin->kind != AST_CALL || argument != origin->call.func)
                 add_evaluation(expansion, argument, placeholder);
         }
     }

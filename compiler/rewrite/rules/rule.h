@@ -60,6 +60,7 @@ struct Rule {
     const char *message;         /* forbid */
 
     ImportVec imports;
+    Map derived; /* see template_derive */
     size_t expect_min;
     size_t expect_max;
     VEC(Site) sites;

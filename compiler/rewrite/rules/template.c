@@ -219,9 +219,12 @@ Template *template_parse(Rewrite *rewrite, const char *where, const char *text,
 
 const Template *template_derive(Rewrite *rewrite, const char *text)
 {
-    Template *template = template_parse(rewrite, rewrite->rule->where, text, &rewrite->rule->imports);
-    if (template)
-        template->trusts_names = true;
+    Rule *rule = rewrite->rule;
+    Template *template = map_get(&rule->derived, str_from(text));
+    if (template || !(template = template_parse(rewrite, rule->where, text, &rule->imports)))
+        return template;
+    template->trusts_names = true;
+    map_put(rewrite->arena, &rule->derived, str_from(template->text), template);
     return template;
 }
 

@@ -1,0 +1,144 @@
+#include "compiler/rewrite/calls/actions.h"
+#include "compiler/rewrite/calls/done.h"
+#include "compiler/rewrite/calls/effects.h"
+#include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/calls/results.h"
+#include "compiler/rewrite/calls/set_args.h"
+
+/* An input is replaced by rebinding it, and an output by wrapping what is returned. */
+static Action action_at(const NodeSite *site)
+{
+    Action action = site->pass->rule->action;
+    if (action == ACTION_REPLACE && site->links.count == 1 && site_first(site)->kind == NODE_INPUT)
+        return ACTION_INSERT_AFTER;
+    if (action == ACTION_REPLACE && site->links.count == 1 && site_first(site)->kind == NODE_OUTPUT)
+        return ACTION_INSERT_BEFORE;
+    return action;
+}
+
+static bool inserts_before_are_done(const NodeSite *site, AstVec *parts)
+{
+    const GraphNode *node = site_first(site);
+    Span range = insert_before_range(site);
+    bool done = range.end <= node->inputs.count;
+    for (size_t i = range.start; i < range.end && i < node->inputs.count; i++) {
+        if (input_takes_insert(site, &node->inputs.items[i]))
+            done &= insert_before_is_done(site, &node->inputs.items[i], parts);
+    }
+    return done;
+}
+
+static bool input_is_set(const NodeSite *site)
+{
+    const Rule *rule = site->pass->rule;
+    const GraphNode *node = site_first(site);
+    const GraphNode *source = map_get(node_names_of(site->pass, site->graph), str_from(rule->node));
+    return source && rule->index < node->inputs.count &&
+           node->inputs.items[rule->index].source == source;
+}
+
+bool action_is_done(const NodeSite *site, AstVec *parts)
+{
+    switch (action_at(site)) {
+    case ACTION_REPLACE:
+        return replacement_is_done(site, parts);
+    case ACTION_INSERT_BEFORE:
+        return inserts_before_are_done(site, parts);
+    case ACTION_INSERT_AFTER:
+        return insert_after_is_done(site, parts);
+    case ACTION_SET_INPUT:
+        return input_is_set(site);
+    case ACTION_SET_ARGS:
+        return set_args_is_done(site);
+    default:
+        return site->pass->rule->action == ACTION_FORBID;
+    }
+}
+
+static bool has_value(const GraphNode *node)
+{
+    return node_is_expression(node) || node->ast->kind == AST_AUG_ASSIGN;
+}
+
+static bool can_give_way(const NodeSite *site, Action action)
+{
+    const Template *template = call_template_of(site, site->pass->rule);
+    VEC_EACH (GraphNode *const, link, &site->links) {
+        const GraphNode *node = *link;
+        if (!has_value(node) && !(action == ACTION_ERASE && node->ast->kind == AST_ASSERT))
+            return site_refuse(site, node, "is no operation, so nothing can take its place");
+        bool is_first = link == site->links.items;
+        if (action == ACTION_REPLACE && !(is_first && template_mutates(site->pass->rewrite, template)) &&
+            !effects_allow_detaching(site, node))
+            return false;
+    }
+    return true;
+}
+
+bool action_is_possible(const NodeSite *site)
+{
+    const GraphNode *first = site_first(site);
+    const GraphNode *last = site_last(site);
+    if (ast_ancestor(first->ast, AST_JOINED_STR) || ast_ancestor(last->ast, AST_JOINED_STR))
+        return site_decline(site, first, "it stands inside an f-string");
+    Action action = action_at(site);
+    if (action == ACTION_REPLACE || action == ACTION_ERASE)
+        return can_give_way(site, action);
+    if (action == ACTION_INSERT_AFTER)
+        return has_value(last) || last->kind == NODE_INPUT ||
+               site_refuse(site, last, "has no result to insert after");
+    if (action == ACTION_SET_ARGS)
+        return first->ast->kind == AST_CALL || site_refuse(site, first, "is no call");
+    if (first->kind == NODE_OUTPUT && first->inputs.count == 0)
+        return site_decline(site, first, "it returns nothing");
+    if (action == ACTION_INSERT_BEFORE && insert_before_range(site).start == 0)
+        return first->ast->kind == AST_AUG_ASSIGN || effects_allow_detaching(site, first);
+    return true;
+}
+
+static bool set_input(const NodeSite *site)
+{
+    const Rule *rule = site->pass->rule;
+    const GraphNode *node = site_first(site);
+    const GraphInput *input = site_input(site, node, rule->index);
+    GraphNode *source = input ? result_find(site, rule->node, node) : NULL;
+    if (!source)
+        return false;
+    const AstNode *expression = input->expression;
+    if (expression->context == CONTEXT_LOAD) {
+        edit_expression(site->unit->edits, expression, result_code(site, source, node));
+        return true;
+    }
+    if (node->ast->kind != AST_AUG_ASSIGN || !expression_is_inert(expression))
+        return site_decline(site, node, "that input is also the target of the assignment");
+    /* out += y  ->  out = other + y, which leaves `other` as it was. */
+    const OperatorInfo *info = operator_info(node->ast->aug_assign.op);
+    Code *code = code_of(site->pass->arena, expression);
+    code_puts(code, " = ");
+    code_append(code, result_code(site, source, node), PRECEDENCE_ATOM);
+    code_printf(code, " %s ", info->symbol);
+    code_expression(code, node->ast->aug_assign.value, info->precedence + 1);
+    edit_replace(site->unit->edits, node->ast->span, code);
+    return true;
+}
+
+bool action_apply(const NodeSite *site)
+{
+    switch (action_at(site)) {
+    case ACTION_REPLACE:
+        return replace_site(site);
+    case ACTION_INSERT_BEFORE:
+        return insert_before_site(site);
+    case ACTION_INSERT_AFTER:
+        return insert_after_site(site);
+    case ACTION_ERASE:
+        return erase_site(site);
+    case ACTION_SET_ARGS:
+        return set_args_site(site);
+    case ACTION_SET_INPUT:
+        return set_input(site);
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,179 @@
+#include "compiler/rewrite/calls/call_pass.h"
+
+CallPass *call_pass_of(Rewrite *rewrite)
+{
+    if (rewrite->call_pass)
+        return rewrite->call_pass;
+    CallPass *pass = ARENA_NEW(rewrite->arena, CallPass);
+    *pass = (CallPass){
+        .rewrite = rewrite,
+        .arena = rewrite->arena,
+        .rule = rewrite->rule,
+        .layers = {.rewrite = rewrite,
+                   .arena = rewrite->arena,
+                   .rule = rewrite->rule,
+                   .resolution = rewrite_resolution(rewrite)},
+    };
+    rewrite->call_pass = pass;
+    return pass;
+}
+
+const Graph *call_pass_graph(CallPass *pass, Unit *unit, const AstNode *function)
+{
+    const Graph *graph = map_get_pointer(&pass->graphs, function);
+    if (!graph) {
+        graph = graph_build(pass->rewrite, unit, function);
+        map_put_pointer(pass->arena, &pass->graphs, function, (void *)graph);
+    }
+    return graph;
+}
+
+GraphNode *site_first(const NodeSite *site)
+{
+    return site->links.items[0];
+}
+
+GraphNode *site_last(const NodeSite *site)
+{
+    return site->links.items[site->links.count - 1];
+}
+
+const Capture *site_capture(const NodeSite *site, const char *label)
+{
+    VEC_EACH (const Capture, capture, &site->captures) {
+        if (string_equal(capture->label, label))
+            return capture;
+    }
+    Capture *first = ARENA_NEW(site->pass->arena, Capture);
+    first->node = site_first(site);
+    return first;
+}
+
+bool site_decline(const NodeSite *site, const GraphNode *node, const char *reason)
+{
+    rule_report(site->pass->rewrite, RULE_NOT_EDITED, site->unit, node->ast->span,
+                site->pass->rule->where, reason);
+    return false;
+}
+
+bool site_refuse(const NodeSite *site, const GraphNode *node, const char *reason)
+{
+    rule_report(site->pass->rewrite, RULE_IMPOSSIBLE_ACTION, site->unit, node->ast->span,
+                site->pass->rule->where, node->name, reason);
+    return false;
+}
+
+const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t index)
+{
+    for (size_t i = 0; i <= index && i < node->inputs.count; i++) {
+        const AstNode *expression = node->inputs.items[i].expression;
+        bool is_unpacked = expression->kind == AST_STARRED ||
+                           (expression->parent->kind == AST_KEYWORD &&
+                            !expression->parent->keyword.name);
+        if (is_unpacked) {
+            site_decline(site, node, "its arguments are unpacked, so they cannot be counted");
+            return NULL;
+        }
+    }
+    if (index < node->inputs.count)
+        return &node->inputs.items[index];
+    rule_report(site->pass->rewrite, RULE_NO_SUCH_INPUT, site->unit, node->ast->span,
+                site->pass->rule->where, node->name, index, node->inputs.count);
+    return NULL;
+}
+
+bool node_calls_layer(const GraphNode *node)
+{
+    return node->kind == NODE_CALL_CELL || node->kind == NODE_CALL_PRIMITIVE ||
+           node->kind == NODE_TREE || node->kind == NODE_CELL_CONTAINER;
+}
+
+bool node_is_expression(const GraphNode *node)
+{
+    return ast_is_expression(node->ast) && node->ast->context == CONTEXT_LOAD;
+}
+
+const AstNode *node_variable(const GraphNode *node)
+{
+    const AstNode *statement = node->statement;
+    const AstNode *target = NULL;
+    if (node->ast->kind == AST_AUG_ASSIGN)
+        target = statement->aug_assign.target;
+    else if (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value == node->ast)
+        target = statement->ann_assign.target;
+    else if (statement->kind == AST_ASSIGN && statement->assign.value == node->ast &&
+             statement->assign.targets.count == 1)
+        target = statement->assign.targets.items[0];
+    return target && target->kind == AST_NAME ? target : NULL;
+}
+
+ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node)
+{
+    ConstructionVec instances = {0};
+    if (node->ast->kind != AST_CALL)
+        return instances;
+    Value atoms = callee_of_call(pass->rewrite, unit, node->ast).atoms;
+    VALUE_EACH (atom, atoms) {
+        if (atom->kind == ATOM_INSTANCE)
+            VEC_PUSH(pass->arena, &instances, atom->construction);
+    }
+    return instances;
+}
+
+const GraphInput *node_input_named(const GraphNode *node, const char *parameter)
+{
+    VEC_EACH (const GraphInput, input, &node->inputs) {
+        if (string_equal(input->parameter, parameter))
+            return input;
+    }
+    return NULL;
+}
+
+const AstNode *def_around(const AstNode *node)
+{
+    for (; node->parent; node = node->parent) {
+        if (ast_is_function(node->parent) && ast_is_statement(node))
+            return node->parent;
+    }
+    return NULL;
+}
+
+bool expression_is_literal(const AstNode *expression)
+{
+    if (expression->kind != AST_TUPLE && expression->kind != AST_LIST &&
+        expression->kind != AST_UNARY_OP)
+        return expression->kind == AST_CONSTANT;
+    AST_EACH_CHILD (child, expression) {
+        if (!expression_is_literal(child))
+            return false;
+    }
+    return true;
+}
+
+bool expression_holds_slice(const AstNode *expression)
+{
+    bool holds = expression->kind == AST_SLICE;
+    for (size_t i = 0; expression->kind == AST_TUPLE && i < expression->sequence.items.count; i++)
+        holds |= expression->sequence.items.items[i]->kind == AST_SLICE;
+    return holds;
+}
+
+bool arguments_are_repeatable(const AstNode *call)
+{
+    AST_EACH_CHILD (child, call) {
+        bool is_wrapped = child->kind == AST_KEYWORD || child->kind == AST_STARRED;
+        if (!expression_is_repeatable(is_wrapped ? child->first_child : child))
+            return false;
+    }
+    return true;
+}
+
+Code *code_literal(Arena *arena, const char *text)
+{
+    Code *code = code_format(arena, "%s", text);
+    if (*text == '-' || *text == '+' || *text == '~')
+        code->precedence = PRECEDENCE_UNARY;
+    else if (*text >= '0' && *text <= '9')
+        code->precedence = PRECEDENCE_NUMBER;
+    return code;
+}

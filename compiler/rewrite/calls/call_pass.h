@@ -1,0 +1,80 @@
+/* The state of one rule at call sites, which the files of this folder share. */
+#ifndef COMPILER_REWRITE_CALLS_CALL_PASS_H
+#define COMPILER_REWRITE_CALLS_CALL_PASS_H
+#include "compiler/rewrite/graph/callee.h"
+#include "compiler/rewrite/layers/layer_pass.h"
+#include "compiler/rewrite/messages.h"
+
+typedef struct CallPass {
+    Rewrite *rewrite;
+    Arena *arena;
+    const Rule *rule;
+    LayerPass layers;   /* for questions about a layer's class and arguments */
+    Map graphs; /* by def */
+    Map node_names; /* by graph */
+    Map respelled;      /* the Namings that were edited in place of their calls */
+    Map matched; /* the last link of each site that is to be edited */
+    Map erased;         /* an expression, to the input that stands for it */
+    Map results;        /* a node, to the variable that keeps its result */
+    Map classes;        /* a class statement, to what new_layer.c knows of it */
+    Map defaults;       /* the text of a parameter's default, to its tree */
+} CallPass;
+
+/* What a match that has an `as` found. */
+typedef struct {
+    const char *label;
+    GraphNode *node;       /* NULL if the match asks nothing of the value */
+    const AstNode *value;  /* the input that it matched; NULL for a root or a link */
+} Capture;
+
+/* One place where a rule's match holds. */
+typedef struct {
+    CallPass *pass;
+    Unit *unit;
+    const Graph *graph;
+    NodeVec links; /* one, unless the match is a chain */
+    NodeVec inner; /* what `inputs` matched, each before its own inputs */
+    VEC(Capture) captures;
+    const char *new_attribute; /* that holds $new */
+    bool is_delegated;         /* layers/ matched it, and gives the warnings */
+} NodeSite;
+
+typedef VEC(NodeSite *) NodeSiteVec;
+
+/* That of the current rule and texts; made on first use. */
+CallPass *call_pass_of(Rewrite *rewrite);
+const Graph *call_pass_graph(CallPass *pass, Unit *unit, const AstNode *function);
+
+GraphNode *site_first(const NodeSite *site);
+GraphNode *site_last(const NodeSite *site);
+/* The node that a placeholder's label names, or the first link if it has none. */
+const Capture *site_capture(const NodeSite *site, const char *label);
+/* Warns that the site is left as it is, and returns false. */
+bool site_decline(const NodeSite *site, const GraphNode *node, const char *reason);
+/* Reports that the node cannot take the action at all, and returns false. */
+bool site_refuse(const NodeSite *site, const GraphNode *node, const char *reason);
+/* The node's input, or NULL after an error. */
+const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t index);
+
+/* Whether the node calls a layer, network, container or primitive. */
+bool node_calls_layer(const GraphNode *node);
+/* Whether its syntax is an expression that another can replace. */
+bool node_is_expression(const GraphNode *node);
+/* The variable in `variable = <node>` or `variable += ...`, or NULL. */
+const AstNode *node_variable(const GraphNode *node);
+/* The instances that a call may call. */
+ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node);
+/* The input that is passed for a parameter, or NULL. */
+const GraphInput *node_input_named(const GraphNode *node, const char *parameter);
+/* The innermost def whose body holds `node`, or NULL. */
+const AstNode *def_around(const AstNode *node);
+
+/* A constant, a signed one, or a tuple or list of such. */
+bool expression_is_literal(const AstNode *expression);
+/* A slice is no value outside its brackets. */
+bool expression_holds_slice(const AstNode *expression);
+/* Whether a call could be written a second time, for all that its callee and arguments do. */
+bool arguments_are_repeatable(const AstNode *call);
+/* The text of a literal or a name, with the precedence that it has. */
+Code *code_literal(Arena *arena, const char *text);
+#endif

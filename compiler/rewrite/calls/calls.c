@@ -1,0 +1,198 @@
+#include "compiler/rewrite/calls/calls.h"
+#include "compiler/rewrite/calls/actions.h"
+#include "compiler/rewrite/calls/functions.h"
+#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/calls/references.h"
+
+static bool is_layer_type(Rewrite *rewrite, const char *type)
+{
+    const ApiSymbol *symbol = api_lookup(str_from(type));
+    if (symbol)
+        return symbol->kind == API_LAYER || symbol->kind == API_PRIMITIVE;
+    const Class *cls = resolve_class_named(rewrite_resolution(rewrite), type);
+    return cls && cls->is_network;
+}
+
+static bool is_only_for_layers(Rewrite *rewrite, const Match *match)
+{
+    if (match_picks_calls(match) || match->chain.count > 0)
+        return false;
+    VEC_EACH (const char *const, type, &match->types) {
+        if (!is_layer_type(rewrite, *type))
+            return false;
+    }
+    return true;
+}
+
+static bool is_generic_type(const char *type)
+{
+    return *type == '.' || dotted_starts_with(type, "operator") ||
+           dotted_starts_with(type, "builtins");
+}
+
+/* The least reach that a function needs for the match to be sought in it: see functions.h. */
+static Reach reach_needed(const Match *match)
+{
+    if (match->functions.count > 0)
+        return REACH_ELSEWHERE;
+    if (match->nodes.count > 0 ||
+        (match->kinds.count > 0 &&
+         (globs_admit(&match->kinds, "Input") || globs_admit(&match->kinds, "Output"))))
+        return REACH_ENTRY;
+    bool is_generic = match->types.count == 0;
+    VEC_EACH (const char *const, type, &match->types)
+        is_generic |= is_generic_type(*type);
+    Reach reach = is_generic ? REACH_FORWARD_PASS : REACH_ELSEWHERE;
+    VEC_EACH (Match *const, link, &match->chain) {
+        Reach of_link = reach_needed(*link);
+        if (of_link != REACH_FORWARD_PASS && reach != REACH_ENTRY)
+            reach = of_link;
+    }
+    return reach;
+}
+
+/* The graphs of the functions in which a match is sought. */
+typedef VEC(const Graph *) GraphVec;
+
+static GraphVec graphs_to_search(CallPass *pass, const FunctionVec *functions, Reach reach)
+{
+    GraphVec graphs = {0};
+    VEC_EACH (const Function, function, functions) {
+        Unit *unit = function->unit;
+        if (function->reach >= reach && !unit->is_context &&
+            unit->framework == pass->rewrite->framework &&
+            match_admits(pass, &pass->rule->match, unit, function->def))
+            VEC_PUSH(pass->arena, &graphs, call_pass_graph(pass, unit, function->def));
+    }
+    return graphs;
+}
+
+/* The first of a match's node names that none of the graphs has, or NULL. */
+static const char *missing_node(CallPass *pass, const Match *match, const GraphVec *graphs)
+{
+    if (!match)
+        return NULL;
+    const char *missing = NULL;
+    VEC_EACH (const char *const, name, &match->nodes) {
+        bool found = false;
+        VEC_EACH (const Graph *const, graph, graphs)
+            found = found || map_get(node_names_of(pass, *graph), str_from(*name));
+        missing = found || missing ? missing : *name;
+    }
+    VEC_EACH (Match *const, link, &match->chain)
+        missing = missing ? missing : missing_node(pass, *link, graphs);
+    VEC_EACH (Match *const, input, &match->inputs)
+        missing = missing ? missing : missing_node(pass, *input, graphs);
+    return missing;
+}
+
+static NodeSiteVec find_sites(CallPass *pass)
+{
+    const Match *match = &pass->rule->match;
+    FunctionVec functions = functions_list(pass->rewrite);
+    Reach reach = reach_needed(match);
+    GraphVec graphs = graphs_to_search(pass, &functions, reach);
+    /* An entry function may only hand over to another method, which has the node. */
+    if (reach == REACH_ENTRY && missing_node(pass, match, &graphs))
+        graphs = graphs_to_search(pass, &functions, REACH_FORWARD_PASS);
+    const char *missing = missing_node(pass, match, &graphs);
+    Nearest nearest = {.wanted = missing};
+    NodeSiteVec sites = {0};
+    VEC_EACH (const Graph *const, graph, &graphs) {
+        if (missing)
+            node_names_offer(pass, *graph, &nearest);
+        else
+            match_nodes(pass, *graph, &sites);
+    }
+    if (missing)
+        rule_report(pass->rewrite, RULE_UNKNOWN_NODE, NULL, (Span){0}, pass->rule->where, missing,
+                    rule_suggestion(pass->rewrite, nearest.best));
+    return sites;
+}
+
+static void record(const NodeSite *site)
+{
+    rewrite_record_site(site->pass->rewrite, site->unit, site_first(site)->ast->span);
+}
+
+/* Records the sites that are done, and drops them and those that an earlier run wrote. */
+static NodeSiteVec pending_sites(CallPass *pass, const NodeSiteVec *sites)
+{
+    Map written = {0};
+    bool *done = ARENA_ARRAY(pass->arena, bool, sites->count + 1);
+    /* What stands before a node was evaluated earlier, so those inserts are sought backwards. */
+    bool backwards = pass->rule->action == ACTION_INSERT_BEFORE;
+    for (size_t n = 0; n < sites->count; n++) {
+        size_t i = backwards ? sites->count - 1 - n : n;
+        const AstNode *own = site_first(sites->items[i])->ast;
+        AstVec parts = {0};
+        if (map_get_pointer(&written, own))
+            continue;
+        done[i] = action_is_done(sites->items[i], &parts);
+        VEC_EACH (const AstNode *const, part, &parts) {
+            if (*part != own)
+                map_put_pointer(pass->arena, &written, *part, done);
+        }
+    }
+    NodeSiteVec pending = {0};
+    for (size_t i = 0; i < sites->count; i++) {
+        NodeSite *site = sites->items[i];
+        if (done[i])
+            record(site);
+        else if (!map_get_pointer(&written, site_first(site)->ast) && action_is_possible(site))
+            VEC_PUSH(pass->arena, &pending, site);
+    }
+    return pending;
+}
+
+void calls_apply(Rewrite *rewrite)
+{
+    if (is_only_for_layers(rewrite, &rewrite->rule->match))
+        return;
+    CallPass *pass = call_pass_of(rewrite);
+    references_apply(pass);
+    NodeSiteVec sites = find_sites(pass);
+    sites = pending_sites(pass, &sites);
+    VEC_EACH (NodeSite *const, site, &sites) {
+        map_put_pointer(pass->arena, &pass->matched, site_last(*site), *site);
+        if (new_layer_is_needed(*site))
+            new_layer_announce(*site);
+    }
+    VEC_EACH (NodeSite *const, site, &sites) {
+        if ((!new_layer_is_needed(*site) || new_layer_build(*site)) && action_apply(*site))
+            record(*site);
+    }
+}
+
+/* A site for a call that layers/ matched; it has no links if the call is outside any def. */
+static NodeSite delegated_site(Rewrite *rewrite, Unit *unit, const AstNode *call)
+{
+    NodeSite site = {.pass = call_pass_of(rewrite), .unit = unit, .is_delegated = true};
+    const AstNode *def = def_around(call);
+    site.graph = def ? call_pass_graph(site.pass, unit, def) : NULL;
+    GraphNode *node = def ? graph_node_at(site.graph, call) : NULL;
+    if (node)
+        VEC_PUSH(rewrite->arena, &site.links, node);
+    return site;
+}
+
+bool calls_layer_call_is_done(Rewrite *rewrite, Unit *unit, const AstNode *call)
+{
+    NodeSite site = delegated_site(rewrite, unit, call);
+    return site.links.count > 0 && action_is_done(&site, &(AstVec){0});
+}
+
+bool calls_edit_layer_call(Rewrite *rewrite, Unit *unit, const AstNode *call,
+                           const char *new_attribute)
+{
+    NodeSite site = delegated_site(rewrite, unit, call);
+    site.new_attribute = new_attribute;
+    if (site.links.count == 0) {
+        rule_report(rewrite, RULE_NOT_EDITED, unit, call->span, rewrite->rule->where,
+                    "it is called outside any def");
+        return false;
+    }
+    return action_is_done(&site, &(AstVec){0}) || (action_is_possible(&site) && action_apply(&site));
+}

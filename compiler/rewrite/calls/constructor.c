@@ -1,0 +1,201 @@
+#include "compiler/rewrite/calls/constructor.h"
+#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/graph/order.h"
+
+static AstVec *mentions_of(Constructor *constructor, Name name)
+{
+    AstVec *mentions = map_get_pointer(&constructor->mentions, name);
+    if (!mentions) {
+        mentions = ARENA_NEW(constructor->pass->arena, AstVec);
+        map_put_pointer(constructor->pass->arena, &constructor->mentions, name, mentions);
+    }
+    return mentions;
+}
+
+static void index_class(Constructor *constructor, const Scopes *scopes, const AstNode *class_def)
+{
+    for (const AstNode *node = class_def; node; node = ast_next(node, class_def)) {
+        Name name = NULL;
+        if (node->kind == AST_ATTRIBUTE && order_is_self(scopes, node->attribute.value))
+            name = node->attribute.attr;
+        else if (ast_is_function(node) && node->parent == class_def)
+            name = node->function.name;
+        else if (node->kind == AST_NAME && node->context == CONTEXT_STORE &&
+                 node->parent->parent == class_def)
+            name = node->name.id;
+        else if (ast_is_constant(node, CONSTANT_STR) && node->parent->kind == AST_CALL)
+            name = intern(constructor->pass->rewrite->comp, node->constant.text); /* getattr */
+        if (name)
+            VEC_PUSH(constructor->pass->arena, mentions_of(constructor, name), node);
+    }
+}
+
+static void index_subclasses(Constructor *constructor, const Class *cls, Map *seen)
+{
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if (map_get_pointer(seen, *subclass))
+            continue;
+        map_put_pointer(constructor->pass->arena, seen, *subclass, seen);
+        index_class(constructor, (*subclass)->definition.module->scopes, (*subclass)->definition.node);
+        index_subclasses(constructor, *subclass, seen);
+    }
+}
+
+static void index_kin(Constructor *constructor)
+{
+    const Class *cls = constructor->cls;
+    VEC_EACH (const Class *const, base, &cls->mro) {
+        if (*base != cls && (*base)->definition.node)
+            index_class(constructor, (*base)->definition.module->scopes, (*base)->definition.node);
+    }
+    index_subclasses(constructor, cls, &(Map){0});
+}
+
+Constructor *constructor_of(const NodeSite *site)
+{
+    CallPass *pass = site->pass;
+    const AstNode *class_def = site->graph->class_def;
+    if (!class_def || !order_self_parameter(site->graph->function))
+        return NULL;
+    Constructor *constructor = map_get_pointer(&pass->classes, class_def);
+    if (constructor)
+        return constructor;
+    constructor = ARENA_NEW(pass->arena, Constructor);
+    *constructor = (Constructor){.pass = pass,
+                                 .unit = site->unit,
+                                 .class_def = class_def,
+                                 .cls = resolve_class_at(pass->layers.resolution, class_def)};
+    AST_EACH (member, class_def->class_def.body) {
+        if (ast_is_function(member) && string_equal(member->function.name, "__init__") &&
+            order_self_parameter(member))
+            constructor->init = member;
+    }
+    index_class(constructor, site->unit->scopes, class_def);
+    if (constructor->cls)
+        index_kin(constructor);
+    map_put_pointer(pass->arena, &pass->classes, class_def, constructor);
+    return constructor;
+}
+
+Name own_attribute(const Unit *unit, const AstNode *expression)
+{
+    return expression->kind == AST_ATTRIBUTE && order_is_self(unit->scopes, expression->attribute.value)
+               ? expression->attribute.attr
+               : NULL;
+}
+
+size_t constructor_mentions(const Constructor *constructor, Name attribute)
+{
+    const AstVec *mentions = map_get_pointer(&constructor->mentions, attribute);
+    return mentions ? mentions->count : 0;
+}
+
+const AstNode *assigned_value(const AstNode *assignment)
+{
+    return assignment->kind == AST_ASSIGN ? assignment->assign.value : assignment->ann_assign.value;
+}
+
+const AstNode *constructor_assignment(const Constructor *constructor, Name attribute)
+{
+    const AstVec *mentions = attribute ? map_get_pointer(&constructor->mentions, attribute) : NULL;
+    const AstNode *found = NULL;
+    for (size_t i = 0; mentions && i < mentions->count; i++) {
+        const AstNode *mention = mentions->items[i];
+        if (mention->kind != AST_ATTRIBUTE || mention->context == CONTEXT_LOAD)
+            continue;
+        const AstNode *statement = mention->parent;
+        bool is_plain = (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1) ||
+                        (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value);
+        if (found || !is_plain || def_around(statement) != constructor->init)
+            return NULL;
+        found = statement;
+    }
+    return found;
+}
+
+bool constructor_has_attribute(const Constructor *constructor, const char *name)
+{
+    Rewrite *rewrite = constructor->pass->rewrite;
+    const ApiSymbol *base = constructor->cls ? constructor->cls->framework_base : NULL;
+    return map_get_pointer(&constructor->mentions, intern_string(rewrite->comp, name)) ||
+           (base && api_has_attribute(base, name));
+}
+
+Name constructor_fresh_attribute(Constructor *constructor, const char *base)
+{
+    Rewrite *rewrite = constructor->pass->rewrite;
+    size_t *suffix = map_get(&constructor->suffixes, str_from(base));
+    if (!suffix) {
+        suffix = ARENA_NEW(rewrite->arena, size_t);
+        map_put(rewrite->arena, &constructor->suffixes, str_from(base), suffix);
+    }
+    const char *name = base;
+    while (constructor_has_attribute(constructor, name))
+        name = string_format(rewrite->arena, "%s_%zu", base, ++*suffix);
+    Name attribute = intern_string(rewrite->comp, name);
+    mentions_of(constructor, attribute);
+    return attribute;
+}
+
+static bool builds(const Constructor *constructor, const AstNode *statement, bool *returns)
+{
+    bool found = false;
+    for (const AstNode *node = statement; node; node = ast_next(node, statement)) {
+        *returns |= node->kind == AST_RETURN && def_around(node) == constructor->init;
+        found |= node->kind == AST_ATTRIBUTE &&
+                 (string_equal(node->attribute.attr, "__init__") ||
+                  (node->context == CONTEXT_STORE && own_attribute(constructor->unit, node)));
+    }
+    return found;
+}
+
+const AstNode *constructor_end(const Constructor *constructor, bool *blocked)
+{
+    if (!constructor->init)
+        return NULL;
+    const AstList *body = &constructor->init->function.body;
+    const AstNode *end = body->items[0];
+    bool returns = false;
+    AST_EACH (statement, *body) {
+        if (!builds(constructor, statement, &returns))
+            continue;
+        *blocked = returns;
+        end = returns ? end : statement;
+    }
+    return end;
+}
+
+const char *constructor_self(const Constructor *constructor)
+{
+    return constructor->init ? order_self_parameter(constructor->init)->arg.name : "self";
+}
+
+static const AstNode *first_method(const AstNode *class_def)
+{
+    AST_EACH (member, class_def->class_def.body) {
+        if (ast_is_function(member))
+            return member;
+    }
+    return NULL;
+}
+
+void constructor_add(Constructor *constructor, const AstNode *anchor, const Code *statement)
+{
+    Unit *unit = constructor->unit;
+    Arena *arena = constructor->pass->arena;
+    if (anchor) {
+        edit_statement_after(unit->edits, anchor, statement);
+        return;
+    }
+    const AstNode *method = first_method(constructor->class_def);
+    Str outer = source_indent_at(unit->file, method->span.start);
+    const char *inner = string_format(arena, "%.*s%.*s", STR_ARG(outer), STR_ARG(indent_step(unit->tree)));
+    if (!constructor->added_init) {
+        constructor->added_init = code_format(
+            arena, "def __init__(self, *args, **kwargs):\n%ssuper().__init__(*args, **kwargs)\n", inner);
+        edit_statement_before(unit->edits, method, constructor->added_init);
+    }
+    code_puts(constructor->added_init, inner);
+    code_append(constructor->added_init, statement, PRECEDENCE_YIELD);
+    code_puts(constructor->added_init, "\n");
+}

@@ -1,0 +1,39 @@
+/* A class's attributes, and its `__init__` as the place for new ones. */
+#ifndef COMPILER_REWRITE_CALLS_CONSTRUCTOR_H
+#define COMPILER_REWRITE_CALLS_CONSTRUCTOR_H
+#include "compiler/rewrite/calls/call_pass.h"
+
+typedef struct {
+    CallPass *pass;
+    Unit *unit;
+    const AstNode *class_def;
+    const Class *cls;    /* NULL if the resolver never reached it */
+    const AstNode *init; /* NULL if the class has none of its own */
+    Map mentions;        /* each attribute name in the class and its kin, to an AstVec */
+    Map layers;          /* the callees of matched sites, to what replaces them: see new_layer.c */
+    Map suffixes; /* the last that each base of a new name got */
+    Code *added_init;    /* the `__init__` that is being written */
+} Constructor;
+
+/* Of the class of which the site's function is a method; NULL if it is none. */
+Constructor *constructor_of(const NodeSite *site);
+
+/* NAME, for `self.NAME` in a method; else NULL. */
+Name own_attribute(const Unit *unit, const AstNode *expression);
+/* How often the class, its bases and its subclasses name an attribute. */
+size_t constructor_mentions(const Constructor *constructor, Name attribute);
+/* The `self.NAME = value` of `__init__`, if nothing else assigns it; else NULL. */
+const AstNode *constructor_assignment(const Constructor *constructor, Name attribute);
+const AstNode *assigned_value(const AstNode *assignment);
+/* `base`, or `base_1` and so on: an attribute that the class does not have. It then has. */
+Name constructor_fresh_attribute(Constructor *constructor, const char *base);
+bool constructor_has_attribute(const Constructor *constructor, const char *name);
+
+/* The statement of `__init__` after which every layer has been built; NULL if it has no `__init__`.
+ * Also NULL, with `*blocked`, if it may return before that. */
+const AstNode *constructor_end(const Constructor *constructor, bool *blocked);
+/* What `__init__` calls its receiver. */
+const char *constructor_self(const Constructor *constructor);
+/* Adds a statement after `anchor`; with none, to a new `__init__` that forwards its arguments. */
+void constructor_add(Constructor *constructor, const AstNode *anchor, const Code *statement);
+#endif

@@ -1,0 +1,207 @@
+#include "compiler/rewrite/calls/done.h"
+#include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/calls/results.h"
+
+enum {
+    MOST_CANDIDATES = 48,
+    MOST_STACKED_INSERTS = 16,
+};
+
+/* The expressions that hold `start`, or hold a temporary that it went into, nearest first. */
+static void add_candidates(const NodeSite *site, const AstNode *start, AstVec *candidates)
+{
+    size_t next = candidates->count;
+    VEC_PUSH(site->pass->arena, candidates, start);
+    for (; next < candidates->count && candidates->count < MOST_CANDIDATES; next++) {
+        const AstNode *parent = candidates->items[next]->parent;
+        if (!ast_is_statement(parent)) {
+            VEC_PUSH(site->pass->arena, candidates, parent);
+            continue;
+        }
+        const Variable *variable = parent->kind == AST_ASSIGN
+                                       ? scopes_variable(site->unit->scopes, parent->first_child)
+                                       : NULL;
+        if (variable && variable->definitions.count == 1 && variable->uses.count > 0)
+            VEC_PUSH(site->pass->arena, candidates, variable->uses.items[0]);
+    }
+}
+
+static bool stands_for_itself(const NodeSite *site, const Rule *rule,
+                              const Placeholder *placeholder, const AstNode *found)
+{
+    if (placeholder->kind == PLACEHOLDER_NEW)
+        return new_layer_is(site, rule, found);
+    if (placeholder->kind != PLACEHOLDER_NODE)
+        return true;
+    const GraphNode *node =
+        map_get(node_names_of(site->pass, site->graph), str_from(placeholder->member));
+    return node && result_is(site, found, node);
+}
+
+static bool find_form(const NodeSite *site, const Rule *rule, const Template *template,
+                      const AstNode *expression, TemplateForm *form)
+{
+    if (!template || !ast_is_expression(expression) ||
+        !template_find_form(site->pass->rewrite, site->unit, template, expression, form))
+        return false;
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        if (form->found[i] &&
+            !stands_for_itself(site, rule, &template->placeholders.items[i], form->found[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool holds(const AstNode *const *nodes, size_t count, const AstNode *node)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] == node)
+            return true;
+    }
+    return false;
+}
+
+static bool accept(const NodeSite *site, const TemplateForm *form, AstVec *parts)
+{
+    VEC_EACH (const AstNode *const, part, &form->parts)
+        VEC_PUSH(site->pass->arena, parts, *part);
+    return true;
+}
+
+/* `a - b` has the shape of `$1 - $0`, but is not what that would make of it. */
+static bool keeps_inputs(const Template *template, const TemplateForm *form, const GraphNode *node)
+{
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        for (size_t k = 0; placeholder->kind == PLACEHOLDER_INPUT && k < node->inputs.count; k++) {
+            if (node->inputs.items[k].expression == form->found[i] && k != placeholder->input)
+                return false;
+        }
+        if (placeholder->member && placeholder->kind == PLACEHOLDER_LAYER && !node_calls_layer(node)) {
+            VEC_EACH (const GraphInput, input, &node->inputs) {
+                if (input->expression == form->found[i] &&
+                    !string_equal(input->parameter, placeholder->member))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool replacement_is_done(const NodeSite *site, AstVec *parts)
+{
+    const GraphNode *node = site_first(site);
+    const Rule *rule = site->pass->rule;
+    const Template *template = call_template_of(site, rule);
+    AstVec candidates = {0};
+    if (node_is_expression(node))
+        add_candidates(site, node->ast, &candidates);
+    VEC_EACH (const AstNode *const, candidate, &candidates) {
+        TemplateForm form;
+        if (!find_form(site, rule, template, *candidate, &form) ||
+            !keeps_inputs(template, &form, node))
+            continue;
+        bool has_links = true;
+        VEC_EACH (GraphNode *const, link, &site->links)
+            has_links &= holds(form.parts.items, form.parts.count, (*link)->ast);
+        if (has_links)
+            return accept(site, &form, parts);
+    }
+    return false;
+}
+
+/* Whether all of a node's result, and nothing else, flows through the form. */
+static bool wraps(const NodeSite *site, const Template *template, const TemplateForm *form,
+                  const GraphNode *node)
+{
+    size_t count = template->placeholders.count;
+    for (size_t i = 0; i < count; i++) {
+        if (template->placeholders.items[i].kind == PLACEHOLDER_INPUT &&
+            !result_is(site, form->found[i], node))
+            return false;
+    }
+    VEC_EACH (const AstNode *const, read, &node->reads) {
+        if (!holds(form->found, count, *read))
+            return holds(form->found, count, node->ast);
+    }
+    return template_count(template, PLACEHOLDER_INPUT) > 0;
+}
+
+/* The expression in which a rule's insert takes the node's result, or NULL. */
+static const AstNode *insert_around(const NodeSite *site, const Rule *rule, const GraphNode *node,
+                                    TemplateForm *form)
+{
+    const Template *template = call_template_of(site, rule);
+    AstVec candidates = {0};
+    if (node_is_expression(node))
+        add_candidates(site, node->ast, &candidates);
+    if (node->reads.count > 0)
+        add_candidates(site, node->reads.items[0], &candidates);
+    VEC_EACH (const AstNode *const, candidate, &candidates) {
+        if (find_form(site, rule, template, *candidate, form) && wraps(site, template, form, node))
+            return *candidate;
+    }
+    return NULL;
+}
+
+static const Rule *end_of_rules(const NodeSite *site)
+{
+    return site->pass->rewrite->rules + site->pass->rewrite->rule_count;
+}
+
+/* A later rule's insert lands between the node and this rule's, and is looked past. */
+bool insert_after_is_done(const NodeSite *site, AstVec *parts)
+{
+    const Rule *rule = site->pass->rule;
+    const GraphNode *node = site_last(site);
+    TemplateForm form;
+    for (int depth = 0; node && depth < MOST_STACKED_INSERTS; depth++) {
+        if (insert_around(site, rule, node, &form))
+            return accept(site, &form, parts);
+        const AstNode *inserted = NULL;
+        for (const Rule *later = rule + 1; later < end_of_rules(site) && !inserted; later++) {
+            if (later->action == ACTION_INSERT_AFTER)
+                inserted = insert_around(site, later, node, &form);
+        }
+        node = inserted ? graph_node_at(site->graph, inserted) : NULL;
+    }
+    return false;
+}
+
+/* What flows into a rule's insert, if `expression` is one; else NULL. */
+static const AstNode *inserted_on(const NodeSite *site, const Rule *rule, const AstNode *expression,
+                                  TemplateForm *form)
+{
+    const Template *template = call_template_of(site, rule);
+    if (!find_form(site, rule, template, expression, form))
+        return NULL;
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        if (template->placeholders.items[i].kind == PLACEHOLDER_INPUT)
+            return form->found[i];
+    }
+    return expression;
+}
+
+bool insert_before_is_done(const NodeSite *site, const GraphInput *input, AstVec *parts)
+{
+    const Rule *rule = site->pass->rule;
+    const AstNode *expression = input->expression;
+    /* These two are written as a statement before the node's, which rebinds a variable. */
+    const Template *template = call_template_of(site, rule);
+    if (input->source && expression->kind == AST_NAME &&
+        (expression->context != CONTEXT_LOAD || template_count(template, PLACEHOLDER_INPUT) > 1))
+        expression = input->source->ast;
+    TemplateForm form;
+    for (int depth = 0; expression && depth < MOST_STACKED_INSERTS; depth++) {
+        if (inserted_on(site, rule, expression, &form))
+            return accept(site, &form, parts);
+        const AstNode *inner = NULL;
+        for (const Rule *later = rule + 1; later < end_of_rules(site) && !inner; later++) {
+            if (later->action == ACTION_INSERT_BEFORE)
+                inner = inserted_on(site, later, expression, &form);
+        }
+        expression = inner;
+    }
+    return false;
+}

@@ -1,0 +1,11 @@
+/* Whether a site already has the form that the action would give it. */
+#ifndef COMPILER_REWRITE_CALLS_DONE_H
+#define COMPILER_REWRITE_CALLS_DONE_H
+#include "compiler/rewrite/calls/call_pass.h"
+
+/* Each appends to `parts` the expressions that the rule's template accounts for: an earlier run
+ * wrote them, so they are no sites of their own. */
+bool replacement_is_done(const NodeSite *site, AstVec *parts);
+bool insert_after_is_done(const NodeSite *site, AstVec *parts);
+bool insert_before_is_done(const NodeSite *site, const GraphInput *input, AstVec *parts);
+#endif

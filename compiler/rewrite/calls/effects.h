@@ -1,0 +1,13 @@
+/* Operations in place: an edit must not lose their effect, and may expose a value to it. */
+#ifndef COMPILER_REWRITE_CALLS_EFFECTS_H
+#define COMPILER_REWRITE_CALLS_EFFECTS_H
+#include "compiler/rewrite/calls/call_pass.h"
+
+/* Whether the node can go on another value than its first input, with nobody missing what it did
+ * to that one. False after a warning. */
+bool effects_allow_detaching(const NodeSite *site, const GraphNode *node);
+/* Whether the template still writes to $0. */
+bool template_mutates(const Rewrite *rewrite, const Template *template);
+/* Warns if the node's result, which is about to be another tensor, is then changed in place. */
+void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node);
+#endif

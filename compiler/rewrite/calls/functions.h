@@ -1,0 +1,28 @@
+/* Which functions a rule searches.
+ *
+ * A named function or layer is sought everywhere. An operator, a method or a bare `kind` would also
+ * match the arithmetic that sizes the layers, so it is sought in the forward pass: the entry
+ * functions and what they call. Inputs, outputs and named nodes are the entry functions' own. */
+#ifndef COMPILER_REWRITE_CALLS_FUNCTIONS_H
+#define COMPILER_REWRITE_CALLS_FUNCTIONS_H
+#include "compiler/rewrite/pass.h"
+
+typedef enum {
+    REACH_ELSEWHERE,
+    REACH_FORWARD_PASS,
+    REACH_ENTRY,
+} Reach;
+
+typedef struct {
+    Unit *unit;
+    const AstNode *def;
+    Reach reach;
+} Function;
+
+typedef VEC(Function) FunctionVec;
+
+/* Every def, in source order. Where no file has an entry function, all count as entries. */
+FunctionVec functions_list(Rewrite *rewrite);
+/* The name of the innermost class around a node, or NULL. */
+const char *class_name_around(const AstNode *node);
+#endif

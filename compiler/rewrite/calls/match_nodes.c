@@ -1,0 +1,331 @@
+#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/python/parser.h"
+#include "compiler/rewrite/calls/functions.h"
+#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/layers/match.h"
+
+/* One attempt to match. */
+typedef struct {
+    NodeSite site;
+    const char *doubt; /* why it is undecided */
+} Attempt;
+
+static Verdict both(Verdict left, Verdict right)
+{
+    return left < right ? left : right;
+}
+
+static Verdict verdict_if(bool holds)
+{
+    return holds ? VERDICT_YES : VERDICT_NO;
+}
+
+bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, const AstNode *at)
+{
+    const char *class_name = class_name_around(at);
+    return globs_admit(&match->functions, ast_is_function(at) ? at->function.name : NULL) &&
+           globs_admit(&match->classes, class_name) &&
+           globs_admit(&match->files, unit->file->path) &&
+           rewrite_admits_class(pass->rewrite, class_name);
+}
+
+const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *node,
+                                   const char *name)
+{
+    if (node->ast->kind != AST_CALL || call_unpacks(node->ast))
+        return NULL;
+    Callee callee = callee_of_call(pass->rewrite, unit, node->ast);
+    VALUE_EACH (atom, callee.atoms) {
+        if (atom->kind == ATOM_PARTIAL)
+            return NULL;
+    }
+    const ApiParam *parameter = callee.symbol ? api_param(&callee.symbol->params, name) : NULL;
+    if (parameter || !callee.body.node)
+        return parameter ? parameter->default_text : NULL;
+    AST_EACH_CHILD (declared, callee.body.node->function.args) {
+        const AstNode *fallback = declared->kind == AST_ARG && string_equal(declared->arg.name, name)
+                                      ? ast_default_of(declared)
+                                      : NULL;
+        if (fallback && expression_is_literal(fallback))
+            return str_copy(pass->arena, source_slice(callee.body.module->file, fallback->span));
+    }
+    return NULL;
+}
+
+static Verdict value_verdict(Value value, const json_t *wanted)
+{
+    size_t equal = 0;
+    size_t constants = 0;
+    VALUE_EACH (atom, value) {
+        constants += atom->kind == ATOM_CONSTANT;
+        equal += atom->kind == ATOM_CONSTANT && match_constant_equals(atom->constant, wanted);
+    }
+    if (value.count == 0 || constants < value.count || (equal > 0 && equal < constants))
+        return VERDICT_UNDECIDED;
+    return verdict_if(equal > 0);
+}
+
+static Verdict expression_verdict(CallPass *pass, Unit *unit, const AstNode *expression,
+                           const json_t *wanted)
+{
+    const Resolution *resolution = pass->layers.resolution;
+    const Scopes *scopes = unit_scopes(pass->rewrite, unit);
+    expression = through_temporaries(scopes, expression);
+    if (expression_is_literal(expression))
+        return verdict_if(literal_equals(expression, wanted));
+    if (expression->kind == AST_NAME &&
+        scopes_variable(scopes, expression)->scope->kind == SCOPE_MODULE)
+        return value_verdict(resolve_global(resolution, resolve_module_of(resolution, unit->file),
+                                            expression->name.id),
+                             wanted);
+    if (expression->kind != AST_ATTRIBUTE || !order_is_self(scopes, expression->attribute.value))
+        return VERDICT_UNDECIDED;
+    const Class *cls = resolve_class_at(resolution, ast_ancestor(expression, AST_CLASS_DEF));
+    return cls ? value_verdict(resolve_attribute(resolution, cls, expression->attribute.attr), wanted)
+               : VERDICT_UNDECIDED;
+}
+
+static Verdict default_verdict(CallPass *pass, const char *text, const json_t *wanted)
+{
+    const AstTree *tree = map_get(&pass->defaults, str_from(text));
+    if (!tree) {
+        SyntaxFault fault;
+        const SourceFile *file = source_create(pass->arena, "", str_from(text));
+        tree = try_parse_expression(pass->rewrite->comp, file, &fault);
+        map_put(pass->arena, &pass->defaults, file->text, (void *)tree);
+    }
+    return tree ? verdict_if(literal_equals(tree->root, wanted)) : VERDICT_UNDECIDED;
+}
+
+static Verdict argument_of_call(Attempt *attempt, const Match *match, const GraphNode *node,
+                                const char *name)
+{
+    CallPass *pass = attempt->site.pass;
+    Unit *unit = attempt->site.unit;
+    const json_t *wanted = json_object_get(match->args, name);
+    const GraphInput *input = node_input_named(node, name);
+    if (input)
+        return expression_verdict(pass, unit, input->expression, wanted);
+    const char *fallback = node_parameter_default(pass, unit, node, name);
+    if (fallback)
+        return default_verdict(pass, fallback, wanted);
+    /* With no `type`, a call that has no such parameter simply is not meant. */
+    return match->types.count > 0 && node->ast->kind == AST_CALL ? VERDICT_UNDECIDED : VERDICT_NO;
+}
+
+static Verdict arguments_of_call(Attempt *attempt, const Match *match, const GraphNode *node)
+{
+    Verdict verdict = VERDICT_YES;
+    for (void *item = json_object_iter((json_t *)match->args); item;
+         item = json_object_iter_next((json_t *)match->args, item)) {
+        Verdict one = argument_of_call(attempt, match, node, json_object_iter_key(item));
+        if (one == VERDICT_UNDECIDED)
+            attempt->doubt = string_format(attempt->site.pass->arena,
+                                           "its `%s` is not a known constant",
+                                           json_object_iter_key(item));
+        verdict = both(verdict, one);
+    }
+    return verdict;
+}
+
+/* The classes whose constructions and instances a rule on a class leaves to layers/. */
+static bool is_layer_class(const Class *cls)
+{
+    return cls->is_network || cls->has_unknown_base ||
+           (cls->framework_base && cls->framework_base->kind == API_PRIMITIVE) ||
+           (!cls->definition.node && !cls->symbol);
+}
+
+static bool picks_layer_calls(const CallPass *pass)
+{
+    return match_picks_calls(&pass->rule->match) || pass->rule->match.chain.count > 0;
+}
+
+/* `blocks` in `self.blocks[0](x)`. */
+static const char *attribute_called(const GraphNode *node)
+{
+    const AstNode *callee = node->ast->kind == AST_CALL ? node->ast->call.func : NULL;
+    while (callee && callee->kind == AST_SUBSCRIPT)
+        callee = callee->subscript.value;
+    return callee && callee->kind == AST_ATTRIBUTE ? callee->attribute.attr : NULL;
+}
+
+static Verdict match_instance(Attempt *attempt, const Match *match, const GraphNode *node,
+                              const Construction *built)
+{
+    CallPass *pass = attempt->site.pass;
+    if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || !match_class(match, built->cls))
+        return VERDICT_NO;
+    Verdict verdict = VERDICT_YES;
+    const AstNode *callee = node->ast->call.func;
+    if (!globs_admit(&match->attrs, attribute_called(node)))
+        verdict = callee->kind == AST_ATTRIBUTE
+                      ? VERDICT_NO
+                      : match_place(&pass->layers, &(Match){.attrs = match->attrs}, built);
+    const char *name = NULL;
+    Verdict arguments =
+        verdict == VERDICT_NO ? verdict : match_arguments(&pass->layers, match, built, &name);
+    if (arguments != VERDICT_NO && arguments != VERDICT_YES)
+        attempt->doubt = string_format(pass->arena, "the layer's `%s` is not always one constant", name);
+    return both(verdict, arguments);
+}
+
+static Verdict match_function(Attempt *attempt, const Match *match, const GraphNode *node,
+                              const char *type)
+{
+    bool is_held = node->ast->kind == AST_CALL && node->ast->call.func->kind == AST_ATTRIBUTE &&
+                   order_is_self(attempt->site.unit->scopes, node->ast->call.func->attribute.value);
+    if (!match_has_type(match, type) ||
+        !globs_admit(&match->attrs, is_held ? attribute_called(node) : NULL))
+        return VERDICT_NO;
+    return arguments_of_call(attempt, match, node);
+}
+
+static Verdict match_atom(Attempt *attempt, const Match *match, const GraphNode *node,
+                          const Atom *atom)
+{
+    CallPass *pass = attempt->site.pass;
+    if (atom->kind == ATOM_INSTANCE)
+        return match_instance(attempt, match, node, atom->construction);
+    const Atom *inner = atom_unwrapped(atom);
+    if ((inner->kind == ATOM_CLASS && is_layer_class(inner->cls)) ||
+        (inner->kind == ATOM_FOREIGN && map_get_pointer(&pass->respelled, inner->naming)))
+        return VERDICT_NO;
+    return match_function(attempt, match, node, atom_qualified_name(pass->layers.resolution, inner));
+}
+
+/* `type`, `attr` and `args`, which must hold for all that the node may call. */
+static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNode *node)
+{
+    if (match->types.count == 0 && match->attrs.count == 0 && !match->args)
+        return VERDICT_YES;
+    CallPass *pass = attempt->site.pass;
+    Callee callee = {0};
+    if (node->ast->kind == AST_CALL)
+        callee = callee_of_call(pass->rewrite, attempt->site.unit, node->ast);
+    if (callee.atoms.count == 0)
+        return match_function(attempt, match, node, node->type);
+    size_t misses = 0;
+    Verdict verdict = VERDICT_YES;
+    VALUE_EACH (atom, callee.atoms) {
+        Verdict one = match_atom(attempt, match, node, atom);
+        misses += one == VERDICT_NO;
+        verdict = one == VERDICT_NO ? verdict : both(verdict, one);
+    }
+    if (misses == callee.atoms.count)
+        return VERDICT_NO;
+    bool is_lost = !callee.type && callee.atoms.count == 1 && match->types.count > 0;
+    if (misses == 0 && !is_lost)
+        return verdict;
+    attempt->doubt = "what is called here matches only sometimes";
+    return VERDICT_UNDECIDED;
+}
+
+static bool has_name(Attempt *attempt, const Match *match, const GraphNode *node)
+{
+    VEC_EACH (const char *const, name, &match->nodes) {
+        if (map_get(node_names_of(attempt->site.pass, attempt->site.graph), str_from(*name)) == node)
+            return true;
+    }
+    return match->nodes.count == 0;
+}
+
+static bool asks_nothing(const Match *match)
+{
+    return !match->types.count && !match->attrs.count && !match->args && !match->nodes.count &&
+           !match->kinds.count && !match->inputs.count;
+}
+
+static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
+                          const AstNode *value);
+
+static Verdict match_input(Attempt *attempt, const Match *match, const GraphInput *input)
+{
+    NodeSite *site = &attempt->site;
+    if (asks_nothing(match)) {
+        VEC_PUSH(site->pass->arena, &site->captures, (Capture){match->label, NULL, input->expression});
+        return VERDICT_YES;
+    }
+    if (!input->source)
+        return VERDICT_NO;
+    VEC_PUSH(site->pass->arena, &site->inner, input->source);
+    return match_node(attempt, match, input->source, input->expression);
+}
+
+static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
+                          const AstNode *value)
+{
+    NodeSite *site = &attempt->site;
+    if (!globs_admit(&match->kinds, node_kind_names[node->kind]) ||
+        !has_name(attempt, match, node) || match->inputs.count > node->inputs.count)
+        return VERDICT_NO;
+    Verdict verdict = match_callee(attempt, match, node);
+    if (verdict == VERDICT_NO || !match_admits(site->pass, match, site->unit, site->graph->function))
+        return VERDICT_NO;
+    for (size_t i = 0; i < match->inputs.count && verdict != VERDICT_NO; i++) {
+        if (match->inputs.items[i])
+            verdict =
+                both(verdict, match_input(attempt, match->inputs.items[i], &node->inputs.items[i]));
+    }
+    if (match->label && verdict != VERDICT_NO)
+        VEC_PUSH(site->pass->arena, &site->captures, (Capture){match->label, node, value});
+    return verdict;
+}
+
+/* The one node that takes this one's whole result, once, whenever this one has run; or NULL. */
+static GraphNode *only_user(const GraphNode *node)
+{
+    GraphNode *user = node->users.count == 1 ? node->users.items[0] : NULL;
+    if (!user || user->parent != node->parent ||
+        ast_block_of(user->statement) != ast_block_of(node->statement))
+        return NULL;
+    size_t whole = 0;
+    size_t any = 0;
+    VEC_EACH (const GraphInput, input, &user->inputs) {
+        whole += input->source == node;
+        VEC_EACH (GraphNode *const, provider, &input->providers)
+            any += *provider == node;
+    }
+    return whole == 1 && any == 1 ? user : NULL;
+}
+
+static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *node,
+                           const Map *taken)
+{
+    Verdict verdict = VERDICT_YES;
+    VEC_EACH (Match *const, link, chain) {
+        if (!node || map_get_pointer(taken, node))
+            return VERDICT_NO;
+        verdict = both(verdict, match_node(attempt, *link, node, NULL));
+        if (verdict == VERDICT_NO)
+            break;
+        VEC_PUSH(attempt->site.pass->arena, &attempt->site.links, node);
+        node = only_user(node);
+    }
+    return verdict;
+}
+
+void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites)
+{
+    Match *match = &pass->rewrite->rule->match;
+    MatchVec chain = match->chain.count > 0 ? match->chain : (MatchVec){&match, 1, 1};
+    Map taken = {0};
+    VEC_EACH (GraphNode *const, node, &graph->nodes) {
+        Attempt attempt = {.site = {.pass = pass, .unit = graph->unit, .graph = graph},
+                           .doubt = "it matches only sometimes"};
+        Verdict verdict = match_chain(&attempt, &chain, *node, &taken);
+        if (verdict == VERDICT_NO)
+            continue;
+        if (verdict != VERDICT_YES) {
+            rule_report(pass->rewrite, RULE_UNDECIDED, graph->unit, (*node)->ast->span,
+                        pass->rule->where, attempt.doubt);
+            continue;
+        }
+        NodeSite *site = ARENA_NEW(pass->arena, NodeSite);
+        *site = attempt.site;
+        VEC_PUSH(pass->arena, sites, site);
+        VEC_EACH (GraphNode *const, link, &site->links)
+            map_put_pointer(pass->arena, &taken, *link, site);
+    }
+}

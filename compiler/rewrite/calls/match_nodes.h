@@ -1,0 +1,15 @@
+/* Matches a rule against the nodes of a function. */
+#ifndef COMPILER_REWRITE_CALLS_MATCH_NODES_H
+#define COMPILER_REWRITE_CALLS_MATCH_NODES_H
+#include "compiler/rewrite/calls/call_pass.h"
+
+/* Whether `class`, `function` and `file`, and the `class` option, admit code in this def. With no
+ * def, `at` is any node outside one. */
+bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, const AstNode *at);
+/* Appends the sites in order of evaluation, and warns of those that cannot be decided. */
+void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites);
+
+/* The default of a parameter of the function that a node calls, as text; or NULL. */
+const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *node,
+                                   const char *name);
+#endif

@@ -1,0 +1,100 @@
+#include "compiler/rewrite/calls/references.h"
+#include "compiler/rewrite/calls/match_nodes.h"
+
+/* The placeholder in `function($0)` or `function($args)`, if that is all the rule does. */
+static const Placeholder *sole_operand(const Rule *rule)
+{
+    const Template *call = rule->call;
+    if (rule->action != ACTION_REPLACE || rule->layer || rule->match.args ||
+        call->placeholders.count != 1 || call->tree->root->kind != AST_CALL)
+        return NULL;
+    const AstNode *root = call->tree->root;
+    const Placeholder *operand = call->placeholders.items;
+    bool is_sole = root->call.args.count == 1 && root->call.keywords.count == 0 &&
+                   root->call.args.items[0] == operand->node;
+    return is_sole && (operand->kind == PLACEHOLDER_ARGS ||
+                       (operand->kind == PLACEHOLDER_INPUT && operand->input == 0))
+               ? operand
+               : NULL;
+}
+
+static bool is_called_directly(const AstNode *name)
+{
+    return name->parent->kind == AST_CALL && name->parent->call.func == name;
+}
+
+static bool can_respell(const Naming *naming, const Placeholder *operand)
+{
+    if (!operand || naming->computed || is_called_directly(naming->at.node) ||
+        ast_ancestor(naming->at.node, AST_JOINED_STR))
+        return false;
+    bool takes_all = operand->kind == PLACEHOLDER_ARGS;
+    size_t consumers = 0;
+    VEC_EACH (const Use, use, &naming->uses) {
+        const AstNode *call = use->at.node;
+        if (use->kind == USE_CALL && !takes_all &&
+            (call->call.args.count != 1 || call->call.keywords.count > 0 || call_unpacks(call)))
+            return false;
+        if (use->kind == USE_COMPARE)
+            return false;
+        consumers++;
+    }
+    return consumers > 0 && (takes_all || naming->partials.count == 0);
+}
+
+static void respell(CallPass *pass, Unit *unit, const Naming *naming)
+{
+    const Template *template = pass->rule->call;
+    const AstNode *at = naming->at.node;
+    Code *callee = template_expand_part(pass->rewrite, unit, at, template,
+                                        template->tree->root->call.func, &(TemplateValue){0});
+    edit_expression(unit->edits, at, callee);
+    rewrite_record_site(pass->rewrite, unit, at->span);
+    map_put_pointer(pass->arena, &pass->respelled, naming, callee);
+}
+
+static void report_unreached(CallPass *pass, Unit *unit, const Naming *naming)
+{
+    VEC_EACH (const Use, use, &naming->uses) {
+        bool is_outside = use->kind == USE_CALL && !def_around(use->at.node);
+        if (!is_outside && use->kind != USE_ESCAPE)
+            continue;
+        if (pass->rule->action == ACTION_FORBID && !pass->rule->match.args)
+            rewrite_record_site(pass->rewrite, unit, naming->at.node->span);
+        else
+            rule_report(pass->rewrite, RULE_NOT_EDITED, unit, naming->at.node->span,
+                        pass->rule->where,
+                        is_outside ? "it is called outside any def"
+                                   : "it is handed to code that was not submitted, which calls it");
+        return;
+    }
+}
+
+/* The only call of a module-level lambda can have its callee respelled too. */
+static bool is_plain_call_outside_defs(const Naming *naming, const Placeholder *operand)
+{
+    const AstNode *call = naming->at.node->parent;
+    return operand && is_called_directly(naming->at.node) && !def_around(call) && !naming->computed &&
+           (operand->kind == PLACEHOLDER_ARGS ||
+            (call->call.args.count == 1 && call->call.keywords.count == 0 && !call_unpacks(call)));
+}
+
+void references_apply(CallPass *pass)
+{
+    const Match *match = &pass->rule->match;
+    if (match->types.count == 0 || match->attrs.count > 0 || match_picks_calls(match))
+        return;
+    const Placeholder *operand = sole_operand(pass->rule);
+    VEC_EACH (const Naming *const, item, &pass->layers.resolution->namings) {
+        const Naming *naming = *item;
+        if (naming->cls || !match_has_type(match, naming->name))
+            continue;
+        Unit *unit = rewrite_unit_of(pass->rewrite, naming->at.module->file);
+        if (unit->is_context || !match_admits(pass, match, unit, naming->at.node))
+            continue;
+        if (can_respell(naming, operand) || is_plain_call_outside_defs(naming, operand))
+            respell(pass, unit, naming);
+        else
+            report_unreached(pass, unit, naming);
+    }
+}

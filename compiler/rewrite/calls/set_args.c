@@ -1,0 +1,280 @@
+#include "compiler/rewrite/calls/set_args.h"
+#include "compiler/rewrite/calls/effects.h"
+#include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/graph/hoist.h"
+#include "compiler/rewrite/graph/order.h"
+
+typedef VEC(ApiParam) ApiParamVec;
+
+static bool is_positional(const ApiParam *parameter)
+{
+    return parameter->kind == API_PARAM_POSITIONAL_ONLY || parameter->kind == API_PARAM_ORDINARY;
+}
+
+/* The index among the call's positional arguments, or their count. */
+static size_t position_of(const ArgumentList *list, const char *name)
+{
+    size_t count = list->call->call.args.count;
+    for (size_t i = 0; i < count && i < list->signature->count; i++) {
+        const ApiParam *parameter = &list->signature->items[i];
+        if (!is_positional(parameter) || list->call->call.args.items[i]->kind == AST_STARRED)
+            break;
+        if (string_equal(parameter->name, name))
+            return i;
+    }
+    return count;
+}
+
+/* The expression that is passed for a parameter, or NULL. */
+static const AstNode *passed_for(const ArgumentList *list, const char *name)
+{
+    size_t position = position_of(list, name);
+    return position < list->call->call.args.count ? list->call->call.args.items[position]
+                                                  : ast_keyword_value(list->call, name);
+}
+
+static bool check_name(const ArgumentList *list, const char *name)
+{
+    const NodeSite *site = list->site;
+    Nearest nearest = {.wanted = name};
+    VEC_EACH (const ApiParam, parameter, list->signature) {
+        if (parameter->kind == API_PARAM_VAR_KEYWORD || string_equal(parameter->name, name))
+            return true;
+        nearest_offer(&nearest, parameter->name);
+    }
+    if (nearest.best)
+        rule_report(site->pass->rewrite, RULE_UNKNOWN_ARGUMENT, site->unit, list->call->span,
+                    site->pass->rule->where, graph_stem_of(list->call), name,
+                    rule_suggestion(site->pass->rewrite, nearest.best));
+    return !nearest.best;
+}
+
+/* Why one change cannot be made, or NULL. */
+static const char *obstacle(const ArgumentList *list, const ArgumentChange *change)
+{
+    const ApiParam *parameter = api_param(list->signature, change->name);
+    bool is_passed = passed_for(list, change->name) != NULL;
+    if (!is_passed && call_unpacks(list->call))
+        return "may be among the arguments that are unpacked";
+    if (!is_passed && list->signature->count == 0 && list->call->call.args.count > 1)
+        return "may be passed by position, and the signature is not known";
+    if (!change->value && parameter && parameter->required)
+        return "is required";
+    if (!is_passed && change->value && parameter && parameter->kind == API_PARAM_POSITIONAL_ONLY)
+        return "cannot be passed by keyword";
+    for (size_t i = position_of(list, change->name) + 1;
+         !change->value && i < list->call->call.args.count; i++) {
+        if (i >= list->signature->count || list->signature->items[i].kind != API_PARAM_ORDINARY ||
+            list->call->call.args.items[i]->kind == AST_STARRED)
+            return "is followed by arguments that have no name";
+    }
+    return NULL;
+}
+
+bool arguments_check(const ArgumentList *list)
+{
+    const NodeSite *site = list->site;
+    VEC_EACH (const ArgumentChange, change, &site->pass->rule->changes) {
+        if (!check_name(list, change->name))
+            return false;
+        const char *reason = obstacle(list, change);
+        if (reason)
+            return site_decline(site, site_first(site),
+                                string_format(site->pass->arena, "`%s` %s", change->name, reason));
+    }
+    return true;
+}
+
+static bool is_removed(const Rule *rule, const char *name)
+{
+    VEC_EACH (const ArgumentChange, change, &rule->changes) {
+        if (string_equal(change->name, name))
+            return !change->value;
+    }
+    return false;
+}
+
+/* f(x, 0.5, True) without its second  ->  f(x, training=True) */
+static void remove_positionals(const ArgumentList *list)
+{
+    const NodeSite *site = list->site;
+    const AstList *arguments = &list->call->call.args;
+    bool follows_gap = false;
+    for (size_t i = 0; i < arguments->count && i < list->signature->count; i++) {
+        const char *name = list->signature->items[i].name;
+        if (position_of(list, name) == i && is_removed(site->pass->rule, name)) {
+            edit_remove_argument(site->unit->edits, list->call, arguments->items[i]);
+            follows_gap = true;
+        } else if (follows_gap) {
+            edit_insert(site->unit->edits,
+                        span_with_parentheses(site->unit->file, arguments->items[i]).start,
+                        code_format(site->pass->arena, "%s=", name));
+        }
+    }
+}
+
+void arguments_set(const ArgumentList *list, TemplateValue *const *values)
+{
+    CallPass *pass = list->site->pass;
+    Unit *unit = list->site->unit;
+    remove_positionals(list);
+    VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
+        const AstNode *passed = passed_for(list, change->name);
+        if (!change->value) {
+            if (passed && passed->parent->kind == AST_KEYWORD)
+                edit_remove_argument(unit->edits, list->call, passed->parent);
+            continue;
+        }
+        if (passed && change->value->placeholders.count == 0 &&
+            template_matches(pass->rewrite, unit, change->value, passed, NULL))
+            continue;
+        Code *value = template_expand(pass->rewrite, unit, passed ? passed : list->call,
+                                      change->value, values[change - pass->rule->changes.items]);
+        if (passed) {
+            edit_expression(unit->edits, passed, value);
+            continue;
+        }
+        Code *argument = code_format(pass->arena, "%s=", change->name);
+        code_append(argument, value, PRECEDENCE_LAMBDA);
+        edit_append_argument(unit->edits, list->call, argument);
+    }
+}
+
+/* What stands at `$layer.NAME` must be that argument, unless it is the one being set: a value that
+ * is computed from the old one is computed again. */
+static bool is_set(const ArgumentList *list, const ArgumentChange *change)
+{
+    const NodeSite *site = list->site;
+    const AstNode *passed = passed_for(list, change->name);
+    if (!change->value || !passed)
+        return !change->value && !passed && !call_unpacks(list->call);
+    TemplateForm form;
+    if (!template_find_form(site->pass->rewrite, site->unit, change->value, passed, &form))
+        return false;
+    for (size_t i = 0; i < change->value->placeholders.count; i++) {
+        const Placeholder *placeholder = &change->value->placeholders.items[i];
+        const AstNode *source = NULL;
+        if (placeholder->kind == PLACEHOLDER_LAYER && placeholder->member)
+            source = passed_for(list, placeholder->member);
+        else if (placeholder->kind == PLACEHOLDER_INPUT &&
+                 placeholder->input < site_first(site)->inputs.count)
+            source = site_first(site)->inputs.items[placeholder->input].expression;
+        if (source && !ast_equal(source, form.found[i]))
+            return false;
+        if (!source && form.found[i] == passed)
+            return false;
+    }
+    return true;
+}
+
+bool arguments_are_set(const ArgumentList *list)
+{
+    VEC_EACH (const ArgumentChange, change, &list->site->pass->rule->changes) {
+        if (!is_set(list, change))
+            return false;
+    }
+    return true;
+}
+
+static void add_parameters(Arena *arena, AstList declared, ApiParamKind kind, ApiParamVec *into)
+{
+    AST_EACH (parameter, declared)
+        VEC_PUSH(arena, into, (ApiParam){parameter->arg.name, kind, !ast_default_of(parameter), NULL});
+}
+
+static ApiSignature signature_of_def(Arena *arena, const AstNode *function, bool binds_self)
+{
+    const AstNode *declared = function->function.args;
+    ApiParamVec parameters = {0};
+    add_parameters(arena, declared->arguments.posonlyargs, API_PARAM_POSITIONAL_ONLY, &parameters);
+    add_parameters(arena, declared->arguments.args, API_PARAM_ORDINARY, &parameters);
+    size_t skipped = binds_self && parameters.count > 0;
+    add_parameters(arena, declared->arguments.kwonlyargs, API_PARAM_KEYWORD_ONLY, &parameters);
+    if (declared->arguments.kwarg)
+        VEC_PUSH(arena, &parameters, (ApiParam){"", API_PARAM_VAR_KEYWORD, false, NULL});
+    return (ApiSignature){skipped ? parameters.items + 1 : parameters.items,
+                          parameters.count - skipped};
+}
+
+static ArgumentList arguments_of_node(const NodeSite *site)
+{
+    CallPass *pass = site->pass;
+    const GraphNode *node = site_first(site);
+    Callee callee = callee_of_call(pass->rewrite, site->unit, node->ast);
+    ApiSignature *signature = ARENA_NEW(pass->arena, ApiSignature);
+    bool is_partial = false;
+    VALUE_EACH (atom, callee.atoms)
+        is_partial |= atom->kind == ATOM_PARTIAL;
+    if (callee.body.node)
+        *signature = signature_of_def(pass->arena, callee.body.node, callee.binds_self);
+    else if (callee.symbol && !is_partial)
+        *signature = callee.symbol->params;
+    return (ArgumentList){site, node->ast, signature};
+}
+
+bool set_args_is_done(const NodeSite *site)
+{
+    const GraphNode *node = site_first(site);
+    if (node_calls_layer(node))
+        return new_layer_has_arguments(site);
+    ArgumentList list = node->ast->kind == AST_CALL ? arguments_of_node(site) : (ArgumentList){0};
+    return list.call && arguments_are_set(&list);
+}
+
+static bool clears_in_place(const NodeSite *site)
+{
+    VEC_EACH (const ArgumentChange, change, &site->pass->rule->changes) {
+        if (string_equal(change->name, site->pass->rewrite->framework->inplace_param))
+            return true;
+    }
+    return false;
+}
+
+/* An operand that stays in the call would be evaluated once more by the new argument. */
+static bool share_operands(const ArgumentList *list, const ArgumentChange *change,
+                           TemplateValue *values)
+{
+    const NodeSite *site = list->site;
+    Rewrite *rewrite = site->pass->rewrite;
+    for (size_t i = 0; i < change->value->placeholders.count; i++) {
+        const AstNode *origin = values[i].origin;
+        if (!origin || origin == passed_for(list, change->name))
+            continue;
+        if (expression_is_inert(origin)) {
+            /* As text, since another change may replace the argument. */
+            values[i].code = code_literal(rewrite->arena,
+                                          str_copy(rewrite->arena, source_slice(site->unit->file, origin->span)));
+        } else if (!hoist_expression(unit_hoister(rewrite, site->unit), origin, NULL)) {
+            return site_decline(site, site_first(site), "an argument would be evaluated twice");
+        }
+        values[i].origin = NULL;
+    }
+    return true;
+}
+
+bool set_args_site(const NodeSite *site)
+{
+    CallPass *pass = site->pass;
+    const GraphNode *node = site_first(site);
+    if (node_calls_layer(node)) {
+        const AstNode *self = order_self_parameter(site->graph->function);
+        edit_expression(site->unit->edits, node->ast->call.func,
+                        code_format(pass->arena, "%s.%s", self->arg.name, site->new_attribute));
+        return true;
+    }
+    ArgumentList list = arguments_of_node(site);
+    if (!arguments_check(&list) || (clears_in_place(site) && !effects_allow_detaching(site, node)))
+        return false;
+    TemplateValue **values = ARENA_ARRAY(pass->arena, TemplateValue *, pass->rule->changes.count);
+    VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
+        TemplateValue **bound = &values[change - pass->rule->changes.items];
+        if (change->value &&
+            (!(*bound = values_bind(&(Binding){.site = site, .place = node}, change->value)) ||
+             !share_operands(&list, change, *bound)))
+            return false;
+    }
+    arguments_set(&list, values);
+    return true;
+}
