@@ -1,6 +1,6 @@
 /* The options of /rewrite, and their normal form. */
-#include "compiler/rewrite/rewrite.h"
 #include "compiler/rewrite/frameworks/framework.h"
+#include "compiler/rewrite/rewrite.h"
 #include "compiler/rewrite/rules/schema.h"
 
 static const char *const styles[] = {"patch", "flat", "opt", NULL};

@@ -38,6 +38,7 @@ static void make_current(Rewrite *rewrite, Unit *unit, const SourceFile *file)
         unit->tree = NULL;
         unit->scopes = NULL;
         rewrite->resolution = NULL;
+        rewrite->rebindings = NULL;
     }
     unit_discard(rewrite, unit);
 }
@@ -130,8 +131,8 @@ Resolution *rewrite_resolution(Rewrite *rewrite)
     ResolveSource *sources = ARENA_ARRAY(rewrite->arena, ResolveSource, rewrite->unit_count);
     for (size_t i = 0; i < rewrite->unit_count; i++) {
         Unit *unit = &rewrite->units[i];
-        sources[i] = (ResolveSource){.tree = unit_tree(rewrite, unit),
-                                     .scopes = unit_scopes(rewrite, unit)};
+        sources[i] =
+            (ResolveSource){.tree = unit_tree(rewrite, unit), .scopes = unit_scopes(rewrite, unit)};
     }
     rewrite->resolution = resolve_program(rewrite->comp, sources, rewrite->unit_count);
     return rewrite->resolution;
@@ -161,7 +162,8 @@ static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
 
 bool rewrite_commit(Rewrite *rewrite)
 {
-    /* Imports are placed with the old resolution, so no text becomes current before all are made. */
+    /* Imports are placed with the old resolution, so no text becomes current before all are made.
+     */
     VEC(const SourceFile *) files = {0};
     for (size_t i = 0; i < rewrite->unit_count; i++)
         VEC_PUSH(rewrite->arena, &files, edited_file(rewrite, &rewrite->units[i]));

@@ -18,14 +18,14 @@ typedef struct Additions Additions;
 typedef struct {
     size_t index; /* among the compilation's files */
     const SourceFile *sent;
-    bool is_context; /* only read: its edits, sites and diagnostics are dropped */
+    bool is_context;            /* only read: its edits, sites and diagnostics are dropped */
     const Framework *framework; /* the one it imports; else the one that most files do */
-    const SourceFile *file; /* the current text */
-    EditSet *edits;         /* of `file`, not yet committed */
-    const AstTree *tree;    /* read these two through unit_tree and unit_scopes */
+    const SourceFile *file;     /* the current text */
+    EditSet *edits;             /* of `file`, not yet committed */
+    const AstTree *tree;        /* read these two through unit_tree and unit_scopes */
     const Scopes *scopes;
-    Additions *additions; /* imports and names that the edits bring: see edit/names.h */
-    Map taken_names; /* see names_fresh_variable */
+    Additions *additions;    /* imports and names that the edits bring: see edit/names.h */
+    Map taken_names;         /* see names_fresh_variable */
     struct Hoister *hoister; /* read it through unit_hoister */
 } Unit;
 
@@ -57,8 +57,8 @@ typedef struct {
     Map revisions;          /* each SourceFile there has been, to how it came about */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see graph/rebinding.h */
-    struct CallPass *call_pass; /* of the current rule: see calls/call_pass.h */
-    Map *sent_names; /* for each unit: see calls/node_names.h */
+    struct CallPass *call_pass;    /* of the current rule: see calls/call_pass.h */
+    Map *sent_names;               /* for each unit: see calls/node_names.h */
 } Rewrite;
 
 /* Makes a unit of each of the compilation's files. */

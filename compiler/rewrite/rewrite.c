@@ -61,6 +61,7 @@ static void run_passes(Rewrite *rewrite)
     if (!mark_context(rewrite) || !rewrite_parse(rewrite))
         return;
     frameworks_detect(rewrite);
+    style_prepare(rewrite);
     if (!rules_apply(rewrite))
         return;
     style_apply(rewrite);

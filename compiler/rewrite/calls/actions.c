@@ -69,7 +69,8 @@ static bool can_give_way(const NodeSite *site, Action action)
         if (!has_value(node) && !(action == ACTION_ERASE && node->ast->kind == AST_ASSERT))
             return site_refuse(site, node, "is no operation, so nothing can take its place");
         bool is_first = link == site->links.items;
-        if (action == ACTION_REPLACE && !(is_first && template_mutates(site->pass->rewrite, template)) &&
+        if (action == ACTION_REPLACE &&
+            !(is_first && template_mutates(site->pass->rewrite, template)) &&
             !effects_allow_detaching(site, node))
             return false;
     }
@@ -80,8 +81,6 @@ bool action_is_possible(const NodeSite *site)
 {
     const GraphNode *first = site_first(site);
     const GraphNode *last = site_last(site);
-    if (ast_ancestor(first->ast, AST_JOINED_STR) || ast_ancestor(last->ast, AST_JOINED_STR))
-        return site_decline(site, first, "it stands inside an f-string");
     Action action = action_at(site);
     if (action == ACTION_REPLACE || action == ACTION_ERASE)
         return can_give_way(site, action);

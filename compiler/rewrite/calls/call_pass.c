@@ -67,9 +67,9 @@ const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t
 {
     for (size_t i = 0; i <= index && i < node->inputs.count; i++) {
         const AstNode *expression = node->inputs.items[i].expression;
-        bool is_unpacked = expression->kind == AST_STARRED ||
-                           (expression->parent->kind == AST_KEYWORD &&
-                            !expression->parent->keyword.name);
+        bool is_unpacked =
+            expression->kind == AST_STARRED ||
+            (expression->parent->kind == AST_KEYWORD && !expression->parent->keyword.name);
         if (is_unpacked) {
             site_decline(site, node, "its arguments are unpacked, so they cannot be counted");
             return NULL;
@@ -129,13 +129,14 @@ const GraphInput *node_input_named(const GraphNode *node, const char *parameter)
     return NULL;
 }
 
-const AstNode *def_around(const AstNode *node)
+const AstNode *body_around(const AstNode *node)
 {
     for (; node->parent; node = node->parent) {
-        if (ast_is_function(node->parent) && ast_is_statement(node))
+        if (ast_is_statement(node) &&
+            (ast_is_function(node->parent) || node->parent->kind == AST_CLASS_DEF))
             return node->parent;
     }
-    return NULL;
+    return node;
 }
 
 bool expression_is_literal(const AstNode *expression)

@@ -9,22 +9,22 @@ typedef struct CallPass {
     Rewrite *rewrite;
     Arena *arena;
     const Rule *rule;
-    LayerPass layers;   /* for questions about a layer's class and arguments */
-    Map graphs; /* by def */
-    Map node_names; /* by graph */
-    Map respelled;      /* the Namings that were edited in place of their calls */
-    Map matched; /* the last link of each site that is to be edited */
-    Map erased;         /* an expression, to the input that stands for it */
-    Map results;        /* a node, to the variable that keeps its result */
-    Map classes;        /* a class statement, to what new_layer.c knows of it */
-    Map defaults;       /* the text of a parameter's default, to its tree */
+    LayerPass layers; /* for questions about a layer's class and arguments */
+    Map graphs;       /* by def */
+    Map node_names;   /* by graph */
+    Map respelled;    /* the Namings that were edited in place of their calls */
+    Map matched;      /* the last link of each site that is to be edited */
+    Map erased;       /* an expression, to the input that stands for it */
+    Map results;      /* a node, to the variable that keeps its result */
+    Map classes;      /* a class statement, to what new_layer.c knows of it */
+    Map defaults;     /* the text of a parameter's default, to its tree */
 } CallPass;
 
 /* What a match that has an `as` found. */
 typedef struct {
     const char *label;
-    GraphNode *node;       /* NULL if the match asks nothing of the value */
-    const AstNode *value;  /* the input that it matched; NULL for a root or a link */
+    GraphNode *node;      /* NULL if the match asks nothing of the value */
+    const AstNode *value; /* the input that it matched; NULL for a root or a link */
 } Capture;
 
 /* One place where a rule's match holds. */
@@ -66,8 +66,8 @@ const AstNode *node_variable(const GraphNode *node);
 ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node);
 /* The input that is passed for a parameter, or NULL. */
 const GraphInput *node_input_named(const GraphNode *node, const char *parameter);
-/* The innermost def whose body holds `node`, or NULL. */
-const AstNode *def_around(const AstNode *node);
+/* The innermost def, class or module whose body holds `node`. */
+const AstNode *body_around(const AstNode *node);
 
 /* A constant, a signed one, or a tuple or list of such. */
 bool expression_is_literal(const AstNode *expression);

@@ -10,7 +10,7 @@ static bool is_layer_type(Rewrite *rewrite, const char *type)
 {
     const ApiSymbol *symbol = api_lookup(str_from(type));
     if (symbol)
-        return symbol->kind == API_LAYER || symbol->kind == API_PRIMITIVE;
+        return symbol->kind == API_LAYER;
     const Class *cls = resolve_class_named(rewrite_resolution(rewrite), type);
     return cls && cls->is_network;
 }
@@ -166,13 +166,12 @@ void calls_apply(Rewrite *rewrite)
     }
 }
 
-/* A site for a call that layers/ matched; it has no links if the call is outside any def. */
+/* A site for a call that layers/ matched; it has no links if the call is inside an f-string. */
 static NodeSite delegated_site(Rewrite *rewrite, Unit *unit, const AstNode *call)
 {
     NodeSite site = {.pass = call_pass_of(rewrite), .unit = unit, .is_delegated = true};
-    const AstNode *def = def_around(call);
-    site.graph = def ? call_pass_graph(site.pass, unit, def) : NULL;
-    GraphNode *node = def ? graph_node_at(site.graph, call) : NULL;
+    site.graph = call_pass_graph(site.pass, unit, body_around(call));
+    GraphNode *node = graph_node_at(site.graph, call);
     if (node)
         VEC_PUSH(rewrite->arena, &site.links, node);
     return site;
@@ -191,8 +190,9 @@ bool calls_edit_layer_call(Rewrite *rewrite, Unit *unit, const AstNode *call,
     site.new_attribute = new_attribute;
     if (site.links.count == 0) {
         rule_report(rewrite, RULE_NOT_EDITED, unit, call->span, rewrite->rule->where,
-                    "it is called outside any def");
+                    "it is called inside an f-string, a default or a decorator");
         return false;
     }
-    return action_is_done(&site, &(AstVec){0}) || (action_is_possible(&site) && action_apply(&site));
+    return action_is_done(&site, &(AstVec){0}) ||
+           (action_is_possible(&site) && action_apply(&site));
 }

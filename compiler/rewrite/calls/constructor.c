@@ -36,7 +36,8 @@ static void index_subclasses(Constructor *constructor, const Class *cls, Map *se
         if (map_get_pointer(seen, *subclass))
             continue;
         map_put_pointer(constructor->pass->arena, seen, *subclass, seen);
-        index_class(constructor, (*subclass)->definition.module->scopes, (*subclass)->definition.node);
+        index_class(constructor, (*subclass)->definition.module->scopes,
+                    (*subclass)->definition.node);
         index_subclasses(constructor, *subclass, seen);
     }
 }
@@ -51,12 +52,20 @@ static void index_kin(Constructor *constructor)
     index_subclasses(constructor, cls, &(Map){0});
 }
 
+const AstNode *method_around(const AstNode *function)
+{
+    while (ast_is_function(function) && !graph_class_of(function))
+        function = body_around(function);
+    return ast_is_function(function) && order_self_parameter(function) ? function : NULL;
+}
+
 Constructor *constructor_of(const NodeSite *site)
 {
     CallPass *pass = site->pass;
-    const AstNode *class_def = site->graph->class_def;
-    if (!class_def || !order_self_parameter(site->graph->function))
+    const AstNode *method = method_around(site->graph->function);
+    if (!method)
         return NULL;
+    const AstNode *class_def = graph_class_of(method);
     Constructor *constructor = map_get_pointer(&pass->classes, class_def);
     if (constructor)
         return constructor;
@@ -79,7 +88,8 @@ Constructor *constructor_of(const NodeSite *site)
 
 Name own_attribute(const Unit *unit, const AstNode *expression)
 {
-    return expression->kind == AST_ATTRIBUTE && order_is_self(unit->scopes, expression->attribute.value)
+    return expression->kind == AST_ATTRIBUTE &&
+                   order_is_self(unit->scopes, expression->attribute.value)
                ? expression->attribute.attr
                : NULL;
 }
@@ -106,7 +116,7 @@ const AstNode *constructor_assignment(const Constructor *constructor, Name attri
         const AstNode *statement = mention->parent;
         bool is_plain = (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1) ||
                         (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value);
-        if (found || !is_plain || def_around(statement) != constructor->init)
+        if (found || !is_plain || body_around(statement) != constructor->init)
             return NULL;
         found = statement;
     }
@@ -141,7 +151,7 @@ static bool builds(const Constructor *constructor, const AstNode *statement, boo
 {
     bool found = false;
     for (const AstNode *node = statement; node; node = ast_next(node, statement)) {
-        *returns |= node->kind == AST_RETURN && def_around(node) == constructor->init;
+        *returns |= node->kind == AST_RETURN && body_around(node) == constructor->init;
         found |= node->kind == AST_ATTRIBUTE &&
                  (string_equal(node->attribute.attr, "__init__") ||
                   (node->context == CONTEXT_STORE && own_attribute(constructor->unit, node)));
@@ -189,10 +199,12 @@ void constructor_add(Constructor *constructor, const AstNode *anchor, const Code
     }
     const AstNode *method = first_method(constructor->class_def);
     Str outer = source_indent_at(unit->file, method->span.start);
-    const char *inner = string_format(arena, "%.*s%.*s", STR_ARG(outer), STR_ARG(indent_step(unit->tree)));
+    const char *inner =
+        string_format(arena, "%.*s%.*s", STR_ARG(outer), STR_ARG(indent_step(unit->tree)));
     if (!constructor->added_init) {
         constructor->added_init = code_format(
-            arena, "def __init__(self, *args, **kwargs):\n%ssuper().__init__(*args, **kwargs)\n", inner);
+            arena, "def __init__(self, *args, **kwargs):\n%ssuper().__init__(*args, **kwargs)\n",
+            inner);
         edit_statement_before(unit->edits, method, constructor->added_init);
     }
     code_puts(constructor->added_init, inner);

@@ -11,10 +11,12 @@ typedef struct {
     const AstNode *init; /* NULL if the class has none of its own */
     Map mentions;        /* each attribute name in the class and its kin, to an AstVec */
     Map layers;          /* the callees of matched sites, to what replaces them: see new_layer.c */
-    Map suffixes; /* the last that each base of a new name got */
+    Map suffixes;        /* the last that each base of a new name got */
     Code *added_init;    /* the `__init__` that is being written */
 } Constructor;
 
+/* The def itself, or the one around it, that has an instance as its first parameter; or NULL. */
+const AstNode *method_around(const AstNode *function);
 /* Of the class of which the site's function is a method; NULL if it is none. */
 Constructor *constructor_of(const NodeSite *site);
 

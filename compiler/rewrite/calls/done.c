@@ -78,7 +78,8 @@ static bool keeps_inputs(const Template *template, const TemplateForm *form, con
             if (node->inputs.items[k].expression == form->found[i] && k != placeholder->input)
                 return false;
         }
-        if (placeholder->member && placeholder->kind == PLACEHOLDER_LAYER && !node_calls_layer(node)) {
+        if (placeholder->member && placeholder->kind == PLACEHOLDER_LAYER &&
+            !node_calls_layer(node)) {
             VEC_EACH (const GraphInput, input, &node->inputs) {
                 if (input->expression == form->found[i] &&
                     !string_equal(input->parameter, placeholder->member))

@@ -17,7 +17,8 @@ static const AstNode *later_reader(const NodeSite *site, const GraphNode *node)
     const Scopes *scopes = site->unit->scopes;
     const AstNode *operand = node->inputs.items[0].expression;
     const AstNode *target = node_variable(node);
-    bool rebinds = target && operand->kind == AST_NAME && !reads_other_than(scopes, operand, target);
+    bool rebinds =
+        target && operand->kind == AST_NAME && !reads_other_than(scopes, operand, target);
     VEC_EACH (const AstNode *const, read, &node->reads) {
         if (!rebinds && operand->kind == AST_NAME && *read != operand &&
             !reads_other_than(scopes, *read, operand))

@@ -7,12 +7,6 @@ typedef struct {
     VEC(Function *) reached;
 } Search;
 
-const char *class_name_around(const AstNode *node)
-{
-    const AstNode *class_def = ast_ancestor(node, AST_CLASS_DEF);
-    return class_def ? class_def->class_def.name : NULL;
-}
-
 static void reach(Search *search, const AstNode *def, Reach how)
 {
     Function *function = def ? map_get_pointer(&search->by_def, def) : NULL;
@@ -48,20 +42,22 @@ FunctionVec functions_list(Rewrite *rewrite)
         const AstNode *root = unit_tree(rewrite, unit)->root;
         for (const AstNode *node = root; node;
              node = ast_is_expression(node) ? ast_skip(node, root) : ast_next(node, root)) {
-            if (ast_is_function(node))
+            if (ast_is_function(node) || node->kind == AST_CLASS_DEF || node == root)
                 VEC_PUSH(rewrite->arena, &functions, (Function){unit, node, REACH_ELSEWHERE});
         }
     }
     Search search = {.rewrite = rewrite};
     VEC_EACH (Function, function, &functions) {
         map_put_pointer(rewrite->arena, &search.by_def, function->def, function);
-        if (rewrite_is_entry(rewrite, function->def->function.name))
+        if (ast_is_function(function->def) &&
+            rewrite_is_entry(rewrite, function->def->function.name))
             reach(&search, function->def, REACH_ENTRY);
     }
     for (size_t i = 0; i < search.reached.count; i++)
         reach_callees(&search, search.reached.items[i]);
     VEC_EACH (Function, function, &functions) {
-        if (search.reached.count == 0 && !string_equal(function->def->function.name, "__init__"))
+        if (search.reached.count == 0 && ast_is_function(function->def) &&
+            !string_equal(function->def->function.name, "__init__"))
             function->reach = REACH_ENTRY;
     }
     return functions;

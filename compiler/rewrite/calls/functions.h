@@ -21,8 +21,7 @@ typedef struct {
 
 typedef VEC(Function) FunctionVec;
 
-/* Every def, in source order. Where no file has an entry function, all count as entries. */
+/* Every def, class body and module, in source order. Where no file has an entry function, all
+ * defs but constructors count as entries. */
 FunctionVec functions_list(Rewrite *rewrite);
-/* The name of the innermost class around a node, or NULL. */
-const char *class_name_around(const AstNode *node);
 #endif

@@ -34,9 +34,10 @@ static Code *rebinding(const NodeSite *site, const GraphNode *node, const AstNod
         site_decline(site, node, "its target cannot be evaluated a second time");
         return NULL;
     }
-    Code *variable = is_parameter ? code_format(pass->arena, "%s", target->arg.name)
-                                  : code_format(pass->arena, "%.*s",
-                                                STR_ARG(source_slice(site->unit->file, target->span)));
+    Code *variable = is_parameter
+                         ? code_format(pass->arena, "%s", target->arg.name)
+                         : code_format(pass->arena, "%.*s",
+                                       STR_ARG(source_slice(site->unit->file, target->span)));
     const TemplateValue *values = values_bind(&(Binding){site, node, {variable, NULL}}, template);
     if (!values)
         return NULL;
@@ -139,7 +140,8 @@ bool insert_before_site(const NodeSite *site)
         if (expression_holds_slice(expression))
             return site_decline(site, node, "that input is a slice");
         bool is_target = expression->context != CONTEXT_LOAD;
-        if (is_target ? !insert_before_target(site, node, expression) : !wrap(site, node, expression))
+        if (is_target ? !insert_before_target(site, node, expression)
+                      : !wrap(site, node, expression))
             return false;
     }
     return true;

@@ -1,6 +1,5 @@
 #include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/calls/functions.h"
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/layers/match.h"
@@ -23,7 +22,8 @@ static Verdict verdict_if(bool holds)
 
 bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, const AstNode *at)
 {
-    const char *class_name = class_name_around(at);
+    const AstNode *class_def = at->kind == AST_CLASS_DEF ? at : ast_ancestor(at, AST_CLASS_DEF);
+    const char *class_name = class_def ? class_def->class_def.name : NULL;
     return globs_admit(&match->functions, ast_is_function(at) ? at->function.name : NULL) &&
            globs_admit(&match->classes, class_name) &&
            globs_admit(&match->files, unit->file->path) &&
@@ -44,9 +44,10 @@ const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *
     if (parameter || !callee.body.node)
         return parameter ? parameter->default_text : NULL;
     AST_EACH_CHILD (declared, callee.body.node->function.args) {
-        const AstNode *fallback = declared->kind == AST_ARG && string_equal(declared->arg.name, name)
-                                      ? ast_default_of(declared)
-                                      : NULL;
+        const AstNode *fallback =
+            declared->kind == AST_ARG && string_equal(declared->arg.name, name)
+                ? ast_default_of(declared)
+                : NULL;
         if (fallback && expression_is_literal(fallback))
             return str_copy(pass->arena, source_slice(callee.body.module->file, fallback->span));
     }
@@ -67,7 +68,7 @@ static Verdict value_verdict(Value value, const json_t *wanted)
 }
 
 static Verdict expression_verdict(CallPass *pass, Unit *unit, const AstNode *expression,
-                           const json_t *wanted)
+                                  const json_t *wanted)
 {
     const Resolution *resolution = pass->layers.resolution;
     const Scopes *scopes = unit_scopes(pass->rewrite, unit);
@@ -82,7 +83,8 @@ static Verdict expression_verdict(CallPass *pass, Unit *unit, const AstNode *exp
     if (expression->kind != AST_ATTRIBUTE || !order_is_self(scopes, expression->attribute.value))
         return VERDICT_UNDECIDED;
     const Class *cls = resolve_class_at(resolution, ast_ancestor(expression, AST_CLASS_DEF));
-    return cls ? value_verdict(resolve_attribute(resolution, cls, expression->attribute.attr), wanted)
+    return cls ? value_verdict(resolve_attribute(resolution, cls, expression->attribute.attr),
+                               wanted)
                : VERDICT_UNDECIDED;
 }
 
@@ -121,9 +123,9 @@ static Verdict arguments_of_call(Attempt *attempt, const Match *match, const Gra
          item = json_object_iter_next((json_t *)match->args, item)) {
         Verdict one = argument_of_call(attempt, match, node, json_object_iter_key(item));
         if (one == VERDICT_UNDECIDED)
-            attempt->doubt = string_format(attempt->site.pass->arena,
-                                           "its `%s` is not a known constant",
-                                           json_object_iter_key(item));
+            attempt->doubt =
+                string_format(attempt->site.pass->arena, "its `%s` is not a known constant",
+                              json_object_iter_key(item));
         verdict = both(verdict, one);
     }
     return verdict;
@@ -132,9 +134,12 @@ static Verdict arguments_of_call(Attempt *attempt, const Match *match, const Gra
 /* The classes whose constructions and instances a rule on a class leaves to layers/. */
 static bool is_layer_class(const Class *cls)
 {
-    return cls->is_network || cls->has_unknown_base ||
-           (cls->framework_base && cls->framework_base->kind == API_PRIMITIVE) ||
-           (!cls->definition.node && !cls->symbol);
+    return cls->is_network || cls->has_unknown_base || (!cls->definition.node && !cls->symbol);
+}
+
+static bool is_primitive(const Class *cls)
+{
+    return cls->framework_base && cls->framework_base->kind == API_PRIMITIVE;
 }
 
 static bool picks_layer_calls(const CallPass *pass)
@@ -167,7 +172,8 @@ static Verdict match_instance(Attempt *attempt, const Match *match, const GraphN
     Verdict arguments =
         verdict == VERDICT_NO ? verdict : match_arguments(&pass->layers, match, built, &name);
     if (arguments != VERDICT_NO && arguments != VERDICT_YES)
-        attempt->doubt = string_format(pass->arena, "the layer's `%s` is not always one constant", name);
+        attempt->doubt =
+            string_format(pass->arena, "the layer's `%s` is not always one constant", name);
     return both(verdict, arguments);
 }
 
@@ -189,10 +195,11 @@ static Verdict match_atom(Attempt *attempt, const Match *match, const GraphNode 
     if (atom->kind == ATOM_INSTANCE)
         return match_instance(attempt, match, node, atom->construction);
     const Atom *inner = atom_unwrapped(atom);
-    if ((inner->kind == ATOM_CLASS && is_layer_class(inner->cls)) ||
+    if ((inner->kind == ATOM_CLASS && (is_layer_class(inner->cls) || is_primitive(inner->cls))) ||
         (inner->kind == ATOM_FOREIGN && map_get_pointer(&pass->respelled, inner->naming)))
         return VERDICT_NO;
-    return match_function(attempt, match, node, atom_qualified_name(pass->layers.resolution, inner));
+    return match_function(attempt, match, node,
+                          atom_qualified_name(pass->layers.resolution, inner));
 }
 
 /* `type`, `attr` and `args`, which must hold for all that the node may call. */
@@ -225,7 +232,8 @@ static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNod
 static bool has_name(Attempt *attempt, const Match *match, const GraphNode *node)
 {
     VEC_EACH (const char *const, name, &match->nodes) {
-        if (map_get(node_names_of(attempt->site.pass, attempt->site.graph), str_from(*name)) == node)
+        if (map_get(node_names_of(attempt->site.pass, attempt->site.graph), str_from(*name)) ==
+            node)
             return true;
     }
     return match->nodes.count == 0;
@@ -244,7 +252,8 @@ static Verdict match_input(Attempt *attempt, const Match *match, const GraphInpu
 {
     NodeSite *site = &attempt->site;
     if (asks_nothing(match)) {
-        VEC_PUSH(site->pass->arena, &site->captures, (Capture){match->label, NULL, input->expression});
+        VEC_PUSH(site->pass->arena, &site->captures,
+                 (Capture){match->label, NULL, input->expression});
         return VERDICT_YES;
     }
     if (!input->source)
@@ -261,7 +270,8 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
         !has_name(attempt, match, node) || match->inputs.count > node->inputs.count)
         return VERDICT_NO;
     Verdict verdict = match_callee(attempt, match, node);
-    if (verdict == VERDICT_NO || !match_admits(site->pass, match, site->unit, site->graph->function))
+    if (verdict == VERDICT_NO ||
+        !match_admits(site->pass, match, site->unit, site->graph->function))
         return VERDICT_NO;
     for (size_t i = 0; i < match->inputs.count && verdict != VERDICT_NO; i++) {
         if (match->inputs.items[i])

@@ -3,8 +3,8 @@
 #define COMPILER_REWRITE_CALLS_MATCH_NODES_H
 #include "compiler/rewrite/calls/call_pass.h"
 
-/* Whether `class`, `function` and `file`, and the `class` option, admit code in this def. With no
- * def, `at` is any node outside one. */
+/* Whether `class`, `function` and `file`, and the `class` option, admit the code in a def, class
+ * or module, or else at any other node. */
 bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, const AstNode *at);
 /* Appends the sites in order of evaluation, and warns of those that cannot be decided. */
 void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites);

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/calls/set_args.h"
 #include "compiler/rewrite/calls/values.h"
 #include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/styles/style.h"
 
@@ -111,7 +112,8 @@ static bool is_used_outside(const Constructor *constructor, const Construction *
     VEC_EACH (const Use, use, &built->uses) {
         bool is_inside = use->at.module->file == constructor->unit->file &&
                          span_contains(constructor->class_def->span, use->at.node->span);
-        if (!is_inside && (use->kind == USE_CALL || use->kind == USE_READ || use->kind == USE_WRITE))
+        if (!is_inside &&
+            (use->kind == USE_CALL || use->kind == USE_READ || use->kind == USE_WRITE))
             return true;
     }
     return false;
@@ -179,7 +181,8 @@ static bool reaches_anchor(const Build *build, const Held *held, const AstNode *
 {
     return build->anchor && held->assignment &&
            ast_block_of(build->anchor) == ast_block_of(held->assignment) &&
-           expression_survives(build->site->pass->rewrite, build->site->unit, expression, build->anchor);
+           expression_survives(build->site->pass->rewrite, build->site->unit, expression,
+                               build->anchor);
 }
 
 static bool call_template_reads(const NodeSite *site, const GraphNode *node)
@@ -207,7 +210,8 @@ static bool choose_anchor(Build *build)
     }
     const Template *layer = site->pass->rule->layer;
     return !blocked || !layer || layer->placeholders.count == 0 ||
-           site_decline(site, site_first(site), "the constructor may return before it builds the layer");
+           site_decline(site, site_first(site),
+                        "the constructor may return before it builds the layer");
 }
 
 /* `self.blocks[0]` as the constructor would spell it; NULL for a loop variable and the like. */
@@ -237,8 +241,9 @@ static const Code *setting_of_call(const Build *build, const GraphNode *node, co
     if (expression_is_literal(value))
         return code_of(site->pass->arena, value);
     Name attribute = own_attribute(site->unit, value);
-    return constructor_assignment(build->constructor, attribute) ? layer_in_constructor(build, value)
-                                                                 : NULL;
+    return constructor_assignment(build->constructor, attribute)
+               ? layer_in_constructor(build, value)
+               : NULL;
 }
 
 static TemplateValue argument_value(const Build *build, const Held *held, const char *name)
@@ -252,7 +257,8 @@ static TemplateValue argument_value(const Build *build, const Held *held, const 
         (held->is_owned || expression_is_repeatable(written)))
         return (TemplateValue){code_of(site->pass->arena, written),
                                expression_is_repeatable(written) ? NULL : written};
-    const Code *layer = held->is_owned ? NULL : layer_in_constructor(build, held->node->ast->call.func);
+    const Code *layer =
+        held->is_owned ? NULL : layer_in_constructor(build, held->node->ast->call.func);
     return (TemplateValue){layer_argument_code(site, held->node, layer, name), NULL};
 }
 
@@ -300,7 +306,8 @@ static TemplateValue *bind_in_constructor(const Build *build, const Template *te
     const NodeSite *site = build->site;
     CallPass *pass = site->pass;
     keep_what_is_read(build, template);
-    TemplateValue *values = ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
+    TemplateValue *values =
+        ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
     VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
         const Held *held = find_held(build, site_capture(site, placeholder->label)->node);
         if (!held || (!node_calls_layer(held->node) && !placeholder->member)) {
@@ -332,7 +339,8 @@ static const char *choose_attribute(const Build *build)
     if (first->is_owned && (!rule->name || string_equal(rule->name, first->attribute)))
         return first->attribute;
     if (!rule->name) {
-        const char *name = rule->layer ? graph_last_name(rule->layer->tree->root) : first->attribute;
+        const char *name =
+            rule->layer ? graph_last_name(rule->layer->tree->root) : first->attribute;
         return constructor_fresh_attribute(constructor,
                                            name ? snake_case(site->pass->arena, name) : "layer");
     }
@@ -369,8 +377,8 @@ static void write_assignment(const Build *build, const char *attribute, const Co
     }
     if (is_placed)
         return;
-    Code *statement = code_format(build->site->pass->arena, "%s.%s = ",
-                                  constructor_self(build->constructor), attribute);
+    Code *statement = code_format(build->site->pass->arena,
+                                  "%s.%s = ", constructor_self(build->constructor), attribute);
     code_append(statement, value, PRECEDENCE_LAMBDA);
     constructor_add(build->constructor, build->anchor, statement);
 }
@@ -498,6 +506,14 @@ bool new_layer_build(NodeSite *site)
     return true;
 }
 
+Code *new_layer_code(const NodeSite *site)
+{
+    const AstNode *method = method_around(site->graph->function);
+    return code_format(site->pass->arena, "%s.%s",
+                       method ? order_self_parameter(method)->arg.name : "self",
+                       site->new_attribute);
+}
+
 bool new_layer_is(const NodeSite *site, const Rule *rule, const AstNode *expression)
 {
     const Constructor *constructor = constructor_of(site);
@@ -508,9 +524,11 @@ bool new_layer_is(const NodeSite *site, const Rule *rule, const AstNode *express
         const AstNode *statement = mentions->items[i]->parent;
         if (mentions->items[i]->context != CONTEXT_STORE ||
             (statement->kind != AST_ASSIGN && statement->kind != AST_ANN_ASSIGN) ||
-            ast_ancestor(statement, AST_MODULE) != site->unit->tree->root || !assigned_value(statement))
+            ast_ancestor(statement, AST_MODULE) != site->unit->tree->root ||
+            !assigned_value(statement))
             continue;
-        if (!template_matches(site->pass->rewrite, site->unit, rule->layer, assigned_value(statement), NULL))
+        if (!template_matches(site->pass->rewrite, site->unit, rule->layer,
+                              assigned_value(statement), NULL))
             return false;
         assignments++;
     }

@@ -15,6 +15,8 @@ bool new_layer_is_needed(const NodeSite *site);
 void new_layer_announce(NodeSite *site);
 /* Sets the site's `new_attribute`. False after a diagnostic. */
 bool new_layer_build(NodeSite *site);
+/* How the site's function spells the new layer. */
+Code *new_layer_code(const NodeSite *site);
 
 /* Whether an expression names an attribute that holds the rule's `layer`. */
 bool new_layer_is(const NodeSite *site, const Rule *rule, const AstNode *expression);

@@ -79,7 +79,8 @@ static void recall(CallPass *pass, const Graph *graph, bool survivors, Map *name
     const Unit *unit = graph->unit;
     for (size_t i = graph->nodes.count; i-- > 0;) {
         GraphNode *node = graph->nodes.items[i];
-        Span span = rewrite_span_as_sent(pass->rewrite, unit->file, token_of(unit->file, node->ast));
+        Span span =
+            rewrite_span_as_sent(pass->rewrite, unit->file, token_of(unit->file, node->ast));
         const char *name = map_get(&pass->rewrite->sent_names[unit->index], key_of(&span));
         if (name && (span.end - span.start == 1) == survivors && !map_get(names, str_from(name)))
             map_put(pass->arena, names, str_from(name), node);

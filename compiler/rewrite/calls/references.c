@@ -56,27 +56,18 @@ static void respell(CallPass *pass, Unit *unit, const Naming *naming)
 static void report_unreached(CallPass *pass, Unit *unit, const Naming *naming)
 {
     VEC_EACH (const Use, use, &naming->uses) {
-        bool is_outside = use->kind == USE_CALL && !def_around(use->at.node);
-        if (!is_outside && use->kind != USE_ESCAPE)
+        bool is_sealed = use->kind == USE_CALL && ast_ancestor(use->at.node, AST_JOINED_STR);
+        if (!is_sealed && use->kind != USE_ESCAPE)
             continue;
         if (pass->rule->action == ACTION_FORBID && !pass->rule->match.args)
             rewrite_record_site(pass->rewrite, unit, naming->at.node->span);
         else
             rule_report(pass->rewrite, RULE_NOT_EDITED, unit, naming->at.node->span,
                         pass->rule->where,
-                        is_outside ? "it is called outside any def"
-                                   : "it is handed to code that was not submitted, which calls it");
+                        is_sealed ? "it is called inside an f-string"
+                                  : "it is handed to code that was not submitted, which calls it");
         return;
     }
-}
-
-/* The only call of a module-level lambda can have its callee respelled too. */
-static bool is_plain_call_outside_defs(const Naming *naming, const Placeholder *operand)
-{
-    const AstNode *call = naming->at.node->parent;
-    return operand && is_called_directly(naming->at.node) && !def_around(call) && !naming->computed &&
-           (operand->kind == PLACEHOLDER_ARGS ||
-            (call->call.args.count == 1 && call->call.keywords.count == 0 && !call_unpacks(call)));
 }
 
 void references_apply(CallPass *pass)
@@ -92,7 +83,7 @@ void references_apply(CallPass *pass)
         Unit *unit = rewrite_unit_of(pass->rewrite, naming->at.module->file);
         if (unit->is_context || !match_admits(pass, match, unit, naming->at.node))
             continue;
-        if (can_respell(naming, operand) || is_plain_call_outside_defs(naming, operand))
+        if (can_respell(naming, operand))
             respell(pass, unit, naming);
         else
             report_unreached(pass, unit, naming);

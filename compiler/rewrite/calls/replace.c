@@ -146,13 +146,15 @@ static bool replace_callee(const NodeSite *site, const GraphNode *node, const Te
             return false;
     }
     Rewrite *rewrite = site->pass->rewrite;
-    edit_expression(site->unit->edits, call->call.func,
-                    template_expand_part(rewrite, site->unit, call, template, root->call.func, values));
+    edit_expression(
+        site->unit->edits, call->call.func,
+        template_expand_part(rewrite, site->unit, call, template, root->call.func, values));
     drop_arguments(site, call, template, kept, keeps_all);
     for (const AstNode *part = added; part; part = part->next_sibling) {
         Code *argument = code_create(rewrite->arena);
         bool is_plain = ast_is_expression(part) && part->kind != AST_STARRED;
-        code_append(argument, template_expand_part(rewrite, site->unit, call, template, part, values),
+        code_append(argument,
+                    template_expand_part(rewrite, site->unit, call, template, part, values),
                     is_plain ? PRECEDENCE_LAMBDA : PRECEDENCE_YIELD);
         edit_append_argument(site->unit->edits, call, argument);
     }

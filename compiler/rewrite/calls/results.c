@@ -111,8 +111,8 @@ GraphNode *result_find(const NodeSite *site, const char *name, const GraphNode *
     if (!node) {
         Nearest nearest = {.wanted = name};
         node_names_offer(pass, site->graph, &nearest);
-        rule_report(pass->rewrite, RULE_UNKNOWN_NODE, site->unit, user->ast->span, pass->rule->where,
-                    name, rule_suggestion(pass->rewrite, nearest.best));
+        rule_report(pass->rewrite, RULE_UNKNOWN_NODE, site->unit, user->ast->span,
+                    pass->rule->where, name, rule_suggestion(pass->rewrite, nearest.best));
         return NULL;
     }
     const char *reason = obstacle(site, node, user);

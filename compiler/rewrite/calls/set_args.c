@@ -4,7 +4,6 @@
 #include "compiler/rewrite/calls/values.h"
 #include "compiler/rewrite/edit/syntax.h"
 #include "compiler/rewrite/graph/hoist.h"
-#include "compiler/rewrite/graph/order.h"
 
 typedef VEC(ApiParam) ApiParamVec;
 
@@ -181,7 +180,8 @@ bool arguments_are_set(const ArgumentList *list)
 static void add_parameters(Arena *arena, AstList declared, ApiParamKind kind, ApiParamVec *into)
 {
     AST_EACH (parameter, declared)
-        VEC_PUSH(arena, into, (ApiParam){parameter->arg.name, kind, !ast_default_of(parameter), NULL});
+        VEC_PUSH(arena, into,
+                 (ApiParam){parameter->arg.name, kind, !ast_default_of(parameter), NULL});
 }
 
 static ApiSignature signature_of_def(Arena *arena, const AstNode *function, bool binds_self)
@@ -244,8 +244,9 @@ static bool share_operands(const ArgumentList *list, const ArgumentChange *chang
             continue;
         if (expression_is_inert(origin)) {
             /* As text, since another change may replace the argument. */
-            values[i].code = code_literal(rewrite->arena,
-                                          str_copy(rewrite->arena, source_slice(site->unit->file, origin->span)));
+            values[i].code = code_literal(
+                rewrite->arena,
+                str_copy(rewrite->arena, source_slice(site->unit->file, origin->span)));
         } else if (!hoist_expression(unit_hoister(rewrite, site->unit), origin, NULL)) {
             return site_decline(site, site_first(site), "an argument would be evaluated twice");
         }
@@ -259,9 +260,7 @@ bool set_args_site(const NodeSite *site)
     CallPass *pass = site->pass;
     const GraphNode *node = site_first(site);
     if (node_calls_layer(node)) {
-        const AstNode *self = order_self_parameter(site->graph->function);
-        edit_expression(site->unit->edits, node->ast->call.func,
-                        code_format(pass->arena, "%s.%s", self->arg.name, site->new_attribute));
+        edit_expression(site->unit->edits, node->ast->call.func, new_layer_code(site));
         return true;
     }
     ArgumentList list = arguments_of_node(site);

@@ -1,8 +1,8 @@
 #include "compiler/rewrite/calls/values.h"
 #include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/results.h"
 #include "compiler/rewrite/graph/hoist.h"
-#include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/layers/arguments.h"
 
 /* What a placeholder stands for, before anything is edited for it. One member is set. */
@@ -85,7 +85,8 @@ static bool find_layer_argument(const NodeSite *site, const GraphNode *node,
     if (!layer_has_parameter(site, node, placeholder))
         return false;
     const AstNode *callee = node->ast->call.func;
-    const Code *layer = expression_is_repeatable(callee) ? code_of(site->pass->arena, callee) : NULL;
+    const Code *layer =
+        expression_is_repeatable(callee) ? code_of(site->pass->arena, callee) : NULL;
     source->value.code = layer_argument_code(site, node, layer, placeholder->member);
     return source->value.code ||
            site_decline(site, node,
@@ -98,7 +99,8 @@ static bool find_call_argument(const NodeSite *site, const GraphNode *node,
                                const Placeholder *placeholder, Source *source)
 {
     const GraphInput *input = node_input_named(node, placeholder->member);
-    const char *fallback = node_parameter_default(site->pass, site->unit, node, placeholder->member);
+    const char *fallback =
+        node_parameter_default(site->pass, site->unit, node, placeholder->member);
     if (input)
         source->operand = input->expression;
     else if (fallback)
@@ -106,9 +108,9 @@ static bool find_call_argument(const NodeSite *site, const GraphNode *node,
     if (input || fallback)
         return true;
     if (node->symbol && api_param(&node->symbol->params, placeholder->member))
-        return site_decline(site, node,
-                            string_format(site->pass->arena, "the value of `%s` is not known",
-                                          placeholder->text));
+        return site_decline(
+            site, node,
+            string_format(site->pass->arena, "the value of `%s` is not known", placeholder->text));
     Nearest nearest = {.wanted = placeholder->member};
     VEC_EACH (const GraphInput, given, &node->inputs) {
         if (given->parameter)
@@ -130,9 +132,8 @@ static bool find_layer(const NodeSite *site, const Placeholder *placeholder, Sou
         source->operand = node->ast->call.func;
     else if (!placeholder->member)
         source->operand = capture->value;
-    return source->operand ||
-           unbound(site, site_first(site), placeholder,
-                   node && node->ast->kind == AST_CALL ? "$callee" : "$0");
+    return source->operand || unbound(site, site_first(site), placeholder,
+                                      node && node->ast->kind == AST_CALL ? "$callee" : "$0");
 }
 
 static bool find_input(const Binding *binding, const Placeholder *placeholder, Source *source)
@@ -218,9 +219,7 @@ static bool find_source(const Binding *binding, const Placeholder *placeholder, 
     case PLACEHOLDER_NEW:
         break;
     }
-    const AstNode *self = order_self_parameter(site->graph->function);
-    source->value.code = code_format(site->pass->arena, "%s.%s", self ? self->arg.name : "self",
-                                     site->new_attribute);
+    source->value.code = new_layer_code(site);
     return true;
 }
 
@@ -230,7 +229,8 @@ static bool is_quotable(const Binding *binding, const AstNode *operand)
     const AstNode *statement = binding->place->statement;
     return ast_statement_of(operand) == statement ||
            (expression_is_inert(operand) &&
-            expression_survives(binding->site->pass->rewrite, binding->site->unit, operand, statement));
+            expression_survives(binding->site->pass->rewrite, binding->site->unit, operand,
+                                statement));
 }
 
 static TemplateValue value_of(const Binding *binding, const Source *source)
@@ -261,7 +261,8 @@ TemplateValue *values_bind(const Binding *binding, const Template *template)
         const AstNode *operand = sources[i].operand;
         if (operand && !is_quotable(binding, operand) &&
             !hoist_is_possible(site->pass->rewrite, site->unit, operand)) {
-            site_decline(site, binding->place, "an operand of the pattern cannot be kept until here");
+            site_decline(site, binding->place,
+                         "an operand of the pattern cannot be kept until here");
             return NULL;
         }
     }

@@ -28,8 +28,8 @@ static void add_arguments(Plan *plan, AstList nodes)
 {
     const SourceFile *file = plan->edits->file;
     AST_EACH (node, nodes) {
-        Span span = layout_shares_parentheses(node) ? plan->inside
-                                                    : span_with_parentheses(file, node);
+        Span span =
+            layout_shares_parentheses(node) ? plan->inside : span_with_parentheses(file, node);
         uint32_t next = layout_next_token(file, span.end);
         uint32_t after = file->text.data[next] == ',' ? next + 1 : span.end;
         VEC_PUSH(plan->edits->arena, &plan->arguments, (Argument){node, span, after, false});
@@ -83,7 +83,8 @@ static void remove_forwards(Plan *plan, const Argument *argument)
     } else {
         uint32_t start = argument->span.start;
         bool follows_kept = argument > plan->arguments.items && !argument[-1].removed;
-        put(plan, follows_kept && file->text.data[start - 1] == ' ' ? start - 1 : start, rest, NULL);
+        put(plan, follows_kept && file->text.data[start - 1] == ' ' ? start - 1 : start, rest,
+            NULL);
     }
 }
 

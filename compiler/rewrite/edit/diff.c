@@ -76,7 +76,7 @@ static void find_changes(Diff *diff, DiffOrigin *origin, const void *context)
 {
     size_t old = 0; /* the first lines not yet accounted for */
     size_t new = 0;
-    for (size_t line = 0; line < diff->new.count && old < diff->old.count; line++) {
+    for (size_t line = 0; line < diff->new.count &&old < diff->old.count; line++) {
         size_t source = old;
         if (line != new || !same_line(diff, old, line) || line_at(&diff->new, line).length <= 2)
             source = line_holding(&diff->old, origin(context, diff->new.starts.items[line]));

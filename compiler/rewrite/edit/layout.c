@@ -169,7 +169,9 @@ static uint32_t gap_start(const SourceFile *file, const AstNode *expression)
 
 Span span_with_parentheses(const SourceFile *file, const AstNode *expression)
 {
-    enum { MOST = 200 }; /* CPython's own limit */
+    enum {
+        MOST = 200
+    }; /* CPython's own limit */
     Span span = expression->span;
     if (file->text.data[layout_next_token(file, span.end)] != ')' || !ast_is_expression(expression))
         return span;

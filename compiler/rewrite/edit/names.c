@@ -16,8 +16,8 @@ typedef struct {
 typedef VEC(Binding) BindingVec;
 
 struct Additions {
-    ImportVec wanted;   /* added if an edit uses the name */
-    ImportVec required; /* added anyway */
+    ImportVec wanted;    /* added if an edit uses the name */
+    ImportVec required;  /* added anyway */
     BindingVec bindings; /* of `wanted` */
     StringVec definitions;
     Map scope_bindings; /* Scope to BindingVec */
@@ -93,7 +93,8 @@ const char *names_canonical(Rewrite *rewrite, const char *qualified)
 static const char *absolute_target(Rewrite *rewrite, const Unit *unit, const char *target)
 {
     size_t level = strspn(target, ".");
-    const Module *module = level ? resolve_module_of(rewrite_resolution(rewrite), unit->file) : NULL;
+    const Module *module =
+        level ? resolve_module_of(rewrite_resolution(rewrite), unit->file) : NULL;
     if (!module)
         return target;
     Str package = str_from(module->name);
@@ -131,7 +132,8 @@ static void add_bindings(Rewrite *rewrite, const Unit *unit, const Variable *var
         }
         Import import = import_of(rewrite->arena, *definition);
         Binding binding = binding_of(rewrite, unit, &import);
-        if (bindings->count > first && !string_equal(bindings->items[first].target, binding.target)) {
+        if (bindings->count > first &&
+            !string_equal(bindings->items[first].target, binding.target)) {
             bindings->count = first;
             return;
         }
@@ -276,7 +278,8 @@ static Choice add_import(const Spelling *spelling, Import import)
     if (is_used_undefined(spelling, &binding))
         return (Choice){binding.name, rest_after(spelling, &binding)};
     if (is_taken(spelling, binding.name) && !binds_alike(spelling, &binding)) {
-        const char *base = import.member || import.alias ? binding.name : dotted_last(import.module);
+        const char *base =
+            import.member || import.alias ? binding.name : dotted_last(import.module);
         import.alias = intern_string(rewrite->comp, base);
         for (size_t n = 1; is_taken(spelling, import.alias); n++)
             import.alias =

@@ -14,7 +14,8 @@ void edit_statement_before_ranked(EditSet *edits, const AstNode *statement, cons
 /* Leaves `pass` if the block would be empty. */
 void edit_remove_statement(EditSet *edits, const AstNode *statement);
 
-/* `argument` is one of the call's `args` or `keywords`. Any number of each may be made to a call. */
+/* `argument` is one of the call's `args` or `keywords`. Any number of each may be made to a call.
+ */
 void edit_remove_argument(EditSet *edits, const AstNode *call, const AstNode *argument);
 /* `code` is the whole argument, as in `eps=1e-3`. It goes last. */
 void edit_append_argument(EditSet *edits, const AstNode *call, const Code *code);

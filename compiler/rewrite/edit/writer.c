@@ -207,10 +207,9 @@ static void write_operand(Writer *writer, const Piece *piece)
 {
     bool quotes = piece->kind != PIECE_CODE;
     Edit *edit = quotes ? edit_of(writer->edits, piece->span, level_quoted_by(piece)) : NULL;
-    bool parenthesise =
-        (piece->needed > PRECEDENCE_YIELD &&
-         piece_precedence(writer->edits, piece) < piece->needed) ||
-        (quotes && !edit && breaks_line_outside_brackets(writer, piece->span));
+    bool parenthesise = (piece->needed > PRECEDENCE_YIELD &&
+                         piece_precedence(writer->edits, piece) < piece->needed) ||
+                        (quotes && !edit && breaks_line_outside_brackets(writer, piece->span));
     if (parenthesise)
         write_text(writer, STR("("));
     if (!quotes)

@@ -206,8 +206,9 @@ static Code *write_part(const Expansion *expansion)
             continue;
         bool is_empty = placeholder->kind == PLACEHOLDER_ARGS && node != expansion->part &&
                         expansion->values[i].code->pieces.count == 0;
-        VEC_PUSH(arena, &slots,
-                 (Slot){is_empty ? span_with_comma(template, node) : node->span, placeholder, NULL});
+        VEC_PUSH(
+            arena, &slots,
+            (Slot){is_empty ? span_with_comma(template, node) : node->span, placeholder, NULL});
     }
     VEC_EACH (const TemplateName, name, &template->names) {
         if (span_contains(whole, name->node->span))

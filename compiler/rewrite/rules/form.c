@@ -41,7 +41,8 @@ static bool same_placeholder(Comparison *comparison, const Placeholder *placehol
     const Placeholder *items = comparison->template->placeholders.items;
     const AstNode **found = comparison->form->found;
     for (size_t i = 0; i < comparison->template->placeholders.count; i++) {
-        if (found[i] && string_equal(items[i].text, placeholder->text) && !ast_equal(found[i], node))
+        if (found[i] && string_equal(items[i].text, placeholder->text) &&
+            !ast_equal(found[i], node))
             return false;
     }
     found[placeholder - items] = node;
@@ -147,8 +148,8 @@ static const AstNode *lambda_operand(const Scopes *scopes, const AstNode *node)
     const Variable *variable = node->kind == AST_NAME ? scopes_variable(scopes, node) : NULL;
     const AstNode *lambda = variable ? variable->scope->node : NULL;
     const AstNode *call = lambda && lambda->kind == AST_LAMBDA ? lambda->parent : NULL;
-    bool is_applied = call && call->kind == AST_CALL && call->call.func == lambda &&
-                      call->call.args.count == 1;
+    bool is_applied =
+        call && call->kind == AST_CALL && call->call.func == lambda && call->call.args.count == 1;
     return is_applied ? call->call.args.items[0] : node;
 }
 

@@ -72,9 +72,9 @@ static void check_operator(Rewrite *rewrite, const char *type, const char *where
             nearest_offer(&nearest, info->in_place);
     }
     if (!string_equal(nearest.best, nearest.wanted))
-        rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, where, "Python", type,
-                    rule_suggestion(rewrite,
-                                    string_format(rewrite->arena, "operator.%s", nearest.best)));
+        rule_report(
+            rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, where, "Python", type,
+            rule_suggestion(rewrite, string_format(rewrite->arena, "operator.%s", nearest.best)));
 }
 
 static void check_type(Rewrite *rewrite, const char *type, const char *where)

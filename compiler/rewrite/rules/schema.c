@@ -269,7 +269,9 @@ static json_t *normalise_erase(const json_t *erase, const char *where, Refusal *
 /* The shortest literal that reads back as `value`, and is a float. */
 static json_t *float_literal(double value)
 {
-    enum { MOST_DIGITS = 17 };
+    enum {
+        MOST_DIGITS = 17
+    };
     char text[40];
     for (int digits = 1; digits <= MOST_DIGITS; digits++) {
         (void)snprintf(text, sizeof text, "%.*g", digits, value);
@@ -304,8 +306,8 @@ static json_t *normalise_set_args(const json_t *arguments, const char *where, Re
     json_t *value;
     json_object_foreach ((json_t *)arguments, name, value) {
         if (!is_identifier(name))
-            return refused(result, refuse(refusal, "%s: \"%.80s\" is not a parameter's name", where,
-                                          name));
+            return refused(result,
+                           refuse(refusal, "%s: \"%.80s\" is not a parameter's name", where, name));
         char path[PATH_SIZE];
         (void)snprintf(path, sizeof path, "%.100s.%.80s", where, name);
         json_t *template = normalise_argument(value, path, refusal);

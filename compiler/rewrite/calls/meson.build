@@ -1,0 +1,18 @@
+compiler_sources += files(
+  'actions.c',
+  'call_pass.c',
+  'calls.c',
+  'constructor.c',
+  'done.c',
+  'effects.c',
+  'functions.c',
+  'insert.c',
+  'match_nodes.c',
+  'new_layer.c',
+  'node_names.c',
+  'references.c',
+  'replace.c',
+  'results.c',
+  'set_args.c',
+  'values.c',
+)
