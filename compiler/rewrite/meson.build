@@ -13,13 +13,10 @@ subdir('parsers')
 subdir('rules')
 subdir('styles')
 if fs.exists('resolve/meson.build')
-  subdir('resolve')
-endif
-if fs.exists('layers/meson.build')
   subdir('calls')
   subdir('layers')
-endif
-if not fs.exists('resolve/meson.build') or not fs.exists('layers/meson.build')
+  subdir('resolve')
+else
   compiler_dependencies += declare_dependency(
     link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all', '-Wl,--warn-unresolved-symbols'],
   )

@@ -56,10 +56,10 @@ static Reach reach_needed(const Match *match)
 /* The graphs of the functions in which a match is sought. */
 typedef VEC(const Graph *) GraphVec;
 
-static GraphVec graphs_to_search(CallPass *pass, const FunctionVec *functions, Reach reach)
+static GraphVec graphs_to_search(CallPass *pass, const BodyVec *functions, Reach reach)
 {
     GraphVec graphs = {0};
-    VEC_EACH (const Function, function, functions) {
+    VEC_EACH (const Body, function, functions) {
         Unit *unit = function->unit;
         if (function->reach >= reach && !unit->is_context &&
             unit->framework == pass->rewrite->framework &&
@@ -91,7 +91,7 @@ static const char *missing_node(CallPass *pass, const Match *match, const GraphV
 static NodeSiteVec find_sites(CallPass *pass)
 {
     const Match *match = &pass->rule->match;
-    FunctionVec functions = functions_list(pass->rewrite);
+    BodyVec functions = functions_list(pass->rewrite);
     Reach reach = reach_needed(match);
     GraphVec graphs = graphs_to_search(pass, &functions, reach);
     /* An entry function may only hand over to another method, which has the node. */

@@ -4,19 +4,19 @@
 typedef struct {
     Rewrite *rewrite;
     Map by_def;
-    VEC(Function *) reached;
+    VEC(Body *) reached;
 } Search;
 
 static void reach(Search *search, const AstNode *def, Reach how)
 {
-    Function *function = def ? map_get_pointer(&search->by_def, def) : NULL;
+    Body *function = def ? map_get_pointer(&search->by_def, def) : NULL;
     if (!function || function->reach != REACH_ELSEWHERE)
         return;
     function->reach = how;
     VEC_PUSH(search->rewrite->arena, &search->reached, function);
 }
 
-static void reach_callees(Search *search, const Function *function)
+static void reach_callees(Search *search, const Body *function)
 {
     const AstNode *def = function->def;
     for (const AstNode *node = def->first_child; node; node = ast_next(node, def)) {
@@ -34,20 +34,20 @@ static void reach_callees(Search *search, const Function *function)
     }
 }
 
-FunctionVec functions_list(Rewrite *rewrite)
+BodyVec functions_list(Rewrite *rewrite)
 {
-    FunctionVec functions = {0};
+    BodyVec functions = {0};
     for (size_t i = 0; i < rewrite->unit_count; i++) {
         Unit *unit = &rewrite->units[i];
         const AstNode *root = unit_tree(rewrite, unit)->root;
         for (const AstNode *node = root; node;
              node = ast_is_expression(node) ? ast_skip(node, root) : ast_next(node, root)) {
             if (ast_is_function(node) || node->kind == AST_CLASS_DEF || node == root)
-                VEC_PUSH(rewrite->arena, &functions, (Function){unit, node, REACH_ELSEWHERE});
+                VEC_PUSH(rewrite->arena, &functions, (Body){unit, node, REACH_ELSEWHERE});
         }
     }
     Search search = {.rewrite = rewrite};
-    VEC_EACH (Function, function, &functions) {
+    VEC_EACH (Body, function, &functions) {
         map_put_pointer(rewrite->arena, &search.by_def, function->def, function);
         if (ast_is_function(function->def) &&
             rewrite_is_entry(rewrite, function->def->function.name))
@@ -55,7 +55,7 @@ FunctionVec functions_list(Rewrite *rewrite)
     }
     for (size_t i = 0; i < search.reached.count; i++)
         reach_callees(&search, search.reached.items[i]);
-    VEC_EACH (Function, function, &functions) {
+    VEC_EACH (Body, function, &functions) {
         if (search.reached.count == 0 && ast_is_function(function->def) &&
             !string_equal(function->def->function.name, "__init__"))
             function->reach = REACH_ENTRY;

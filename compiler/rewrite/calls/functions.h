@@ -17,11 +17,11 @@ typedef struct {
     Unit *unit;
     const AstNode *def;
     Reach reach;
-} Function;
+} Body;
 
-typedef VEC(Function) FunctionVec;
+typedef VEC(Body) BodyVec;
 
 /* Every def, class body and module, in source order. Where no file has an entry function, all
  * defs but constructors count as entries. */
-FunctionVec functions_list(Rewrite *rewrite);
+BodyVec functions_list(Rewrite *rewrite);
 #endif

@@ -61,8 +61,8 @@ void node_names_remember(Rewrite *rewrite, const Rule *rules)
     if (!needed)
         return;
     rewrite->sent_names = ARENA_ARRAY(rewrite->arena, Map, rewrite->unit_count);
-    FunctionVec functions = functions_list(rewrite);
-    VEC_EACH (const Function, function, &functions) {
+    BodyVec functions = functions_list(rewrite);
+    VEC_EACH (const Body, function, &functions) {
         const Graph *graph = graph_build(rewrite, function->unit, function->def);
         Map *names = &rewrite->sent_names[function->unit->index];
         VEC_EACH (GraphNode *const, node, &graph->nodes) {

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/frameworks/framework.h"
 #include <string.h>
 
-#include "framework_tables.inc"
+#include "compiler/rewrite/frameworks/framework_tables.inc"
 
 const Framework framework_torch = {
     .name = "torch",

@@ -109,7 +109,7 @@ bool constructor_accepts(LayerPass *pass, const Class *cls, const char *name)
            signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD;
 }
 
-static const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *name)
+const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *name)
 {
     const ApiSignature *signature = constructor_signature(pass, cls);
     Nearest nearest = {.wanted = name};

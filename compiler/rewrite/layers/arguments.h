@@ -13,6 +13,8 @@ Origin entry_method(LayerPass *pass, const Class *cls);
 const ApiParam *constructor_param(LayerPass *pass, const Class *cls, const char *name);
 /* Whether the class takes that keyword, for all that is known of it. */
 bool constructor_accepts(LayerPass *pass, const Class *cls, const char *name);
+/* NULL if it has no named parameter. */
+const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *name);
 /* Reports any argument that the rule names and the layers' one class lacks: by `label`, and if
  * they are the ones edited, also by `$layer` and in `set_args`. */
 bool rule_fits_class(LayerPass *pass, const LayerVec *layers, const char *label, bool is_edited);
