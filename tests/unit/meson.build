@@ -2,6 +2,8 @@
 suites = {
   'base': [compiler],
   'python': [compiler],
+  'service': [service],
+  'storage': [storage],
 }
 
 unit_main = static_library('unit_main', 'main.c', dependencies: check, include_directories: root)
