@@ -1,0 +1,217 @@
+"""Whatever happens to the cache's file, the server answers, and with the right bytes."""
+
+import contextlib
+import http.client
+import itertools
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import subprocess
+import time
+
+import pytest
+from harness import HIT, MISS, NO_CACHE, await_metric, cache_status, metric, send
+
+from support.daemons import wait_until
+from support.server import GRAFTD, PATIENCE
+
+PADDING = 20_000
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "cache.db"
+
+
+@pytest.fixture
+def filled(start, path):
+    """A closed cache that holds models 0 to 3."""
+    server = start("--db", path)
+    for number in range(4):
+        send(server, number, PADDING)
+    server.stop()
+    return path
+
+
+def execute(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def statuses(server):
+    return [cache_status(server, number, PADDING) for number in range(4)]
+
+
+def assert_stores_again(start, server, path):
+    def stored_one(numbers=itertools.count(100)):  # noqa: B008
+        send(server, next(numbers))
+        return metric(server, "cache_writable", tier="sqlite")
+
+    wait_until(stored_one, "the file to be writable")
+    send(server, 99)
+    server.stop()
+    assert cache_status(start("--db", path), 99) == HIT
+
+
+@pytest.mark.parametrize("kills", [5, pytest.param(50, marks=pytest.mark.full)])
+def test_kills_in_mid_write(start, path, background, kills):
+    def write_until_killed(server, numbers, sent):
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            for number in numbers:
+                sent.append(number)
+                send(server, number, 10 * PADDING)
+
+    numbers, chance, hits = itertools.count(), random.Random(14), 0
+    log = path.with_name("cache.db-wal")
+    server = start("--db", path, "--cache-size", "4M")
+    for _ in range(kills):
+        sent = []
+        writers = [background(write_until_killed, server, numbers, sent) for _ in range(2)]
+        wait_until(lambda sent=sent: len(sent) > 5, "writing to begin")
+        # The log grows, or is written over, only during a transaction.
+        written = log.stat().st_mtime_ns
+        while log.stat().st_mtime_ns == written:
+            time.sleep(chance.random() / 10_000)
+        server.process.kill()
+        server.process.wait()
+        for writer in writers:
+            writer.result()
+        server = start("--db", path, "--cache-size", "4M")
+        for number in sent[-8:]:
+            served = send(server, number, 10 * PADDING)
+            assert served.body == send(server, number, 10 * PADDING, NO_CACHE).body
+            hits += served.headers["Cache-Status"] == HIT
+        assert metric(server, "cache_errors_total") == 0
+    assert hits > 0
+
+
+def test_a_full_disk(start, path):
+    server = start("--db", path)
+    unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, unlimited[1]))
+    assert statuses(server) == [MISS] * 4
+    await_metric(server, "cache_writable", 0, tier="sqlite")
+    assert statuses(server) == [HIT] * 4
+    assert server.get("/readyz").status == 200
+    wait_until(lambda: "kept in memory only" in server.log)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+    assert_stores_again(start, server, path)
+
+
+def test_a_read_only_file_is_still_read(start, filled):
+    filled.chmod(0o400)
+    before = filled.read_bytes()
+    # Root would write it anyway.
+    wrapper = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    server = start("--db", filled, wrapper=wrapper)
+    assert statuses(server) == [HIT] * 4
+    assert [cache_status(server, 9), cache_status(server, 9)] == [MISS, HIT]
+    server.stop()
+    assert "Permission denied" in server.log
+    assert filled.read_bytes() == before
+
+
+def test_a_missing_folder_is_used_once_it_appears(start, tmp_path):
+    path = tmp_path / "later" / "cache.db"
+    server = start("--db", path)
+    assert cache_status(server) == MISS
+    wait_until(lambda: "No such file or directory" in server.log)
+    path.parent.mkdir()
+    assert_stores_again(start, server, path)
+
+
+def test_a_file_deleted_in_use_is_made_again(start, filled):
+    server = start("--db", filled)
+    filled.unlink()
+    wait_until(filled.exists, "a new file")
+    assert_stores_again(start, server, filled)
+
+
+def overwrite(data, start, replacement):
+    return data[:start] + replacement + data[start + len(replacement) :]
+
+
+DAMAGE = {
+    "header": lambda data: overwrite(data, 0, b"\xff" * 100),
+    "truncated": lambda data: data[: len(data) // 2],
+    "index pages": lambda data: overwrite(data, 8192, random.Random(1).randbytes(6 * 4096)),
+    "stored text": lambda data: data.replace(b"GELU", b"SELU"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_corrupt_file_is_set_aside(start, filled, damage):
+    filled.write_bytes(damage(filled.read_bytes()))
+    server = start("--db", filled)
+    assert MISS in statuses(server)
+    wait_until(filled.with_name("cache.db.corrupt").exists, "the file to be set aside")
+    assert_stores_again(start, server, filled)
+
+
+@pytest.mark.parametrize(
+    "mix_up",
+    [
+        "UPDATE aliases SET result = result % 4 + 1",
+        "DELETE FROM aliases; UPDATE results SET entry = (SELECT entry FROM results WHERE id = 1)",
+    ],
+)
+def test_an_intact_result_under_the_wrong_name_is_not_served(start, filled, mix_up):
+    execute(filled, mix_up)
+    server = start("--db", filled)
+    statuses(server)
+    assert metric(server, "cache_errors_total", tier="sqlite") > 0
+
+
+def test_a_second_process_reads_and_then_takes_over(start, filled):
+    first = start("--db", filled)
+    second = start("--db", filled)
+    assert statuses(second) == [HIT] * 4
+    assert metric(second, "cache_writable", tier="sqlite") == 0
+    assert cache_status(second, 8) == MISS
+    assert cache_status(first, 9) == MISS
+    await_metric(first, "cache_entries", 5, tier="sqlite")
+    assert cache_status(second, 9) == HIT
+    first.stop()
+    assert_stores_again(start, second, filled)
+
+
+def test_another_program_that_holds_a_lock_delays_no_request(start, filled):
+    server = start("--db", filled)
+    with contextlib.closing(sqlite3.connect(filled)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        assert statuses(server) == [HIT] * 4
+        assert [cache_status(server, 9), cache_status(server, 9)] == [MISS, HIT]
+        await_metric(server, "cache_writable", 0, tier="sqlite")
+    assert_stores_again(start, server, filled)
+
+
+def assert_refused_untouched(path, cause):
+    def contents():
+        return {f.name: f.read_bytes() for f in path.parent.iterdir() if f.suffix != ".db-shm"}
+
+    before = contents()
+    command = [GRAFTD, "--listen", "127.0.0.1:0", "--db", path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert contents() == before
+
+
+def test_a_newer_file_is_refused_untouched(filled):
+    execute(filled, "PRAGMA user_version = 2")
+    assert_refused_untouched(filled, "newer release")
+
+
+def test_a_newer_file_with_an_unmerged_log_is_refused_untouched(filled, tmp_path_factory):
+    crashed = tmp_path_factory.mktemp("crashed")
+    with contextlib.closing(sqlite3.connect(filled)) as database:
+        database.execute("PRAGMA user_version = 2")
+        shutil.copytree(filled.parent, crashed, dirs_exist_ok=True)
+    assert_refused_untouched(crashed / filled.name, "newer release")
+
+
+def test_another_programs_database_is_refused_untouched(path):
+    execute(path, "CREATE TABLE customers (name)")
+    assert_refused_untouched(path, "another program")
