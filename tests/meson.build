@@ -7,4 +7,5 @@ endif
 executable('graft-job', 'tools/graft_job.c', dependencies: compiler)
 executable('bare-parse', 'tools/bare_parse.c', dependencies: [compiler, python])
 
+subdir('fuzz')
 subdir('unit')
