@@ -96,7 +96,7 @@ static bool set_flag(Config *config, const Flag *flag, const char *text, const c
     void *member = (char *)config + flag->offset;
     if (flag->type == FLAG_TEXT) {
         *(const char **)member = text;
-        return *text || complain("%s needs a %s", origin, flag->placeholder);
+        return *text || complain("%s needs a value: %s", origin, flag->placeholder);
     }
     uint64_t value;
     if (!parse_value(flag->type, text, &value))
@@ -152,7 +152,7 @@ static bool set_from_words(Config *config, char ***words)
     if (equals || flag->type == FLAG_SWITCH)
         return set_flag(config, flag, equals ? equals + 1 : "true", origin);
     if (!**words || strncmp(**words, "--", 2) == 0)
-        return complain("%s needs a %s", origin, flag->placeholder);
+        return complain("%s needs a value: %s", origin, flag->placeholder);
     return set_flag(config, flag, *(*words)++, origin);
 }
 
