@@ -32,7 +32,7 @@ const DiagnosticKind opt_unsupported = {
 const DiagnosticKind opt_edit_not_kept = {
     .severity = SEVERITY_WARNING,
     .code = "opt-edit-not-kept",
-    .format = "the edits of `%s` are not made: style `opt` only copies the methods of top-level "
+    .format = "this edit is not made: style `opt` only copies the methods of top-level "
               "networks, and the top-level functions that those name",
     .hint = "use style `patch` or `flat`, which edit it where it stands",
 };
