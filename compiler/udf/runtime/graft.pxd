@@ -131,6 +131,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
     # Delivers every message.
     cppclass Mailbox[T](AnyMailbox):
         void send(Vertex target, const T&) except +
+        void send_to_all(Edges, const T&) except +  # to the other end of each
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, const T&) except +
 
@@ -138,27 +139,32 @@ cdef extern from "graft/runtime.h" namespace "graft":
     # Min and Max skip NaN unless every message is NaN.
     cppclass SumMailbox[T](AnyMailbox):
         void send(Vertex target, T)
+        void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 
     cppclass MinMailbox[T](AnyMailbox):
         void send(Vertex target, T)
+        void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 
     cppclass MaxMailbox[T](AnyMailbox):
         void send(Vertex target, T)
+        void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 
     # For double messages. One NaN makes the result NaN.
     cppclass MinNanMailbox[T](AnyMailbox):
         void send(Vertex target, T)
+        void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 
     cppclass MaxNanMailbox[T](AnyMailbox):
         void send(Vertex target, T)
+        void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
 

@@ -63,11 +63,28 @@ template <class T> void Mailbox<T>::unpack(ParcelReader &parcel)
 template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t count)
 {
     folding = folded = LargeVector<T>(count, Fold::template start<T>());
+    marks_left = 0;
     recipients = addressees = overflowing = overflowed = VertexSet(count);
+}
+
+template <class T, class Fold>
+void FoldingMailbox<T, Fold>::send_to_each(const uint32_t *targets, int64_t count, T value)
+{
+    for (int64_t i = 0; i < count; i++)
+        send({targets[i]}, value);
+}
+
+template <class T, class Fold> void FoldingMailbox<T, Fold>::find_addressees()
+{
+    constexpr uint32_t folds_per_mark = 8;
+    if (marks_left == 0)
+        addressees.add_where(folding.size(), [&](size_t i) { return !is_start(folding[i]); });
+    marks_left = folding.size() / folds_per_mark + 1;
 }
 
 template <class T, class Fold> void FoldingMailbox<T, Fold>::deliver()
 {
+    find_addressees();
     recipients.each([&](Vertex v) { folded[v.index] = Fold::template start<T>(); });
     recipients.clear();
     overflowed.clear();
@@ -86,6 +103,7 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::pack(Parcels &parce
         overflowing.remove(v);
         addressees.remove(v);
     };
+    find_addressees();
     addressees.each(pack_one, graph.inner_count);
 }
 
@@ -101,6 +119,7 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::unpack(ParcelReader
 
 template <class T, class Fold> bool FoldingMailbox<T, Fold>::has_undelivered()
 {
+    find_addressees();
     return !addressees.empty();
 }
 

@@ -51,6 +51,11 @@ template <class T> class Mailbox final : public AnyMailbox
         letter.target = target;
         letter.value = value;
     }
+    void send_to_all(Edges edges, const T &value)
+    {
+        for (int64_t i = 0; i < edges.size(); i++)
+            send(edges.at(i).vertex(), value);
+    }
     void set_combined(Vertex target, const T &value) { send(target, value); }
     Messages<T> inbox(Vertex v) const
     {
@@ -108,8 +113,8 @@ template <bool lowest> struct Extreme {
     }
     static bool apply(double &best, double value)
     {
-        double held = best != best ? value : best;
-        best = (lowest ? value < held : value > held) ? value : held;
+        if (!GRAFT_UNLIKELY(value != value))
+            best = (lowest ? best < value : best > value) ? best : value;
         return true;
     }
 };
@@ -122,8 +127,10 @@ template <bool lowest> struct ExtremeOrNan {
     }
     static bool apply(double &best, double value)
     {
-        double held = value != value ? value : best;
-        best = (lowest ? value < held : value > held) ? value : held;
+        if (GRAFT_UNLIKELY(value != value))
+            best = value;
+        else
+            best = (lowest ? value < best : value > best) ? value : best;
         return true;
     }
 };
@@ -133,9 +140,22 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
   public:
     void send(Vertex target, T value)
     {
-        if (GRAFT_UNLIKELY(!Fold::apply(folding[target.index], value)))
+        T fold = folding[target.index];
+        if (GRAFT_UNLIKELY(!Fold::apply(fold, value)))
             overflowing.add(target);
-        addressees.add(target);
+        folding[target.index] = fold;
+        if (GRAFT_UNLIKELY(marks_left != 0 || is_start(fold)))
+            mark(target);
+    }
+    void send_to_all(Edges edges, T value)
+    {
+        if (GRAFT_UNLIKELY(can_overflow || marks_left != 0 || !leaves_a_trace(value))) {
+            send_to_each(edges.targets + edges.first, edges.size(), value);
+            return;
+        }
+        T *folds = folding.data();
+        for (int64_t i = 0; i < edges.size(); i++)
+            Fold::apply(folds[edges.at(i).vertex().index], value);
     }
     void set_combined(Vertex target, T value) { send(target, value); }
     Messages<T> inbox(Vertex v) const
@@ -153,6 +173,31 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
   private:
     static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
 
+    static bool is_start(T fold)
+    {
+        T start = Fold::template start<T>();
+        return std::memcmp(&fold, &start, sizeof fold) == 0;
+    }
+
+    /* Only an integer sum can come back to its start once it has left it. */
+    static bool leaves_a_trace(T value)
+    {
+        T fold = Fold::template start<T>();
+        Fold::apply(fold, value);
+        return !is_start(fold);
+    }
+
+    /* Marking an addressee costs as much as the fold. So only a superstep's first messages are
+     * marked; after those, one pass finds the folds that have changed. */
+    void mark(Vertex target)
+    {
+        addressees.add(target);
+        marks_left -= static_cast<uint32_t>(marks_left != 0);
+    }
+    void find_addressees();
+    void send_to_each(const uint32_t *targets, int64_t count, T value);
+
+    uint32_t marks_left = 0;
     LargeVector<T> folding, folded;
     VertexSet addressees, overflowing, overflowed;
 };

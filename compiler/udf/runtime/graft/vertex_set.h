@@ -4,6 +4,8 @@
 #define GRAFT_VERTEX_SET_H
 #include "graph.h"
 
+#include <algorithm>
+
 namespace GRAFT_PRIVATE graft
 {
 
@@ -20,6 +22,17 @@ class VertexSet
     void add_all(VertexSet &other)
     {
         other.each_word([&](size_t word) { add_bits(word, other.words[word]); });
+    }
+
+    /* Adds each vertex below `count` whose index passes the test. */
+    template <class Test> void add_where(size_t count, Test test)
+    {
+        for (size_t first = 0; first < count; first += 64) {
+            uint64_t bits = 0;
+            for (size_t index = std::min(first + 64, count); index-- != first;)
+                bits = bits << 1 | uint64_t{test(index)};
+            add_bits(first / 64, bits);
+        }
     }
 
     void clear()
