@@ -58,8 +58,8 @@ paths:
               options:
                 rules: [{match: {type: nn.ReLU}, replace: {layer: nn.GELU()}}]
                 emit: [code, diff, graph, dot, table]
-          text/x-python: &text {schema: {type: string}}
-          text/plain: *text
+          text/x-python: &any-text {schema: {description: The source itself.}}
+          text/plain: *any-text
           multipart/form-data: &form
             schema: {$ref: "#/components/schemas/Form"}
       responses:
@@ -70,7 +70,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/RewriteReply"}
-            text/x-diff: *text
+            text/x-diff: &text {schema: {type: string}}
             text/x-python: *text
             text/vnd.graphviz: *text
         "400": &malformed {$ref: "#/components/responses/Malformed"}
@@ -117,8 +117,8 @@ paths:
                     @staticmethod
                     def Compute(messages, v, context):
                         v.vote_to_halt()
-          text/x-python: *text
-          text/plain: *text
+          text/x-python: *any-text
+          text/plain: *any-text
           multipart/form-data: *form
       responses:
         "200":

@@ -72,11 +72,13 @@ static void remove_slot(MemoryTier *tier, Slot *slot)
     free(slot);
 }
 
+/* A pinned entry whose turn has come goes once it is unpinned: no newer one goes in its place. */
 static void evict_to_capacity(MemoryTier *tier)
 {
     Slot *slot = TAILQ_FIRST(&tier->slots);
-    while (slot && tier->stats->bytes > tier->capacity) {
+    for (size_t rest = tier->stats->bytes; rest > tier->capacity;) {
         Slot *next = TAILQ_NEXT(slot, link);
+        rest -= cost_of(slot->entry);
         if (!slot->pins) {
             remove_slot(tier, slot);
             tier->stats->evictions++;

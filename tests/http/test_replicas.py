@@ -159,6 +159,8 @@ class MixedLoad:
         fetched = self.proxy.request("GET", artifact["url"])
         if fetched.status == 200:
             assert hashlib.sha256(fetched.body).hexdigest() == artifact["sha256"]
+        elif fetched.status == 503:
+            assert_problem(fetched, 503, "not-ready")
         else:
             # It died with its replica: the documented cure is to send the request again.
             assert_problem(fetched, 404, "not-found", "again")
