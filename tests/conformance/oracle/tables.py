@@ -1,0 +1,15 @@
+"""Whether the committed framework tables describe the installed release."""
+
+import subprocess
+import sys
+
+from support import ROOT
+
+FOLDER = ROOT / "compiler" / "rewrite" / "frameworks"
+
+
+def stale_rows(framework):
+    command = [sys.executable, FOLDER / "generate.py", framework]
+    generated = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    committed = (FOLDER / f"{framework}.tsv").read_text()
+    return sorted(set(generated.splitlines()) ^ set(committed.splitlines()))
