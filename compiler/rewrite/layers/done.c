@@ -152,7 +152,7 @@ void settle_if_done(LayerPass *pass, Layer *layer)
 {
     const Construction *built = layer->built;
     if (pass->rule->action == ACTION_SET_ARGS) {
-        if (set_args_is_done(pass, built))
+        if (set_args_is_applied(pass, built))
             layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;
     }

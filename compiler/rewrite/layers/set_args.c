@@ -31,7 +31,7 @@ static bool change_is_done(LayerPass *pass, const Construction *built, const Arg
                             written.node, NULL);
 }
 
-bool set_args_is_done(LayerPass *pass, const Construction *built)
+bool set_args_is_applied(LayerPass *pass, const Construction *built)
 {
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
         if (!change_is_done(pass, built, change))

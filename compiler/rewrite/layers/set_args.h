@@ -3,7 +3,7 @@
 #define COMPILER_REWRITE_LAYERS_SET_ARGS_H
 #include "compiler/rewrite/layers/anchor.h"
 
-bool set_args_is_done(LayerPass *pass, const Construction *built);
+bool set_args_is_applied(LayerPass *pass, const Construction *built);
 /* Whether the anchor's own argument list can say all that the rule asks for. */
 bool set_args_fits(LayerPass *pass, const Anchor *anchor);
 /* These two need an anchor that fits. The first edits one of depth 0 argument by argument; the
