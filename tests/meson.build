@@ -5,6 +5,7 @@ if not check.found()
 endif
 
 executable('graft-job', 'tools/graft_job.c', dependencies: compiler)
+executable('graft-resolve', 'tools/graft_resolve.c', dependencies: compiler)
 executable('bare-parse', 'tools/bare_parse.c', dependencies: [compiler, python])
 
 subdir('fuzz')

@@ -20,8 +20,10 @@ typedef struct Naming Naming;
 typedef struct Partial Partial;
 typedef struct Construction Construction;
 typedef struct Activation Activation;
-typedef struct Object Object; /* private: the contents of an instance, list or dict */
-typedef struct Frame Frame;   /* private: the variables of a running function */
+typedef struct Object Object;     /* private: the contents of an instance, list or dict */
+typedef struct Function Function; /* private: a def with its defaults and closure */
+typedef struct Library Library;   /* private: what is known of a library's name */
+typedef struct Context Context;   /* private: the root or instance under which a thing happened */
 
 typedef VEC(const Class *) ClassVec;
 typedef VEC(const Naming *) NamingVec;
@@ -68,9 +70,19 @@ typedef enum {
     ATOM_SUPER,    /* cls, receiver */
 } AtomKind;
 
+/* More about an ATOM_DATA or an ATOM_SEQUENCE. */
+typedef enum {
+    FORM_ANY,
+    FORM_NUMBER, /* or another result of arithmetic: never None */
+    FORM_TEXT,   /* a string; the atom's `name` is its known start, or NULL */
+    FORM_LIST,
+    FORM_TUPLE,
+} Form;
+
 struct Atom {
-    AtomKind kind;
-    uint32_t mark; /* private */
+    AtomKind kind : 8;
+    Form form : 8;
+    uint32_t mark;    /* private */
     const Atom *self; /* private */
     Name name;        /* of ATOM_FOREIGN, qualified and canonical */
     const Class *cls;
@@ -86,8 +98,11 @@ struct Atom {
             const Naming *naming;    /* NULL until an expression has named it */
         };
     };
-    Object *object; /* private */
-    Frame *closure; /* private */
+    union { /* private */
+        Object *object;
+        Function *function;
+        Library *library;
+    };
 };
 
 /* ---- Files and classes ---- */
@@ -138,13 +153,15 @@ typedef enum {
     USE_EXTERNAL,  /* `at` hands it to a callee or caller that was not submitted */
 } UseKind;
 
-/* Repeats of one kind at one node are merged. */
+/* Repeats of one kind at one node are merged. What a class's own methods read and write through
+ * `self` is no use of the instance. */
 typedef struct {
     UseKind kind;
     bool speculative; /* see Activation */
     Origin at;
     Name name;
     Value other;
+    const Context *context; /* private */
 } Use;
 
 typedef VEC(Use) UseVec;
@@ -180,6 +197,8 @@ typedef struct {
     Value value;
     Passing passing;
     bool optional;          /* may be absent: `if inplace: params["inplace"] = True` */
+    bool repeated;          /* stands for any number of positional arguments */
+    bool unordered;         /* may stand anywhere among the positional ones */
     const Partial *partial; /* that supplied it, or NULL for the construction's own call */
     /* The argument in that call: an expression, AST_STARRED or AST_KEYWORD. NULL for a default. */
     const AstNode *slot;
@@ -266,12 +285,21 @@ struct Construction {
     const Atom *atom;
 };
 
-/* What one call expression does, over all its evaluations. */
+/* One evaluation of a call of a framework's function. */
+typedef struct {
+    const ApiSymbol *symbol;
+    Arguments arguments; /* bound to names */
+    const Activation *activation;
+} Invocation;
+
+/* What one call expression does, over all its evaluations. Of the callees that are one method bound
+ * to different receivers, only the first is listed. */
 typedef struct {
     Origin call;
     Value callees;
     Value real_callees; /* without those seen only in speculative activations */
     ConstructionVec constructions;
+    VEC(Invocation) invocations;
 } CallSite;
 
 /* ---- What was not followed ---- */
@@ -289,6 +317,7 @@ typedef struct {
     bool external; /* the name comes only from a caller that was not submitted */
     Origin at;
     Name name;
+    const Context *context; /* private */
 } Gap;
 
 /* ---- The result ---- */

@@ -1,0 +1,444 @@
+/* Reading and writing attributes. */
+#include "compiler/rewrite/resolve/interpreter.h"
+
+/* One attribute of many holders. Neighbours that find the same method get it bound once, so that a
+ * method of a thousand instances is run once, not a thousand times. */
+typedef struct {
+    Name name;
+    Origin at;
+    bool is_own;  /* read through `self` */
+    unsigned found;
+    Value absent; /* what stands in if no holder has it */
+    Entry *member;
+    AtomVec receivers; /* that have found `member` */
+    AtomVec library_receivers;
+} Lookup;
+
+bool atom_is_namespace(const Atom *atom)
+{
+    return atom->kind == ATOM_MODULE ||
+           (atom->kind == ATOM_FOREIGN && atom->symbol && atom->symbol->kind == API_MODULE);
+}
+
+static bool is_callee(const AstNode *node)
+{
+    return node && node->parent && node->parent->kind == AST_CALL && node->parent->call.func == node;
+}
+
+static bool is_through_self(const Interpreter *in, Origin at)
+{
+    const Definition *definition = in->at.frame ? in->at.frame->function->definition : NULL;
+    const AstNode *holder = NULL;
+    if (!definition || !definition->cls || !definition->signature.count || !at.node)
+        return false;
+    if (at.node->kind == AST_ATTRIBUTE)
+        holder = at.node->attribute.value;
+    else if (at.node->kind == AST_CALL && at.node->call.args.count)
+        holder = at.node->call.args.items[0];
+    return holder && holder->kind == AST_NAME &&
+           holder->name.id == definition->signature.items[0].name;
+}
+
+Value method_of_library(Interpreter *in, Value receiver, Name name)
+{
+    Atom *method = atom_new(in, ATOM_METHOD);
+    method->name = name;
+    method->receiver = receiver;
+    return value_of(method);
+}
+
+Value classes_of(Interpreter *in, Value instances, Origin at)
+{
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, instances) {
+        if (atom->kind == ATOM_INSTANCE)
+            gather(in, value_of(class_info(class_of(atom))->atom));
+        else
+            gather(in, atom->kind == ATOM_EXTERNAL ? in->external : in->unknown);
+    }
+    return name_at(in, gather_end(in, start), at, true);
+}
+
+/* `receiver` holds instances, or else classes. */
+static void gather_member(Interpreter *in, Entry *member, Value receiver, Origin at)
+{
+    bool on_class = receiver.items[0]->kind == ATOM_CLASS;
+    Value value = cell_read(in, &member->cell);
+    VALUE_EACH (atom, value) {
+        Binding binding = BINDS_NOTHING;
+        if (atom->kind == ATOM_FUNCTION && !atom->receiver.count)
+            binding = atom->function->binding;
+        if (binding == BINDS_CLASS)
+            gather(in, function_bind(in, atom, on_class ? receiver : classes_of(in, receiver, at)));
+        else if (binding == BINDS_NOTHING || on_class)
+            gather(in, value_of(atom));
+        else if (binding == BINDS_PROPERTY)
+            gather(in, call_implied(in, function_bind(in, atom, receiver), at, NULL, 0));
+        else
+            gather(in, function_bind(in, atom, receiver));
+    }
+}
+
+static Value value_from_vec(AtomVec atoms)
+{
+    return atoms.count == 1 ? value_of(atoms.items[0]) : (Value){atoms.items, atoms.count};
+}
+
+static void flush_member(Interpreter *in, Lookup *lookup)
+{
+    if (lookup->member)
+        gather_member(in, lookup->member, value_from_vec(lookup->receivers), lookup->at);
+    lookup->member = NULL;
+    lookup->receivers = (AtomVec){0};
+}
+
+static void push_receiver(Interpreter *in, AtomVec *receivers, const Atom *atom)
+{
+    if (receivers->count) {
+        VEC_PUSH(in->arena, receivers, atom);
+        return;
+    }
+    *receivers = (AtomVec){(const Atom **)&atom->self, 1, 1};
+}
+
+static void find_member(Interpreter *in, Lookup *lookup, Entry *member, const Atom *receiver)
+{
+    if (member != lookup->member ||
+        (receiver->kind == ATOM_CLASS) != (lookup->receivers.items[0]->kind == ATOM_CLASS))
+        flush_member(in, lookup);
+    lookup->member = member;
+    push_receiver(in, &lookup->receivers, receiver);
+    lookup->found |= TRUTH_TRUE;
+}
+
+static void find(Interpreter *in, Lookup *lookup, Value value, Truth found)
+{
+    gather(in, value);
+    lookup->found |= found;
+}
+
+/* Neither the instance nor its submitted classes have it. */
+static void look_in_library_base(Interpreter *in, Lookup *lookup, const Atom *instance)
+{
+    const Class *cls = class_of(instance);
+    bool inherits = cls->framework_base || cls->has_unknown_base || instance->object->payload;
+    Value children = layer_children_attribute(in, instance, lookup->name);
+    if (children.count) {
+        find(in, lookup, children, TRUTH_TRUE);
+    } else if (cls->has_unknown_base && !is_callee(lookup->at.node)) {
+        find(in, lookup, in->unknown, TRUTH_EITHER);
+    } else if (inherits && (is_callee(lookup->at.node) || instance->object->payload) &&
+               (!cls->definition.node || !cls->framework_base || cls->has_unknown_base ||
+                api_has_attribute(cls->framework_base, lookup->name))) {
+        push_receiver(in, &lookup->library_receivers, instance);
+        lookup->found |= TRUTH_EITHER;
+    } else if (cls->framework_base &&
+               (!cls->definition.node || api_has_attribute(cls->framework_base, lookup->name))) {
+        find(in, lookup, in->data, TRUTH_EITHER);
+    } else { /* only code that was not submitted can have set it */
+        lookup->absent = in->external;
+        lookup->found |= TRUTH_EITHER;
+    }
+}
+
+static void look_in_instance(Interpreter *in, Lookup *lookup, const Atom *instance)
+{
+    Object *object = instance->object;
+    Name name = lookup->name;
+    if (!lookup->is_own)
+        note_use(in, instance, (Use){.kind = USE_READ, .at = lookup->at, .name = name});
+    Entry *own = entry_find(object, name);
+    Entry *member = own && !own->optional ? NULL : class_member(class_of(instance), name, NULL);
+    Truth found = own || !member ? entry_gather(in, object, name) : TRUTH_FALSE;
+    if (member) {
+        find_member(in, lookup, member, instance);
+    } else if (own && found != TRUTH_FALSE) {
+        lookup->found |= found;
+    } else if (name == in->names.dunder_class) {
+        find(in, lookup, classes_of(in, value_of(instance), lookup->at), TRUTH_TRUE);
+    } else if (name == in->names.dunder_dict) {
+        Atom *dict = atom_new(in, ATOM_DICT);
+        dict->object = object;
+        find(in, lookup, value_of(dict), TRUTH_TRUE);
+    } else {
+        object->surveyed = in->clock;
+        Value hook = special_method(in, instance, in->names.getattr);
+        if (hook.count && !hook.items[0]->function->definition->active) {
+            Value text = value_from_text(in, str_from(name));
+            find(in, lookup, call_implied(in, hook, lookup->at, &text, 1), TRUTH_EITHER);
+        }
+        look_in_library_base(in, lookup, instance);
+    }
+}
+
+static void look_in_class(Interpreter *in, Lookup *lookup, const Atom *atom)
+{
+    const Class *cls = atom->cls;
+    Entry *member = class_member(cls, lookup->name, NULL);
+    note_use(in, atom, (Use){.kind = USE_READ, .at = lookup->at, .name = lookup->name});
+    if (member) {
+        find_member(in, lookup, member, atom);
+    } else if (lookup->name == in->names.dunder_name) {
+        find(in, lookup, value_from_text(in, str_from(cls->short_name)), TRUTH_TRUE);
+    } else if (cls->is_network && is_callee(lookup->at.node)) { /* nn.Module.__init__(self) */
+        find(in, lookup, method_of_library(in, NO_VALUE, lookup->name), TRUTH_EITHER);
+    } else if (!cls->definition.node && !cls->is_network) {
+        find(in, lookup, value_of(foreign_member(in, atom, lookup->name)), TRUTH_EITHER);
+    } else {
+        find(in, lookup, in->unknown, TRUTH_EITHER);
+    }
+}
+
+static void look_in_super(Interpreter *in, Lookup *lookup, const Atom *super)
+{
+    VALUE_EACH (receiver, super->receiver) {
+        const Class *cls = super->cls;
+        if (receiver->kind == ATOM_INSTANCE)
+            cls = class_of(receiver);
+        else if (receiver->kind == ATOM_CLASS)
+            cls = receiver->cls;
+        Entry *member = class_member(cls, lookup->name, super->cls);
+        if (member)
+            find_member(in, lookup, member, receiver);
+        else
+            push_receiver(in, &lookup->library_receivers, receiver);
+    }
+}
+
+static void look_in_namespace(Interpreter *in, Lookup *lookup, const Atom *atom)
+{
+    if (lookup->name == in->names.dunder_dict) {
+        find(in, lookup, value_of(atom), TRUTH_TRUE);
+    } else if (string_equal(lookup->name, "get") && is_callee(lookup->at.node)) {
+        push_receiver(in, &lookup->library_receivers, atom); /* globals().get(name) */
+    } else if (atom->kind == ATOM_MODULE) {
+        find(in, lookup, module_attribute(in, module_info(atom->module), lookup->name), TRUTH_EITHER);
+    } else {
+        find(in, lookup, value_of(foreign_member(in, atom, lookup->name)), TRUTH_EITHER);
+    }
+}
+
+static void look_in_member(Interpreter *in, Lookup *lookup, const Atom *member)
+{
+    note_use(in, member, (Use){.kind = USE_READ, .at = lookup->at, .name = lookup->name});
+    if (is_callee(lookup->at.node))
+        push_receiver(in, &lookup->library_receivers, member);
+    else
+        find(in, lookup, in->unknown, TRUTH_EITHER);
+}
+
+static void look_in_callable(Interpreter *in, Lookup *lookup, const Atom *atom)
+{
+    if (atom->kind == ATOM_FUNCTION && lookup->name == in->names.dunder_name)
+        find(in, lookup, value_from_text(in, str_from(atom->name)), TRUTH_TRUE);
+    else if (atom->kind == ATOM_PARTIAL && string_equal(lookup->name, "func"))
+        find(in, lookup, value_of(atom->partial->callee), TRUTH_TRUE);
+    else
+        find(in, lookup, in->unknown, TRUTH_EITHER);
+}
+
+static void look_in(Interpreter *in, Lookup *lookup, const Atom *atom)
+{
+    if (atom->kind == ATOM_INSTANCE)
+        look_in_instance(in, lookup, atom);
+    else if (atom_is_opaque(atom) && atom->form != FORM_TEXT)
+        find(in, lookup, part_of_opaque(in, atom), TRUTH_EITHER);
+    else if (atom_is_namespace(atom))
+        look_in_namespace(in, lookup, atom);
+    else if (atom->kind == ATOM_FOREIGN)
+        find(in, lookup, value_of(foreign_member(in, atom, lookup->name)), TRUTH_EITHER);
+    else if (atom->kind == ATOM_CLASS)
+        look_in_class(in, lookup, atom);
+    else if (atom->kind == ATOM_SUPER)
+        look_in_super(in, lookup, atom);
+    else if (atom->kind == ATOM_MEMBER)
+        look_in_member(in, lookup, atom);
+    else if (atom_is_constant(atom, CONSTANT_NONE))
+        lookup->found |= TRUTH_FALSE;
+    else if (atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT || atom->kind == ATOM_DATA ||
+             atom->kind == ATOM_CONSTANT)
+        push_receiver(in, &lookup->library_receivers, atom);
+    else
+        look_in_callable(in, lookup, atom);
+}
+
+static Value run_lookup(Interpreter *in, Lookup *lookup, Value holder)
+{
+    size_t start = gather_begin(in);
+    lookup->is_own = is_through_self(in, lookup->at);
+    in->result.work += holder.count / 2;
+    VALUE_EACH (atom, holder)
+        look_in(in, lookup, atom);
+    flush_member(in, lookup);
+    if (lookup->library_receivers.count) {
+        Value receivers = value_from_vec(lookup->library_receivers);
+        find(in, lookup, method_of_library(in, receivers, lookup->name), TRUTH_EITHER);
+    }
+    Value value = gather_end(in, start);
+    return value.count ? value : lookup->absent;
+}
+
+Value attribute_load(Interpreter *in, Value holder, Name name, Origin at)
+{
+    Lookup lookup = {.name = name, .at = at};
+    return run_lookup(in, &lookup, holder);
+}
+
+Value evaluate_attribute(Interpreter *in, const AstNode *node)
+{
+    Value holder = evaluate(in, node->attribute.value);
+    Origin at = origin_of(in, node);
+    if (holder.count == 1 && atom_is_opaque(holder.items[0]) && holder.items[0]->form != FORM_TEXT)
+        return part_of_opaque(in, holder.items[0]);
+    return name_at(in, attribute_load(in, holder, node->attribute.attr, at), at, false);
+}
+
+static void gather_library_by_prefix(Interpreter *in, const Atom *module, const Atom *name, Origin at)
+{
+    if (name->kind != ATOM_DATA || !name->name) {
+        bool external = name->kind == ATOM_EXTERNAL;
+        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .external = external, .at = at,
+                           .name = module->name});
+        gather(in, external ? in->external : in->unknown);
+        return;
+    }
+    in->result.work += module->symbol->member_count / 8;
+    for (size_t i = 0; i < module->symbol->member_count; i++)
+        if (str_starts_with(str_from(module->symbol->members[i].name), name->name))
+            gather(in, value_of(foreign_symbol(in, module->symbol->members[i].symbol)));
+}
+
+static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const Atom *name, Origin at)
+{
+    Name prefix = name->kind == ATOM_DATA && name->name ? name->name : "";
+    if (module->frame) {
+        in->result.work += module->frame->scope->variables.count;
+        MAP_EACH (entry, &module->frame->scope->variables) {
+            const Variable *variable = entry->value;
+            if (!str_starts_with(str_from(variable->name), prefix))
+                continue;
+            VALUE_EACH (atom, module->frame->cells[variable->index].value)
+                if (atom->kind == ATOM_CLASS || atom->kind == ATOM_FUNCTION ||
+                    atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT)
+                    gather(in, value_of(atom));
+        }
+    }
+    gather(in, in->unknown);
+    if (module->stars.count)
+        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .external = name->kind == ATOM_EXTERNAL,
+                           .at = at});
+}
+
+static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const Atom *name, Origin at)
+{
+    if (holder->kind == ATOM_INSTANCE) {
+        if (!is_through_self(in, at))
+            note_use(in, holder, (Use){.kind = USE_READ, .at = at});
+        entries_gather(in, holder->object, value_of(name));
+        if (name->kind != ATOM_DATA || !name->name)
+            gather(in, in->unknown);
+    } else if (holder->kind == ATOM_MODULE) {
+        gather_module_by_prefix(in, module_info(holder->module), name, at);
+    } else if (atom_is_namespace(holder)) {
+        gather_library_by_prefix(in, holder, name, at);
+    } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
+        entries_gather(in, class_info(holder->cls)->members, value_of(name));
+        gather(in, in->unknown);
+    } else {
+        gather(in, part_of_opaque(in, holder));
+    }
+}
+
+Value attribute_load_computed(Interpreter *in, Value holder, Value name, Origin at, Truth *found)
+{
+    size_t start = gather_begin(in);
+    unsigned truth = 0;
+    VALUE_EACH (text, name) {
+        if (atom_is_constant(text, CONSTANT_STR)) {
+            Lookup lookup = {.name = atom_key(in, text), .at = at};
+            gather(in, run_lookup(in, &lookup, holder));
+            truth |= lookup.found;
+        } else if (text->kind != ATOM_CONSTANT) {
+            VALUE_EACH (atom, holder)
+                gather_by_unknown_name(in, atom, text, at);
+            truth = TRUTH_EITHER;
+        }
+    }
+    *found = truth ? (Truth)truth : TRUTH_EITHER;
+    return name_at(in, gather_end(in, start), at, true);
+}
+
+Value special_method(Interpreter *in, const Atom *instance, Name name)
+{
+    Entry *member =
+        instance->kind == ATOM_INSTANCE ? class_member(class_of(instance), name, NULL) : NULL;
+    if (!member)
+        return NO_VALUE;
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, member->cell.value)
+        if (atom->kind == ATOM_FUNCTION)
+            gather(in, function_bind(in, atom, value_of(instance)));
+    return gather_end(in, start);
+}
+
+/* In PyTorch, a layer that a Sequential is given as an attribute becomes its next step. */
+static bool becomes_step(const Atom *holder, const Entry *entry)
+{
+    if (!(container_traits(holder) & API_SEQUENTIAL) ||
+        class_of(holder)->framework_base->framework != &framework_torch)
+        return false;
+    VALUE_EACH (atom, entry->cell.value)
+        if (atom_is_layer(atom))
+            return true;
+    return false;
+}
+
+static void store_in_instance(Interpreter *in, const Atom *holder, Entry entry, Origin at,
+                              bool certain)
+{
+    if (!is_through_self(in, at))
+        note_use(in, holder, (Use){.kind = USE_WRITE, .at = at, .name = entry.key});
+    if (becomes_step(holder, &entry) && !(entry.key && entry_find(holder->object, entry.key))) {
+        Element step = {
+            .value = entry.cell.value, .key = entry.key, .named = true, .written = entry.written};
+        container_add(in, holder, step, certain);
+    }
+    place_layers(in, entry.cell.value,
+                 (Placement){PLACED_IN_ATTRIBUTE, holder->construction, entry.key, 0, at});
+    entry_store(in, holder->object, entry, certain && entry.cell.value.count);
+}
+
+static void store_in(Interpreter *in, Value holder, Entry entry, Origin at, bool certain)
+{
+    VALUE_EACH (atom, holder) {
+        if (atom->kind == ATOM_INSTANCE) {
+            store_in_instance(in, atom, entry, at, certain && holder.count == 1);
+        } else if (atom->kind == ATOM_CLASS && atom->cls->definition.node) {
+            entry_store(in, class_info(atom->cls)->members, entry, certain && holder.count == 1);
+        } else if (atom->kind == ATOM_MODULE && entry.key) {
+            module_store(in, module_info(atom->module), entry.key, entry.cell.value);
+        } else if (atom->kind != ATOM_CONSTANT) {
+            note_use(in, atom, (Use){.kind = USE_WRITE, .at = at, .name = entry.key});
+            note_escape(in, entry.cell.value, value_of(atom), at);
+        }
+    }
+}
+
+void attribute_store_named(Interpreter *in, Value holder, Name name, Value value, Origin at,
+                           Origin written)
+{
+    store_in(in, holder, (Entry){.key = name, .cell.value = value, .written = written}, at, true);
+}
+
+void attribute_store(Interpreter *in, Value holder, Value name, Value value, Origin at,
+                     Origin written)
+{
+    VALUE_EACH (text, name) {
+        Entry entry = {.key = atom_is_constant(text, CONSTANT_STR) ? atom_key(in, text) : NULL,
+                       .prefix = text->kind == ATOM_DATA ? text->name : NULL,
+                       .key_value = value_of(text),
+                       .cell.value = value,
+                       .written = written};
+        store_in(in, holder, entry, at, name.count == 1);
+    }
+}

@@ -1,0 +1,220 @@
+/* Calls, by what the callee is. */
+#include "compiler/rewrite/resolve/interpreter.h"
+
+enum {
+    INLINE_ARGUMENTS = 4,
+    MAX_IMPLIED_ARGUMENTS = 2,
+    MAX_FOLLOWED_CALLEES = 24,
+    MAX_DISPATCH_NESTING = 2400,
+};
+
+CallRecord *call_record(Interpreter *in, Origin at)
+{
+    void **note = &module_info(at.module)->notes[at.node->index];
+    if (!*note) {
+        CallRecord *record = ARENA_NEW(in->arena, CallRecord);
+        record->view.call = at;
+        record->previous = in->last_call;
+        in->last_call = *note = record;
+    }
+    return *note;
+}
+
+static void note_callees(Interpreter *in, CallRecord *record, Value callees)
+{
+    Sighting *last = record->sightings;
+    if (last && value_is_same(last->value, callees) &&
+        (last->context == in->at.context || !value_has(callees, ATOM_INSTANCE)) &&
+        (last->context == in->at.context || context_is_surely_real(last->context)))
+        return;
+    Sighting *sighting = ARENA_NEW(in->arena, Sighting);
+    *sighting = (Sighting){callees, in->at.context, last};
+    record->sightings = sighting;
+}
+
+Value evaluate_call(Interpreter *in, const AstNode *node)
+{
+    Argument inline_arguments[INLINE_ARGUMENTS];
+    Call call = {.at = origin_of(in, node),
+                 .arguments = {.items = inline_arguments, .capacity = INLINE_ARGUMENTS}};
+    Value callees = evaluate(in, node->call.func);
+    arguments_evaluate(in, node, &call.arguments);
+    call.record = call_record(in, call.at);
+    note_callees(in, call.record, callees);
+    return call_value(in, callees, &call);
+}
+
+Value call_implied(Interpreter *in, Value callee, Origin at, const Value *arguments, size_t count)
+{
+    Argument given[MAX_IMPLIED_ARGUMENTS];
+    for (size_t i = 0; i < count && i < MAX_IMPLIED_ARGUMENTS; i++)
+        given[i] = (Argument){.value = arguments[i]};
+    Call call = {.at = at, .arguments = {.items = given, .count = count, .capacity = count}};
+    return call_value(in, callee, &call);
+}
+
+Call call_open(Interpreter *in, Origin at, Value filler)
+{
+    Argument *given = ARENA_ARRAY(in->arena, Argument, 2);
+    given[0] =
+        (Argument){.value = filler, .passing = PASSED_BY_STAR, .optional = true, .repeated = true};
+    given[1] = (Argument){.value = filler, .passing = PASSED_BY_DOUBLE_STAR, .optional = true};
+    return (Call){.at = at, .arguments = {.items = given, .count = 2, .capacity = 2}};
+}
+
+Value call_unfollowed(Interpreter *in, Value callee, const Call *call)
+{
+    VEC_EACH (Argument, argument, &call->arguments)
+        note_escape(in, argument->value, callee, call->at);
+    return callee.count == 1 ? part_of_opaque(in, callee.items[0]) : in->unknown;
+}
+
+static Value call_atom(Interpreter *in, const Atom *callee, const Call *call);
+
+static Value call_partial(Interpreter *in, const Partial *partial, const Call *call)
+{
+    size_t count = partial->arguments.count + call->arguments.count;
+    Call whole = *call;
+    whole.partial = call->partial ? call->partial : partial;
+    whole.arguments = (Arguments){.items = ARENA_ARRAY(in->arena, Argument, count), .capacity = count};
+    VEC_EACH (Argument, argument, &partial->arguments) {
+        whole.arguments.items[whole.arguments.count] = *argument;
+        whole.arguments.items[whole.arguments.count++].partial = partial;
+    }
+    VEC_EACH (Argument, argument, &call->arguments)
+        whole.arguments.items[whole.arguments.count++] = *argument;
+    return call_atom(in, partial->callee, &whole);
+}
+
+/* A network's entry method is run once for all its instances, later, and is entered here only to
+ * follow a layer or class that is handed to it. */
+static Value call_instance(Interpreter *in, const Atom *instance, const Call *call)
+{
+    const Class *cls = class_of(instance);
+    note_use(in, instance, (Use){.kind = call->record ? USE_CALL : USE_ESCAPE, .at = call->at});
+    if (cls->is_network && !call->is_tracked)
+        return in->data;
+    Value method = special_method(in, instance, in->names.call);
+    if (!method.count && cls->is_network)
+        method = special_method(in, instance,
+                                intern_string(in->comp, cls->framework_base->framework->entry));
+    if (method.count && (cls->is_network || !cls->has_unknown_base || call->is_tracked))
+        return value_join(in, call_value(in, method, call), cls->is_network ? in->data : NO_VALUE);
+    Value result = call_unfollowed(in, value_of(instance), call);
+    return cls->framework_base ? in->data : result;
+}
+
+static Value call_namespace_get(Interpreter *in, const Atom *namespace, const Call *call)
+{
+    Truth found;
+    Value value =
+        attribute_load_computed(in, value_of(namespace), call_value_at(call, 0), call->at, &found);
+    return value_join(in, value, call_argument(call, 1, NULL) ? call_value_at(call, 1) : in->none);
+}
+
+static Value call_method_of(Interpreter *in, const Atom *self, Name name, const Call *call,
+                            bool certain)
+{
+    if (self->kind == ATOM_INSTANCE && name == in->names.init) {
+        initialise_base(in, self, call);
+        return in->none;
+    }
+    if (self->kind == ATOM_INSTANCE && self->object->payload)
+        self = self->object->payload;
+    switch (self->kind) {
+    case ATOM_SEQUENCE:
+    case ATOM_DICT:
+        return call_collection_method(in, self, name, call, certain);
+    case ATOM_CONSTANT:
+    case ATOM_DATA:
+        return call_text_method(in, self, name, call);
+    case ATOM_INSTANCE:
+    case ATOM_MEMBER:
+        return call_layer_method(in, self, name, call, certain);
+    default:
+        return atom_is_namespace(self) ? call_namespace_get(in, self, call)
+                                       : call_unfollowed(in, value_of(self), call);
+    }
+}
+
+static Value call_method(Interpreter *in, const Atom *method, const Call *call)
+{
+    Value receiver = method->receiver;
+    Call rest = *call;
+    if (!receiver.count) {
+        receiver = call_value_at(call, 0);
+        rest = call_without_first(call);
+    }
+    Value inside = layers_walk(in, receiver, method->name, &rest);
+    if (inside.count)
+        return inside;
+    size_t start = gather_begin(in);
+    VALUE_EACH (self, receiver)
+        gather(in, call_method_of(in, self, method->name, &rest, receiver.count == 1));
+    return gather_end(in, start);
+}
+
+/* A slice of a Sequential, which runs its steps. */
+static Value call_slice(Interpreter *in, const Atom *slice, const Call *call)
+{
+    VEC_EACH (Element, step, &slice->object->elements)
+        note_uses(in, step->value, (Use){.kind = USE_CALL, .at = call->at});
+    return in->data;
+}
+
+static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
+{
+    switch (callee->kind) {
+    case ATOM_CLASS:
+        return construct(in, callee, call);
+    case ATOM_FUNCTION:
+        return call_function(in, callee, call);
+    case ATOM_PARTIAL:
+        return call_partial(in, callee->partial, call);
+    case ATOM_INSTANCE:
+        return call_instance(in, callee, call);
+    case ATOM_METHOD:
+        return call_method(in, callee, call);
+    case ATOM_FOREIGN:
+        return call_foreign(in, callee, call);
+    case ATOM_BUILTIN:
+        return callee->library->model(in, call);
+    case ATOM_SEQUENCE:
+        return call_slice(in, callee, call);
+    case ATOM_MEMBER:
+        note_use(in, callee, (Use){.kind = USE_CALL, .at = call->at});
+        return call_unfollowed(in, in->data, call);
+    case ATOM_CONSTANT:
+        return NO_VALUE;
+    default:
+        return call_unfollowed(in, value_of(callee), call);
+    }
+}
+
+/* `registry[name](**kwargs)`: with no layer or class among the arguments, each function's own run as
+ * a root sees all that this call could. */
+static bool is_left_to_root(const Atom *callee, Value callees, const Call *call)
+{
+    return callees.count > MAX_FOLLOWED_CALLEES && !call->is_tracked &&
+           callee->kind == ATOM_FUNCTION && !callee->receiver.count &&
+           callee->definition.node->parent->kind == AST_MODULE;
+}
+
+Value call_value(Interpreter *in, Value callees, const Call *given)
+{
+    if (in->nesting >= MAX_DISPATCH_NESTING) {
+        note_gap(in, (Gap){.kind = GAP_DEPTH, .at = given->at});
+        return in->unknown;
+    }
+    Call call = *given;
+    if (callees.count > 1 || (callees.count && callees.items[0]->kind != ATOM_FUNCTION))
+        call.is_tracked = arguments_are_tracked(&call.arguments);
+    size_t start = gather_begin(in);
+    in->nesting += 2;
+    in->result.work += callees.count / 2;
+    VALUE_EACH (callee, callees)
+        gather(in, is_left_to_root(callee, callees, &call) ? in->unknown
+                                                           : call_atom(in, callee, &call));
+    in->nesting -= 2;
+    return gather_end(in, start);
+}

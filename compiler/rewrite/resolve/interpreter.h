@@ -1,0 +1,655 @@
+/* The state of the abstract interpreter, and what its parts ask of each other.
+ *
+ * Local variables are flow-sensitive: a branch is run, undone through a trail and joined with the
+ * other. Objects are not undone. A write to one replaces the old value only if it is certain, that
+ * is, if the object was born after the last undecided branch was entered; otherwise it adds a
+ * possibility. One clock orders births, branches and loops for this purpose. */
+#ifndef COMPILER_REWRITE_RESOLVE_INTERPRETER_H
+#define COMPILER_REWRITE_RESOLVE_INTERPRETER_H
+#include "compiler/rewrite/resolve/resolve.h"
+
+typedef struct Interpreter Interpreter;
+typedef struct Frame Frame;
+typedef struct Loop Loop;
+typedef struct Run Run;
+typedef struct Named Named;
+typedef struct Built Built;
+typedef struct Sighting Sighting;
+typedef struct CallRecord CallRecord;
+typedef struct ModuleInfo ModuleInfo;
+typedef struct ClassInfo ClassInfo;
+typedef VEC(const Atom *) AtomVec;
+typedef uint32_t Tick;
+
+#define NO_VALUE ((Value){0})
+#define NOWHERE ((Origin){0})
+
+typedef enum {
+    TRUTH_FALSE = 1,
+    TRUTH_TRUE = 2,
+    TRUTH_EITHER = TRUTH_FALSE | TRUTH_TRUE,
+} Truth;
+
+/* How a statement ends. Of two branches, the earlier in this list stands for both. */
+typedef enum {
+    FLOW_NEXT,
+    FLOW_CONTINUE,
+    FLOW_BREAK,
+    FLOW_RETURN,
+    FLOW_RAISE,
+} Flow;
+
+/* A variable, attribute or dict value. The ticks tell what a loop carries between its turns. */
+typedef struct {
+    Value value;
+    Tick written;
+    Tick read;
+    uint32_t mark;
+    uint32_t partner : 31; /* scratch, while two branches are joined */
+    uint32_t is_fallback : 1; /* a builtin or star import, not the module's own */
+} Cell;
+
+typedef struct {
+    Cell *cell;
+    Value value;
+    Tick written;
+} Change;
+
+typedef VEC(Change) ChangeVec;
+
+/* An attribute, or an item of a dict. */
+typedef struct {
+    Name key;    /* NULL if it is computed */
+    Name prefix; /* the known start of a computed key, or NULL */
+    Value key_value;
+    Cell cell;
+    Origin written;
+    Tick stored;
+    bool optional;
+    bool repeated;
+} Entry;
+
+typedef struct {
+    VEC(Entry *) entries;
+    VEC(Entry *) computed;
+    Map index; /* of the named entries, once they are many */
+    Arena *arena;
+} Table;
+
+struct Object {
+    Tick born;
+    Tick surveyed; /* when its length, or the absence of a key, was last relied on */
+    uint32_t mark;
+    bool sealed;        /* a built network, which may stand for several */
+    bool holds_no_layers;
+    const Context *context; /* of an instance of a submitted class */
+    const Object *home; /* the network that was being built when it was born */
+    Table *table;
+    ElementVec elements;
+    const Atom *payload; /* the dict or list that an instance of a subclass of one is */
+};
+
+struct Context {
+    const bool *called; /* of a root: whether submitted code calls it too */
+    size_t index;
+    bool real;
+    VEC(Context *) built;
+};
+
+struct Run {
+    Activation view;
+    Context *context;
+    const Function *function;
+    Run *previous; /* in time */
+};
+
+typedef struct {
+    Name name;
+    ApiParamKind kind;
+    uint32_t variable;
+    const AstNode *fallback;
+} Parameter;
+
+typedef struct {
+    Parameter *items;
+    size_t count;
+    size_t positional_count;
+} Signature;
+
+/* What all evaluations of one def or lambda share. */
+typedef struct {
+    Origin at;
+    Name name; /* qualified, once it has been asked for */
+    const Scope *scope;
+    Signature signature;
+    ClassInfo *cls;    /* whose body it stands in */
+    const Atom *first; /* its first evaluation, decorated */
+    AstVec pruned;     /* code that some run has passed over */
+    size_t runs;
+    unsigned active;
+    const Arguments *active_arguments;
+    Value last_receiver;
+    Tick last_entered;
+    bool called;
+    bool is_escaping;
+    bool ran_in_constructor;
+} Definition;
+
+typedef enum {
+    BINDS_INSTANCE,
+    BINDS_NOTHING,
+    BINDS_CLASS,
+    BINDS_PROPERTY,
+} Binding;
+
+struct Function {
+    Definition *definition;
+    Frame *closure;
+    Value *defaults; /* by parameter */
+    Binding binding;
+    Value wrapper; /* what submitted decorators made of it */
+};
+
+typedef enum {
+    RECORD_NONE,
+    RECORD_DATACLASS,
+    RECORD_NAMED_TUPLE,
+    RECORD_ENUM,
+} RecordKind;
+
+struct ClassInfo {
+    Class view;
+    const Atom *atom; /* without a naming */
+    Object *members;
+    RecordKind record;
+    AtomKind payload; /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
+    bool called;
+    bool declares_fields; /* a dataclass itself, not merely a subclass of one */
+    Signature fields;
+    Map library_members;
+    const Built *being_built;
+    unsigned nested; /* its constructors that are running */
+    const Atom *root_instance;
+    unsigned rounds;
+    AtomVec instances; /* with distinct contents, of it and its subclasses */
+    size_t instances_run;
+    Map numbers_seen; /* by parameter: see widen_argument */
+};
+
+typedef enum {
+    NODE_VISITED = 1,
+    NODE_PRUNED = 2,
+    NODE_HAS_GAP = 4,
+} NodeFlag;
+
+struct ModuleInfo {
+    Module view;
+    const Atom *atom;
+    ModuleInfo *parent;
+    Map children; /* by Name */
+    Frame *frame; /* NULL until it starts to run */
+    bool started;
+    bool finished;
+    bool is_searching;
+    bool is_deferring;
+    bool exports_more; /* `__all__` also has names that are not known */
+    size_t exports_seen;
+    AtomVec stars;
+    Map star_names;  /* what lookups through `stars` have found */
+    Map exported;    /* the names in `__all__` */
+    AstVec deferred; /* `if TYPE_CHECKING` statements */
+    /* By node: a constant's Atom, a name's or attribute's Named, a call's CallRecord, a function's
+     * Definition, a class's ClassInfo. */
+    void **notes;
+    uint8_t *flags;
+};
+
+/* Where `break` and `continue` go, with the values that they take along. */
+typedef struct {
+    size_t trail_mark;
+    bool taken;
+    ChangeVec pending;
+} JumpTarget;
+
+struct Frame {
+    const Scope *scope;
+    Frame *parent;
+    Frame *function; /* itself, unless it is a comprehension's */
+    Definition *definition;
+    ClassInfo *cls; /* of a class body */
+    Cell *cells;
+    Value *at_exit; /* of captured variables */
+    Value result;
+    const Atom *yielded;
+    JumpTarget *jump_target;
+    unsigned jumps;
+    unsigned returns;
+    bool has_closure;
+    bool exhaustive; /* takes every branch, whatever its test gives */
+};
+
+/* A loop whose body is run until nothing new is carried from one turn to the next. */
+struct Loop {
+    Loop *outer;
+    const AstNode *node;
+    const Frame *frame;
+    Tick start;
+    unsigned turn;
+    bool stale;
+    ChangeVec carried;
+};
+
+struct Sighting {
+    Value value;
+    const Context *context;
+    Sighting *previous;
+};
+
+struct CallRecord {
+    CallSite view;
+    Sighting *sightings; /* of its callees */
+    CallRecord *previous;
+    Value tested_classes; /* of the latest isinstance, for narrowing */
+};
+
+typedef struct {
+    Origin at;
+    Arguments arguments;
+    const Partial *partial;
+    CallRecord *record; /* NULL if no call expression spells it, as for a decorator or a root */
+    bool is_tracked;    /* see value_is_tracked; not set for a call of one submitted function */
+} Call;
+
+typedef Value Builtin(Interpreter *in, const Call *call);
+
+struct Library {
+    Builtin *model; /* NULL if calls of it are not followed */
+    Map members;
+};
+
+/* What a function call saves and restores. */
+typedef struct {
+    ModuleInfo *module;
+    Frame *frame;
+    Run *run;
+    Context *context;
+    const Construction *owner;
+    Object *home;
+    Loop *loop;
+    Tick region; /* when the innermost undecided branch was entered */
+    unsigned unrolled;
+    unsigned depth;
+} Place;
+
+/* A name that a module lacked while it was still running. */
+typedef struct {
+    Cell *cell;
+    ModuleInfo *module;
+    Name name;
+} LateImport;
+
+typedef struct {
+    Name init, post_init, init_subclass, lambda, call, getattr, getitem, setitem, iter, len, truth, all, dunder_class,
+        dunder_dict, dunder_name, value, name;
+} KnownNames;
+
+struct Interpreter {
+    Resolution result;
+    Compilation *comp;
+    Arena *arena;
+    Place at;
+    Tick clock;
+    uint32_t mark;
+    unsigned nesting;
+    size_t work_limit;
+    size_t total_limit;
+    uint32_t placing_mark;
+    bool modules_ran;
+    bool is_answering; /* a query must leave the result as it is */
+    Definition *root;
+    const ClassInfo *root_class;
+    bool root_is_exhaustive;
+
+    AtomVec gathered;
+    ChangeVec trail;
+    ChangeVec undone;
+    Buffer key;
+
+    Value unknown, external, data, number, text, none, yes, no, boolean;
+    KnownNames names;
+    ModuleInfo *top; /* the folder that holds all files */
+    Map modules_by_file, modules_by_name, classes_by_name, classes_by_node;
+    Map foreign, symbols, builtins, prefixes, signatures, networks, computed_namings;
+    VEC(LateImport) late_imports;
+    VEC(Definition *) definitions;
+    CallRecord *last_call;
+    Run *last_run;
+    VEC(Context *) contexts;
+};
+
+static inline Value value_of(const Atom *atom) { return (Value){&atom->self, 1}; }
+static inline Origin origin_of(const Interpreter *in, const AstNode *node)
+{
+    return (Origin){&in->at.module->view, node};
+}
+static inline bool out_of_work(const Interpreter *in) { return in->result.work > in->work_limit; }
+static inline ClassInfo *class_info(const Class *cls) { return (ClassInfo *)cls; }
+static inline ModuleInfo *module_info(const Module *module) { return (ModuleInfo *)module; }
+static inline const Class *class_of(const Atom *instance) { return instance->construction->cls; }
+
+/* value.c */
+void values_start(Interpreter *in);
+Atom *atom_new(Interpreter *in, AtomKind kind);
+Atom *atom_copy(Interpreter *in, const Atom *atom);
+Value value_from_constant(Interpreter *in, const AstConstant *constant);
+Value value_from_integer(Interpreter *in, int64_t integer);
+Value value_from_real(Interpreter *in, double real);
+Value value_from_text(Interpreter *in, Str text);
+Value value_from_prefix(Interpreter *in, Str prefix);
+Value value_from_truth(const Interpreter *in, Truth truth);
+/* A union in three steps. Gatherings nest, so anything may be evaluated between them. */
+static inline size_t gather_begin(const Interpreter *in) { return in->gathered.count; }
+void gather(Interpreter *in, Value value);
+Value gather_end(Interpreter *in, size_t start);
+Value value_join(Interpreter *in, Value left, Value right);
+Value value_widen_numbers(Interpreter *in, Value value);
+bool value_has(Value value, AtomKind kind);
+bool value_is_same(Value left, Value right);
+/* Whether it is or holds a class, partial, function or instance: what a rule may be about. */
+bool value_is_tracked(Value value);
+bool atom_is_opaque(const Atom *atom);
+bool atom_is_constant(const Atom *atom, ConstantKind kind);
+bool atom_is_number(const Atom *atom);
+bool atom_is_layer(const Atom *atom);
+bool constants_are_same(const AstConstant *left, const AstConstant *right);
+/* What comes out of an opaque atom when it is indexed, called or asked for an attribute. */
+Value part_of_opaque(const Interpreter *in, const Atom *atom);
+/* The key under which a constant or class is stored, or NULL. A string's is its own Name. */
+Name atom_key(Interpreter *in, const Atom *atom);
+
+/* object.c */
+Object *object_new(Interpreter *in);
+const Atom *sequence_new(Interpreter *in, Form form, size_t capacity);
+const Atom *dict_new(Interpreter *in);
+Value tuple_of(Interpreter *in, const Value *items, size_t count);
+/* A list of any length. */
+Value sequence_repeating(Interpreter *in, Value item);
+Value sequence_from(Interpreter *in, Form form, ElementVec elements);
+bool write_is_certain(const Interpreter *in, const Object *object);
+void object_append(Interpreter *in, Object *object, Element element, bool certain);
+void object_extend(Interpreter *in, Object *object, ElementVec elements, bool certain);
+/* After a removal or a shuffle at an unknown place. */
+void object_disorder(Interpreter *in, Object *object);
+bool elements_are_exact(ElementVec elements);
+Value elements_join(Interpreter *in, ElementVec elements);
+Entry *entry_find(const Object *object, Name key);
+void entry_store(Interpreter *in, Object *object, Entry entry, bool certain);
+/* Stores under each key that `key` may be. */
+void entries_store(Interpreter *in, Object *object, Value key, Value value, Origin written,
+                   bool certain);
+/* Gathers what is under `key`, and returns whether it is there. */
+Truth entry_gather(Interpreter *in, Object *object, Name key);
+Truth entries_gather(Interpreter *in, Object *object, Value key);
+void entries_remove(Interpreter *in, Object *object, Value key, bool certain);
+void entries_copy(Interpreter *in, Object *to, Object *from, bool certain);
+Value entry_key_value(Interpreter *in, const Entry *entry);
+
+/* frame.c */
+typedef struct {
+    size_t trail_mark;
+    size_t undone_mark;
+    Tick outer_region;
+    unsigned jumps;
+} Fork;
+
+Frame *frame_new(Interpreter *in, const Scope *scope, Frame *parent);
+void frame_note_exit(Interpreter *in);
+void frame_close(Interpreter *in, bool falls_off_end);
+Value cell_read(Interpreter *in, Cell *cell);
+Cell *variable_cell(Interpreter *in, const Variable *variable, Frame **holder);
+Value variable_load(Interpreter *in, const AstNode *name);
+void variable_store(Interpreter *in, const AstNode *binder, Value value);
+/* The cell of a name that a test may narrow, or NULL. */
+Cell *variable_to_narrow(Interpreter *in, const AstNode *name);
+void cell_narrow(Interpreter *in, Cell *cell, Value value);
+/* fork_begin, one branch, fork_switch, the other, fork_join; or, for code that may or may not run,
+ * fork_begin, the code, fork_merge. */
+Fork fork_begin(Interpreter *in);
+void fork_switch(Interpreter *in, const Fork *fork);
+void fork_join(Interpreter *in, const Fork *fork, bool first_goes_on, bool second_goes_on);
+void fork_merge(Interpreter *in, const Fork *fork);
+void jump_record(Interpreter *in);
+void jumps_land(Interpreter *in, JumpTarget *target);
+
+/* loops.c */
+void loop_begin(Interpreter *in, Loop *loop, const AstNode *node);
+/* Whether another turn is needed; if not, the loop is over. */
+bool loop_again(Interpreter *in, Loop *loop);
+/* Tells the loops that relied on an object's extent that it has grown. */
+void loops_note_growth(Interpreter *in, const Object *object);
+Flow execute_for(Interpreter *in, const AstNode *node);
+Flow execute_while(Interpreter *in, const AstNode *node);
+Value evaluate_comprehension(Interpreter *in, const AstNode *node);
+
+/* statements.c */
+Flow execute_block(Interpreter *in, AstList block);
+void assign_target(Interpreter *in, const AstNode *target, Value value, Origin written);
+/* Notes code that a decided test skips, so that a later run covers it if no other does. */
+void note_pruned(Interpreter *in, const AstNode *node);
+
+/* expressions.c */
+Value evaluate(Interpreter *in, const AstNode *node);
+/* For an operand that may be skipped. */
+Value evaluate_branch(Interpreter *in, const AstNode *node);
+
+/* conditions.c */
+Truth atom_truth(Interpreter *in, const Atom *atom);
+Truth value_truth(Interpreter *in, Value value);
+/* The ways to follow: both, in an exhaustive frame. */
+Truth evaluate_test(Interpreter *in, const AstNode *test);
+/* Narrows the variables in a test that has just been evaluated. */
+void assume(Interpreter *in, const AstNode *test, bool outcome);
+Value evaluate_bool_op(Interpreter *in, const AstNode *node);
+Value evaluate_if_exp(Interpreter *in, const AstNode *node);
+
+/* comparisons.c */
+Truth atoms_equal(const Atom *left, const Atom *right);
+Truth atom_is_instance(const Atom *atom, Value classes);
+Truth atom_is_callable(const Atom *atom);
+/* The classes in the second argument of isinstance, with tuples opened. */
+Value tested_classes(Interpreter *in, Value value);
+Value evaluate_compare(Interpreter *in, const AstNode *node);
+
+/* operators.c */
+Value apply_operator(Interpreter *in, AstOperator op, Value left, Value right, Origin at);
+Value evaluate_unary_op(Interpreter *in, const AstNode *node);
+
+/* strings.c */
+Value text_of(Interpreter *in, Value value);
+Value text_concatenate(Interpreter *in, Value left, Value right);
+/* `template % values` or `template.format(values)`, with `marker` starting each field. */
+Value text_interpolate(Interpreter *in, const Atom *template, char marker, ElementVec values);
+Value evaluate_joined_str(Interpreter *in, const AstNode *node);
+Value call_text_method(Interpreter *in, const Atom *text, Name method, const Call *call);
+
+/* items.c */
+ElementVec iterate(Interpreter *in, Value iterable, Origin at);
+/* For a target of fixed length: something opaque is taken to have that length too. */
+ElementVec iterate_fixed(Interpreter *in, Value iterable, Origin at);
+void elements_reverse(ElementVec elements);
+typedef enum {
+    VIEW_KEYS,
+    VIEW_VALUES,
+    VIEW_ITEMS,
+} DictView;
+ElementVec dict_view(Interpreter *in, Object *dict, DictView view);
+Value item_load(Interpreter *in, Value holder, Value index, Origin at);
+Value evaluate_subscript(Interpreter *in, const AstNode *node);
+void item_store(Interpreter *in, const AstNode *target, Value value, Origin written);
+void item_store_in(Interpreter *in, const Atom *holder, Value index, Element stored, Origin at,
+ bool certain);
+void item_delete(Interpreter *in, const AstNode *target);
+
+/* collections.c */
+void dict_update(Interpreter *in, Object *dict, Value source, Origin at, bool certain);
+void dict_fill(Interpreter *in, Object *dict, const Call *call, bool certain);
+Value call_collection_method(Interpreter *in, const Atom *self, Name method, const Call *call,
+                             bool certain);
+Value value_copy(Interpreter *in, Value value, bool deep, Origin at);
+
+/* attributes.c */
+/* A module, submitted or a framework's. */
+bool atom_is_namespace(const Atom *atom);
+Value evaluate_attribute(Interpreter *in, const AstNode *node);
+Value attribute_load(Interpreter *in, Value holder, Name name, Origin at);
+/* getattr: `found` tells whether the default is needed. */
+Value attribute_load_computed(Interpreter *in, Value holder, Value name, Origin at, Truth *found);
+void attribute_store(Interpreter *in, Value holder, Value name, Value value, Origin at,
+                     Origin written);
+void attribute_store_named(Interpreter *in, Value holder, Name name, Value value, Origin at,
+                           Origin written);
+/* A method that the instance's submitted classes define, bound; else nothing. */
+Value special_method(Interpreter *in, const Atom *instance, Name name);
+Value method_of_library(Interpreter *in, Value receiver, Name name);
+Value classes_of(Interpreter *in, Value instances, Origin at);
+
+/* modules.c */
+void modules_register(Interpreter *in, const ResolveSource *sources, size_t count);
+void modules_run(Interpreter *in);
+Flow execute_import(Interpreter *in, const AstNode *node);
+Flow execute_import_from(Interpreter *in, const AstNode *node);
+/* What an import statement binds to one of its aliases. */
+Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias);
+/* Nothing if it has none. */
+Value module_member(Interpreter *in, ModuleInfo *module, Name name);
+/* What it lacks is taken to come from a file that was not sent. */
+Value module_attribute(Interpreter *in, ModuleInfo *module, Name name);
+void module_store(Interpreter *in, ModuleInfo *module, Name name, Value value);
+/* For a name that the module does not bind: from a star import, else a builtin. */
+Value module_fallback(Interpreter *in, ModuleInfo *module, Name name);
+
+/* foreign.c */
+const Atom *foreign_named(Interpreter *in, Name qualified);
+const Atom *foreign_symbol(Interpreter *in, const ApiSymbol *symbol);
+const Atom *foreign_member(Interpreter *in, const Atom *parent, Name name);
+Value call_foreign(Interpreter *in, const Atom *callee, const Call *call);
+
+/* builtins.c */
+/* NULL if Python has no such builtin. */
+const Atom *builtin_named(Interpreter *in, Name name);
+Builtin builtin_dict, builtin_list, builtin_property;
+
+/* library.c: the model of a function of the standard library, or NULL. */
+Builtin *library_model(Name qualified);
+
+/* classes.c */
+ClassInfo *class_new(Interpreter *in, Name name);
+void class_describe_symbol(Interpreter *in, ClassInfo *cls, const ApiSymbol *symbol);
+/* Qualified as `module.Outer.name`. */
+Name definition_name(Interpreter *in, Origin at, Name name);
+Flow execute_class_def(Interpreter *in, const AstNode *node);
+/* A submitted member, searching the MRO after `after` if that is not NULL. */
+Entry *class_member(const Class *cls, Name name, const Class *after);
+
+/* functions.c */
+Flow execute_function_def(Interpreter *in, const AstNode *node);
+Value evaluate_lambda(Interpreter *in, const AstNode *node);
+const Value *evaluate_decorators(Interpreter *in, AstList decorators);
+bool is_followed_decorator(const Atom *decorator);
+void note_recursion_cut(Interpreter *in, const Arguments *running, const Call *call);
+Value function_bind(Interpreter *in, const Atom *function, Value receiver);
+Value call_function(Interpreter *in, const Atom *function, const Call *call);
+void run_begin(Interpreter *in, Origin function, Origin call);
+/* False, with a gap, if the call is past a limit. */
+bool may_enter(Interpreter *in, const Call *call);
+
+/* arguments.c */
+void arguments_evaluate(Interpreter *in, const AstNode *call, Arguments *arguments);
+bool argument_is_positional(const Argument *argument);
+/* By position or, if `keyword` is not NULL, by that; NULL if it is not passed. */
+const Argument *call_argument(const Call *call, size_t position, const char *keyword);
+Value call_value_at(const Call *call, size_t position);
+ElementVec call_positionals(Interpreter *in, const Call *call);
+Call call_without_first(const Call *call);
+Arguments arguments_copy(Interpreter *in, const Arguments *given);
+bool arguments_are_tracked(const Arguments *arguments);
+const Signature *signature_of_symbol(Interpreter *in, const ApiSymbol *symbol);
+/* A copy in the same order, with the names of parameters; the first `skipped` are taken. */
+Arguments arguments_name(Interpreter *in, const Arguments *given, const Signature *signature,
+                         size_t skipped);
+/* What can be said of them without their guesses: overridden ones go, unknown ones become flags. */
+Arguments arguments_settle(Arguments named);
+/* Fills `cells`, by each parameter's `variable`. */
+void arguments_bind(Interpreter *in, const Signature *signature, const Value *defaults,
+                    Value receiver, const Arguments *given, Cell *cells);
+
+/* calls.c */
+CallRecord *call_record(Interpreter *in, Origin at);
+Value evaluate_call(Interpreter *in, const AstNode *node);
+Value call_value(Interpreter *in, Value callee, const Call *call);
+/* A call that the source implies, with positional arguments. */
+Value call_implied(Interpreter *in, Value callee, Origin at, const Value *arguments, size_t count);
+/* A call with any arguments, all of which are `filler`. */
+Call call_open(Interpreter *in, Origin at, Value filler);
+Value call_unfollowed(Interpreter *in, Value callee, const Call *call);
+
+/* instances.c */
+Value construct(Interpreter *in, const Atom *cls, const Call *call);
+/* `shared` is the contents of an equal instance, or NULL. */
+Construction *construction_new(Interpreter *in, const Atom *cls, const Call *call, Object *shared);
+/* So that its methods are run on it. */
+void register_instance(Interpreter *in, const Atom *instance);
+/* The `__init__` of the first base that was not submitted. */
+void initialise_base(Interpreter *in, const Atom *instance, const Call *call);
+
+/* sharing.c */
+/* Widens what varies too much, then gives the key under which equal networks are found; an empty
+ * one if the arguments are too large to compare. Valid until the next call. */
+Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Arguments *named,
+                const Signature *signature);
+
+/* records.c */
+bool record_has_generated_constructor(const Interpreter *in, const ClassInfo *cls);
+void record_initialise(Interpreter *in, Construction *instance, const Call *call);
+void enum_wrap_members(Interpreter *in, ClassInfo *cls);
+Value enum_members(Interpreter *in, const Class *cls, Value name);
+
+/* containers.c */
+unsigned container_traits(const Atom *atom);
+void container_fill(Interpreter *in, const Atom *container, const Call *call);
+void container_add(Interpreter *in, const Atom *container, Element element, bool certain);
+/* `add_module`: under a name, on any layer. */
+void layer_add_named(Interpreter *in, const Atom *holder, Value name, Value layer, Origin written,
+                     bool certain);
+void place_layers(Interpreter *in, Value value, Placement placement);
+/* For `_modules` and the like; else nothing. */
+Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name);
+/* For `modules()`, `apply(f)` and the like; else nothing. */
+Value layers_walk(Interpreter *in, Value layers, Name method, const Call *call);
+Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const Call *call,
+ bool certain);
+
+/* uses.c */
+/* Gives each class or library function in `value` that has no naming yet the naming `at`. */
+Value name_at(Interpreter *in, Value value, Origin at, bool computed);
+void note_use(Interpreter *in, const Atom *atom, Use use);
+void note_uses(Interpreter *in, Value value, Use use);
+/* `value`, with all that it holds, goes to `callee`, which cannot be followed. */
+void note_escape(Interpreter *in, Value value, Value callee, Origin at);
+void note_gap(Interpreter *in, Gap gap);
+
+/* summary.c */
+Context *context_new(Interpreter *in, const bool *called);
+void contexts_settle(Interpreter *in);
+void summarise(Interpreter *in);
+
+/* roots.c */
+void roots_run(Interpreter *in);
+/* Starts afresh, under a new root. With no `called`, it is never speculative. */
+void place_reset(Interpreter *in, ModuleInfo *module, const bool *called);
+extern const bool root_is_real;
+static inline bool context_is_surely_real(const Context *context)
+{
+ return context->called == &root_is_real;
+}
+#endif

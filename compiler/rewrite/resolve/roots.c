@@ -1,0 +1,257 @@
+/* What is run, and in which order.
+ *
+ * 1. Public functions and all classes, as a caller that was not submitted would call them: each
+ *    parameter is its default or ATOM_EXTERNAL.
+ * 2. The methods of each class, once for all its instances together.
+ * 3. Whatever is still unseen: functions that nothing has called, and branches that every run has
+ *    decided against. The latter are speculative. */
+#include "compiler/rewrite/resolve/interpreter.h"
+
+enum {
+    ROOT_WORK = 4000000,
+    MAX_METHOD_ROUNDS = 4,
+};
+
+const bool root_is_real = false;
+static const bool root_is_speculative = true;
+
+void place_reset(Interpreter *in, ModuleInfo *module, const bool *called)
+{
+    in->at = (Place){.module = module,
+                     .context = context_new(in, called ? called : &root_is_real),
+                     .region = ++in->clock,
+                     .unrolled = 1};
+}
+
+static void root_begin(Interpreter *in, Origin root, const bool *called)
+{
+    ModuleInfo *module = module_info(root.module);
+    place_reset(in, module, called);
+    in->at.frame = module->frame;
+    in->trail.count = 0;
+    size_t limit = in->result.work + ROOT_WORK;
+    in->work_limit = limit < in->total_limit ? limit : in->total_limit;
+    in->root = NULL;
+    in->root_class = NULL;
+    in->root_is_exhaustive = false;
+}
+
+static Value receiver_for(Interpreter *in, const Definition *definition, Value instances)
+{
+    Binding binding = definition->first->function->binding;
+    if (!definition->cls || binding == BINDS_NOTHING)
+        return NO_VALUE;
+    if (binding == BINDS_CLASS)
+        return name_at(in, value_of(definition->cls->atom), definition->at, true);
+    return instances.count ? instances : in->external;
+}
+
+static void call_as_root(Interpreter *in, Definition *definition, Value instances)
+{
+    const Atom *function = definition->first;
+    Value receiver = receiver_for(in, definition, instances);
+    if (receiver.count)
+        function = function_bind(in, function, receiver).items[0];
+    in->root = definition;
+    in->root_class = definition->cls;
+    Call call = call_open(in, NOWHERE, in->external);
+    Value result = call_function(in, function, &call);
+    if (!value_has(result, ATOM_FUNCTION))
+        note_escape(in, result, in->external, definition->at);
+}
+
+static void run_class(Interpreter *in, ClassInfo *cls, Definition *uncovered)
+{
+    root_begin(in, cls->view.definition, uncovered ? &root_is_speculative : &cls->called);
+    const Entry *constructor = class_member(&cls->view, in->names.init, NULL);
+    if (constructor && constructor->cell.value.count &&
+ constructor->cell.value.items[0]->kind == ATOM_FUNCTION)
+        in->root = constructor->cell.value.items[0]->function->definition;
+    in->root_class = cls;
+    in->root_is_exhaustive = uncovered;
+    run_begin(in, cls->view.definition, NOWHERE);
+    Call call = call_open(in, NOWHERE, in->external);
+    Value built = construct(in, cls->atom, &call);
+    if (built.count && built.items[0]->kind == ATOM_INSTANCE)
+        cls->root_instance = built.items[0];
+}
+
+static bool is_public_function(const Definition *definition)
+{
+    const Atom *function = definition->first;
+    return function && definition->at.node->kind != AST_LAMBDA && function->name[0] != '_' &&
+           definition->scope->parent->kind == SCOPE_MODULE;
+}
+
+static bool is_entry(const Definition *definition)
+{
+    const ApiSymbol *base = definition->cls->view.framework_base;
+    return base ? string_equal(definition->first->name, base->framework->entry)
+                : string_equal(definition->first->name, framework_torch.entry) ||
+                      string_equal(definition->first->name, framework_mindspore.entry);
+}
+
+static bool is_constructor(const Interpreter *in, const Definition *definition)
+{
+    Name name = definition->first->name;
+    return definition->cls && (name == in->names.init || name == in->names.post_init);
+}
+
+/* The instances that do not override the method; `all` itself if none does. */
+static Value inheritors(Interpreter *in, Value all, const Entry *method)
+{
+    const Class *cls = NULL;
+    bool inherits = false;
+    size_t start = gather_begin(in);
+    VALUE_EACH (instance, all) {
+        if (class_of(instance) != cls) {
+            cls = class_of(instance);
+            inherits = class_member(cls, method->key, NULL) == method;
+        }
+        if (inherits)
+            gather(in, value_of(instance));
+    }
+    if (in->gathered.count - start < all.count)
+        return gather_end(in, start);
+    in->gathered.count = start;
+    return all;
+}
+
+static Definition *method_in(const ClassInfo *cls, const Entry *member)
+{
+    const Atom *atom = member->cell.value.count ? member->cell.value.items[0] : NULL;
+    if (!atom || atom->kind != ATOM_FUNCTION || !member->key)
+        return NULL;
+    Definition *definition = atom->function->definition;
+    return definition->cls == cls && definition->first ? definition : NULL;
+}
+
+static void run_method(Interpreter *in, ClassInfo *cls, const Entry *member, Value instances,
+                       bool real, Loop *loop)
+{
+    Definition *definition = method_in(cls, member);
+    bool is_bound = definition->first->function->binding == BINDS_INSTANCE ||
+                    definition->first->function->binding == BINDS_PROPERTY;
+    bool has_run = is_bound ? definition->ran_in_constructor ||
+                                  (definition->last_receiver.items == instances.items &&
+                                   definition->last_entered >= loop->start)
+                            : definition->runs > 0;
+    if (is_constructor(in, definition) || (has_run && !is_entry(definition)))
+        return;
+    instances = inheritors(in, instances, member);
+    if (!instances.count)
+        return;
+    const bool *called = is_entry(definition) ? &root_is_real : &definition->called;
+    root_begin(in, definition->at, real ? called : &root_is_speculative);
+    in->at.loop = loop;
+    call_as_root(in, definition, instances);
+}
+
+/* Methods may be called in any order, so they run again if one changes what another has read. */
+static void run_methods_on(Interpreter *in, ClassInfo *cls, Value instances, bool real)
+{
+    const Table *table = cls->members->table;
+    if (!instances.count || !table)
+        return;
+    Loop loop;
+    in->at.loop = NULL;
+    loop_begin(in, &loop, NULL);
+    do {
+        for (int entries_first = 1; entries_first >= 0; entries_first--) {
+            for (size_t i = 0; i < table->entries.count; i++) {
+                const Definition *method = method_in(cls, table->entries.items[i]);
+                if (method && is_entry(method) == entries_first)
+                    run_method(in, cls, table->entries.items[i], instances, real, &loop);
+            }
+        }
+    } while (loop.turn == 0 && loop_again(in, &loop));
+    in->at.loop = NULL;
+}
+
+static Value select_instances(Interpreter *in, Value instances, bool real)
+{
+    size_t start = gather_begin(in);
+    VALUE_EACH (instance, instances)
+        if (instance->object->context->real == real)
+            gather(in, value_of(instance));
+    return gather_end(in, start);
+}
+
+static bool run_methods(Interpreter *in)
+{
+    bool has_run = false;
+    contexts_settle(in);
+    size_t class_count = in->result.classes.count;
+    size_t settled = in->contexts.count;
+    for (size_t i = 0; i < class_count; i++) {
+        ClassInfo *cls = class_info(in->result.classes.items[i]);
+        size_t end = cls->instances_run;
+        while (end < cls->instances.count && cls->instances.items[end]->object->context->index < settled)
+            end++;
+        if (end == cls->instances_run || cls->rounds == MAX_METHOD_ROUNDS)
+            continue;
+        Value fresh = {cls->instances.items + cls->instances_run, end - cls->instances_run};
+        cls->instances_run = end;
+        cls->rounds++;
+        run_methods_on(in, cls, select_instances(in, fresh, true), true);
+        run_methods_on(in, cls, select_instances(in, fresh, false), false);
+        has_run = true;
+    }
+    return has_run;
+}
+
+static bool has_unseen_code(const Definition *definition)
+{
+    const uint8_t *flags = module_info(definition->at.module)->flags;
+    VEC_EACH (const AstNode *, node, &definition->pruned)
+        if (!(flags[(*node)->index] & NODE_VISITED))
+            return true;
+    return !definition->runs;
+}
+
+static void run_definition(Interpreter *in, Definition *definition, bool exhaustive)
+{
+    ClassInfo *cls = definition->cls;
+    root_begin(in, definition->at, exhaustive ? &root_is_speculative : &definition->called);
+    in->root_is_exhaustive = exhaustive;
+    /* An exhaustive run does what cannot happen, so it gets one instance to do it to. */
+    Value instances = cls && cls->root_instance ? value_of(cls->root_instance) : NO_VALUE;
+    call_as_root(in, definition, instances);
+}
+
+static bool cover(Interpreter *in, size_t from, size_t to)
+{
+    for (size_t i = from; i < to; i++) {
+        Definition *definition = in->definitions.items[i];
+        if (definition->first && !definition->runs)
+            run_definition(in, definition, false);
+    }
+    for (size_t i = from; i < to; i++) {
+        Definition *definition = in->definitions.items[i];
+        if (!definition->first || !has_unseen_code(definition))
+            continue;
+        if (definition->cls && definition->first->name == in->names.init)
+            run_class(in, definition->cls, definition);
+        if (has_unseen_code(definition))
+            run_definition(in, definition, true);
+    }
+    return from < to;
+}
+
+void roots_run(Interpreter *in)
+{
+    size_t functions_run = 0;
+    size_t classes_run = 0;
+    size_t covered = 0;
+    for (bool busy = true; busy;) {
+        for (; functions_run < in->definitions.count; functions_run++)
+            if (is_public_function(in->definitions.items[functions_run]))
+                run_definition(in, in->definitions.items[functions_run], false);
+        for (; classes_run < in->result.classes.count; classes_run++)
+            run_class(in, class_info(in->result.classes.items[classes_run]), NULL);
+        busy = run_methods(in);
+        size_t from = covered;
+        covered = in->definitions.count;
+        busy |= cover(in, from, covered);
+    }
+}
