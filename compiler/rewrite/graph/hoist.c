@@ -139,19 +139,27 @@ static bool plan_operands(Hoister *hoister, const AstNode *node, bool overtaken,
     return overtaken;
 }
 
-/* (a + b) * c  ->  add_var * c */
-static void drop_parentheses(Unit *unit, const AstNode *expression)
+static bool has_comment(const SourceFile *file, Span span)
+{
+    return text_shape(source_slice(file, span)).has_comment;
+}
+
+/* A variable needs no parentheses, and no line break before its method: (a + b) * c  ->  t * c */
+static void close_up(Unit *unit, const AstNode *expression)
 {
     if (layout_shares_parentheses(expression))
         return;
     Span whole = span_with_parentheses(unit->file, expression);
-    Span opening = {whole.start, expression->span.start};
-    Span closing = {expression->span.end, whole.end};
-    if (opening.start == opening.end || text_shape(source_slice(unit->file, opening)).has_comment ||
-        text_shape(source_slice(unit->file, closing)).has_comment)
+    Span before = {whole.start, expression->span.start};
+    Span after = {expression->span.end, whole.end};
+    if (expression->parent->kind == AST_ATTRIBUTE)
+        after.end = layout_next_token(unit->file, after.end);
+    if (has_comment(unit->file, before) || has_comment(unit->file, after))
         return;
-    edit_delete(unit->edits, opening);
-    edit_delete(unit->edits, closing);
+    if (before.start < before.end)
+        edit_delete(unit->edits, before);
+    if (after.start < after.end)
+        edit_delete(unit->edits, after);
 }
 
 static Code *assignment(Arena *arena, Name name, const Code *value)
@@ -180,7 +188,7 @@ static void write_hoist(Hoister *hoister, const AstNode *statement, Hoist *hoist
     if (hoist->copy != SPREAD_NONE)
         copied = fresh_temporary(hoister, expression, graph_stem_of(expression));
     const Code *value = edit_extract(edits, expression, copied ? copied : moved);
-    drop_parentheses(hoister->unit, expression);
+    close_up(hoister->unit, expression);
 
     if (moved)
         edit_statement_before_ranked(edits, statement, assignment(arena, moved, value), (*rank)++);
