@@ -72,11 +72,11 @@ class RewriteResult:
 
     @functools.cached_property
     def table(self) -> str:
-        return self._client.artifact(self._ask(self._sources, emit=["table"]), ".txt").decode()
+        return str(self._ask(self._sources, emit=["table"])["table"])
 
     @functools.cached_property
     def dot(self) -> str:
-        return self._client.artifact(self._ask(self._sources, emit=["dot"]), ".dot").decode()
+        return str(self._ask(self._sources, emit=["dot"])["dot"])
 
     @property
     def svg(self) -> str:

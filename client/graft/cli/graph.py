@@ -48,15 +48,14 @@ def graph(
     if len(submissions) > 1:
         raise InputError("these paths hold several modules of one name; graph one folder at a time")
 
-    client = Client()
     drawn = {"table": ["table"], "json": []}.get(form, ["dot"])
     flags = {"emit": ["graph", *drawn], "class": classes, "entry": entry, "framework": framework}
-    reply = submit(client, submissions[0], {name: value for name, value in flags.items() if value})
+    reply = submit(Client(), submissions[0], {name: value for name, value in flags.items() if value})
     terminal.show_diagnostics(reply["diagnostics"])
     if not reply["graphs"]:
         raise InputError("no function to graph; see --class, --entry and --framework")
     if form == "json":
         content = json.dumps(reply["graphs"], indent=2).encode() + b"\n"
     else:
-        content = client.artifact(reply, ".txt" if form == "table" else ".dot")
+        content = reply[drawn[0]].encode()
     terminal.emit(draw_svg(content) if form == "svg" else content, output)
