@@ -302,10 +302,11 @@ void Vertex::fetch_edges(Vertex v, int64_t label, bool incoming)
     checked_label(EDGE, label);
     if (v.index >= graph.walkable_count)
         fail_remote(v, "edges");
-    GraftAdjacency &data = graph.adjacencies[2 * label + incoming].data;
-    graph.host->adjacency(graph.host->self, label, incoming, &data);
-    if (data.offsets == nullptr)
+    Adjacency &adjacency = graph.adjacencies[2 * label + incoming];
+    graph.host->adjacency(graph.host->self, label, incoming, &adjacency.data);
+    if (adjacency.data.offsets == nullptr)
         fail_host();
+    adjacency.edge_count = adjacency.data.offsets[graph.vertex_count];
 }
 
 int64_t Edge::fetch_int(const Adjacency &adjacency, int64_t position, int64_t property)

@@ -29,6 +29,7 @@ struct Adjacency {
     bool incoming = false;
     uint64_t column_count = 0;
     Column *columns = nullptr;
+    int64_t edge_count = 0;
 };
 
 /* The part of the fragment's state that inline code reads. */

@@ -62,7 +62,8 @@ template <class T> void Mailbox<T>::unpack(ParcelReader &parcel)
 
 template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t count)
 {
-    folding = folded = LargeVector<T>(count, Fold::template start<T>());
+    for (LargeVector<T> *folds : {&folding, &folded})
+        *folds = LargeVector<T>(count, Fold::template start<T>());
     marks_left = 0;
     recipients = addressees = overflowing = overflowed = VertexSet(count);
 }
@@ -85,7 +86,10 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::find_addressees()
 template <class T, class Fold> void FoldingMailbox<T, Fold>::deliver()
 {
     find_addressees();
-    recipients.each([&](Vertex v) { folded[v.index] = Fold::template start<T>(); });
+    recipients.each_block([&](size_t first, size_t end) {
+        std::fill(&folded[first], folded.data() + std::min(end, folded.size()),
+                  Fold::template start<T>());
+    });
     recipients.clear();
     overflowed.clear();
     std::swap(folding, folded);

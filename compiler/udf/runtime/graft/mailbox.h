@@ -149,13 +149,19 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     }
     void send_to_all(Edges edges, T value)
     {
-        if (GRAFT_UNLIKELY(can_overflow || marks_left != 0 || !leaves_a_trace(value))) {
-            send_to_each(edges.targets + edges.first, edges.size(), value);
+        /* In a busy superstep the next vertices send too, so their folds are fetched ahead. */
+        constexpr int64_t lookahead = 32;
+        const uint32_t *targets = edges.targets + edges.first;
+        if (GRAFT_UNLIKELY(can_overflow || marks_left != 0 || !leaves_a_trace(value) ||
+                           edges.first + edges.count + lookahead > edges.adjacency->edge_count)) {
+            send_to_each(targets, edges.count, value);
             return;
         }
         T *folds = folding.data();
-        for (int64_t i = 0; i < edges.size(); i++)
-            Fold::apply(folds[edges.at(i).vertex().index], value);
+        for (int64_t i = 0; i < edges.count; i++) {
+            __builtin_prefetch(&folds[targets[i + lookahead]], 1);
+            Fold::apply(folds[targets[i]], value);
+        }
     }
     void set_combined(Vertex target, T value) { send(target, value); }
     Messages<T> inbox(Vertex v) const

@@ -59,6 +59,15 @@ class VertexSet
         });
     }
 
+    /* Visits ranges of indexes that hold all the members, and may pass the capacity. */
+    template <class Visit> void each_block(Visit visit)
+    {
+        each_word([&](size_t word) {
+            if (words[word] != 0)
+                visit(word * 64, word * 64 + 64);
+        });
+    }
+
   private:
     static uint64_t bit(size_t position) { return uint64_t{1} << (position % 64); }
 
