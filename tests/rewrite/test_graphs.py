@@ -203,3 +203,19 @@ def test_table(graftd):
           neg     MathOps      operator.neg  3     -x         input_x  return
           return  Output       -             3     return -x  neg      -
         """)
+
+
+def test_a_loop_over_a_list_enters_each_class(graftd):
+    source = NETWORK + """
+class Stack(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.CellList([Block(), nn.Tanh(), Block()])
+
+    def construct(self, x):
+        for layer in self.layers:
+            x = layer(x)
+"""
+    (graph,) = graftd.rewrite(source, emit=["graph"], class_="Stack")["graphs"]
+    (call,) = graph["nodes"][1]["children"]
+    assert {c["name"]: len(c["children"]) for c in call["children"]} == {"Block": 3, "Tanh": 0}

@@ -98,29 +98,66 @@ static void link_in_sequence(json_t *provider, json_t *user)
     json_array_append(json_object_get(provider, "users"), json_object_get(user, "name"));
 }
 
-static json_t *write_elements(Writer *writer, const Construction *container)
+/* A layer that no call in the source stands for. */
+static json_t *write_layer(Writer *writer, Map *taken, const Element *element, Origin at)
 {
     Arena *arena = writer->rewrite->arena;
+    Callee callee = callee_of_value(writer->rewrite, element->value);
+    const char *name = name_element(arena, taken, element, &callee);
+    json_t *object = start_node(writer, name, callee.kind, callee.type);
+    add_position(object, at.module->file, at.node->span.start,
+                 graph_excerpt(arena, at.module->file, at.node->span));
+    json_object_set_new(object, "inputs", json_array());
+    json_object_set_new(object, "users", json_array());
+    json_object_set_new(object, "children", write_contents(writer, &callee));
+    return object;
+}
+
+static json_t *write_elements(Writer *writer, const Construction *container)
+{
     json_t *array = json_array();
     json_t *previous = NULL;
     Map taken = {0};
     ElementVec elements = resolve_elements(container);
     VEC_EACH (const Element, element, &elements) {
-        Callee callee = callee_of_value(writer->rewrite, element->value);
-        const char *name = name_element(arena, &taken, element, &callee);
-        json_t *object = start_node(writer, name, callee.kind, callee.type);
-        Origin at = origin_of_element(container, element);
-        add_position(object, at.module->file, at.node->span.start,
-                     graph_excerpt(arena, at.module->file, at.node->span));
-        json_object_set_new(object, "inputs", json_array());
-        json_object_set_new(object, "users", json_array());
-        json_object_set_new(object, "children", write_contents(writer, &callee));
+        json_t *object = write_layer(writer, &taken, element, origin_of_element(container, element));
         if (previous && (container->cls->framework_base->traits & API_SEQUENTIAL))
             link_in_sequence(previous, object);
         json_array_append_new(array, object);
         previous = object;
     }
     return array;
+}
+
+/* A call that may be of several classes, as of a loop's variable, has a child for each. */
+static json_t *write_alternatives(Writer *writer, const Callee *callee)
+{
+    json_t *array = json_array();
+    Map classes = {0};
+    Map taken = {0};
+    writer->depth++;
+    for (size_t i = 0; i < callee->atoms.count; i++) {
+        const Construction *layer = callee->atoms.items[i]->construction;
+        if (map_get_pointer(&classes, layer->cls))
+            continue;
+        map_put_pointer(writer->rewrite->arena, &classes, layer->cls, &classes);
+        Element element = {.value = {&callee->atoms.items[i], 1}};
+        Origin at = origin_of_element(layer, &element);
+        json_array_append_new(array, write_layer(writer, &taken, &element, at));
+    }
+    writer->depth--;
+    return array;
+}
+
+static bool is_of_several_classes(const Callee *callee)
+{
+    if (callee->body.node || !(callee->kind == NODE_CALL_CELL || callee->kind == NODE_TREE))
+        return false;
+    VALUE_EACH (atom, callee->atoms) {
+        if (atom->construction->cls != callee->atoms.items[0]->construction->cls)
+            return true;
+    }
+    return false;
 }
 
 /* Where instances differ, the one with the most children stands for all. */
@@ -151,13 +188,16 @@ static json_t *write_contents(Writer *writer, const Callee *callee)
         callee->kind == NODE_CELL_CONTAINER ? fullest_container(callee) : NULL;
     const void *key = container ? (const void *)container : callee->body.node;
     Contents *contents = key ? map_get_pointer(&writer->contents, key) : NULL;
-    if (!key || (contents && !contents->nodes))
+    bool has_alternatives = is_of_several_classes(callee);
+    if ((!key && !has_alternatives) || (contents && !contents->nodes))
         return json_array();
     size_t size = contents ? contents->size : 0;
-    if (writer->depth == MAX_ENTERED_DEPTH || writer->entered + size > MAX_ENTERED_NODES) {
+    if (writer->depth >= MAX_ENTERED_DEPTH || writer->entered + size > MAX_ENTERED_NODES) {
         writer->is_cut = true;
         return json_array();
     }
+    if (has_alternatives)
+        return write_alternatives(writer, callee);
     if (contents) {
         writer->written += size;
         writer->entered += size;

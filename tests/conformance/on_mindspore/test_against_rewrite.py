@@ -7,12 +7,14 @@ import mindspore as ms
 import numpy as np
 import pytest
 from mindcv.models import resnet
+from mindcv.models.layers import pooling
 from mindspore import nn, rewrite
 from mindspore.rewrite.api.pattern_engine import PatternEngine, Replacement
 
 from support.loading import load_module
 
 SOURCE = (Path(__file__).parent / "fixtures" / "peer_networks.py").read_text()
+POOLING = Path(pooling.__file__).read_text()
 NETWORKS = """LeNet Derived NoConstructor Containers SubNetworks Branches ForLoop WhileLoop OwnMethods
     OutsideFunctions Primitives ResNet""".split()
 LAYER_KINDS = {"CallCell", "CallPrimitive", "Tree", "CellContainer"}
@@ -67,6 +69,7 @@ def peer_nodes(holder):
 def peer_graph(holder):
     """The layer calls as (callee, kind), the edges between them by index, and what they enter."""
     nodes = [n for n in peer_nodes(holder) if n.get_node_type().name in LAYER_KINDS]
+    nodes = [n for n in nodes if isinstance(n.get_ast().value, ast.Call)]
     calls = [(str(n.get_func_name()), n.get_node_type().name) for n in nodes]
     edges = {
         (nodes.index(provider), index)
@@ -121,7 +124,8 @@ def compare_graphs(holder, nodes):
 
 def test_graph_has_the_peers_calls_and_edges(graftd, case):
     tree = rewrite.SymbolTree.create(case.net).get_handler()
-    (graph,) = graftd.rewrite(case.source, emit=["graph"], class_=case.name)["graphs"]
+    files = {"mindcv/models/net.py": case.source, "mindcv/models/layers/pooling.py": POOLING}
+    (graph,) = graftd.rewrite(files, emit=["graph"], class_=case.name)["graphs"]
     assert compare_graphs(tree, graph["nodes"]) > 0
     if case.name == "Containers":
         (body,) = (node for node in graph["nodes"] if node["name"] == "body")

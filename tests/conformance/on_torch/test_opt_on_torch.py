@@ -126,8 +126,8 @@ EDITS = {
         lambda net, _: swap(net, nn.BatchNorm2d, set_eps),
     ),
     "class and attr": (
-        {"match": {"type": "nn.ReLU", "class": "Net", "attr": "st*"}, "erase": True},
-        lambda net, _: net.stem.__setitem__(2, nn.Identity()),
+        {"match": {"type": "nn.ReLU", "class": "Net", "attr": "r*"}, "erase": True},
+        lambda net, _: setattr(net, "relu", nn.Identity()),
     ),
     "args": (
         {"match": {"type": "nn.Conv2d", "args": {"kernel_size": 3, "bias": False}}, "erase": True},
@@ -269,7 +269,7 @@ def test_resnet(graftd, tmp_path):
 
 
 def test_an_argument_that_the_layer_forgets_is_refused(graftd):
-    rule = {"match": {"type": "Block"}, "replace": {"layer": "Scaled($layer.act(), 2)"}}
+    rule = {"match": {"type": "Block"}, "replace": {"layer": "Scaled($layer.act, 2)"}}
     reply = graftd.rewrite(SOURCE, style="opt", rules=[rule], status=422)
     assert "opt-unsupported" in [each["code"] for each in reply["diagnostics"]]
 
