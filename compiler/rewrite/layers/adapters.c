@@ -124,6 +124,13 @@ bool template_is_global(const LayerPass *pass, const Module *module, const Templ
     return true;
 }
 
+/* A place at the top level that all of the module's imports come before. */
+static const AstNode *below_imports(const Module *module)
+{
+    AstList body = module->tree->root->module.body;
+    return body.items[body.count - 1];
+}
+
 const char *template_text(LayerPass *pass, const Module *module, const Template *template,
                           const char *const *texts)
 {
@@ -132,11 +139,11 @@ const char *template_text(LayerPass *pass, const Module *module, const Template 
     for (size_t i = 0; i < count; i++)
         values[i].code = code_format(pass->arena, "%s", texts[i]);
     Unit *unit = layers_unit(pass, module);
-    Code *code = template_expand(pass->rewrite, unit, module->tree->root, template, values);
+    Code *code = template_expand(pass->rewrite, unit, below_imports(module), template, values);
     return str_copy(pass->arena, edits_preview(unit->edits, code));
 }
 
 const char *adapter_spell(LayerPass *pass, const Module *module, const char *qualified)
 {
-    return names_spell(pass->rewrite, layers_unit(pass, module), module->tree->root, qualified);
+    return names_spell(pass->rewrite, layers_unit(pass, module), below_imports(module), qualified);
 }

@@ -13,8 +13,9 @@ void settle_edited(LayerPass *pass, const LayerVec *layers, const Recipe *recipe
 {
     if (recipe)
         adapter_define(pass, recipe->adapter);
-    if (recipe && recipe->is_loosely_typed)
-        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, recipe->key.cls->short_name);
+    if (recipe && recipe->script_obstacle)
+        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, recipe->key.cls->short_name,
+                      recipe->script_obstacle);
     VEC_EACH (Layer *, layer, layers) {
         (*layer)->subclassed = recipe && recipe->subclasses;
         layers_settle(pass, *layer, LAYER_EDITED, site);
@@ -129,6 +130,7 @@ static Code *stand_in(LayerPass *pass, const Anchor *anchor, const Recipe *recip
     }
     Adapter *factory = recipe ? factory_for_recipe(pass, recipe)
                               : factory_for_set_args(pass, at.module, anchor_built(anchor)->cls);
+    adapter_define(pass, factory && recipe ? recipe->adapter : NULL);
     adapter_define(pass, factory);
     return factory ? code_format(pass->arena, "%s", factory->name) : NULL;
 }

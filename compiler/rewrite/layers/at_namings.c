@@ -196,6 +196,7 @@ static bool name_factory(LayerPass *pass, const Naming *naming, const Recipe *re
                               : factory_for_set_args(pass, naming->at.module, naming->cls);
     if (!factory)
         return false;
+    adapter_define(pass, recipe ? recipe->adapter : NULL);
     adapter_define(pass, factory);
     edit_expression(layers_unit(pass, naming->at.module)->edits, naming->at.node,
                     code_format(pass->arena, "%s", factory->name));

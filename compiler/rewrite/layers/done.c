@@ -3,6 +3,7 @@
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/edits.h"
 #include "compiler/rewrite/layers/factory.h"
+#include "compiler/rewrite/layers/hazards.h"
 #include "compiler/rewrite/layers/set_args.h"
 
 static const AstNode *call_around(const AstNode *node)
@@ -148,11 +149,34 @@ static bool is_inserted_layer(LayerPass *pass, const Construction *built)
     return false;
 }
 
+/* What is left of a layer whose calls have all been replaced. */
+static bool is_left_behind(LayerPass *pass, const Construction *built)
+{
+    return pass->rule->action == ACTION_REPLACE && pass->rule->call && built->placements.count &&
+           !layer_is_run(built) && entry_method(pass, built->placements.items[0].holder->cls).node;
+}
+
+/* A factory that is entered as if from outside may be passed anything. */
+static bool is_applied_by_all_callers(LayerPass *pass, const Construction *built)
+{
+    if (!built->speculative || built->placements.count || !built->arguments.open_external)
+        return false;
+    bool has_caller = false;
+    const CallSite *site = resolve_call(pass->resolution, built->call.module, built->call.node);
+    VEC_EACH (const Construction *const, other, &site->constructions) {
+        bool counts = !(*other)->speculative || (*other)->placements.count;
+        if (counts && !set_args_is_applied(pass, *other))
+            return false;
+        has_caller |= counts;
+    }
+    return has_caller;
+}
+
 void settle_if_done(LayerPass *pass, Layer *layer)
 {
     const Construction *built = layer->built;
     if (pass->rule->action == ACTION_SET_ARGS) {
-        if (set_args_is_applied(pass, built))
+        if (set_args_is_applied(pass, built) || is_applied_by_all_callers(pass, built))
             layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;
     }
@@ -160,7 +184,8 @@ void settle_if_done(LayerPass *pass, Layer *layer)
         layer->state = LAYER_LEFT;
         return;
     }
-    if (is_own_subclass(pass, built) || is_in_own_factory(pass, built)) {
+    if (is_left_behind(pass, built) || is_own_subclass(pass, built) ||
+        is_in_own_factory(pass, built)) {
         layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;
     }

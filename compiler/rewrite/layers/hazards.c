@@ -169,7 +169,7 @@ static void warn_of_reads(LayerPass *pass, const Layer *layer, const Successor *
     }
 }
 
-static bool is_ever_run(const Construction *built)
+bool layer_is_run(const Construction *built)
 {
     VEC_EACH (Use, use, &built->uses) {
         if (use->kind == USE_CALL || use->kind == USE_ESCAPE)
@@ -195,7 +195,8 @@ static void warn_of_bypass(LayerPass *pass, const Layer *layer)
             function && ast_is_function(function) && string_equal(function->function.name, entry);
         bool skips_hook =
             string_equal(use->name, entry) && rule_inserts(pass->rule) && !layer->subclassed;
-        if (skips_hook || (is_in_entry && string_equal(use->name, "weight") && !is_ever_run(built)))
+        if (skips_hook ||
+            (is_in_entry && string_equal(use->name, "weight") && !layer_is_run(built)))
             layers_report(pass, LAYERS_CALL_BYPASSED, use->at, use->name, built->cls->short_name,
                           layer_location(pass, layer, use->at));
     }

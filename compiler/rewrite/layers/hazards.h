@@ -7,6 +7,9 @@
 bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer);
 bool edit_breaks_uses(LayerPass *pass, const Layer *layer);
 
+/* Whether it is called, or handed to something that may call it. */
+bool layer_is_run(const Construction *built);
+
 /* After the edit: these only warn. */
 void warn_of_side_effects(LayerPass *pass, const Layer *layer);
 void warn_of_changed_keys(LayerPass *pass, const Layer *layer); /* keys.c */

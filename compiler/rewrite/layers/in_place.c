@@ -28,7 +28,6 @@ static Origin *begin(Search *search, const void *key, Origin *found)
     return result;
 }
 
-/* Instances of a submitted class may share their contents, so all of them count. */
 static Origin search_class(Search *search, const Class *cls)
 {
     Origin found = {0};
@@ -48,8 +47,15 @@ static Origin search_container(Search *search, const Placement *placement)
     Origin found = search->beside(search, &elements, placement->element, &passes_on);
     if (found.node || !passes_on)
         return found;
-    return cls->definition.node ? search_class(search, cls)
-                                : search_instance(search, placement->holder);
+    if (!cls->definition.node)
+        return search_instance(search, placement->holder);
+    /* Instances of a submitted class that were built alike share their children. */
+    Origin *result = begin(search, elements.items, &found);
+    for (size_t i = 0; result && !found.node && i < cls->constructions.count; i++) {
+        if (resolve_elements(cls->constructions.items[i]).items == elements.items)
+            found = search_instance(search, cls->constructions.items[i]);
+    }
+    return result ? *result = found : found;
 }
 
 static Origin search_instance(Search *search, const Construction *built)

@@ -83,11 +83,10 @@ const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
                               "`%s` is used here in place of a call of the %s of %s, so the new "
                               "operation does not run",
                               "add the operation here by hand if it should"},
-    [LAYERS_NOT_SCRIPTABLE] = {SEVERITY_WARNING, "not-scriptable",
-                               "the adapter for this %s is typed for one tensor in and out, so "
-                               "torch.jit.script may refuse it",
-                               "if the network is scripted, give the adapter the layer's own "
-                               "types"},
+    [LAYERS_NOT_SCRIPTABLE] =
+        {SEVERITY_WARNING, "not-scriptable",
+         "torch.jit.script may refuse the adapter for this %s: %s",
+         "if the network is scripted, check it, and adjust the adapter by hand"},
     [LAYERS_ARGUMENT_MISFITS] = {SEVERITY_WARNING, "argument-misfits",
                                  "`$args` passes this %s's `%s` to %s, which has no such parameter",
                                  "name the arguments to keep, as in `$layer.NAME`"},

@@ -27,7 +27,7 @@ typedef struct {
     const char *factory_name; /* for a function that does the same */
     bool takes_anything;      /* the new class accepts the old one's arguments, and ignores them */
     bool subclasses;
-    bool is_loosely_typed; /* TorchScript may refuse the adapter */
+    const char *script_obstacle; /* why TorchScript may refuse the adapter, or NULL */
 } Recipe;
 
 const Recipe *recipe_for(LayerPass *pass, RecipeKey key);

@@ -158,7 +158,8 @@ static void note_typing(Draft *draft)
             is_plain &= names_tensor(arg->arg.annotation);
         is_plain &= names_tensor(entry->function.returns);
     }
-    draft->recipe->is_loosely_typed = draft->framework->compiles_by_annotation && !is_plain;
+    if (draft->framework->compiles_by_annotation && !is_plain)
+        draft->recipe->script_obstacle = "it is typed for one tensor in and one out";
 }
 
 static const char *side_of(const Rule *rule)
@@ -316,15 +317,11 @@ void recipe_by_subclass(LayerPass *pass, Recipe *recipe)
         return;
     }
     Draft draft = start_draft(pass, recipe, "self");
-    note_typing(&draft);
+    if (draft.framework->compiles_by_annotation)
+        recipe->script_obstacle = "it calls `super()`";
     const char *entry = draft.framework->entry;
     const char *base = after ? cls->short_name : adapter_spell(pass, recipe->key.module, cls->name);
-    const char *alias =
-        draft.framework->compiles_by_annotation
-            ? string_format(arena, "%s_%s", snake_case(arena, cls->short_name), entry)
-            : NULL;
-    draft.old_layer =
-        alias ? string_format(arena, "self.%s", alias) : string_format(arena, "super().%s", entry);
+    draft.old_layer = string_format(arena, "super().%s", entry);
     const char *parameters = declare_inputs(&draft);
     const char *body = subclass_body(&draft);
 
@@ -334,9 +331,6 @@ void recipe_by_subclass(LayerPass *pass, Recipe *recipe)
                   "\"\"\"\n\n",
                   base, cls->short_name, rule_operation_name(pass),
                   rule_inserts(pass->rule) ? side_of(pass->rule) : "around");
-    if (alias)
-        buffer_printf(&text, "    %s = %s.%s  # TorchScript has no super()\n\n", alias, base,
-                      entry);
     if (draft.held.count) {
         buffer_printf(&text,
                       "    def __init__(self, *args%s, **kwargs):\n        super().__init__(*args, "

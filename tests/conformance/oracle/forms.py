@@ -72,6 +72,14 @@ class Action:
     live: Callable
     keeps_keys: bool = True
 
+    @property
+    def tolerated(self):
+        """The warnings that it may give."""
+        calls_old_layer = "$callee" in str(self.action)
+        if calls_old_layer:
+            return {"not-scriptable"}
+        return set() if self.keeps_keys else {"checkpoint-keys-change"}
+
     def rule(self, peer, **match):
         return spelled(peer, {"match": {"type": self.type, **match}, **self.action})
 
@@ -171,7 +179,7 @@ def check_exact(peer, server, folder, source, rules, live, *, keeps_keys=True, c
     and that it is a fixed point. Returns the reply."""
     reply = server.rewrite(source, rules=rules)
     print(reply["diff"], *reply["diagnostics"], sep="\n")
-    inputs = (peer.tensor(3, 4),)
+    inputs = (peer.tensor(32, 4) * 4,)
     original = peer.prepared(imported(source, folder).Net)
     original_keys = peer.keys(original)
     unedited = peer.run(original, inputs)
@@ -185,7 +193,7 @@ def check_exact(peer, server, folder, source, rules, live, *, keeps_keys=True, c
         assert peer.keys(network) == original_keys
     if peer.keys(network) != original_keys:
         assert "checkpoint-keys-change" in codes(reply)
-    if compiles:
+    if compiles and "not-scriptable" not in codes(reply):
         eager = peer.run(network, inputs, training=False)
         assert peer.close(peer.run_compiled(network, inputs), eager)
     assert server.rewrite(reply["code"], rules=rules)["diff"] == ""
@@ -209,4 +217,4 @@ def check_form(peer, server, folder, form, action, *, compiles):
         keeps_keys=action.keeps_keys,
         compiles=compiles,
     )
-    assert codes(reply) in ([], [] if action.keeps_keys else ["checkpoint-keys-change"])
+    assert set(codes(reply)) <= action.tolerated

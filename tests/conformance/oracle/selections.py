@@ -82,7 +82,7 @@ def check_selection(peer, server, folder, selection, name):
     source = spelled(peer, HEADS)
     rules = [action.rule(peer, **match)]
     reply = check_exact(peer, server, folder, source, rules, live, keeps_keys=action.keeps_keys)
-    assert set(codes(reply)) <= {"checkpoint-keys-change"}
+    assert set(codes(reply)) <= action.tolerated
 
 
 SEQUENCES = [
