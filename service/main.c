@@ -1,9 +1,11 @@
 /* graftd is both the front process and, when that runs it again, a worker. */
 #include "service/server.h"
 #include "service/worker.h"
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     EXIT_USAGE = 2,
@@ -23,6 +25,18 @@ static void raise_limit(int resource, rlim_t wanted)
     setrlimit(resource, &limit);
 }
 
+/* If stderr came closed, the cache's file could take its number, and the log would be written
+ * there. */
+static void occupy_standard_descriptors(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3 && string_equal(argv[1], WORKER_FLAG))
@@ -31,6 +45,7 @@ int main(int argc, char **argv)
     ConfigOutcome outcome = config_load(&config, argc, argv);
     if (outcome != CONFIG_READY)
         return outcome == CONFIG_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
+    occupy_standard_descriptors();
     raise_limit(RLIMIT_STACK, STACK_SIZE);
     raise_limit(RLIMIT_NOFILE, RLIM_INFINITY);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
