@@ -94,9 +94,9 @@ void log_stop(void)
     pthread_mutex_unlock(&state.mutex);
 }
 
-static void put(Line *line, const char *text)
+static inline void put(Line *line, const char *text)
 {
-    line->end = stpcpy(line->end, text);
+    line->end = mempcpy(line->end, text, strlen(text));
 }
 
 static void put_digits(Line *line, uint64_t number, size_t least_digits)
@@ -108,14 +108,14 @@ static void put_digits(Line *line, uint64_t number, size_t least_digits)
     put(line, first);
 }
 
-static void put_name(Line *line, const char *name)
+static inline void put_name(Line *line, const char *name)
 {
     put(line, ",\"");
     put(line, name);
     put(line, "\":");
 }
 
-static void put_word(Line *line, const char *name, const char *word)
+static inline void put_word(Line *line, const char *name, const char *word)
 {
     if (!word)
         return;
@@ -125,7 +125,7 @@ static void put_word(Line *line, const char *name, const char *word)
     put(line, "\"");
 }
 
-static void put_number(Line *line, const char *name, uint64_t number)
+static inline void put_number(Line *line, const char *name, uint64_t number)
 {
     put_name(line, name);
     put_digits(line, number, 1);

@@ -183,8 +183,16 @@ static void prepare_for_writing(Database *database, bool empty)
     sqlite3_reset(statement);
 }
 
+/* Counting memory takes a lock that all connections share, at every allocation. */
+static void configure_library(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 Database *database_open(const char *path, bool for_writing)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure_library);
     Database *database = NEW(Database);
     int flags = SQLITE_OPEN_NOMUTEX | (for_writing ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     if (!check(database, sqlite3_open_v2(path, &database->connection, flags, NULL)))

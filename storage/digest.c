@@ -87,18 +87,23 @@ bool digest_from_hex(const char *text, size_t length, Digest *digest)
     return true;
 }
 
+static size_t bucket_of(const Digest *digest)
+{
+    return (size_t)(digest->bytes[0] << 8 | digest->bytes[1]) % DIGEST_INDEX_BUCKETS;
+}
+
 void *digest_index_find(const DigestIndex *index, const Digest *digest)
 {
-    void **found = tfind(digest, &index->root, compare_digests);
+    void **found = tfind(digest, &index->roots[bucket_of(digest)], compare_digests);
     return found ? *found : NULL;
 }
 
 void digest_index_add(DigestIndex *index, Digest *record)
 {
-    allocated(tsearch(record, &index->root, compare_digests));
+    allocated(tsearch(record, &index->roots[bucket_of(record)], compare_digests));
 }
 
 void digest_index_remove(DigestIndex *index, const Digest *record)
 {
-    tdelete(record, &index->root, compare_digests);
+    tdelete(record, &index->roots[bucket_of(record)], compare_digests);
 }

@@ -37,9 +37,13 @@ void hasher_add_number(Hasher hasher, uint64_t number);
 Digest hasher_finish(Hasher hasher);
 
 /* Finds records by the Digest that is their first member. It does not own them, and all zeros is
- * an empty one. It is a balanced tree, so no choice of digests makes it slow. */
+ * an empty one. It is a hash table of balanced trees, so no choice of digests makes it slow. */
+enum {
+    DIGEST_INDEX_BUCKETS = 2048
+};
+
 typedef struct {
-    void *root;
+    void *roots[DIGEST_INDEX_BUCKETS];
 } DigestIndex;
 
 void *digest_index_find(const DigestIndex *index, const Digest *digest);
