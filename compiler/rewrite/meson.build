@@ -6,18 +6,12 @@ compiler_sources += files(
   'rewrite.c',
 )
 
+subdir('calls')
 subdir('edit')
 subdir('frameworks')
 subdir('graph')
+subdir('layers')
 subdir('parsers')
+subdir('resolve')
 subdir('rules')
 subdir('styles')
-if fs.exists('resolve/meson.build')
-  subdir('calls')
-  subdir('layers')
-  subdir('resolve')
-else
-  compiler_dependencies += declare_dependency(
-    link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all', '-Wl,--warn-unresolved-symbols'],
-  )
-endif

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/calls/effects.h"
+#include "compiler/rewrite/calls/results.h"
 
 static uint32_t line_as_sent(const NodeSite *site, const AstNode *node)
 {
@@ -6,30 +7,20 @@ static uint32_t line_as_sent(const NodeSite *site, const AstNode *node)
     return source_line_at(site->unit->sent, span.start);
 }
 
-static bool reads_other_than(const Scopes *scopes, const AstNode *read, const AstNode *variable)
-{
-    return !variable || scopes_variable(scopes, read) != scopes_variable(scopes, variable);
-}
-
-/* A later read of the overwritten value that does not go through the node's own result. */
+/* A read of the overwritten value by a variable that got it before the node ran. */
 static const AstNode *later_reader(const NodeSite *site, const GraphNode *node)
 {
     const Scopes *scopes = site->unit->scopes;
-    const AstNode *operand = node->inputs.items[0].expression;
-    const AstNode *target = node_variable(node);
-    bool rebinds =
-        target && operand->kind == AST_NAME && !reads_other_than(scopes, operand, target);
     VEC_EACH (const AstNode *const, read, &node->reads) {
-        if (!rebinds && operand->kind == AST_NAME && *read != operand &&
-            !reads_other_than(scopes, *read, operand))
+        const Variable *variable = scopes_variable(scopes, *read);
+        Span since = {node->statement->span.start, (*read)->span.start};
+        if (since.end < node->statement->span.end)
+            since.end = since.start;
+        const AstNode *target = node_variable(node);
+        if (!variable || (target && scopes_variable(scopes, target) == variable))
+            continue;
+        if (!variable_is_bound_in(scopes, variable, since, node->statement))
             return *read;
-    }
-    VEC_EACH (GraphNode *const, provider, &node->inputs.items[0].providers) {
-        VEC_EACH (const AstNode *const, read, &(*provider)->reads) {
-            if ((*read)->span.start >= node->ast->span.end &&
-                reads_other_than(scopes, *read, operand->kind == AST_NAME ? operand : NULL))
-                return *read;
-        }
     }
     return NULL;
 }

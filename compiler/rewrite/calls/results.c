@@ -20,8 +20,8 @@ static Span stretch_to(uint32_t start, const AstNode *statement)
     return stretch;
 }
 
-static bool is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
-                        const AstNode *statement)
+bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
+                          const AstNode *statement)
 {
     /* Definitions are in source order, so only those from the stretch on are visited. */
     const AstVec *definitions = &variable->definitions;
@@ -56,7 +56,7 @@ bool expression_survives(Rewrite *rewrite, Unit *unit, const AstNode *expression
     for (const AstNode *node = expression; node && own != statement;
          node = ast_next(node, expression)) {
         const Variable *variable = node->kind == AST_NAME ? scopes_variable(scopes, node) : NULL;
-        if (variable && is_bound_in(scopes, variable, stretch, statement))
+        if (variable && variable_is_bound_in(scopes, variable, stretch, statement))
             return false;
     }
     return true;
@@ -164,7 +164,7 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
     const Variable *variable = scopes_variable(scopes, target);
     uint32_t start = node->kind == NODE_INPUT ? target->span.end : node->statement->span.end;
     bool is_rebound =
-        is_bound_in(scopes, variable, stretch_to(start, user->statement), user->statement);
+        variable_is_bound_in(scopes, variable, stretch_to(start, user->statement), user->statement);
     return code_format(rewrite->arena, "%s",
                        is_rebound ? keep_copy(site, node, variable->name) : variable->name);
 }

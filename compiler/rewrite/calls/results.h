@@ -10,6 +10,9 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
 /* Whether an expression is the node, or reads its result from a variable. */
 bool result_is(const NodeSite *site, const AstNode *expression, const GraphNode *node);
 
+/* Whether a variable is bound in a stretch of text, by a `:=` of the statement, or by a closure. */
+bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
+                          const AstNode *statement);
 /* Whether no variable of an expression is bound anew between its statement and a later one. */
 bool expression_survives(Rewrite *rewrite, Unit *unit, const AstNode *expression,
                          const AstNode *statement);

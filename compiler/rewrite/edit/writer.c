@@ -166,6 +166,17 @@ static bool is_within(const Edit *edit, Span span)
            (edit->span.start != span.start || edit->span.end != span.end);
 }
 
+/* (a + b) * 2  ->  add(a, b) * 2 */
+static bool outgrew_parentheses(const EditSet *set, Edit *edit)
+{
+    const AstNode *expression = edit->expression;
+    if (!expression || precedence_of(set->file, expression) >= PRECEDENCE_NUMBER ||
+        edit_precedence(set, edit) != PRECEDENCE_ATOM)
+        return false;
+    Span whole = span_with_parentheses(set->file, expression);
+    return whole.start + 1 == edit->span.start && whole.end == edit->span.end + 1;
+}
+
 /* The span with the edits that are strictly inside it; for the whole file, with all of them. */
 static void write_inside(Writer *writer, Span span, bool whole_file)
 {
@@ -177,11 +188,16 @@ static void write_inside(Writer *writer, Span span, bool whole_file)
             break;
         if (edit->revoked || edit->active || !(whole_file || is_within(edit, span)))
             continue;
-        copy(writer, at, edit->span.start);
+        if (edit->span.end > edit->span.start)
+            i = first_from(edits, edit->span.end);
+        uint32_t limit = i < edits->count && edits->items[i]->span.start < span.end
+                             ? edits->items[i]->span.start
+                             : span.end;
+        bool unwraps = at < edit->span.start && edit->span.end < limit &&
+                       outgrew_parentheses(writer->edits, edit);
+        copy(writer, at, edit->span.start - unwraps);
         write_edit_in_place(writer, edit);
-        at = edit->span.end;
-        if (at > edit->span.start)
-            i = first_from(edits, at);
+        at = edit->span.end + unwraps;
     }
     copy(writer, at, span.end);
 }
@@ -195,21 +211,42 @@ static void write_span(Writer *writer, Span span)
         write_inside(writer, span, false);
 }
 
-static bool breaks_line_outside_brackets(const Writer *writer, Span span)
+/* Puts parentheses round what has been written since a byte and its segment. */
+static void parenthesise_since(Writer *writer, size_t start, size_t first_segment)
 {
+    emit(writer, STR("("), writer->cause, false);
+    Segment *segments = writer->result.segments.items;
+    Segment opening = segments[writer->result.segments.count - 1];
+    opening.now = (Span){(uint32_t)start, (uint32_t)start + 1};
+    for (size_t i = writer->result.segments.count - 1; i > first_segment; i--) {
+        segments[i] = segments[i - 1];
+        segments[i].now.start++;
+        segments[i].now.end++;
+    }
+    segments[first_segment] = opening;
+    memmove(writer->out.data + start + 1, writer->out.data + start, writer->out.length - start - 1);
+    writer->out.data[start] = '(';
+    emit(writer, STR(")"), writer->cause, false);
+}
+
+/* An expression that leaves its brackets cannot keep a line break without new ones. */
+static void write_quoted(Writer *writer, Span span)
+{
+    size_t start = writer->out.length;
+    size_t first_segment = writer->result.segments.count;
+    write_inside(writer, span, false);
     const SourceFile *file = writer->edits->file;
-    return writer->depth <= 0 &&
-           source_line_at(file, span.start) != source_line_at(file, span.end) &&
-           text_shape(source_slice(file, span)).bare_newline;
+    if (writer->depth <= 0 && source_line_at(file, span.start) != source_line_at(file, span.end) &&
+        text_shape(str_slice(buffer_text(&writer->out), start, writer->out.length)).bare_newline)
+        parenthesise_since(writer, start, first_segment);
 }
 
 static void write_operand(Writer *writer, const Piece *piece)
 {
     bool quotes = piece->kind != PIECE_CODE;
     Edit *edit = quotes ? edit_of(writer->edits, piece->span, level_quoted_by(piece)) : NULL;
-    bool parenthesise = (piece->needed > PRECEDENCE_YIELD &&
-                         piece_precedence(writer->edits, piece) < piece->needed) ||
-                        (quotes && !edit && breaks_line_outside_brackets(writer, piece->span));
+    bool parenthesise =
+        piece->needed > PRECEDENCE_YIELD && piece_precedence(writer->edits, piece) < piece->needed;
     if (parenthesise)
         write_text(writer, STR("("));
     if (!quotes)
@@ -217,7 +254,7 @@ static void write_operand(Writer *writer, const Piece *piece)
     else if (edit)
         write_edit(writer, edit);
     else
-        write_inside(writer, piece->span, false);
+        write_quoted(writer, piece->span);
     if (parenthesise)
         write_text(writer, STR(")"));
 }
