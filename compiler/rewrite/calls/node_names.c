@@ -94,7 +94,7 @@ const Map *node_names_of(CallPass *pass, const Graph *graph)
         return names;
     names = ARENA_NEW(pass->arena, Map);
     map_put_pointer(pass->arena, &pass->node_names, graph, names);
-    if (graph->unit->file != graph->unit->sent) {
+    if (pass->rewrite->sent_names && graph->unit->file != graph->unit->sent) {
         recall(pass, graph, true, names);
         recall(pass, graph, false, names);
         return names;

@@ -29,7 +29,8 @@ class Case:
         ms.set_seed(1)
         if name in ("ResNet", "BasicBlock"):
             self.source = Path(resnet.__file__).read_text()
-            self.package, self.first, self.second = "mindcv.models", "bn1", "relu"
+            self.package = "mindcv.models"
+            self.first, self.second = ("bn1", "relu") if name == "ResNet" else ("conv1", "bn1")
             arguments = (resnet.BasicBlock, [1, 1, 1, 1]) if name == "ResNet" else (3, 3)
             self.net = getattr(resnet, name)(*arguments)
         else:
