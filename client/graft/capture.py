@@ -36,14 +36,14 @@ class Capture:
     _bound: dict[str, Any] = dataclasses.field(default_factory=dict)
     _faults: list[Diagnostic] = dataclasses.field(default_factory=list)
 
-    def module(self, excerpt: Excerpt, *scopes: Mapping[str, Any]) -> Listing:
+    def module(self, excerpt: Excerpt, *scopes: Mapping[str, Any], keep_line_numbers: bool = True) -> Listing:
         """The excerpt, below a definition of each name in `scopes`."""
         for scope in scopes:
             for name, value in scope.items():
                 self._bind(excerpt, name, value)
         if self._faults:
             raise CompileError("a name cannot be sent to the server", self._faults)
-        self._listing.add(excerpt, keep_line_numbers=True)
+        self._listing.add(excerpt, keep_line_numbers=keep_line_numbers)
         return self._listing
 
     def _bind(self, user: Excerpt, name: str, value: Any) -> None:

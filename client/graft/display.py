@@ -13,7 +13,10 @@ from pygments.lexers import CythonLexer
 
 from graft.diagnostics import Diagnostic, count
 
-_PRE = "margin:4px 0;padding:6px 0;line-height:1.35;white-space:pre;overflow:auto;max-height:40em"
+_PRE = (
+    "font:13px/1.35 var(--jp-code-font-family,monospace);white-space:pre;"
+    "margin:4px 0;padding:6px 0;overflow:auto;max-height:40em"
+)
 _DIFF_STYLES = {
     "+++": "font-weight:bold",
     "---": "font-weight:bold",

@@ -6,11 +6,13 @@ import subprocess
 
 from graft.errors import GraftError
 
+_DEFAULTS = "-Gfontname=Helvetica", "-Nfontname=Helvetica", "-Gfontsize=11", "-Nfontsize=10"
+
 
 def draw_svg(dot: bytes, timeout: float | None = None) -> bytes:
     try:
         return subprocess.run(
-            ["dot", "-Tsvg"], input=dot, capture_output=True, check=True, timeout=timeout
+            ["dot", "-Tsvg", *_DEFAULTS], input=dot, capture_output=True, check=True, timeout=timeout
         ).stdout
     except FileNotFoundError:
         raise GraftError("drawing a graph needs Graphviz, and `dot` is not on PATH") from None

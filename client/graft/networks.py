@@ -17,10 +17,9 @@ from typing import Any
 from graft.capture import Capture, is_standard
 from graft.errors import InputError
 from graft.excerpts import Listing, find_definition, namespace_of, values_of
-from graft.project.modules import gather
+from graft.project.modules import FRAMEWORKS, gather
 
 NOTEBOOK_FILE = "notebook.py"
-_FRAMEWORKS = ("torch", "mindspore")
 
 
 @dataclasses.dataclass
@@ -69,7 +68,7 @@ def _own_classes(network: Any) -> list[type]:
     return [
         each
         for each in classes
-        if each.__module__.partition(".")[0] not in _FRAMEWORKS and not is_standard(each)
+        if each.__module__.partition(".")[0] not in FRAMEWORKS and not is_standard(each)
     ]
 
 
@@ -85,7 +84,8 @@ def _capture(classes: list[type]) -> Listing:
         raise InputError(f"the source of {first.__name__} cannot be found; pass it as text")
     used = values_of(excerpt.free_names() - {first.__name__}, namespace_of(first))
     capture = Capture(lambda each: each.__module__ == first.__module__, strict=False)
-    return capture.module(excerpt, used, {each.__name__: each for each in others})
+    parts = {each.__name__: each for each in others}
+    return capture.module(excerpt, used, parts, keep_line_numbers=False)
 
 
 def apply_opt(network: Any, before: Mapping[str, str], after: Mapping[str, str]) -> Any:

@@ -39,7 +39,7 @@ def graph(
     entry: tuple[str, ...],
     framework: str | None,
 ) -> None:
-    """Show a model's dataflow, with the node names that rules can match."""
+    """Show a model's dataflow, with the names of its nodes."""
     ending = output.suffix[1:].lower() if output else ""
     form = form or (ending if ending in _FORMATS else "table")
     submissions = gather(find_sources(paths, Settings()))

@@ -16,6 +16,8 @@ from graft.errors import InputError
 from graft.project.discovery import project_root
 from graft.project.files import SourceFile
 
+FRAMEWORKS = ("torch", "mindspore")
+
 # Not `ast`: the server may parse newer syntax than this interpreter does, and an import found
 # in a string only costs one more file to send.
 _IMPORT = re.compile(
@@ -103,8 +105,13 @@ def _with_imports(root: Path, targets: Sequence[SourceFile]) -> Submission:
 
 
 def _imported(root: Path, file: SourceFile) -> set[Path]:
+    # Beside an installed package stand all the others, the framework included.
+    is_installed = root.name in ("site-packages", "dist-packages")
+    own_package = file.path.relative_to(root).parts[0]
     found = set()
     for module in set(_imported_modules(root, file)):
+        if module[0] != own_package and (is_installed or module[0] in FRAMEWORKS):
+            continue
         stem = root.joinpath(*module)
         for path in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
             if path.is_file():

@@ -1,0 +1,82 @@
+"""The client on real torchvision and real networks."""
+
+import copy
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import torchvision
+from torch import nn
+
+import graft
+from support import notebooks
+
+SWAP = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
+SWAP_TOML = '[[tool.graft.rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
+
+COUNT_LAYERS = """
+import os, torchvision
+assert torchvision.__file__.startswith(os.getcwd())
+for name in ("resnet18", "squeezenet1_0", "mobilenet_v3_small"):
+    kinds = [type(each).__name__ for each in torchvision.models.get_model(name).modules()]
+    print(kinds.count("ReLU"), kinds.count("GELU") > 0)
+"""
+
+
+def test_check_write_check_in_a_copy_of_torchvision(graftd, tmp_path):
+    installed = Path(torchvision.__file__).parent
+    for folder in installed.parent.glob("torchvision*"):
+        if folder.is_dir():
+            shutil.copytree(folder, tmp_path / folder.name)
+    (tmp_path / "pyproject.toml").write_text(SWAP_TOML)
+
+    def python(*words):
+        environment = {**os.environ, "GRAFT_URL": graftd.url}
+        command = [sys.executable, *words]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    runs = [python("-m", "graft", "rewrite", mode) for mode in ("--check", "--write", "--check")]
+    assert [run.returncode for run in runs] == [1, 0, 0], [run.stderr for run in runs]
+    assert "would rewrite torchvision/models/resnet.py" in runs[0].stderr
+    counted = python("-c", COUNT_LAYERS)
+    assert counted.stdout == "0 True\n" * 3, counted.stderr
+
+
+def swapped_by_hand(network):
+    network = copy.deepcopy(network)
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if type(child) is nn.ReLU:
+                setattr(parent, name, nn.GELU())
+    return network
+
+
+@pytest.mark.filterwarnings("ignore::graft.GraftWarning")
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small"])
+def test_apply_edits_a_live_network_and_leaves_it_as_it_was(graftd, name):
+    network = torchvision.models.get_model(name)
+    edited = graft.rewrite(network, SWAP, client=graft.Client(graftd.url)).apply()
+    images = torch.randn(2, 3, 32, 32)
+
+    def output(model):
+        torch.manual_seed(0)
+        return model(images)
+
+    assert torch.equal(output(edited), output(swapped_by_hand(network)))
+    assert not torch.equal(output(edited), output(network))
+    assert {id(each) for each in edited.parameters()} == {id(each) for each in network.parameters()}
+
+
+def test_the_example_notebook(graftd, tmp_path):
+    outputs = notebooks.run_example("rewriting_models.ipynb", graftd, tmp_path)
+    page = notebooks.shown(outputs, "text/html")
+    assert "activation=nn.GELU" in page
+    assert "data:image/svg+xml" in page
+    (error,) = (each for each in outputs if each.output_type == "error")
+    assert "the target device has no dropout" in error.evalue
