@@ -164,14 +164,14 @@ static bool is_usable(const Spelling *spelling, const Binding *binding)
         return !seen || seen->scope->kind == SCOPE_MODULE;
     if (seen != binding->variable)
         return false;
+    const AstNode *at = spelling->at;
     const AstNode *block = binding->statement->parent;
     if (block->kind == AST_TRY)
         block = block->parent;
-    return block->kind == AST_MODULE && binding->statement->span.end > spelling->at->span.start
-               ? ast_ancestor(spelling->at, AST_FUNCTION_DEF) != NULL
-               : block->kind == AST_MODULE ||
-                     (span_contains(block->span, spelling->at->span) && block->kind != AST_IF &&
-                      binding->statement->span.end <= spelling->at->span.start);
+    bool precedes = binding->statement->span.end <= at->span.start;
+    if (block->kind == AST_MODULE)
+        return precedes || at == block || spelling->scope->kind == SCOPE_FUNCTION;
+    return precedes && block->kind != AST_IF && span_contains(block->span, at->span);
 }
 
 /* What follows the binding's name to spell the wanted one, or NULL if it does not lead there. */
