@@ -183,7 +183,7 @@ static void leave_gap(LayerPass *pass, const Anchor *anchor)
                 recipe_for_gap(pass, (RecipeKey){at.module, anchor_built(anchor)->cls}), NULL);
     VEC_EACH (Layer *, layer, &anchor->layers) {
         (*layer)->state = LAYER_EDITED;
-        (*layer)->site = at;
+        (*layer)->site = anchor_at(pass, anchor->links);
     }
 }
 

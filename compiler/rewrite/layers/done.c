@@ -156,6 +156,52 @@ static bool is_left_behind(LayerPass *pass, const Construction *built)
            !layer_is_run(built) && entry_method(pass, built->placements.items[0].holder->cls).node;
 }
 
+/* The attributes that a class hands to the rule's `call`, as in `checkpoint(self.block, x)`. */
+static const Map *handed_attributes(LayerPass *pass, Origin class_def)
+{
+    Map *names = map_get_pointer(&pass->handed_attributes, class_def.node);
+    if (names)
+        return names;
+    names = ARENA_NEW(pass->arena, Map);
+    map_put_pointer(pass->arena, &pass->handed_attributes, class_def.node, names);
+    const Template *call = pass->rule->call;
+    const AstNode **found = ARENA_ARRAY(pass->arena, const AstNode *, call->placeholders.count);
+    Unit *unit = layers_unit(pass, class_def.module);
+    for (const AstNode *node = class_def.node; node; node = ast_next(node, class_def.node)) {
+        if (node->kind != call->tree->root->kind ||
+            !template_matches(pass->rewrite, unit, call, node, found))
+            continue;
+        for (size_t i = 0; i < call->placeholders.count; i++) {
+            const AstNode *layer =
+                call->placeholders.items[i].kind == PLACEHOLDER_INPUT ? NULL : found[i];
+            if (layer && layer->kind == AST_ATTRIBUTE)
+                map_put_pointer(pass->arena, names, layer->attribute.attr, names);
+        }
+    }
+    return names;
+}
+
+/* Once it is handed over in place of being called, its calls are no longer in sight. */
+static bool is_handed_to_call(LayerPass *pass, const Construction *built)
+{
+    if (!rule_calls_old_layer(pass->rule) || built->placements.count != 1)
+        return false;
+    const Placement *placement = &built->placements.items[0];
+    bool is_handed = false;
+    VEC_EACH (Use, use, &built->uses) {
+        Unit *unit = layers_unit(pass, use->at.module);
+        if (use->kind == USE_ESCAPE)
+            is_handed |=
+                template_matches(pass->rewrite, unit, pass->rule->call, use->at.node, NULL);
+        else if (use->kind == USE_CALL && use->at.node->kind == AST_CALL &&
+                 use->at.node->call.func->kind != AST_NAME)
+            return false;
+    }
+    Origin holder = placement->holder->cls->definition;
+    return is_handed || (holder.node && placement->name &&
+                         map_get_pointer(handed_attributes(pass, holder), placement->name));
+}
+
 /* A factory that is entered as if from outside may be passed anything. */
 static bool is_applied_by_all_callers(LayerPass *pass, const Construction *built)
 {
@@ -184,8 +230,8 @@ void settle_if_done(LayerPass *pass, Layer *layer)
         layer->state = LAYER_LEFT;
         return;
     }
-    if (is_left_behind(pass, built) || is_own_subclass(pass, built) ||
-        is_in_own_factory(pass, built)) {
+    if (is_left_behind(pass, built) || is_handed_to_call(pass, built) ||
+        is_own_subclass(pass, built) || is_in_own_factory(pass, built)) {
         layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;
     }

@@ -53,6 +53,7 @@ typedef struct {
     Map new_attributes;
     Map taken_attributes;
     Map mentions;
+    Map handed_attributes;
 } LayerPass;
 
 Unit *layers_unit(const LayerPass *pass, const Module *module);

@@ -21,8 +21,8 @@ const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
                                "that the rule matches; it is not edited",
                                "look the class up in a dict, or change the name that is passed"},
     [LAYERS_NOT_FOLLOWED] = {SEVERITY_WARNING, "undecided-match",
-                             "this call was not followed (%s), so layers that it builds may not "
-                             "be edited",
+                             "this call, and perhaps later ones in this file, was not followed "
+                             "(%s), so layers that it builds may not be edited",
                              "check them by hand, or send fewer files at a time"},
     [LAYERS_NEVER_BUILT] = {SEVERITY_WARNING, "undecided-match",
                             "%s is named here, but the submitted code never builds it from here; "

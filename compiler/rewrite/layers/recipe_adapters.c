@@ -185,8 +185,10 @@ static const char *changed_inputs(Draft *draft)
 
 static const char *wrapper_name(const Draft *draft)
 {
-    return string_format(draft->arena, "with_%s_%s", rule_operation_name(draft->pass),
-                         side_of(draft->pass->rule));
+    const char *name = string_format(draft->arena, "with_%s_%s", rule_operation_name(draft->pass),
+                                     side_of(draft->pass->rule));
+    size_t serial = draft->recipe->key.serial;
+    return serial ? string_format(draft->arena, "%s_%zu", name, serial) : name;
 }
 
 /* A later rule's hook is added first, and has to run nearer to the layer. */

@@ -112,15 +112,41 @@ static bool may_hold_match(const Match *match, Name searched)
     return false;
 }
 
-static void check_gap(LayerPass *pass, const Match *match, const Gap *gap)
+/* Whether a test of the class, made by this rule or an earlier one, decides at run time. */
+static bool is_under_guard(const LayerPass *pass, Origin at)
 {
-    if (gap->speculative || !match_position(pass, match, gap->at))
-        return;
-    if (gap->kind != GAP_COMPUTED_NAME)
-        layers_report(pass, LAYERS_NOT_FOLLOWED, gap->at,
-                      gap->kind == GAP_BUDGET ? "the work ran out" : "it is nested too deeply");
-    else if (may_hold_match(match, gap->name))
-        layers_report(pass, LAYERS_COMPUTED_CLASS, gap->at);
+    const AstNode *parent = at.node->parent;
+    if (parent->kind == AST_COMPARE)
+        return true;
+    if (parent->kind != AST_CALL || parent->call.func != at.node)
+        return false;
+    VEC_EACH (const Construction *const, built,
+              &resolve_call(pass->resolution, at.module, parent)->constructions) {
+        const Layer *layer = layers_find(pass, *built);
+        if (layer && layer->state == LAYER_EDITED)
+            return true;
+    }
+    const AstNode *choice = ast_ancestor(parent, AST_IF_EXP);
+    const AstNode *test = choice ? choice->if_exp.test : NULL;
+    return test && test->kind == AST_COMPARE && ast_equal(test->compare.left, at.node);
+}
+
+static void check_gaps(LayerPass *pass, const Match *match)
+{
+    Map unfinished = {0};
+    VEC_EACH (Gap, gap, &pass->resolution->gaps) {
+        const Module *module = gap->at.module;
+        if (gap->speculative || !match_position(pass, match, gap->at))
+            continue;
+        if (gap->kind == GAP_COMPUTED_NAME) {
+            if (may_hold_match(match, gap->name) && !is_under_guard(pass, gap->at))
+                layers_report(pass, LAYERS_COMPUTED_CLASS, gap->at);
+        } else if (!map_get_pointer(&unfinished, module)) {
+            map_put_pointer(pass->arena, &unfinished, module, (void *)module);
+            layers_report(pass, LAYERS_NOT_FOLLOWED, gap->at,
+                          gap->kind == GAP_BUDGET ? "the work ran out" : "it is nested too deeply");
+        }
+    }
 }
 
 /* Whether the match can mean a layer at all, and not only a function or an operator. */
@@ -150,6 +176,5 @@ void warn_of_unreached(LayerPass *pass, const Match *match)
     }
     for (size_t i = 0; !match->attrs.count && i < pass->resolution->constructions.count; i++)
         check_construction(pass, match, pass->resolution->constructions.items[i]);
-    VEC_EACH (Gap, gap, &pass->resolution->gaps)
-        check_gap(pass, match, gap);
+    check_gaps(pass, match);
 }

@@ -10,6 +10,7 @@ NAME = "mindspore"
 TANH = "ops.tanh"
 SUBCLASSES = True  # mindcv builds only its own subclass of Dropout
 tanh = ops.tanh
+REGISTRIES = ()
 
 
 def tensor(*shape):

@@ -20,6 +20,12 @@ INITIALISERS = (
     "xavier_uniform_",
 )
 
+# What importing a module leaves in the framework under the module's name.
+REGISTRIES = (
+    torch._jit_internal._overloaded_methods,
+    torch._jit_internal._overloaded_method_class_fileno,
+)
+
 torch.set_num_threads(1)
 
 

@@ -43,11 +43,16 @@ class Rewritten:
     files: dict
     folder: Path
     modules: dict = field(default_factory=dict)
+    registered: dict = field(default_factory=dict)
 
     def _exchange(self):
         held = {name: sys.modules.pop(name) for name in list(sys.modules) if self.zoo.owns(name)}
         sys.modules.update(self.modules)
         self.modules = held
+        for index, registry in enumerate(self.zoo.peer.REGISTRIES):
+            held = {key: registry.pop(key) for key in list(registry) if self.zoo.package in str(key)}
+            registry.update(self.registered.get(index, {}))
+            self.registered[index] = held
 
     def _rebind(self, package):
         for name in self.zoo.folders:
