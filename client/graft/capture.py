@@ -36,7 +36,9 @@ class Capture:
     _bound: dict[str, Any] = dataclasses.field(default_factory=dict)
     _faults: list[Diagnostic] = dataclasses.field(default_factory=list)
 
-    def module(self, excerpt: Excerpt, *scopes: Mapping[str, Any], keep_line_numbers: bool = True) -> Listing:
+    def module(
+        self, excerpt: Excerpt, *scopes: Mapping[str, Any], keep_line_numbers: bool = True
+    ) -> Listing:
         """The excerpt, below a definition of each name in `scopes`."""
         for scope in scopes:
             for name, value in scope.items():

@@ -12,7 +12,11 @@ _DEFAULTS = "-Gfontname=Helvetica", "-Nfontname=Helvetica", "-Gfontsize=11", "-N
 def draw_svg(dot: bytes, timeout: float | None = None) -> bytes:
     try:
         return subprocess.run(
-            ["dot", "-Tsvg", *_DEFAULTS], input=dot, capture_output=True, check=True, timeout=timeout
+            ["dot", "-Tsvg", *_DEFAULTS],
+            input=dot,
+            capture_output=True,
+            check=True,
+            timeout=timeout,
         ).stdout
     except FileNotFoundError:
         raise GraftError("drawing a graph needs Graphviz, and `dot` is not on PATH") from None

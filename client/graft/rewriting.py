@@ -12,7 +12,8 @@ from graft.connection import Client
 from graft.diagnostics import Diagnostic, count, with_source_lines
 from graft.drawing import draw_svg
 from graft.errors import CompileError, GraftError, InputError, warn_of
-from graft.networks import NOTEBOOK_FILE, Sources, apply_opt
+from graft.networks import NOTEBOOK_FILE, Sources
+from graft.opt import apply_opt
 from graft.project.discovery import find_sources
 from graft.project.files import names_a_file
 from graft.project.settings import Settings, read_rule_file

@@ -80,3 +80,19 @@ def test_the_example_notebook(graftd, tmp_path):
     assert "data:image/svg+xml" in page
     (error,) = (each for each in outputs if each.output_type == "error")
     assert "the target device has no dropout" in error.evalue
+
+
+class Gated(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gate = torchvision.ops.SqueezeExcitation(2, 1)
+
+    def forward(self, x):
+        return self.gate(x)
+
+
+def test_apply_edits_a_call_in_a_part_from_another_module(graftd):
+    network, x = Gated(), torch.randn(1, 2, 3, 3)
+    rule = {"match": {"type": "operator.mul"}, "replace": {"call": "$0 + $1"}}
+    edited = graft.rewrite(network, rule, client=graft.Client(graftd.url)).apply()
+    assert torch.equal(edited(x), network.gate._scale(x) + x)
