@@ -18,6 +18,7 @@ import importlib
 import inspect
 import re
 import sys
+import typing
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -70,6 +71,8 @@ PROFILES = {
 }
 
 STATE_MAKERS = re.compile(r"Parameter(Tuple)?$|register_(buffer|parameter)$")
+# What decides the keys of layers that make them in a loop.
+STACKING = {"bias", "bidirectional", "has_bias", "num_layers", "proj_size"}
 
 
 @dataclass
@@ -287,8 +290,8 @@ class Table:
             keys |= state_made_by(node)
             if isinstance(node, ast.If) and any(map(state_made_by, ast.walk(node))):
                 tested |= set(re.findall(r"\w+", ast.unparse(node.test)))
-        parameters = declared_signature(layer.__init__, bound=True) or ""  # type: ignore[misc]
-        switches = tested & set(re.findall(r"(\w+)=", parameters))
+        optional = set(re.findall(r"(\w+)=", self.constructor_signature(layer) or ""))
+        switches = optional & (tested | STACKING if "num_layers" in optional else tested)
         return [*sorted(keys), *(f"?{name}" for name in sorted(switches))]
 
     def attributes(self, layer: type) -> set[str]:
@@ -311,12 +314,25 @@ class Table:
         traits = {trait for base, trait in marked if issubclass(symbol.value, self.find(base))}
         return traits | ({"has_state"} if self.has_state(symbol.value) else set())
 
+    def constructor_signature(self, cls: Any) -> str | None:
+        """The recurrent layers take `*args`, and pass them to their base after a mode."""
+        declared = declared_signature(cls.__init__, bound=True)
+        if declared != "*args, **kwargs" or self.kind_of(cls) != "layer":
+            return declared
+        if overloads := typing.get_overloads(cls.__init__):
+            return declared_signature(overloads[0], bound=True)
+        for _, node in self.own_nodes(cls, "__init__"):
+            match node:
+                case ast.Call(ast.Attribute(_, "__init__"), [ast.Name(), ast.Starred()]):
+                    return str(self.constructor_signature(cls.__base__)).partition(", ")[2]
+        return declared
+
     def parameters(self, symbol: Symbol) -> str:
         value = symbol.value
         if symbol.kind in ("module", "other"):
             return ""
         if inspect.isclass(value):
-            declared = declared_signature(value.__init__, bound=True)
+            declared = self.constructor_signature(value)
             return "?" if declared is None else declared
         declared = declared_signature(value, bound=symbol.kind == "method")
         if declared not in (None, "*args, **kwargs"):

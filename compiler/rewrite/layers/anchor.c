@@ -2,35 +2,77 @@
 #include "compiler/rewrite/edit/names.h"
 #include "compiler/rewrite/layers/arguments.h"
 
-/* The value of the function's one return statement; NULL if it has several. */
-static const AstNode *returned_by(const AstNode *function)
+static const AstVec *returns_of(LayerPass *pass, const AstNode *function)
 {
-    if (function->kind == AST_LAMBDA)
-        return function->lambda.body;
-    const AstNode *returned = NULL;
-    const AstNode *node = ast_next(function, function);
-    while (node) {
-        if (node->kind == AST_RETURN && (returned || node->parent != function))
-            return NULL;
+    AstVec *returns = map_get_pointer(&pass->returns, function);
+    if (returns)
+        return returns;
+    returns = ARENA_NEW(pass->arena, AstVec);
+    map_put_pointer(pass->arena, &pass->returns, function, returns);
+    for (const AstNode *node = ast_next(function, function); node;) {
         if (node->kind == AST_RETURN)
-            returned = node->wrapper.value;
+            VEC_PUSH(pass->arena, returns, node);
         bool is_closed = ast_is_function(node) || ast_is_expression(node);
         node = is_closed ? ast_skip(node, function) : ast_next(node, function);
     }
-    return returned;
+    return returns;
 }
 
-static bool is_result_of(Origin call, const AstNode *function)
+/* The return statement that hands on the call's value, at once or through a variable; or NULL. */
+static const AstNode *return_of(Origin call)
 {
     const AstNode *parent = call.node->parent;
-    if (parent->kind != AST_RETURN && parent->kind != AST_LAMBDA && parent->kind != AST_ASSIGN)
+    if (parent->kind == AST_RETURN)
+        return parent;
+    const AstNode *target = parent->kind == AST_ASSIGN ? parent->assign.targets.items[0] : NULL;
+    const Variable *variable =
+        target && target->kind == AST_NAME ? scopes_variable(call.module->scopes, target) : NULL;
+    if (!variable || variable->definitions.count != 1 || variable->uses.count == 0)
+        return NULL;
+    const AstNode *last = variable->uses.items[variable->uses.count - 1]->parent;
+    return last->kind == AST_RETURN ? last : NULL;
+}
+
+/* Whether a return statement is known not to run in an activation: it would build a layer. */
+static bool is_passed_over(LayerPass *pass, Origin statement, const Activation *activation)
+{
+    const AstNode *value = statement.node->wrapper.value;
+    if (!value || value->kind != AST_CALL)
         return false;
-    const AstNode *returned = function_around(call.node) == function ? returned_by(function) : NULL;
-    if (!returned || returned->kind != AST_NAME)
-        return returned == call.node;
-    const Variable *variable = scopes_variable(call.module->scopes, returned);
-    return variable && variable->definitions.count == 1 && parent->kind == AST_ASSIGN &&
-           variable->definitions.items[0]->parent == parent;
+    const CallSite *site = resolve_call(pass->resolution, statement.module, value);
+    Map *runs = map_get_pointer(&pass->returns, statement.node);
+    if (!runs) {
+        runs = ARENA_NEW(pass->arena, Map);
+        map_put_pointer(pass->arena, &pass->returns, statement.node, runs);
+        VEC_EACH (const Construction *const, built, &site->constructions)
+            map_put_pointer(pass->arena, runs, (*built)->activation, runs);
+    }
+    VALUE_EACH (callee, site->callees) {
+        if (callee->kind != ATOM_CLASS)
+            return false;
+    }
+    return !map_get_pointer(runs, activation);
+}
+
+/* Whether the call's value is all that the activation can return. */
+static bool is_result_of(LayerPass *pass, Origin call, const Activation *activation)
+{
+    const AstNode *function = activation->function.node;
+    if (function->kind == AST_LAMBDA)
+        return function->lambda.body == call.node;
+    const AstNode *own = return_of(call);
+    if (!own || function_around(call.node) != function)
+        return false;
+    const AstVec *returns = returns_of(pass, function);
+    VEC_EACH (const AstNode *, statement, returns) {
+        if (*statement != own &&
+            !is_passed_over(pass, (Origin){call.module, *statement}, activation))
+            return false;
+    }
+    const AstNode *last = function->function.body.items[function->function.body.count - 1];
+    while (last->kind == AST_IF && last->branch.orelse.count)
+        last = last->branch.orelse.items[last->branch.orelse.count - 1];
+    return last->kind == AST_RETURN || last->kind == AST_RAISE;
 }
 
 static bool calls_only(const LayerPass *pass, Origin call, const AstNode *function)
@@ -43,13 +85,13 @@ static bool calls_only(const LayerPass *pass, Origin call, const AstNode *functi
     return callees.count > 0;
 }
 
-Origin anchor_origin(const LayerPass *pass, const Construction *built, size_t depth)
+Origin anchor_origin(LayerPass *pass, const Construction *built, size_t depth)
 {
     Origin at = built->call;
     const Activation *activation = built->activation;
     for (; depth > 0; depth--) {
         if (!activation || !activation->call.node || activation->call.node->kind != AST_CALL ||
-            !is_result_of(at, activation->function.node) ||
+            !is_result_of(pass, at, activation) ||
             !calls_only(pass, activation->call, activation->function.node))
             return (Origin){0};
         at = activation->call;
@@ -63,12 +105,12 @@ const Construction *anchor_built(const Anchor *anchor)
     return anchor->layers.items[0]->built;
 }
 
-Origin anchor_at(const LayerPass *pass, const Anchor *anchor)
+Origin anchor_at(LayerPass *pass, const Anchor *anchor)
 {
     return anchor_origin(pass, anchor_built(anchor), anchor->depth);
 }
 
-bool anchor_can_inline(const LayerPass *pass, const Anchor *anchor)
+bool anchor_can_inline(LayerPass *pass, const Anchor *anchor)
 {
     for (size_t level = 0; level < anchor->depth; level++) {
         const AstNode *function =
@@ -76,7 +118,8 @@ bool anchor_can_inline(const LayerPass *pass, const Anchor *anchor)
         if (function->kind == AST_LAMBDA)
             continue;
         AstList body = function->function.body;
-        if (body.count != (ast_is_docstring(body.items[0]) ? 2U : 1U))
+        if (body.count != (ast_is_docstring(body.items[0]) ? 2U : 1U) ||
+            body.items[body.count - 1]->kind != AST_RETURN)
             return false;
     }
     return true;

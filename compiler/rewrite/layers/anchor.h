@@ -21,9 +21,9 @@ struct Anchor {
 };
 
 /* The call that gives the instance from `depth` helpers away, or nowhere. */
-Origin anchor_origin(const LayerPass *pass, const Construction *built, size_t depth);
+Origin anchor_origin(LayerPass *pass, const Construction *built, size_t depth);
 /* The same for an anchor. */
-Origin anchor_at(const LayerPass *pass, const Anchor *anchor);
+Origin anchor_at(LayerPass *pass, const Anchor *anchor);
 const Construction *anchor_built(const Anchor *anchor);
 
 /* An expression of the building call, as it would be written at the anchor; NULL if it cannot be.
@@ -32,7 +32,7 @@ Code *anchor_expression(LayerPass *pass, const Anchor *anchor, const AstNode *ex
 /* The same for one of that call's `args` or `keywords`. */
 Code *anchor_argument(LayerPass *pass, const Anchor *anchor, const AstNode *argument);
 /* Whether the building call could stand in place of the anchor: the helpers do nothing else. */
-bool anchor_can_inline(const LayerPass *pass, const Anchor *anchor);
+bool anchor_can_inline(LayerPass *pass, const Anchor *anchor);
 
 /* The expression in the building call that gives all of the layers an argument, or NULL. */
 const AstNode *anchor_written(LayerPass *pass, const Anchor *anchor, const char *name);

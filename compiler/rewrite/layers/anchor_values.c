@@ -150,8 +150,7 @@ static bool is_named(const Evaluation *evaluation, const AstNode *argument)
 }
 
 /* Each argument that is more than a lookup must still run once, and in its order. */
-static bool keeps_evaluation(const LayerPass *pass, const Anchor *anchor,
-                             const Evaluation *evaluation)
+static bool keeps_evaluation(LayerPass *pass, const Anchor *anchor, const Evaluation *evaluation)
 {
     const AstVec *named = &evaluation->named;
     if (named->count && (evaluation->whole_uses || evaluation->is_deferred))

@@ -161,7 +161,7 @@ const char *edit_anchor(LayerPass *pass, const Anchor *anchor, const Recipe *rec
 
 /* ---- Choosing anchors ---- */
 
-static const CallSite *building_call(const LayerPass *pass, const Anchor *anchor)
+static const CallSite *building_call(LayerPass *pass, const Anchor *anchor)
 {
     Origin call = anchor_built(anchor)->call;
     return resolve_call(pass->resolution, call.module, call.node);
@@ -179,15 +179,40 @@ static bool gives_only(Value callees, const Class *cls)
     return true;
 }
 
+/* All that the building call gives by way of the anchor. */
+static const ConstructionVec *given_at(LayerPass *pass, const Anchor *anchor)
+{
+    const CallSite *site = building_call(pass, anchor);
+    if (anchor->depth == 0)
+        return &site->constructions;
+    Map *by_depth = map_get_pointer(&pass->given_at, site);
+    if (!by_depth) {
+        by_depth = ARENA_ARRAY(pass->arena, Map, MAX_ANCHOR_DEPTH + 1);
+        map_put_pointer(pass->arena, &pass->given_at, site, by_depth);
+    }
+    Map *by_node = &by_depth[anchor->depth];
+    for (size_t i = 0, count = by_node->count ? 0 : site->constructions.count; i < count; i++) {
+        const Construction *built = site->constructions.items[i];
+        const AstNode *node = anchor_origin(pass, built, anchor->depth).node;
+        ConstructionVec *given = node ? map_get_pointer(by_node, node) : NULL;
+        if (node && !given) {
+            given = ARENA_NEW(pass->arena, ConstructionVec);
+            map_put_pointer(pass->arena, by_node, node, given);
+        }
+        if (given)
+            VEC_PUSH(pass->arena, given, built);
+    }
+    const ConstructionVec *given = map_get_pointer(by_node, anchor_at(pass, anchor).node);
+    return given ? given : &site->constructions;
+}
+
 /* Whether the anchor also gives an instance that must stay. Those of another class, and those
  * whose class an edit has already changed, do not count if a guard will test the class. */
-static bool gives_others(const LayerPass *pass, const Anchor *anchor, bool tests_class)
+static bool gives_others(LayerPass *pass, const Anchor *anchor, bool tests_class)
 {
-    const AstNode *node = anchor_at(pass, anchor).node;
     const Class *cls = anchor_built(anchor)->cls;
-    VEC_EACH (const Construction *const, built, &building_call(pass, anchor)->constructions) {
-        if (anchor->depth && anchor_origin(pass, *built, anchor->depth).node != node)
-            continue;
+    const ConstructionVec *given = given_at(pass, anchor);
+    VEC_EACH (const Construction *const, built, given) {
         const Layer *layer = layers_find(pass, *built);
         bool is_harmless =
             layer && layer->state == LAYER_DONE && pass->rule->action == ACTION_SET_ARGS;
@@ -198,7 +223,7 @@ static bool gives_others(const LayerPass *pass, const Anchor *anchor, bool tests
     return false;
 }
 
-bool anchor_is_exclusive(const LayerPass *pass, const Anchor *anchor)
+bool anchor_is_exclusive(LayerPass *pass, const Anchor *anchor)
 {
     return gives_only(building_call(pass, anchor)->real_callees, NULL) &&
            !gives_others(pass, anchor, false);

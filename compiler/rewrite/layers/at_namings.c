@@ -190,6 +190,22 @@ static bool respell(LayerPass *pass, const LayerVec *layers, const Recipe *recip
     return true;
 }
 
+/* A function that a class holds would take the instance for its first argument. */
+static bool is_class_attribute(const AstNode *value)
+{
+    while (value->parent->kind == AST_IF_EXP || value->parent->kind == AST_BOOL_OP)
+        value = value->parent;
+    const AstNode *statement = value->parent;
+    if (statement->kind != AST_ASSIGN && statement->kind != AST_ANN_ASSIGN)
+        return false;
+    const AstNode *owner = statement->parent;
+    while (owner->kind == AST_IF)
+        owner = owner->parent;
+    bool is_dataclass_field = statement->kind == AST_ANN_ASSIGN && owner->kind == AST_CLASS_DEF &&
+                              owner->class_def.decorators.count;
+    return owner->kind == AST_CLASS_DEF && !is_dataclass_field;
+}
+
 static bool name_factory(LayerPass *pass, const Naming *naming, const Recipe *recipe)
 {
     Adapter *factory = recipe ? factory_for_recipe(pass, recipe)
@@ -199,7 +215,9 @@ static bool name_factory(LayerPass *pass, const Naming *naming, const Recipe *re
     adapter_define(pass, recipe ? recipe->adapter : NULL);
     adapter_define(pass, factory);
     edit_expression(layers_unit(pass, naming->at.module)->edits, naming->at.node,
-                    code_format(pass->arena, "%s", factory->name));
+                    code_format(pass->arena,
+                                is_class_attribute(naming->at.node) ? "staticmethod(%s)" : "%s",
+                                factory->name));
     return true;
 }
 

@@ -62,7 +62,7 @@ static bool always_follows(const Element *first, const Element *second)
            are_written_together(first->written.node, second->written.node);
 }
 
-static size_t outermost_depth(const LayerPass *pass, const Construction *built)
+static size_t outermost_depth(LayerPass *pass, const Construction *built)
 {
     size_t depth = 0;
     while (depth < MAX_ANCHOR_DEPTH && anchor_origin(pass, built, depth + 1).node)

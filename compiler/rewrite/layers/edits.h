@@ -17,7 +17,7 @@ void edit_at_namings(LayerPass *pass);
 void edit_at_anchors(LayerPass *pass);
 
 /* Whether the anchor gives nothing but its layers. */
-bool anchor_is_exclusive(const LayerPass *pass, const Anchor *anchor);
+bool anchor_is_exclusive(LayerPass *pass, const Anchor *anchor);
 /* Replaces the anchor by the recipe; NULL stands for `set_args`. With a `guard`, only when that
  * holds. Returns NULL, or why it made no edit. */
 const char *edit_anchor(LayerPass *pass, const Anchor *anchor, const Recipe *recipe,

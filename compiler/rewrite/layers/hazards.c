@@ -215,7 +215,11 @@ static void warn_of_mutation(LayerPass *pass, const Layer *layer)
                           layer_location(pass, layer, observer));
     }
     bool is_erased = rule->action == ACTION_ERASE;
-    bool has_new_result = rule->action == ACTION_INSERT_AFTER || rule->action == ACTION_REPLACE;
+    /* What a wrapper gives is, as a rule, what the layer inside it gave. */
+    bool is_wrapped = rule->action == ACTION_REPLACE && !rule->call &&
+                      successor_of_template(pass, layer->site.module).wraps;
+    bool has_new_result =
+        rule->action == ACTION_INSERT_AFTER || (rule->action == ACTION_REPLACE && !is_wrapped);
     if (is_erased ? layer_works_in_place(pass, built) || !input_observer(pass, built).node
                   : !has_new_result)
         return;

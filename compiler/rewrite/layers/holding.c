@@ -2,7 +2,7 @@
 #include "compiler/rewrite/edit/syntax.h"
 #include "compiler/rewrite/layers/recipe.h"
 
-const AstNode *holding_target(const LayerPass *pass, const Construction *built, size_t *depth)
+const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth)
 {
     if (built->placements.count != 1 || built->placements.items[0].kind != PLACED_IN_ATTRIBUTE)
         return NULL;
@@ -80,10 +80,15 @@ const char *holding_new_attribute(LayerPass *pass, const Construction *built)
     const char *base = pass->rule->name ? pass->rule->name
                                         : string_format(arena, "%s_%s", target->attribute.attr,
                                                         rule_operation_name(pass));
+    Str series = attribute_key(arena, class_def, string_format(arena, "%s#", base));
+    size_t *serial = map_get(&pass->new_attributes, series);
+    if (!serial) {
+        serial = ARENA_NEW(arena, size_t);
+        map_put(arena, &pass->new_attributes, series, serial);
+    }
     name = base;
-    for (size_t serial = 1;
-         is_attribute_taken(pass, built->placements.items[0].holder, class_def, name); serial++)
-        name = string_format(arena, "%s_%zu", base, serial);
+    while (is_attribute_taken(pass, built->placements.items[0].holder, class_def, name))
+        name = string_format(arena, "%s_%zu", base, ++*serial);
     map_put(arena, &pass->new_attributes, key, (void *)name);
     map_put(arena, &pass->taken_attributes, attribute_key(arena, class_def, name), (void *)name);
     return name;

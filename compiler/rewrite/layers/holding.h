@@ -5,7 +5,7 @@
 
 /* The target `self.NAME`, if the instance has no other place and the value is the call that gives
  * it; else NULL. `depth` gets that call's, as an anchor. */
-const AstNode *holding_target(const LayerPass *pass, const Construction *built, size_t *depth);
+const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth);
 
 /* Whether the rule's `layer` can be built in a statement after the one that holds the anchor. */
 bool holding_can_add(LayerPass *pass, const Anchor *anchor);

@@ -53,6 +53,8 @@ typedef struct {
     Map new_attributes;
     Map taken_attributes;
     Map mentions;
+    Map returns;
+    Map given_at;
     Map handed_attributes;
 } LayerPass;
 

@@ -11,6 +11,14 @@ typedef struct {
     Map holders; /* the containers, and the classes of the networks, that hold them at any depth */
 } Edited;
 
+/* One class that a test names. */
+typedef struct {
+    const Class *cls;
+    const Use *use;
+} Test;
+
+typedef VEC(Test) TestVec;
+
 static void mark_holders(Arena *arena, Map *holders, const Construction *built);
 
 static void mark_holder(Arena *arena, Map *holders, const Construction *holder)
@@ -95,21 +103,29 @@ static bool passes_now(const Edited *edited, const Class *cls, const Use *use)
                           : successor->symbol && successor->symbol == cls->symbol;
 }
 
-static void check_tests(LayerPass *pass, const Edited *edited)
+static TestVec find_tests(const LayerPass *pass)
+{
+    TestVec tests = {0};
+    VEC_EACH (const Naming *const, naming, &pass->resolution->namings) {
+        for (size_t i = 0; (*naming)->cls && i < (*naming)->uses.count; i++) {
+            const Use *use = &(*naming)->uses.items[i];
+            if (use->kind == USE_TYPE_TEST || use->kind == USE_COMPARE)
+                VEC_PUSH(pass->arena, &tests, (Test){(*naming)->cls, use});
+        }
+    }
+    return tests;
+}
+
+static void check_tests(LayerPass *pass, const Edited *edited, const TestVec *tests)
 {
     Map still_passed = {0};
     VEC(const Use *) affected = {0};
-    VEC_EACH (const Naming *const, naming, &pass->resolution->namings) {
-        const Class *cls = (*naming)->cls;
-        for (size_t i = 0; cls && i < (*naming)->uses.count; i++) {
-            const Use *use = &(*naming)->uses.items[i];
-            if (use->kind != USE_TYPE_TEST && use->kind != USE_COMPARE)
-                continue;
-            if (passes_now(edited, cls, use))
-                map_put_pointer(pass->arena, &still_passed, use->at.node, (void *)use);
-            else if (passed_before(edited, cls, use) && may_test_edited(edited, use))
-                VEC_PUSH(pass->arena, &affected, use);
-        }
+    VEC_EACH (Test, test, tests) {
+        const Use *use = test->use;
+        if (passes_now(edited, test->cls, use))
+            map_put_pointer(pass->arena, &still_passed, use->at.node, (void *)use);
+        else if (passed_before(edited, test->cls, use) && may_test_edited(edited, use))
+            VEC_PUSH(pass->arena, &affected, use);
     }
     VEC_EACH (const Use *, use, &affected) {
         if (!map_get_pointer(&still_passed, (*use)->at.node))
@@ -136,6 +152,7 @@ void warn_of_type_tests(LayerPass *pass)
         map_put_pointer(pass->arena, &edited->instances, layer->built, (void *)layer);
         mark_holders(pass->arena, &edited->holders, layer->built);
     }
+    TestVec tests = classes.count ? find_tests(pass) : (TestVec){0};
     MAP_EACH (entry, &classes)
-        check_tests(pass, entry->value);
+        check_tests(pass, entry->value, &tests);
 }
