@@ -7,6 +7,8 @@ import urllib.request
 
 from harness import RULES, await_metric, metric, model, raw_request, send
 
+from support.daemons import wait_until
+from support.load import run_wrk
 from support.server import GRAFTD, PATIENCE
 
 
@@ -58,15 +60,18 @@ def test_log_level_warning_leaves_requests_out(start):
     assert request_lines(server) == []
 
 
+def drops_lines_under_load(port):
+    run_wrk(port, [b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n"], seconds=1, connections=8)
+    with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as metrics:
+        return re.search(rb"\ngraft_log_dropped_lines_total [1-9]", metrics.read())
+
+
 def test_a_log_that_nobody_reads_stops_nothing():
     command = [GRAFTD, "--listen", "127.0.0.1:0", "--db", ":memory:", "--workers", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            url = re.search(r"http://\S+", process.stderr.readline())[0]
-            many = ["curl", "-sS", "--fail", f"{url}/healthz?[1-16000]"]
-            subprocess.run(many, check=True, capture_output=True, timeout=PATIENCE)
-            with urllib.request.urlopen(f"{url}/metrics") as metrics:
-                assert re.search(rb"\ngraft_log_dropped_lines_total [1-9]", metrics.read())
+            port = re.search(r":(\d+)$", process.stderr.readline())[1]
+            wait_until(lambda: drops_lines_under_load(port), "the log to fill up")
             process.terminate()
             assert process.wait(PATIENCE) == 0
         finally:

@@ -79,7 +79,7 @@ def test_a_job_has_a_deadline_which_is_not_cached(start):
 
 
 def test_a_job_has_a_memory_limit_which_is_not_cached(start):
-    server = start("--job-memory", "32M")
+    server = start("--job-memory", "32M", env={"ASAN_OPTIONS": "allocator_may_return_null=1"})
     for _ in range(2):
         reply = server.post("/rewrite", "a\n" * 1_000_000)
         assert_problem(reply, 422, "memory-limit", "32 MiB", "--job-memory")
