@@ -80,8 +80,8 @@ CASES = {
     ),
     "erase drops the statement": (
         {"match": RELU, "erase": True},
-        "x = F.relu(F.relu(x))\nz = F.relu(y)\nif z:\n    x = F.relu(x)\nreturn x",
-        "z = y\nif z:\n    pass\nreturn x",
+        "x = F.relu(F.relu(x))\nz = F.relu(y)\nif z:\n    x = F.relu(x)\nif z():\n    x = F.relu(x)\nreturn x",
+        "z = y\nif z():\n    pass\nreturn x",
     ),
     "set_args": (
         {"match": {"type": "F.dropout"}, "set_args": {"p": None, "training": "self.training"}},
@@ -143,6 +143,16 @@ CASES = {
         "x = torch.exp(x)\nx = torch.log(x)\ny = torch.exp(y)\nreturn x + torch.log(y) + y",
         "x = torch.abs(x)\ny = torch.exp(y)\nreturn x + torch.log(y) + y",
     ),
+    "chain in the other order": (
+        replace({"chain": [{"attr": "a", "as": "p"}, {"attr": "b", "as": "q"}]}, "-$p($q($0))"),
+        "return -self.b(self.a(x))",
+        "return --self.a(self.b(x))",
+    ),
+    "another value is not the layer's argument": (
+        after({"node": "b"}, "$0 / $layer.in_features"),
+        "return self.b(x) / y",
+        "return self.b(x) / 4 / y",
+    ),
     "overlapping chains": (
         replace({"chain": [RELU, RELU]}, "torch.abs($0)"),
         "return F.relu(F.relu(F.relu(x)))",
@@ -180,6 +190,18 @@ LEFT = {
     "input read again": (GELU, "z = F.relu(x, True)\nreturn x + z", "in-place-effect"),
     "alias read again": (GELU, "z = x\nx = F.relu(x, True)\nreturn x + z", "in-place-effect"),
     "unpacked": (GELU, "return F.relu(*x)", "call-not-edited"),
+    "slice": (replace({"type": "operator.getitem"}, "max($0, $1)"), "return x[1:]", "call-not-edited"),
+    "partial": (
+        replace(RELU, "-F.elu($args)"),
+        "import functools\nreturn functools.partial(F.relu, inplace=False)(x)",
+        "call-not-edited",
+    ),
+    "no layer for a site that is left": (
+        {"match": RELU, "insert_before": {"layer": "nn.Tanh()"}},
+        "return F.relu(*x)",
+        "call-not-edited",
+    ),
+    "computed name": (GELU, "return getattr(F, y)(x)", "undecided-match"),
     "f-string": (GELU, 'return f"{F.relu(x)}"', "call-not-edited"),
     "handed on": (after(RELU, "-$0"), "return y(torch.vmap(F.relu))", "call-not-edited"),
     "either callee": (

@@ -83,17 +83,16 @@ bool action_is_possible(const NodeSite *site)
     const GraphNode *last = site_last(site);
     Action action = action_at(site);
     if (action == ACTION_REPLACE || action == ACTION_ERASE)
-        return can_give_way(site, action);
+        return can_give_way(site, action) && (action == ACTION_ERASE || replace_is_possible(site));
     if (action == ACTION_INSERT_AFTER)
-        return has_value(last) || last->kind == NODE_INPUT ||
-               site_refuse(site, last, "has no result to insert after");
+        return has_value(last) || last->kind == NODE_INPUT
+                   ? insert_after_is_possible(site)
+                   : site_refuse(site, last, "has no result to insert after");
     if (action == ACTION_SET_ARGS)
         return first->ast->kind == AST_CALL || site_refuse(site, first, "is no call");
     if (first->kind == NODE_OUTPUT && first->inputs.count == 0)
         return site_decline(site, first, "it returns nothing");
-    if (action == ACTION_INSERT_BEFORE && insert_before_range(site).start == 0)
-        return first->ast->kind == AST_AUG_ASSIGN || effects_allow_detaching(site, first);
-    return true;
+    return action != ACTION_INSERT_BEFORE || insert_before_is_possible(site);
 }
 
 static bool set_input(const NodeSite *site)
@@ -126,11 +125,14 @@ bool action_apply(const NodeSite *site)
 {
     switch (action_at(site)) {
     case ACTION_REPLACE:
-        return replace_site(site);
+        replace_site(site);
+        return true;
     case ACTION_INSERT_BEFORE:
-        return insert_before_site(site);
+        insert_before_site(site);
+        return true;
     case ACTION_INSERT_AFTER:
-        return insert_after_site(site);
+        insert_after_site(site);
+        return true;
     case ACTION_ERASE:
         return erase_site(site);
     case ACTION_SET_ARGS:

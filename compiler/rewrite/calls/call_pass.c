@@ -65,6 +65,10 @@ bool site_refuse(const NodeSite *site, const GraphNode *node, const char *reason
 
 const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t index)
 {
+    if (node->ast->kind == AST_CALL && call_binds_by_position(site->pass, site->unit, node->ast)) {
+        site_decline(site, node, "a `partial` passes its first arguments");
+        return NULL;
+    }
     for (size_t i = 0; i <= index && i < node->inputs.count; i++) {
         const AstNode *expression = node->inputs.items[i].expression;
         bool is_unpacked =
@@ -86,6 +90,11 @@ bool node_calls_layer(const GraphNode *node)
 {
     return node->kind == NODE_CALL_CELL || node->kind == NODE_CALL_PRIMITIVE ||
            node->kind == NODE_TREE || node->kind == NODE_CELL_CONTAINER;
+}
+
+bool node_calls_held_layer(const GraphNode *node)
+{
+    return node_calls_layer(node) && node->ast->call.func->kind != AST_CALL;
 }
 
 bool node_is_expression(const GraphNode *node)
@@ -118,6 +127,28 @@ ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node
             VEC_PUSH(pass->arena, &instances, atom->construction);
     }
     return instances;
+}
+
+bool call_is_partial(CallPass *pass, Unit *unit, const AstNode *call)
+{
+    Value atoms = callee_of_call(pass->rewrite, unit, call).atoms;
+    VALUE_EACH (atom, atoms) {
+        if (atom->kind == ATOM_PARTIAL)
+            return true;
+    }
+    return false;
+}
+
+bool call_binds_by_position(CallPass *pass, Unit *unit, const AstNode *call)
+{
+    Value atoms = callee_of_call(pass->rewrite, unit, call).atoms;
+    VALUE_EACH (atom, atoms) {
+        for (const Atom *at = atom; at->kind == ATOM_PARTIAL; at = at->partial->callee) {
+            if (at->partial->call.node->call.args.count > 1)
+                return true;
+        }
+    }
+    return false;
 }
 
 const GraphInput *node_input_named(const GraphNode *node, const char *parameter)

@@ -58,12 +58,17 @@ const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t
 
 /* Whether the node calls a layer, network, container or primitive. */
 bool node_calls_layer(const GraphNode *node);
+/* The same, unless the call builds it too, as `ops.Concat(1)(items)` does. */
+bool node_calls_held_layer(const GraphNode *node);
 /* Whether its syntax is an expression that another can replace. */
 bool node_is_expression(const GraphNode *node);
 /* The variable in `variable = <node>` or `variable += ...`, or NULL. */
 const AstNode *node_variable(const GraphNode *node);
 /* The instances that a call may call. */
 ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node);
+/* Whether the callee may be a `partial`, and one that passes arguments ahead of the call's own. */
+bool call_is_partial(CallPass *pass, Unit *unit, const AstNode *call);
+bool call_binds_by_position(CallPass *pass, Unit *unit, const AstNode *call);
 /* The input that is passed for a parameter, or NULL. */
 const GraphInput *node_input_named(const GraphNode *node, const char *parameter);
 /* The innermost def, class or module whose body holds `node`. */

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/calls/references.h"
+#include "compiler/rewrite/layers/hazards.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
 {
@@ -17,8 +18,11 @@ static bool is_layer_type(Rewrite *rewrite, const char *type)
 
 static bool is_only_for_layers(Rewrite *rewrite, const Match *match)
 {
-    if (match_picks_calls(match) || match->chain.count > 0)
+    if (match_picks_calls(match) || match->chain.count > 0 ||
+        rewrite->rule->action == ACTION_SET_INPUT)
         return false;
+    if (match->types.count == 0)
+        return match->attrs.count == 0;
     VEC_EACH (const char *const, type, &match->types) {
         if (!is_layer_type(rewrite, *type))
             return false;
@@ -164,6 +168,7 @@ void calls_apply(Rewrite *rewrite)
         if ((!new_layer_is_needed(*site) || new_layer_build(*site)) && action_apply(*site))
             record(*site);
     }
+    warn_of_type_tests(&pass->layers);
 }
 
 /* A site for a call that layers/ matched; it has no links if the call is inside an f-string. */

@@ -1,7 +1,9 @@
 #include "compiler/rewrite/calls/done.h"
+#include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/calls/results.h"
+#include "compiler/rewrite/calls/values.h"
 
 enum {
     MOST_CANDIDATES = 48,
@@ -27,11 +29,50 @@ static void add_candidates(const NodeSite *site, const AstNode *start, AstVec *c
     }
 }
 
+static bool is_spelled(const NodeSite *site, const AstNode *found, const Code *code)
+{
+    const SourceFile *file = site->unit->file;
+    return code && str_equal(edits_preview(edits_create(site->pass->arena, file), code),
+                             source_slice(file, found->span));
+}
+
+/* Whether `found` is what `$layer`, a label, or an argument of either would be written as. */
+static bool is_part_of_match(const NodeSite *site, const Placeholder *placeholder,
+                             const AstNode *found)
+{
+    CallPass *pass = site->pass;
+    const Capture *capture = site_capture(site, placeholder->label);
+    const GraphNode *node = capture->node;
+    const AstNode *value = through_temporaries(site->unit->scopes, found);
+    if (!placeholder->member && !(node && node_calls_layer(node))) {
+        VEC_EACH (const Capture, other, &site->captures) {
+            if (other->value == found && other != capture)
+                return false;
+        }
+        return true;
+    }
+    if (!node || node->ast->kind != AST_CALL)
+        return false;
+    const AstNode *callee = node->ast->call.func;
+    if (!placeholder->member)
+        return ast_equal(found, callee) || ast_equal(value, callee);
+    if (node_calls_layer(node))
+        return is_spelled(
+            site, value,
+            layer_argument_code(site, node, code_of(pass->arena, callee), placeholder->member));
+    const GraphInput *input = node_input_named(node, placeholder->member);
+    const char *fallback = node_parameter_default(pass, site->unit, node, placeholder->member);
+    return input ? ast_equal(found, input->expression)
+                 : fallback && is_spelled(site, value, code_literal(pass->arena, fallback));
+}
+
 static bool stands_for_itself(const NodeSite *site, const Rule *rule,
                               const Placeholder *placeholder, const AstNode *found)
 {
     if (placeholder->kind == PLACEHOLDER_NEW)
         return new_layer_is(site, rule, found);
+    if (placeholder->kind == PLACEHOLDER_LAYER)
+        return rule != site->pass->rule || is_part_of_match(site, placeholder, found);
     if (placeholder->kind != PLACEHOLDER_NODE)
         return true;
     const GraphNode *node =
@@ -78,14 +119,9 @@ static bool keeps_inputs(const Template *template, const TemplateForm *form, con
             if (node->inputs.items[k].expression == form->found[i] && k != placeholder->input)
                 return false;
         }
-        if (placeholder->member && placeholder->kind == PLACEHOLDER_LAYER &&
-            !node_calls_layer(node)) {
-            VEC_EACH (const GraphInput, input, &node->inputs) {
-                if (input->expression == form->found[i] &&
-                    !string_equal(input->parameter, placeholder->member))
-                    return false;
-            }
-        }
+        if (placeholder->kind == PLACEHOLDER_CALLEE &&
+            (node->ast->kind != AST_CALL || node->ast->call.func != form->found[i]))
+            return false;
     }
     return true;
 }

@@ -12,40 +12,44 @@
 #include "compiler/rewrite/calls/values.h"
 #include "compiler/rewrite/edit/syntax.h"
 
-static bool wrap(const NodeSite *site, const GraphNode *node, const AstNode *expression)
+static const Template *template_of(const NodeSite *site)
 {
-    CallPass *pass = site->pass;
-    const Template *template = call_template_of(site, pass->rule);
-    Binding binding = {site, node, {code_of(pass->arena, expression), expression}};
-    const TemplateValue *values = values_bind(&binding, template);
-    if (values)
-        edit_expression(site->unit->edits, expression,
-                        template_expand(pass->rewrite, site->unit, expression, template, values));
-    return values != NULL;
+    return call_template_of(site, site->pass->rule);
 }
 
-/* `target = <template>`, with the target flowing through; NULL after a diagnostic. */
+static bool has_values(const NodeSite *site, const GraphNode *node)
+{
+    Binding binding = {site, node, {code_create(site->pass->arena), NULL}};
+    return values_exist(&binding, template_of(site));
+}
+
+static void wrap(const NodeSite *site, const GraphNode *node, const AstNode *expression)
+{
+    const Template *template = template_of(site);
+    Binding binding = {site, node, {code_of(site->pass->arena, expression), expression}};
+    edit_expression(site->unit->edits, expression,
+                    template_expand(site->pass->rewrite, site->unit, expression, template,
+                                    values_bind(&binding, template)));
+}
+
+static bool can_rebind(const NodeSite *site, const GraphNode *node, const AstNode *target)
+{
+    return target->kind == AST_ARG || expression_is_repeatable(target) ||
+           site_decline(site, node, "its target cannot be evaluated a second time");
+}
+
+/* `target = <template>`, with the target flowing through. */
 static Code *rebinding(const NodeSite *site, const GraphNode *node, const AstNode *target)
 {
     CallPass *pass = site->pass;
-    const Template *template = call_template_of(site, pass->rule);
     bool is_parameter = target->kind == AST_ARG;
-    if (!is_parameter && !expression_is_repeatable(target)) {
-        site_decline(site, node, "its target cannot be evaluated a second time");
-        return NULL;
-    }
-    Code *variable = is_parameter
-                         ? code_format(pass->arena, "%s", target->arg.name)
-                         : code_format(pass->arena, "%.*s",
-                                       STR_ARG(source_slice(site->unit->file, target->span)));
-    const TemplateValue *values = values_bind(&(Binding){site, node, {variable, NULL}}, template);
-    if (!values)
-        return NULL;
+    Str name =
+        is_parameter ? str_from(target->arg.name) : source_slice(site->unit->file, target->span);
+    Binding binding = {site, node, {code_format(pass->arena, "%.*s", STR_ARG(name)), NULL}};
+    const TemplateValue *values = values_bind(&binding, template_of(site));
     const AstNode *at = is_parameter ? site->graph->function->function.body.items[0] : target;
-    Code *code = code_create(pass->arena);
-    code_append(code, variable, PRECEDENCE_YIELD);
-    code_puts(code, " = ");
-    code_append(code, template_expand(pass->rewrite, site->unit, at, template, values),
+    Code *code = code_format(pass->arena, "%.*s = ", STR_ARG(name));
+    code_append(code, template_expand(pass->rewrite, site->unit, at, template_of(site), values),
                 PRECEDENCE_YIELD);
     return code;
 }
@@ -68,24 +72,28 @@ static const AstNode *holder_of_result(const NodeSite *site, const GraphNode *no
     if (node->mutates && node->ast->parent->kind == AST_EXPR &&
         node->inputs.items[0].expression->kind == AST_NAME)
         return node->inputs.items[0].expression;
-    return needs_a_variable(call_template_of(site, site->pass->rule)) ? node_variable(node) : NULL;
+    return needs_a_variable(template_of(site)) ? node_variable(node) : NULL;
 }
 
-bool insert_after_site(const NodeSite *site)
+bool insert_after_is_possible(const NodeSite *site)
 {
     const GraphNode *node = site_last(site);
     const AstNode *holder = holder_of_result(site, node);
-    if (!holder && !effects_allow_detaching(site, node))
-        return false;
-    const Code *statement = holder ? rebinding(site, node, holder) : NULL;
-    if (holder ? !statement : !wrap(site, node, node->ast))
-        return false;
-    if (node->kind == NODE_INPUT)
-        edit_function_start(site->unit, site->graph->function, statement);
-    else if (statement)
-        edit_statement_after(site->unit->edits, node->statement, statement);
+    return (holder ? can_rebind(site, node, holder) : effects_allow_detaching(site, node)) &&
+           has_values(site, node);
+}
+
+void insert_after_site(const NodeSite *site)
+{
+    const GraphNode *node = site_last(site);
+    const AstNode *holder = holder_of_result(site, node);
+    if (!holder)
+        wrap(site, node, node->ast);
+    else if (node->kind == NODE_INPUT)
+        edit_function_start(site->unit, site->graph->function, rebinding(site, node, holder));
+    else
+        edit_statement_after(site->unit->edits, node->statement, rebinding(site, node, holder));
     effects_warn_if_mutated(site, node);
-    return true;
 }
 
 Span insert_before_range(const NodeSite *site)
@@ -99,7 +107,8 @@ Span insert_before_range(const NodeSite *site)
 
 bool input_takes_insert(const NodeSite *site, const GraphInput *input)
 {
-    return !site->pass->rule->all_inputs || !expression_is_literal(input->expression);
+    return !site->pass->rule->all_inputs ||
+           !(expression_is_literal(input->expression) || expression_holds_slice(input->expression));
 }
 
 static bool mentions(const AstNode *expression, const AstNode *target)
@@ -111,20 +120,20 @@ static bool mentions(const AstNode *expression, const AstNode *target)
     return false;
 }
 
-/* out += y  ->  out = f(out)
- *               out += y */
-static bool insert_before_target(const NodeSite *site, const GraphNode *node, const AstNode *target)
+static bool can_insert_on(const NodeSite *site, const GraphNode *node, const AstNode *input)
 {
-    if (node->ast->kind != AST_AUG_ASSIGN || mentions(node->ast->aug_assign.value, target))
+    if (expression_holds_slice(input))
+        return site_decline(site, node, "a slice cannot leave its brackets");
+    if (input == node->inputs.items[0].expression && !effects_allow_detaching(site, node))
+        return false;
+    if (input->context == CONTEXT_LOAD)
+        return true;
+    if (node->ast->kind != AST_AUG_ASSIGN || mentions(node->ast->aug_assign.value, input))
         return site_decline(site, node, "that input is also the target of the assignment");
-    const Code *statement =
-        effects_allow_detaching(site, node) ? rebinding(site, node, target) : NULL;
-    if (statement)
-        edit_statement_before_ranked(site->unit->edits, node->statement, statement, -1);
-    return statement != NULL;
+    return can_rebind(site, node, input);
 }
 
-bool insert_before_site(const NodeSite *site)
+bool insert_before_is_possible(const NodeSite *site)
 {
     const GraphNode *node = site_first(site);
     Span range = insert_before_range(site);
@@ -132,17 +141,26 @@ bool insert_before_site(const NodeSite *site)
         return false;
     for (size_t i = range.start; i < range.end; i++) {
         const GraphInput *input = &node->inputs.items[i];
-        const AstNode *expression = input->expression;
-        if (!input_takes_insert(site, input) || insert_before_is_done(site, input, &(AstVec){0}))
-            continue;
-        if (expression_holds_slice(expression) && site->pass->rule->all_inputs)
-            continue;
-        if (expression_holds_slice(expression))
-            return site_decline(site, node, "that input is a slice");
-        bool is_target = expression->context != CONTEXT_LOAD;
-        if (is_target ? !insert_before_target(site, node, expression)
-                      : !wrap(site, node, expression))
+        if (input_takes_insert(site, input) && !can_insert_on(site, node, input->expression))
             return false;
     }
-    return true;
+    return has_values(site, node);
+}
+
+/* out += y  ->  out = f(out)
+ *               out += y */
+void insert_before_site(const NodeSite *site)
+{
+    const GraphNode *node = site_first(site);
+    Span range = insert_before_range(site);
+    for (size_t i = range.start; i < range.end; i++) {
+        const GraphInput *input = &node->inputs.items[i];
+        if (!input_takes_insert(site, input) || insert_before_is_done(site, input, &(AstVec){0}))
+            continue;
+        if (input->expression->context == CONTEXT_LOAD)
+            wrap(site, node, input->expression);
+        else
+            edit_statement_before_ranked(site->unit->edits, node->statement,
+                                         rebinding(site, node, input->expression), -1);
+    }
 }

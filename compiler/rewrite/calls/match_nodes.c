@@ -33,13 +33,10 @@ bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, co
 const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *node,
                                    const char *name)
 {
-    if (node->ast->kind != AST_CALL || call_unpacks(node->ast))
+    if (node->ast->kind != AST_CALL || call_unpacks(node->ast) ||
+        call_is_partial(pass, unit, node->ast))
         return NULL;
     Callee callee = callee_of_call(pass->rewrite, unit, node->ast);
-    VALUE_EACH (atom, callee.atoms) {
-        if (atom->kind == ATOM_PARTIAL)
-            return NULL;
-    }
     const ApiParam *parameter = callee.symbol ? api_param(&callee.symbol->params, name) : NULL;
     if (parameter || !callee.body.node)
         return parameter ? parameter->default_text : NULL;
@@ -144,7 +141,8 @@ static bool is_primitive(const Class *cls)
 
 static bool picks_layer_calls(const CallPass *pass)
 {
-    return match_picks_calls(&pass->rule->match) || pass->rule->match.chain.count > 0;
+    return match_picks_calls(&pass->rule->match) || pass->rule->match.chain.count > 0 ||
+           pass->rule->action == ACTION_SET_INPUT;
 }
 
 /* `blocks` in `self.blocks[0](x)`. */
@@ -156,11 +154,20 @@ static const char *attribute_called(const GraphNode *node)
     return callee && callee->kind == AST_ATTRIBUTE ? callee->attribute.attr : NULL;
 }
 
+static bool has_class(const Match *match, const Class *cls)
+{
+    for (size_t i = 0; match->subclasses && i < cls->mro.count; i++) {
+        if (match_has_type(match, cls->mro.items[i]->name))
+            return true;
+    }
+    return match_has_type(match, cls->name) || match_class(match, cls);
+}
+
 static Verdict match_instance(Attempt *attempt, const Match *match, const GraphNode *node,
                               const Construction *built)
 {
     CallPass *pass = attempt->site.pass;
-    if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || !match_class(match, built->cls))
+    if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || !has_class(match, built->cls))
         return VERDICT_NO;
     Verdict verdict = VERDICT_YES;
     const AstNode *callee = node->ast->call.func;

@@ -6,6 +6,7 @@ compiler_sources += files(
   'done.c',
   'effects.c',
   'functions.c',
+  'held.c',
   'insert.c',
   'match_nodes.c',
   'new_layer.c',

@@ -70,11 +70,31 @@ static void report_unreached(CallPass *pass, Unit *unit, const Naming *naming)
     }
 }
 
+/* `getattr(F, name)` may be the matched function. */
+static void report_computed_names(CallPass *pass)
+{
+    const Match *match = &pass->rule->match;
+    VEC_EACH (const Gap, gap, &pass->layers.resolution->gaps) {
+        const ApiSymbol *module = gap->name ? api_lookup(str_from(gap->name)) : NULL;
+        Unit *unit = module ? rewrite_unit_of(pass->rewrite, gap->at.module->file) : NULL;
+        if (!unit || gap->speculative || !match_admits(pass, match, unit, gap->at.node))
+            continue;
+        VEC_EACH (const char *const, type, &match->types) {
+            const ApiSymbol *member = api_member(module, str_from(dotted_last(*type)));
+            if (member && member->kind != API_LAYER && string_equal(member->name, *type))
+                rule_report(pass->rewrite, RULE_UNDECIDED, unit, gap->at.node->span,
+                            pass->rule->where,
+                            string_format(pass->arena, "this computed name may give `%s`", *type));
+        }
+    }
+}
+
 void references_apply(CallPass *pass)
 {
     const Match *match = &pass->rule->match;
     if (match->types.count == 0 || match->attrs.count > 0 || match_picks_calls(match))
         return;
+    report_computed_names(pass);
     const Placeholder *operand = sole_operand(pass->rule);
     VEC_EACH (const Naming *const, item, &pass->layers.resolution->namings) {
         const Naming *naming = *item;

@@ -4,6 +4,7 @@
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/values.h"
 #include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/graph/order.h"
 
 /* What an expression comes to once the erased nodes are gone from it. */
 static const AstNode *remainder_of(const CallPass *pass, const AstNode *expression)
@@ -12,6 +13,21 @@ static const AstNode *remainder_of(const CallPass *pass, const AstNode *expressi
     while ((inner = map_get_pointer(&pass->erased, expression)))
         expression = inner;
     return expression;
+}
+
+/* `if self.training: x = dropout(x)` goes whole. */
+static void remove_statement(const NodeSite *site, const AstNode *statement)
+{
+    const SourceFile *file = site->unit->file;
+    const AstNode *parent = statement->parent;
+    while (parent->kind == AST_IF && parent->branch.body.count == 1 &&
+           parent->branch.orelse.count == 0 && !order_is_elif(file, parent) &&
+           expression_is_repeatable(parent->branch.test) &&
+           !text_shape(source_slice(file, parent->span)).has_comment) {
+        statement = parent;
+        parent = parent->parent;
+    }
+    edit_remove_statement(site->unit->edits, statement);
 }
 
 /* `x = x` and a bare `x` are dropped. */
@@ -24,7 +40,7 @@ static void remove_if_idle(const NodeSite *site, const AstNode *statement)
     const AstNode *rest = remainder_of(site->pass, value);
     if (rest != value && rest->kind == AST_NAME &&
         (!is_assignment || ast_equal(rest, statement->first_child)))
-        edit_remove_statement(site->unit->edits, statement);
+        remove_statement(site, statement);
 }
 
 static void assign_to_target(const NodeSite *site, const GraphNode *node, const Code *value)
@@ -199,32 +215,40 @@ static void remove_unread_inner(const NodeSite *site, const Template *template,
     }
 }
 
-bool replace_site(const NodeSite *site)
+static Binding binding_of(const NodeSite *site, const Template *template)
 {
-    CallPass *pass = site->pass;
-    const Template *template = call_template_of(site, pass->rule);
-    Binding binding = {.site = site, .place = site_first(site)};
-    if (values_need_last_link(site, template)) {
-        const AstNode *flowing = flowing_input(site, site->links.count - 1);
-        binding = (Binding){site, site_last(site), {code_of(pass->arena, flowing), flowing}};
-    }
-    const GraphNode *node = binding.place;
-    bool is_augmented = node->ast->kind == AST_AUG_ASSIGN;
-    if (is_augmented && !expression_is_repeatable(node->ast->aug_assign.target))
-        return site_decline(site, node, "its target cannot be evaluated a second time");
+    if (!values_need_last_link(site, template))
+        return (Binding){.site = site, .place = site_first(site)};
+    const AstNode *flowing = flowing_input(site, site->links.count - 1);
+    return (Binding){site, site_last(site), {code_of(site->pass->arena, flowing), flowing}};
+}
+
+bool replace_is_possible(const NodeSite *site)
+{
+    const Template *template = call_template_of(site, site->pass->rule);
     if (site->links.count > 1 && !site_input(site, site_first(site), 0))
         return false;
+    Binding binding = binding_of(site, template);
+    const AstNode *ast = binding.place->ast;
+    if (ast->kind == AST_AUG_ASSIGN && !expression_is_repeatable(ast->aug_assign.target))
+        return site_decline(site, binding.place, "its target cannot be evaluated a second time");
+    return values_exist(&binding, template);
+}
+
+void replace_site(const NodeSite *site)
+{
+    Rewrite *rewrite = site->pass->rewrite;
+    const Template *template = call_template_of(site, site->pass->rule);
+    Binding binding = binding_of(site, template);
+    const GraphNode *node = binding.place;
     const TemplateValue *values = values_bind(&binding, template);
-    if (!values)
-        return false;
-    if (is_augmented)
+    if (node->ast->kind == AST_AUG_ASSIGN)
         assign_to_target(site, node,
-                         template_expand(pass->rewrite, site->unit, node->ast, template, values));
+                         template_expand(rewrite, site->unit, node->ast, template, values));
     else if (!replace_callee(site, node, template, values))
         edit_expression(site->unit->edits, node->ast,
-                        template_expand(pass->rewrite, site->unit, node->ast, template, values));
+                        template_expand(rewrite, site->unit, node->ast, template, values));
     erase_links(site, node);
     remove_unread_inner(site, template, values);
     effects_warn_if_mutated(site, site_last(site));
-    return true;
 }

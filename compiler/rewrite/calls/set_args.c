@@ -202,22 +202,20 @@ static ArgumentList arguments_of_node(const NodeSite *site)
 {
     CallPass *pass = site->pass;
     const GraphNode *node = site_first(site);
-    Callee callee = callee_of_call(pass->rewrite, site->unit, node->ast);
+    const AstNode *call = node_calls_layer(node) ? node->ast->call.func : node->ast;
+    Callee callee = callee_of_call(pass->rewrite, site->unit, call);
     ApiSignature *signature = ARENA_NEW(pass->arena, ApiSignature);
-    bool is_partial = false;
-    VALUE_EACH (atom, callee.atoms)
-        is_partial |= atom->kind == ATOM_PARTIAL;
     if (callee.body.node)
         *signature = signature_of_def(pass->arena, callee.body.node, callee.binds_self);
-    else if (callee.symbol && !is_partial)
+    else if (callee.symbol && !call_binds_by_position(pass, site->unit, call))
         *signature = callee.symbol->params;
-    return (ArgumentList){site, node->ast, signature};
+    return (ArgumentList){site, call, signature};
 }
 
 bool set_args_is_done(const NodeSite *site)
 {
     const GraphNode *node = site_first(site);
-    if (node_calls_layer(node))
+    if (node_calls_held_layer(node))
         return new_layer_has_arguments(site);
     ArgumentList list = node->ast->kind == AST_CALL ? arguments_of_node(site) : (ArgumentList){0};
     return list.call && arguments_are_set(&list);
@@ -259,7 +257,7 @@ bool set_args_site(const NodeSite *site)
 {
     CallPass *pass = site->pass;
     const GraphNode *node = site_first(site);
-    if (node_calls_layer(node)) {
+    if (node_calls_held_layer(node)) {
         edit_expression(site->unit->edits, node->ast->call.func, new_layer_code(site));
         return true;
     }

@@ -149,6 +149,9 @@ static bool find_input(const Binding *binding, const Placeholder *placeholder, S
         return unbound(site, node, placeholder,
                        count ? string_format(site->pass->arena, "$%zu", count - 1) : NULL);
     const GraphInput *input = site_input(site, node, placeholder->input);
+    if (input && expression_holds_slice(input->expression) && placeholder->node->parent &&
+        placeholder->node->parent->kind != AST_SUBSCRIPT)
+        return site_decline(site, node, "a slice cannot leave its brackets");
     source->operand = input ? input->expression : NULL;
     return input != NULL;
 }
@@ -178,7 +181,15 @@ static bool find_arguments(const Binding *binding, const Placeholder *placeholde
     const GraphNode *node = site_first(binding->site);
     if (node->statement != binding->place->statement)
         return site_decline(binding->site, node, "`$args` is evaluated in an earlier statement");
-    Code *code = code_create(binding->site->pass->arena);
+    const NodeSite *site = binding->site;
+    const Template *call = site->pass->rule->call;
+    bool keeps_callee = call && template_count(call, PLACEHOLDER_CALLEE) > 0;
+    if (node->ast->kind == AST_CALL && !keeps_callee &&
+        call_is_partial(site->pass, site->unit, node->ast))
+        return site_decline(site, node, "a `partial` passes some of its arguments");
+    if (node->ast->kind == AST_SUBSCRIPT && expression_holds_slice(node->ast->subscript.slice))
+        return site_decline(site, node, "a slice cannot leave its brackets");
+    Code *code = code_create(site->pass->arena);
     if (node->ast->kind == AST_CALL) {
         code_arguments(code, node->ast, placeholder);
     } else {
@@ -219,7 +230,7 @@ static bool find_source(const Binding *binding, const Placeholder *placeholder, 
     case PLACEHOLDER_NEW:
         break;
     }
-    source->value.code = new_layer_code(site);
+    source->value.code = site->new_attribute ? new_layer_code(site) : NULL;
     return true;
 }
 
@@ -250,7 +261,7 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
     return (TemplateValue){code_format(rewrite->arena, "%s", variable), NULL};
 }
 
-TemplateValue *values_bind(const Binding *binding, const Template *template)
+static Source *find_sources(const Binding *binding, const Template *template)
 {
     const NodeSite *site = binding->site;
     size_t count = template->placeholders.count;
@@ -266,7 +277,21 @@ TemplateValue *values_bind(const Binding *binding, const Template *template)
             return NULL;
         }
     }
-    TemplateValue *values = ARENA_ARRAY(site->pass->arena, TemplateValue, count + 1);
+    return sources;
+}
+
+bool values_exist(const Binding *binding, const Template *template)
+{
+    return find_sources(binding, template) != NULL;
+}
+
+TemplateValue *values_bind(const Binding *binding, const Template *template)
+{
+    const Source *sources = find_sources(binding, template);
+    if (!sources)
+        return NULL;
+    size_t count = template->placeholders.count;
+    TemplateValue *values = ARENA_ARRAY(binding->site->pass->arena, TemplateValue, count + 1);
     for (size_t i = 0; i < count; i++)
         values[i] = value_of(binding, &sources[i]);
     return values;

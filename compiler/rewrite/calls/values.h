@@ -11,6 +11,8 @@ typedef struct {
 
 /* NULL, after a diagnostic, if a placeholder has nothing behind it. Nothing is edited then. */
 TemplateValue *values_bind(const Binding *binding, const Template *template);
+/* Whether that would succeed, with the same diagnostics. It edits nothing. */
+bool values_exist(const Binding *binding, const Template *template);
 /* Whether the template reads an operand of a link that runs after the first link's statement. */
 bool values_need_last_link(const NodeSite *site, const Template *template);
 

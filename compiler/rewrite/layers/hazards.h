@@ -10,6 +10,10 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer);
 /* Whether it is called, or handed to something that may call it. */
 bool layer_is_run(const Construction *built);
 
+/* Whether a layer, or the rule's `layer`, may have checkpoint keys. See keys.c. */
+bool layer_has_state(LayerPass *pass, const Construction *built);
+bool rule_layer_has_state(LayerPass *pass, const Module *module);
+
 /* After the edit: these only warn. */
 void warn_of_side_effects(LayerPass *pass, const Layer *layer);
 void warn_of_changed_keys(LayerPass *pass, const Layer *layer); /* keys.c */

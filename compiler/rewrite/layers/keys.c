@@ -145,7 +145,7 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
     const Construction *built = layer->built;
     if (rule->action == ACTION_SET_ARGS)
         return switches_state(pass, built) ? "adds or removes" : NULL;
-    bool is_gone = !successor_of(pass, layer).is_same && instance_has_state(pass, built, 4);
+    bool is_gone = !successor_of(pass, layer).is_same && layer_has_state(pass, built);
     if (!rule->layer || layer->is_gap)
         return is_gone ? "removes" : NULL;
     Successor added = successor_of_template(pass, layer->site.module);
@@ -159,6 +159,19 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
     if (!rule->call && keeps_keys(pass, built, &added))
         return NULL;
     return adds ? "changes" : "removes";
+}
+
+bool layer_has_state(LayerPass *pass, const Construction *built)
+{
+    return instance_has_state(pass, built, 4);
+}
+
+bool rule_layer_has_state(LayerPass *pass, const Module *module)
+{
+    Successor added = successor_of_template(pass, module);
+    const char *callee = template_callee(pass->rule->layer);
+    bool is_known = added.cls || (callee && api_lookup(str_from(callee)));
+    return !is_known || template_makes_state(pass, &added);
 }
 
 void warn_of_changed_keys(LayerPass *pass, const Layer *layer)

@@ -128,6 +128,12 @@ def test_a_chain_takes_the_first_links_attribute(graftd, tmp_path):
     torch.testing.assert_close(net(X), by_hand(stem=lambda net, x: net.conv(x))(original, X))
 
 
+def test_a_type_test_of_a_replaced_link_warns(graftd):
+    source = SOURCE + "\n    def norms(self):\n        return [m for m in self.modules() if isinstance(m, nn.BatchNorm2d)]\n"
+    rule = {"match": CONV_NORM, "replace": {"layer": "nn.Sequential($c)"}}
+    edited(graftd, source, rule, warnings=["checkpoint-keys-change", "type-test"])
+
+
 def test_a_link_that_is_read_elsewhere_stays(graftd, tmp_path):
     source = SOURCE + "\n    def width(self):\n        return self.norm.num_features\n"
     rule = {"match": CONV_NORM, "replace": {"layer": "nn.Sequential($c, nn.Tanh())"}}

@@ -1,0 +1,239 @@
+#include "compiler/rewrite/calls/held.h"
+#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/calls/results.h"
+#include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/layers/arguments.h"
+
+bool action_takes_place(const NodeSite *site)
+{
+    Action action = site->pass->rule->action;
+    return action == ACTION_REPLACE || action == ACTION_SET_ARGS;
+}
+
+Name held_attribute(const NodeSite *site, const GraphNode *node)
+{
+    return node_calls_layer(node) ? own_attribute(site->unit, node->ast->call.func) : NULL;
+}
+
+/* Whether code outside the class's own methods reads or calls the layer. */
+static bool is_used_outside(const Constructor *constructor, const Construction *built)
+{
+    VEC_EACH (const Use, use, &built->uses) {
+        bool is_inside = use->at.module->file == constructor->unit->file &&
+                         span_contains(constructor->class_def->span, use->at.node->span);
+        if (!is_inside &&
+            (use->kind == USE_CALL || use->kind == USE_READ || use->kind == USE_WRITE))
+            return true;
+    }
+    return false;
+}
+
+Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node)
+{
+    Held held = {.node = node, .attribute = held_attribute(site, node)};
+    held.assignment = constructor_assignment(constructor, held.attribute);
+    held.is_owned = held.assignment != NULL;
+    ConstructionVec instances = node_instances(site->pass, site->unit, node);
+    bool is_built_there = held.assignment != NULL;
+    VEC_EACH (const Construction *const, built, &instances) {
+        is_built_there = is_built_there && (*built)->call.node == assigned_value(held.assignment);
+        held.is_owned &= !is_used_outside(constructor, *built);
+    }
+    if (is_built_there && instances.count > 0)
+        held.built = instances.items[0];
+    return held;
+}
+
+static Held *find_held(const Build *build, const GraphNode *node)
+{
+    VEC_EACH (Held, held, &build->held) {
+        if (held->node == node)
+            return held;
+    }
+    return NULL;
+}
+
+void held_collect(Build *build, size_t site_count)
+{
+    NodeSite *site = build->site;
+    VEC_EACH (GraphNode *const, link, &site->links) {
+        Held held = held_by(site, build->constructor, *link);
+        held.is_owned &= action_takes_place(site) &&
+                         constructor_mentions(build->constructor, held.attribute) == 1 + site_count;
+        VEC_PUSH(site->pass->arena, &build->held, held);
+    }
+    VEC_EACH (const Capture, capture, &site->captures) {
+        if (!capture->node || find_held(build, capture->node))
+            continue;
+        Held held = held_by(site, build->constructor, capture->node);
+        held.is_owned = false;
+        VEC_PUSH(site->pass->arena, &build->held, held);
+    }
+}
+
+/* The last of the layers' assignments, if all stand in one block; else NULL. */
+static const AstNode *last_assignment(const Build *build)
+{
+    const AstNode *last = NULL;
+    VEC_EACH (const Held, held, &build->held) {
+        if (!node_calls_layer(held->node))
+            continue;
+        if (!held->assignment || (last && ast_block_of(last) != ast_block_of(held->assignment)))
+            return NULL;
+        last = !last || held->assignment->span.start > last->span.start ? held->assignment : last;
+    }
+    return last;
+}
+
+/* Whether an expression of a layer's assignment means the same at the anchor. */
+static bool reaches_anchor(const Build *build, const Held *held, const AstNode *expression)
+{
+    return build->anchor && held->assignment &&
+           ast_block_of(build->anchor) == ast_block_of(held->assignment) &&
+           expression_survives(build->site->pass->rewrite, build->site->unit, expression,
+                               build->anchor);
+}
+
+static bool call_template_reads(const NodeSite *site, const GraphNode *node)
+{
+    const Template *call = site->pass->rule->call;
+    for (size_t i = 0; call && i < call->placeholders.count; i++) {
+        const Placeholder *placeholder = &call->placeholders.items[i];
+        if ((placeholder->kind == PLACEHOLDER_LAYER || placeholder->kind == PLACEHOLDER_CALLEE) &&
+            site_capture(site, placeholder->label)->node == node)
+            return true;
+    }
+    return false;
+}
+
+bool held_choose_anchor(Build *build)
+{
+    const NodeSite *site = build->site;
+    bool blocked = false;
+    build->anchor = last_assignment(build);
+    if (!build->anchor)
+        build->anchor = constructor_end(build->constructor, &blocked);
+    VEC_EACH (Held, held, &build->held) {
+        held->is_owned = held->is_owned && !call_template_reads(site, held->node) &&
+                         reaches_anchor(build, held, assigned_value(held->assignment));
+    }
+    const Template *layer = site->pass->rule->layer;
+    return !blocked || !layer || layer->placeholders.count == 0 ||
+           site_decline(site, site_first(site),
+                        "the constructor may return before it builds the layer");
+}
+
+/* `self.blocks[0]` as the constructor would spell it; NULL for a loop variable and the like. */
+static Code *layer_in_constructor(const Build *build, const AstNode *callee)
+{
+    const AstNode *root = callee;
+    while (root->kind == AST_ATTRIBUTE ||
+           (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
+        root = root->first_child;
+    if (!root->parent || !own_attribute(build->site->unit, root->parent))
+        return NULL;
+    Str rest = source_slice(build->site->unit->file, (Span){root->span.end, callee->span.end});
+    return code_format(build->site->pass->arena, "%s%.*s", constructor_self(build->constructor),
+                       STR_ARG(rest));
+}
+
+/* A function's argument can go to the constructor only if it does not depend on the call. */
+static const Code *setting_of_call(const Build *build, const GraphNode *node, const char *name)
+{
+    const NodeSite *site = build->site;
+    const GraphInput *input = node_input_named(node, name);
+    if (!input) {
+        const char *fallback = node_parameter_default(site->pass, site->unit, node, name);
+        return fallback ? code_literal(site->pass->arena, fallback) : NULL;
+    }
+    const AstNode *value = input->expression;
+    if (expression_is_literal(value))
+        return code_of(site->pass->arena, value);
+    Name attribute = own_attribute(site->unit, value);
+    return constructor_assignment(build->constructor, attribute)
+               ? layer_in_constructor(build, value)
+               : NULL;
+}
+
+static TemplateValue argument_value(const Build *build, const Held *held, const char *name)
+{
+    const NodeSite *site = build->site;
+    if (!node_calls_layer(held->node))
+        return (TemplateValue){setting_of_call(build, held->node, name), NULL};
+    const AstNode *written =
+        held->built ? argument_in_call(&site->pass->layers, held->built, name) : NULL;
+    if (written && reaches_anchor(build, held, written) &&
+        (held->is_owned || expression_is_repeatable(written)))
+        return (TemplateValue){code_of(site->pass->arena, written),
+                               expression_is_repeatable(written) ? NULL : written};
+    const Code *layer =
+        held->is_owned ? NULL : layer_in_constructor(build, held->node->ast->call.func);
+    return (TemplateValue){layer_argument_code(site, held->node, layer, name), NULL};
+}
+
+static TemplateValue arguments_value(const Build *build, const Held *held,
+                                     const Placeholder *placeholder)
+{
+    const AstNode *call = held->built ? held->built->call.node : NULL;
+    if (!call || held->built->partial || !reaches_anchor(build, held, call))
+        return (TemplateValue){0};
+    if (!held->is_owned && !arguments_are_repeatable(call))
+        return (TemplateValue){0};
+    Code *code = code_create(build->site->pass->arena);
+    code_arguments(code, call, placeholder);
+    return (TemplateValue){code, NULL};
+}
+
+static TemplateValue value_in_constructor(const Build *build, const Held *held,
+                                          const Placeholder *placeholder)
+{
+    Arena *arena = build->site->pass->arena;
+    if (placeholder->kind == PLACEHOLDER_ARGS)
+        return arguments_value(build, held, placeholder);
+    if (placeholder->kind != PLACEHOLDER_LAYER)
+        return (TemplateValue){0};
+    if (placeholder->member)
+        return argument_value(build, held, placeholder->member);
+    if (held->is_owned)
+        return (TemplateValue){code_of(arena, assigned_value(held->assignment)),
+                               assigned_value(held->assignment)};
+    return (TemplateValue){layer_in_constructor(build, held->node->ast->call.func), NULL};
+}
+
+/* An argument that only the layer's own attribute gives needs the layer to stay. */
+static void keep_what_is_read(const Build *build, const Template *template)
+{
+    VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
+        Held *held = find_held(build, site_capture(build->site, placeholder->label)->node);
+        if (held && held->is_owned && !value_in_constructor(build, held, placeholder).code)
+            held->is_owned = false;
+    }
+}
+
+TemplateValue *held_bind(const Build *build, const Template *template)
+{
+    const NodeSite *site = build->site;
+    CallPass *pass = site->pass;
+    keep_what_is_read(build, template);
+    TemplateValue *values =
+        ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
+    VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
+        const Held *held = find_held(build, site_capture(site, placeholder->label)->node);
+        if (!held || (!node_calls_layer(held->node) && !placeholder->member)) {
+            template_report_unbound(pass->rewrite, site->unit, site_first(site)->ast->span,
+                                    placeholder, NULL);
+            return NULL;
+        }
+        if (placeholder->member && !layer_has_parameter(site, held->node, placeholder))
+            return NULL;
+        TemplateValue *value = &values[placeholder - template->placeholders.items];
+        *value = value_in_constructor(build, held, placeholder);
+        if (!value->code) {
+            site_decline(site, held->node,
+                         string_format(pass->arena, "the constructor has nothing that gives `%s`",
+                                       placeholder->text));
+            return NULL;
+        }
+    }
+    return values;
+}

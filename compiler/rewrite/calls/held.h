@@ -1,0 +1,34 @@
+/* The matched layers as the constructor holds them, and what a `layer` template's placeholders
+ * stand for there. */
+#ifndef COMPILER_REWRITE_CALLS_HELD_H
+#define COMPILER_REWRITE_CALLS_HELD_H
+#include "compiler/rewrite/calls/constructor.h"
+
+/* A matched call's layer, as the constructor has it. */
+typedef struct {
+    const GraphNode *node;
+    Name attribute;            /* NULL unless it is called as `self.attribute` */
+    const AstNode *assignment; /* NULL unless one statement of `__init__` assigns that */
+    const Construction *built; /* NULL unless that statement's own call builds it */
+    bool is_owned;             /* nothing but the matched calls uses it, so it can go */
+} Held;
+
+typedef struct {
+    NodeSite *site;
+    Constructor *constructor;
+    VEC(Held) held;        /* the links first, then other labelled layers */
+    const AstNode *anchor; /* the statement that the new one replaces or follows */
+} Build;
+
+/* Whether the action puts the new layer where the matched one was. */
+bool action_takes_place(const NodeSite *site);
+/* NAME, for a call of the layer `self.NAME`; else NULL. */
+Name held_attribute(const NodeSite *site, const GraphNode *node);
+Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node);
+/* Fills `held`. `site_count` is how many matched sites call these same layers. */
+void held_collect(Build *build, size_t site_count);
+/* False after a warning. A layer whose construction cannot move to the anchor is not owned. */
+bool held_choose_anchor(Build *build);
+/* NULL after a diagnostic. A layer that must stay to give a value is no longer owned. */
+TemplateValue *held_bind(const Build *build, const Template *template);
+#endif
