@@ -1,0 +1,70 @@
+"""Style `flat` and the graphs on all of torchvision, and `opt` on each way to build a layer."""
+
+import pytest
+import torch
+import torchvision
+
+from conformance.on_torch.test_torchvision_zoo import FAMILIES, builder
+from conformance.oracle import torch_peer, styles
+from conformance.oracle.forms import ACTIONS, FORMS
+from conformance.oracle.zoo import Zoo
+from support.flatness import running_rewritten
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+QUICK = ("shufflenetv2", "swin_transformer")
+COMPILED_FORMS = ("attributes", "sequential")
+
+
+def cases(names, quick):
+    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
+
+
+@pytest.fixture(scope="module")
+def zoo(graftd):
+    return Zoo(torch_peer, graftd, None, "torchvision", ["models", "ops"])
+
+
+@pytest.fixture(scope="module")
+def flat(zoo):
+    return styles.flattened_zoo(zoo)
+
+
+def test_every_file_is_flattened(zoo, flat):
+    styles.check_flat_files(zoo, flat)
+
+
+def test_every_entry_has_its_graph(zoo):
+    styles.check_zoo_graphs(zoo)
+
+
+@pytest.mark.parametrize("family", cases(FAMILIES, QUICK))
+def test_flat_model_gives_the_same_output(flat, tmp_path, family):
+    styles.check_flat_model(torch_peer, flat, tmp_path, *builder(family), compiles=True)
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("form", cases(FORMS, COMPILED_FORMS))
+def test_opt_equals_the_live_edit(graftd, tmp_path, form, action):
+    styles.check_opt(torch_peer, graftd, tmp_path, form, action, compiles=form in COMPILED_FORMS)
+
+
+SMALL = {"min_size": 64, "max_size": 64, "num_classes": 3}
+DETECTORS = {
+    "fasterrcnn_mobilenet_v3_large_320_fpn": {**SMALL, "box_score_thresh": 0},
+    "maskrcnn_resnet50_fpn": {**SMALL, "box_detections_per_img": 2, "rpn_post_nms_top_n_test": 8},
+    "retinanet_resnet50_fpn": {**SMALL, "score_thresh": 0},
+    "fcos_resnet50_fpn": {**SMALL, "score_thresh": 0},
+    "ssdlite320_mobilenet_v3_large": {"num_classes": 3},
+}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", DETECTORS)
+def test_flat_detector_gives_the_same_output_and_scripts(flat, tmp_path, name):
+    network = torchvision.models.get_model(name, weights_backbone=None, **DETECTORS[name])
+    inputs = ([torch_peer.tensor(3, 64, 64)],)
+    expected = torch_peer.run(network, inputs, training=False)
+    with running_rewritten(flat, tmp_path, "forward"), torch.no_grad():
+        assert torch_peer.same(torch_peer.run(network, inputs, training=False), expected)
+        assert torch_peer.close(torch_peer.flatten(torch.jit.script(network)(*inputs)), expected)
