@@ -51,7 +51,8 @@ def _is_part_of_a_test(node, parent, static_tests):
         return len(node.ops) > 1 or (static_tests and isinstance(node.ops[0], (ast.Is, ast.IsNot)))
     if isinstance(node, ast.Call) and static_tests:
         return ast.unparse(node.func).endswith(("isinstance", "hasattr", "scripting", "tracing"))
-    return isinstance(node, (ast.BoolOp, ast.IfExp))
+    is_flag = static_tests and isinstance(node, ast.Attribute)
+    return is_flag or isinstance(node, (ast.BoolOp, ast.IfExp))
 
 
 def _count(node, parent, static_tests):

@@ -91,6 +91,8 @@ static bool is_static_test(const AstNode *node)
     };
     while (is_negation(node))
         node = node->unary_op.operand;
+    if (node->kind == AST_ATTRIBUTE)
+        return true;
     if (node->kind == AST_COMPARE)
         return node->compare.ops.items[0] == OP_IS || node->compare.ops.items[0] == OP_IS_NOT;
     return calls_one_of(node, predicates);

@@ -68,3 +68,8 @@ def test_flat_detector_gives_the_same_output_and_scripts(flat, tmp_path, name):
     with running_rewritten(flat, tmp_path, "forward"), torch.no_grad():
         assert torch_peer.same(torch_peer.run(network, inputs, training=False), expected)
         assert torch_peer.close(torch_peer.flatten(torch.jit.script(network)(*inputs)), expected)
+
+
+@pytest.mark.parametrize("idiom", styles.IDIOMS)
+def test_flat_idiom_still_compiles(graftd, tmp_path, idiom):
+    styles.check_idiom(torch_peer, graftd, tmp_path, idiom)

@@ -4,6 +4,9 @@ from conformance.oracle.forms import ACTIONS, form_source, imported, spelled
 from support.flatness import FUNCTIONS, comments, crowded_statements, running_rewritten
 
 import ast
+import re
+import textwrap
+from pathlib import Path
 
 
 def entry_of(peer):
@@ -97,3 +100,41 @@ def check_opt(peer, server, folder, form, name, *, compiles):
     if compiles:
         eager = peer.run(network, inputs, training=False)
         assert peer.close(peer.run_compiled(network, inputs), eager)
+
+
+IDIOM_NETWORK = """import torch
+from torch import nn
+
+
+class Net(nn.Module):
+    __constants__ = ["flag"]
+
+    def __init__(self):
+        super().__init__()
+        self.fc = nn.Linear(4, 4)
+        self.layers = nn.ModuleList([nn.Linear(4, 4), nn.Tanh(), nn.Linear(4, 4)])
+        self.flag = True
+        self.absent = None
+
+    def forward(self, x):
+{}        return x
+"""
+_, *_SECTIONS = re.split(
+    r"^# --- (\w+)\n",
+    (Path(__file__).parents[1] / "fixtures" / "flat_idioms.py").read_text(),
+    flags=re.MULTILINE,
+)
+IDIOMS = dict(zip(_SECTIONS[::2], _SECTIONS[1::2], strict=True))
+
+
+def check_idiom(peer, server, folder, idiom):
+    """What the framework compiles as written, it still compiles when flat."""
+    source = spelled(peer, IDIOM_NETWORK.format(textwrap.indent(IDIOMS[idiom], " " * 8)))
+    flat = server.rewrite(source, style="flat")["code"]
+    print(flat)
+    assert flat != source
+    inputs = (peer.tensor(2, 4),)
+    before, after = (peer.prepared(imported(text, folder).Net) for text in (source, flat))
+    peer.load_by_path(after, before)
+    expected = peer.run_compiled(before, inputs)
+    assert peer.close(peer.run_compiled(after, inputs), expected)
