@@ -279,6 +279,36 @@ cdef extern from "graft/runtime.h" namespace "graft":
     string float_text(double) except +  # str(x)
     string float_to_string(double) except +  # GraphScope's to_string(x): six decimals
 
+    # An integer or a float, whichever it was given.
+    cppclass Number:
+        bool is_int()
+        double to_float()
+        int64_t index() except +  # TypeError for a float
+        int64_t to_int() except +
+        int64_t floor_to_int() except +
+        int64_t ceil_to_int() except +
+        int64_t rounded() except +
+        int64_t exact_int() except +
+        Number negated() except +
+        Number absolute() except +
+        string text() except +
+        bool operator==(Number)
+        bool operator!=(Number)
+        bool operator<(Number)
+        bool operator<=(Number)
+        bool operator>(Number)
+        bool operator>=(Number)
+
+    Number int_number(int64_t)
+    Number float_number(double)
+    Number number_add(Number, Number) except +
+    Number number_sub(Number, Number) except +
+    Number number_mul(Number, Number) except +
+    double number_div(Number, Number) except +
+    Number number_floordiv(Number, Number) except +
+    Number number_mod(Number, Number) except +
+    Number number_pow(Number, Number) except +
+
     # ---- Containers: counted references, as in Python; null until create() ------------------
     # Elements are int64_t, double, bool, string, Vertex or tuples of those.
 

@@ -29,6 +29,7 @@ runtime_headers = files(
   'graft/large_array.h',
   'graft/mailbox.h',
   'graft/manifest.json',
+  'graft/mixed.h',
   'graft/numbers.h',
   'graft/parcel.h',
   'graft/pie.h',

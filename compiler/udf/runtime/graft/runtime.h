@@ -3,6 +3,7 @@
 #define GRAFT_RUNTIME_H
 #include "aggregators.h"
 #include "containers.h"
+#include "mixed.h"
 #include "numbers.h"
 #include "pie.h"
 #include "pregel.h"

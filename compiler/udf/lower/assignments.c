@@ -1,0 +1,152 @@
+/* Assignments in all their forms, and `del`. */
+#include "compiler/udf/lower/lowering.h"
+
+static bool is_sequence(const AstNode *node)
+{
+    return node->kind == AST_TUPLE || node->kind == AST_LIST;
+}
+
+static size_t count_starred(const AstNode *targets)
+{
+    size_t count = 0;
+    AST_EACH (target, targets->sequence.items)
+        count += target->kind == AST_STARRED;
+    return count;
+}
+
+static bool are_all_names(const AstNode *targets)
+{
+    AST_EACH (target, targets->sequence.items)
+        if (target->kind != AST_NAME)
+            return false;
+    return true;
+}
+
+static void unpack_object(Lowering *low, const AstNode *targets, Expr *value, Expr **items)
+{
+    size_t count = targets->sequence.items.count;
+    Buffer pattern = {.arena = low->arena};
+    buffer_putc(&pattern, '[');
+    for (size_t i = 0; i < count; i++) {
+        bool is_starred = targets->sequence.items.items[i]->kind == AST_STARRED;
+        buffer_printf(&pattern, "%s%s$%zu", i ? ", " : "", is_starred ? "*" : "", i);
+        items[i] = make_read(low, temporary(low, "item", &type_object));
+    }
+    buffer_printf(&pattern, "] = $%zu", count);
+    items[count] = pin(low, value->type->is_bytes ? box_bytes(low, value) : box_copy(low, value));
+    emit(low, STMT_SIMPLE, NULL,
+         expr_pattern(low->arena, &type_none, ANY_EFFECT, buffer_text(&pattern).data, items,
+                      count + 1));
+}
+
+Expr **unpack(Lowering *low, const AstNode *targets, Expr *value)
+{
+    size_t count = targets->sequence.items.count;
+    size_t starred = count_starred(targets);
+    if (starred > 1)
+        program_report(low->program, UDF_SYNTAX, targets,
+                       "multiple starred expressions in assignment");
+    Expr **items = ARENA_ARRAY(low->arena, Expr *, count + 1);
+    if (value->type->kind != TYPE_TUPLE || value->type->count != count || starred) {
+        unpack_object(low, targets, value, items);
+        return items;
+    }
+    /* a, b = b, a: no item may be read after an earlier one was assigned. */
+    if (!are_all_names(targets) || value->effects & (UNSTABLE | WRITES | RAISES))
+        value = hold(low, value, "tmp");
+    for (size_t i = 0; i < count; i++)
+        items[i] = tuple_item(low, value, i);
+    return items;
+}
+
+void store_target(Lowering *low, const AstNode *target, Expr *value)
+{
+    if (target->kind == AST_NAME) {
+        assign_local(low, target, value);
+    } else if (is_sequence(target)) {
+        Expr **items = unpack(low, target, value);
+        AST_EACH (part, target->sequence.items)
+            store_target(low, part->kind == AST_STARRED ? part->wrapper.value : part, *items++);
+    } else if (target->kind == AST_STARRED) {
+        program_report(low->program, UDF_SYNTAX, target,
+                       "starred assignment target must be in a list or tuple");
+    } else {
+        store_place(low, target, value);
+    }
+}
+
+/* items = List.create(); heap = items  ->  heap = List.create() */
+static Expr *without_temporary(Lowering *low, Expr *value)
+{
+    Block *block = low->frame.block;
+    const Stmt *last = block->count ? block->items[block->count - 1] : NULL;
+    if (!last || last->kind != STMT_ASSIGN || last->target != value->var || value->var->site ||
+        value->var->pass || value->var->assignments != 1 || last->line != low->frame.line)
+        return value;
+    block->count--;
+    return retype(low, last->value, value->type);
+}
+
+static void assign_all(Lowering *low, AstList targets, const AstNode *node)
+{
+    Expr *value = lower_expr(low, node);
+    if (targets.count > 1)
+        value = hold(low, value, "tmp");
+    else if (targets.items[0]->kind == AST_NAME && value->var)
+        value = without_temporary(low, value);
+    AST_EACH (target, targets)
+        store_target(low, target, value);
+}
+
+static void update_variable(Lowering *low, const AstNode *node)
+{
+    const AstNode *target = node->aug_assign.target;
+    Operands operands = {0};
+    operands_add(low, &operands, lower_expr(low, target));
+    operands_add(low, &operands, lower_expr(low, node->aug_assign.value));
+    Expr **values = operands_finish(low, &operands);
+    Var *var = values[0]->var;
+    if (node->aug_assign.op == OP_ADD && var && var == find_local(low, target) &&
+        type_equal(values[0]->type, &type_text) && values[1]->type->kind == TYPE_TEXT)
+        append_text(low, var, values[1]);
+    else
+        assign_local(low, target, apply_in_place(low, node->aug_assign.op, values[0], values[1]));
+}
+
+void lower_assignment(Lowering *low, const AstNode *node)
+{
+    if (node->kind == AST_ASSIGN) {
+        assign_all(low, node->assign.targets, node->assign.value);
+    } else if (node->kind == AST_ANN_ASSIGN) {
+        /* Python ignores a local's annotation, so it proves nothing. */
+        AstNode *target = node->ann_assign.target;
+        if (node->ann_assign.value)
+            assign_all(low, (AstList){&target, 1}, node->ann_assign.value);
+    } else if (node->aug_assign.target->kind == AST_NAME) {
+        update_variable(low, node);
+    } else {
+        update_place(low, node);
+    }
+}
+
+static void delete_target(Lowering *low, const AstNode *target)
+{
+    Var *var = find_local(low, target);
+    if (is_sequence(target)) {
+        AST_EACH (part, target->sequence.items)
+            delete_target(low, part);
+    } else if (var) {
+        read_local(low, target, var);
+        unbind_var(low, var);
+    } else if (target->kind == AST_NAME) {
+        unsupported(low, target, "deleting a variable from outside the function", NULL);
+    } else {
+        store_place(low, target, NULL);
+    }
+}
+
+void lower_delete(Lowering *low, const AstNode *node)
+{
+    AST_EACH (target, node->assign.targets)
+        delete_target(low, target);
+}

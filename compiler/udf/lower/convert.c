@@ -1,0 +1,245 @@
+/* Conversions. The py_ functions are those of emit/support.pxi. */
+#include "compiler/udf/lower/lowering.h"
+
+static const struct {
+    const char *box;
+    const char *unbox;
+    const char *test;
+} conversions[TYPE_KIND_COUNT] = {
+    [TYPE_BOOL] = {"py_bool($0)", "py_true($0)", NULL},
+    [TYPE_INT] = {"py_int($0)", "py_index($0)", NULL},
+    [TYPE_FLOAT] = {"py_float($0)", "py_double($0)", NULL},
+    [TYPE_NUMBER] = {"py_number($0)", NULL, NULL},
+    [TYPE_TEXT] = {"py_str($0)", "py_text($0)", NULL},
+    [TYPE_VERTEX] = {"py_vertex($0)", "py_as_vertex($0)", "isinstance($0, py_Vertex)"},
+    [TYPE_EDGE] = {"py_edge($0)", "py_as_edge($0)", "isinstance($0, py_Edge)"},
+    [TYPE_EDGES] = {"py_edges($0)", NULL, NULL},
+    [TYPE_VERTICES] = {"py_vertices($0)", "py_as_vertices($0)", NULL},
+    [TYPE_CONTEXT] = {"py_Context()", "0", "isinstance($0, py_Context)"},
+    [TYPE_FRAGMENT] = {"py_Fragment()", "0", "isinstance($0, py_Fragment)"},
+};
+
+Expr *tuple_item(Lowering *low, Expr *tuple, size_t index)
+{
+    static const char *const fields[] = {"$0.first", "$0.second", "$0.third"};
+    if (tuple->kind == EXPR_TUPLE)
+        return tuple->operands[index];
+    return make_pattern(low, tuple->type->items[index], PURE, fields[index], tuple);
+}
+
+static Expr *box_tuple(Lowering *low, Expr *tuple)
+{
+    size_t count = tuple->type->count;
+    Expr **items = ARENA_ARRAY(low->arena, Expr *, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = box(low, tuple_item(low, tuple, i));
+    Buffer pattern = {.arena = low->arena};
+    buffer_putc(&pattern, '(');
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&pattern, i ? ", $%zu" : "$%zu", i);
+    buffer_puts(&pattern, count == 1 ? ",)" : ")");
+    Expr *boxed =
+        expr_pattern(low->arena, &type_object, PURE, buffer_text(&pattern).data, items, count);
+    boxed->is_display = true;
+    return boxed;
+}
+
+static void note_boxed(Lowering *low, TypeKind kind)
+{
+    unsigned kinds = 1U << kind;
+    if (kind == TYPE_EDGES)
+        kinds |= 1U << TYPE_EDGE;
+    if (kind == TYPE_VERTICES)
+        kinds |= 1U << TYPE_VERTEX;
+    if (low->inference.blocked || (low->boxed & kinds) == kinds)
+        return;
+    low->boxed |= kinds;
+    low->inference.changed = true;
+}
+
+/* A copy, since the runtime reuses the messages' memory after the call. */
+static Expr *box_messages(Lowering *low, Expr *messages)
+{
+    static const char *const copies[TYPE_KIND_COUNT] = {
+        [TYPE_BOOL] = "py_bool_messages($0)",
+        [TYPE_INT] = "py_int_messages($0)",
+        [TYPE_FLOAT] = "py_float_messages($0)",
+        [TYPE_TEXT] = "py_text_messages($0)",
+    };
+    note_fold(low, FOLD_NONE);
+    return make_pattern(low, &type_object, READS, copies[low->program->md_type->type->kind],
+                        messages);
+}
+
+static bool is_ascii(Str text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] & 0x80)
+            return false;
+    return true;
+}
+
+Expr *box(Lowering *low, Expr *value)
+{
+    const Type *type = value->type;
+    if (type->kind == TYPE_OBJECT)
+        return value;
+    if (type->kind == TYPE_NONE)
+        return retype(low, value, &type_object);
+    if (type->kind == TYPE_TUPLE)
+        return box_tuple(low, value);
+    if (type->kind == TYPE_MESSAGES)
+        return box_messages(low, value);
+    if (type->kind == TYPE_TEXT && value->kind == EXPR_LITERAL && is_ascii(value->constant->text))
+        return expr_literal(low->arena, &type_object, *value->constant);
+    if (type_is_container(type)) {
+        /* From the next pass on, it is an object from its creation. */
+        container_escape(&low->inference, type,
+                         string_format(low->arena, "line %u needs %s that is a Python object",
+                                       low->frame.line, type_describe(type)));
+        return retype(low, value, &type_object);
+    }
+    if (type_is_handle(type))
+        note_boxed(low, type->kind);
+    if (type->kind == TYPE_CONTEXT || type->kind == TYPE_FRAGMENT)
+        discard(low, value);
+    return make_pattern(low, &type_object, PURE, conversions[type->kind].box, value);
+}
+
+Expr *box_copy(Lowering *low, Expr *value)
+{
+    return type_is_container(value->type) ? copy_to_object(low, value) : box(low, value);
+}
+
+Expr *box_bytes(Lowering *low, Expr *value)
+{
+    if (value->type->is_bytes)
+        return make_pattern(low, &type_object, PURE, "py_bytes($0)", value);
+    return box(low, value);
+}
+
+Expr *unbox(Lowering *low, Expr *object, const Type *type)
+{
+    if (type->kind == TYPE_OBJECT)
+        return object;
+    unsigned effects = type->kind == TYPE_BOOL && object->effects & READS ? READS | RAISES : RAISES;
+    return make_pattern(low, type, effects, conversions[type->kind].unbox, object);
+}
+
+Expr *make_holds(Lowering *low, Expr *object, TypeKind handle)
+{
+    return make_pattern(low, &type_bool, READS, conversions[handle].test, object);
+}
+
+static Expr *convert_tuple(Lowering *low, Expr *tuple, const Type *type)
+{
+    Expr **items = ARENA_ARRAY(low->arena, Expr *, type->count);
+    for (size_t i = 0; i < type->count; i++)
+        items[i] = convert(low, tuple_item(low, tuple, i), type->items[i]);
+    return make_tuple(low, items, type->count);
+}
+
+Expr *convert(Lowering *low, Expr *value, const Type *type)
+{
+    if (type->kind == TYPE_OBJECT)
+        return box(low, value);
+    if (type->kind == TYPE_NUMBER && type_is_numeric(value->type))
+        return to_number(low, value);
+    if (type->kind == TYPE_TUPLE && value->type->kind == TYPE_TUPLE &&
+        type->count == value->type->count && !type_equal(type, value->type))
+        return convert_tuple(low, value, type);
+    return value;
+}
+
+static Expr *known_truth(Lowering *low, Expr *value, bool truth)
+{
+    discard(low, value);
+    return make_bool(low, truth);
+}
+
+Expr *to_truth(Lowering *low, Expr *value)
+{
+    switch (value->type->kind) {
+    case TYPE_BOOL:
+        return value;
+    case TYPE_INT:
+    case TYPE_FLOAT:
+        if (value->kind == EXPR_LITERAL)
+            return make_bool(low, value->constant->integer || value->constant->real != 0);
+        return make_test(low, OP_NOT_EQ, value, make_int(low, 0));
+    case TYPE_NUMBER:
+        return make_test(low, OP_NOT_EQ, to_float(low, value), make_int(low, 0));
+    case TYPE_TEXT:
+        return make_not(low, make_pattern(low, &type_bool, PURE, "$0.empty()", value));
+    case TYPE_NONE:
+    case TYPE_TUPLE:
+        return known_truth(low, value, value->type->count > 0);
+    case TYPE_MESSAGES: /* folding leaves some where there were some */
+        return make_test(low, OP_NOT_EQ, make_pattern(low, &type_int, PURE, "$0.size()", value),
+                         make_int(low, 0));
+    case TYPE_LIST:
+    case TYPE_DICT:
+    case TYPE_SET:
+    case TYPE_EDGES:
+    case TYPE_VERTICES:
+        return make_test(low, OP_NOT_EQ, make_length(low, value), make_int(low, 0));
+    case TYPE_OBJECT:
+        return make_pattern(low, &type_bool, READS | RAISES, "py_true($0)", value);
+    default:
+        return known_truth(low, value, true);
+    }
+}
+
+Expr *to_int(Lowering *low, Expr *value)
+{
+    if (value->type->kind == TYPE_INT)
+        return value;
+    if (value->type->kind == TYPE_BOOL)
+        return value->kind == EXPR_LITERAL ? make_int(low, value->constant->integer)
+                                           : make_cast(low, &type_int, value);
+    if (value->type->kind == TYPE_NUMBER)
+        return make_pattern(low, &type_int, RAISES, "$0.index()", value);
+    return unbox(low, box(low, value), &type_int);
+}
+
+Expr *to_float(Lowering *low, Expr *value)
+{
+    if (value->type->kind == TYPE_FLOAT)
+        return value;
+    if (value->kind == EXPR_LITERAL &&
+        (expr_is_constant(value, TYPE_INT) || value->type == &type_bool))
+        return make_float(low, (double)value->constant->integer);
+    if (type_is_integral(value->type))
+        return make_cast(low, &type_float, value);
+    if (value->type->kind == TYPE_NUMBER)
+        return make_pattern(low, &type_float, PURE, "$0.to_float()", value);
+    return unbox(low, box(low, value), &type_float);
+}
+
+Expr *to_number(Lowering *low, Expr *value)
+{
+    if (value->type->kind == TYPE_NUMBER)
+        return value;
+    if (value->type->kind == TYPE_FLOAT)
+        return make_pattern(low, &type_number, PURE, "graft.float_number($0)", value);
+    return make_pattern(low, &type_number, PURE, "graft.int_number($0)", to_int(low, value));
+}
+
+Expr *to_text(Lowering *low, Expr *value)
+{
+    switch (value->type->kind) {
+    case TYPE_TEXT:
+        return retype(low, value, &type_text);
+    case TYPE_BOOL:
+        return choose_values(low, value, make_text(low, STR("True")), make_text(low, STR("False")));
+    case TYPE_INT:
+        return make_pattern(low, &type_text, COSTLY, "graft.int_text($0)", value);
+    case TYPE_FLOAT:
+        return make_pattern(low, &type_text, COSTLY, "graft.float_text($0)", value);
+    case TYPE_NUMBER:
+        return make_pattern(low, &type_text, COSTLY, "$0.text()", value);
+    default:
+        return make_pattern(low, &type_text, READS | RAISES, "py_text(py_to_str($0))",
+                            box_copy(low, value));
+    }
+}

@@ -1,0 +1,236 @@
+/* Methods and helpers that are called by name. Each becomes a C function, once for every
+ * combination of kinds of argument. */
+#include "compiler/udf/assigned.h"
+#include "compiler/udf/lower/lowering.h"
+#include <string.h>
+
+enum {
+    MAX_INSTANCES = 12, /* of one helper; further calls share one that takes objects */
+};
+
+typedef VEC(Instance *) InstanceVec;
+
+typedef struct {
+    AstVec all;
+    size_t only_positional;
+    size_t positional;
+} Parameters;
+
+bool helper_is_direct(const Lowering *low, const AstNode *def)
+{
+    const AstNode *args = def->function.args;
+    return def->kind == AST_FUNCTION_DEF && function_is_undecorated(def) &&
+           !args->arguments.vararg && !args->arguments.kwarg &&
+           !scope_opened_by(low->program->scopes, def)->is_generator;
+}
+
+static Parameters parameters_of(Lowering *low, const AstNode *def)
+{
+    const AstNode *args = def->function.args;
+    Parameters parameters = {.only_positional = args->arguments.posonlyargs.count};
+    parameters.positional = parameters.only_positional + args->arguments.args.count;
+    AST_EACH_CHILD (child, args)
+        if (child->kind == AST_ARG)
+            VEC_PUSH(low->arena, &parameters.all, child);
+    return parameters;
+}
+
+void check_parameters(Lowering *low, const AstNode *args)
+{
+    AST_EACH_CHILD (child, args) {
+        if (child->kind == AST_ARG &&
+            scopes_variable(low->program->scopes, child)->definitions.items[0] != child)
+            program_report(low->program, UDF_SYNTAX, child,
+                           string_format(low->arena, "duplicate argument '%s'", child->arg.name));
+    }
+}
+
+static bool misfit(Lowering *low, const AstNode *def, const Arguments *args, const char *format,
+                   ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *problem = string_vformat(low->arena, format, arguments);
+    va_end(arguments);
+    program_report(low->program, UDF_WRONG_ARGUMENTS, args->node, def->function.name, problem);
+    return false;
+}
+
+static bool bind_keyword(Lowering *low, const AstNode *def, const Parameters *parameters,
+                         const Arguments *args, size_t index, Expr **values)
+{
+    const char *keyword = argument_keyword(args, index);
+    for (size_t i = parameters->only_positional; i < parameters->all.count; i++) {
+        if (parameters->all.items[i]->arg.name != keyword)
+            continue;
+        if (values[i])
+            return misfit(low, def, args, "got multiple values for argument '%s'", keyword);
+        values[i] = args->values[index];
+        return true;
+    }
+    return misfit(low, def, args, "got an unexpected keyword argument '%s'", keyword);
+}
+
+/* Gives each parameter its value, or reports why the call cannot. */
+static bool bind_arguments(Lowering *low, const AstNode *def, const Parameters *parameters,
+                           Arguments *args, Expr **values)
+{
+    if (args->positional > parameters->positional)
+        return misfit(low, def, args, "takes %zu positional argument%s, but got %zu",
+                      parameters->positional, parameters->positional == 1 ? "" : "s",
+                      args->positional);
+    if (args->count > args->positional) /* they may change places */
+        pin_all(low, args->values, args->count);
+    for (size_t i = 0; i < args->positional; i++)
+        values[i] = args->values[i];
+    for (size_t i = args->positional; i < args->count; i++)
+        if (!bind_keyword(low, def, parameters, args, i, values))
+            return false;
+    for (size_t i = 0; i < parameters->all.count; i++) {
+        const AstNode *parameter = parameters->all.items[i];
+        if (!values[i] && !ast_default_of(parameter))
+            return misfit(low, def, args, "is missing the argument '%s'", parameter->arg.name);
+        if (!values[i])
+            values[i] = default_value(low, parameter);
+    }
+    return true;
+}
+
+static Instance *find_instance(const InstanceVec *instances, const TypeKind *signature,
+                               size_t count)
+{
+    VEC_EACH (Instance *, instance, instances)
+        if (memcmp((*instance)->signature, signature, count * sizeof *signature) == 0)
+            return *instance;
+    return NULL;
+}
+
+static Instance *instance_for(Lowering *low, const AstNode *def, Expr *const *values, size_t count)
+{
+    InstanceVec *instances = map_get_pointer(&low->instances, def);
+    if (!instances) {
+        instances = ARENA_NEW(low->arena, InstanceVec);
+        map_put_pointer(low->arena, &low->instances, def, instances);
+    }
+    TypeKind *signature = ARENA_ARRAY(low->arena, TypeKind, count + 1);
+    for (size_t i = 0; i < count; i++)
+        signature[i] = type_stored(values[i]->type)->kind;
+    Instance *instance = find_instance(instances, signature, count);
+    if (!instance && instances->count >= MAX_INSTANCES) {
+        for (size_t i = 0; i < count; i++)
+            signature[i] = TYPE_OBJECT;
+        instance = find_instance(instances, signature, count);
+    }
+    if (instance)
+        return instance;
+    instance = ARENA_NEW(low->arena, Instance);
+    instance->signature = signature;
+    instance->function.node = def;
+    instance->function.name = def->function.name;
+    if (def->parent->kind == AST_CLASS_DEF)
+        instance->function.name =
+            string_format(low->arena, "%s_%s", def->parent->class_def.name, def->function.name);
+    VEC_PUSH(low->arena, instances, instance);
+    return instance;
+}
+
+void guard_recursion(Lowering *low, Function *function)
+{
+    Block body = function->body;
+    function->body = (Block){0};
+    Block *outer = enter_block(low, &function->body);
+    emit_pattern(low, RAISES, "py_enter_call(\"\")");
+    emit(low, STMT_CLAUSE, NULL, make_pattern(low, &type_none, PURE, "try"))->body = body;
+    enter_block(
+        low, &emit(low, STMT_CLAUSE, NULL, make_pattern(low, &type_none, PURE, "finally"))->body);
+    emit_pattern(low, PURE, "py_leave_call()");
+    enter_block(low, outer);
+}
+
+static void lower_body(Lowering *low, Instance *instance, const Parameters *parameters)
+{
+    Function *function = &instance->function;
+    const AstNode *def = function->node;
+    check_parameters(low, def->function.args);
+    VEC_EACH (const AstNode *, parameter, &parameters->all) {
+        Var *var = local_var(low, *parameter);
+        var->is_parameter = true;
+        VEC_PUSH(low->arena, &function->parameters, var);
+        if (var->bound)
+            emit(low, STMT_ASSIGN, var->bound, make_bool(low, true));
+    }
+    bool falls_off = low->flow[def->index] & FLOW_FALLS_OFF_END;
+    if (falls_off)
+        slot_accept(&low->inference, &function->result, &type_none);
+    size_t awaited = low->inference.awaited.count;
+    instance->is_open = true;
+    lower_block(low, def->function.body);
+    instance->is_open = false;
+    low->frame.line = 0;
+    if (falls_off)
+        emit_return(low, make_none(low));
+    else if (!function->result.type && low->inference.awaited.count == awaited)
+        slot_accept(&low->inference, &function->result, &type_none); /* it always raises */
+    if (function->may_recurse)
+        guard_recursion(low, function);
+    VEC_PUSH(low->arena, &low->unit->functions, function);
+}
+
+/* Widens the parameters to hold the arguments, and lowers the body if this pass has not yet. */
+static void visit_instance(Lowering *low, Instance *instance, const Parameters *parameters,
+                           Expr *const *values)
+{
+    Function *function = &instance->function;
+    const AstNode *def = function->node;
+    bool is_first = instance->pass != low->pass;
+    if (is_first) {
+        *function = (Function){.name = function->name, .node = def, .result = function->result};
+        instance->pass = low->pass;
+        instance->initialises = low->frame.initialises;
+        assigned_analyse(low->program, def, low->flow);
+    }
+    Frame caller = low->frame;
+    low->frame = (Frame){.instance = instance,
+                         .function = function,
+                         .root = def,
+                         .node = def,
+                         .block = &function->body,
+                         .line = def->line,
+                         .is_caught = caller.is_caught,
+                         .initialises = caller.initialises};
+    for (size_t i = 0; i < parameters->all.count; i++) {
+        const Type *type = instance->signature[i] == TYPE_OBJECT ? &type_object : values[i]->type;
+        slot_accept(&low->inference, &local_var(low, parameters->all.items[i])->slot, type);
+    }
+    if (is_first)
+        lower_body(low, instance, parameters);
+    low->frame = caller;
+}
+
+Expr *call_helper(Lowering *low, const AstNode *def, Arguments *args)
+{
+    Parameters parameters = parameters_of(low, def);
+    size_t count = parameters.all.count;
+    Expr **values = ARENA_ARRAY(low->arena, Expr *, count + 1);
+    if (!bind_arguments(low, def, &parameters, args, values) || low->inference.blocked)
+        return make_invalid(low);
+    Instance *instance = instance_for(low, def, values, count);
+    Function *function = &instance->function;
+    visit_instance(low, instance, &parameters, values);
+    if (instance->is_open && low->frame.initialises &&
+        low->frame.initialises != instance->initialises)
+        program_report(low->program, UDF_CIRCULAR_CONSTANT, args->node,
+                       low->frame.initialises->name);
+    function->may_recurse = function->may_recurse || instance->is_open;
+    for (size_t i = 0; i < count; i++)
+        values[i] = convert(low, values[i], var_type(function->parameters.items[i]));
+    unsigned effects = function->may_recurse ? ANY_EFFECT : function->effects & ANY_EFFECT;
+    const Type *result = slot_read(&low->inference, &function->result);
+    Expr *call =
+        expr_create(low->arena, EXPR_CALL, result, effects | RAISES | COSTLY, values, count);
+    call->callee = function;
+    if (result->kind != TYPE_NONE)
+        return call;
+    emit(low, STMT_SIMPLE, NULL, call);
+    return make_none(low);
+}

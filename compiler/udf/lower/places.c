@@ -1,0 +1,326 @@
+/* Subscripts and attributes: reading, storing, updating and deleting. */
+#include "compiler/udf/emit/names.h"
+#include "compiler/udf/lower/lowering.h"
+#include <string.h>
+
+/* `owner[index]`, or `owner[lower:upper:step]`. */
+typedef struct {
+    Expr *owner;
+    Expr *index;
+    Expr **bounds; /* three, for a slice; an absent one is None */
+} Subscript;
+
+static const char slice_pattern[] = "py_slice($0, $1, $2)";
+
+static void add_bounds(Lowering *low, Operands *operands, const AstNode *slice)
+{
+    const AstNode *bounds[] = {slice->slice.lower, slice->slice.upper, slice->slice.step};
+    for (size_t i = 0; i < COUNT_OF(bounds); i++)
+        operands_add(low, operands, bounds[i] ? lower_expr(low, bounds[i]) : make_none(low));
+}
+
+static Expr *make_slice(Lowering *low, Expr *const *bounds)
+{
+    Expr *boxed[] = {box(low, bounds[0]), box(low, bounds[1]), box(low, bounds[2])};
+    return expr_pattern(low->arena, &type_object, PURE, slice_pattern, boxed, 3);
+}
+
+Expr *lower_slice(Lowering *low, const AstNode *node)
+{
+    Operands operands = {0};
+    add_bounds(low, &operands, node);
+    return make_slice(low, operands_finish(low, &operands));
+}
+
+static Subscript lower_parts(Lowering *low, const AstNode *node)
+{
+    const AstNode *index = node->subscript.slice;
+    Operands operands = {0};
+    operands_add(low, &operands, lower_expr(low, node->subscript.value));
+    if (index->kind == AST_SLICE)
+        add_bounds(low, &operands, index);
+    else
+        operands_add(low, &operands, lower_expr(low, index));
+    Expr **values = operands_finish(low, &operands);
+    if (index->kind == AST_SLICE)
+        return (Subscript){.owner = values[0], .bounds = values + 1};
+    return (Subscript){.owner = values[0], .index = values[1]};
+}
+
+static Expr *index_of(Lowering *low, const Subscript *subscript)
+{
+    return subscript->bounds ? make_slice(low, subscript->bounds) : subscript->index;
+}
+
+static bool is_position(const Expr *index)
+{
+    return type_is_integral(index->type) || index->type->kind == TYPE_NUMBER ||
+           (index->type->kind == TYPE_OBJECT && index->pattern != slice_pattern);
+}
+
+static Expr *load_from_dict(Lowering *low, Expr *dict, Expr *key)
+{
+    key = as_key(low, dict, key);
+    DictFlavour flavour = container_of(dict->type)->flavour;
+    if (flavour == DICT_COUNTER)
+        return make_pattern(low, item_type(low, dict), READS, "$0.get_or($1, $2)", dict, key,
+                            dict_zero(low, dict));
+    if (flavour != DICT_PLAIN) {
+        key = pin(low, key);
+        Block *outer = enter_if(low, apply_comparison(low, OP_NOT_IN, key, dict));
+        dict_store(low, dict, key, dict_zero(low, dict));
+        enter_block(low, outer);
+    }
+    return make_pattern(low, item_type(low, dict), READS | RAISES, "$0.get($1)", dict, key);
+}
+
+/* NULL unless the index is constant and in range. */
+static Expr *load_from_tuple(Lowering *low, Expr *tuple, const Expr *index)
+{
+    WideInt count = (WideInt)tuple->type->count;
+    if (!expr_is_constant(index, TYPE_INT) || index->constant->integer < -count ||
+        index->constant->integer >= count)
+        return NULL;
+    return tuple_item(low, pin(low, tuple), (size_t)((index->constant->integer + count) % count));
+}
+
+static Expr *load_from_handle(Lowering *low, Expr *sequence, Expr *index)
+{
+    sequence = pin(low, sequence);
+    Expr *position = make_pattern(low, &type_int, RAISES, "py_position($0, $1)", to_int(low, index),
+                                  make_length(low, sequence));
+    return sequence_item(low, sequence, position);
+}
+
+Expr *load_item(Lowering *low, Expr *container, Expr *index)
+{
+    const Type *type = container->type;
+    if (type->kind == TYPE_DICT)
+        return load_from_dict(low, container, index);
+    if (type->kind == TYPE_LIST && is_position(index))
+        return make_pattern(low, item_type(low, container), READS | RAISES, "$0.get($1)", container,
+                            to_int(low, index));
+    if ((type->kind == TYPE_EDGES || type->kind == TYPE_VERTICES || type->kind == TYPE_MESSAGES) &&
+        is_position(index))
+        return load_from_handle(low, container, index);
+    Expr *item = type->kind == TYPE_TUPLE ? load_from_tuple(low, container, index) : NULL;
+    if (item)
+        return item;
+    Expr *owner = type->kind == TYPE_TEXT ? box_bytes(low, container) : box_copy(low, container);
+    item = make_pattern(low, &type_object, type->kind == TYPE_TEXT ? RAISES | COSTLY : ANY_EFFECT,
+                        "py_get_item($0, $1)", owner, box(low, index));
+    if (type->kind != TYPE_TEXT)
+        return item;
+    return unbox(low, item, type->is_bytes && is_position(index) ? &type_int : type);
+}
+
+static Expr *slice_bound(Lowering *low, Expr *bound, Expr *list, Expr *fallback)
+{
+    if (bound->type->kind == TYPE_NONE)
+        return fallback;
+    return make_pattern(low, &type_int, READS, "py_slice_bound($0, $1)", to_int(low, bound),
+                        make_length(low, list));
+}
+
+/* NULL unless the slice has no step and its bounds are integers. */
+static Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr **bounds)
+{
+    for (size_t i = 0; i < 3; i++)
+        if (bounds[i]->type->kind != TYPE_NONE && (i == 2 || !type_is_integral(bounds[i]->type)))
+            return NULL;
+    Expr *start = slice_bound(low, bounds[0], list, NULL);
+    Iterable *positions =
+        iterable_of_range(low, start, slice_bound(low, bounds[1], list, make_length(low, list)));
+    Expr *slice = new_container(low, node, SITE_CONTAINER, TYPE_LIST, DICT_PLAIN);
+    Loop loop;
+    Expr *position = loop_open(low, &loop, positions);
+    container_insert(low, slice, TYPE_LIST, pin(low, sequence_item(low, list, position)));
+    loop_close(low, &loop, NULL);
+    return slice;
+}
+
+Expr *lower_subscript(Lowering *low, const AstNode *node)
+{
+    Subscript subscript = lower_parts(low, node);
+    Expr *slice = subscript.bounds && subscript.owner->type->kind == TYPE_LIST
+                      ? slice_list(low, node, subscript.owner, subscript.bounds)
+                      : NULL;
+    return slice ? slice : load_item(low, subscript.owner, index_of(low, &subscript));
+}
+
+static void store_item(Lowering *low, Expr *container, Expr *index, Expr *value)
+{
+    if (container->type->kind == TYPE_LIST && is_position(index)) {
+        index = to_int(low, index);
+        emit_pattern(low, ANY_EFFECT, "$0.set($1, $2)", container, index,
+                     as_item(low, container, value));
+    } else {
+        dict_store(low, container->type->kind == TYPE_DICT ? container : box(low, container), index,
+                   value);
+    }
+}
+
+static void delete_item(Lowering *low, Expr *container, Expr *index)
+{
+    if (container->type->kind == TYPE_LIST && is_position(index)) {
+        emit_pattern(low, ANY_EFFECT, "$0.pop($1)", container, to_int(low, index));
+        return;
+    }
+    container = box(low, container);
+    emit_pattern(low, ANY_EFFECT, "py_delete_item($0, $1)", container, box(low, index));
+}
+
+static Expr *name_object(Lowering *low, const char *name)
+{
+    return box(low, make_text(low, str_from(name)));
+}
+
+Expr *object_attribute(Lowering *low, Expr *object, const char *name)
+{
+    if (name_is_plain(name))
+        return make_pattern(low, &type_object, READS | RAISES,
+                            string_format(low->arena, "$0.%s", name), object);
+    return make_pattern(low, &type_object, READS | RAISES, "py_get_attribute($0, $1)", object,
+                        name_object(low, name));
+}
+
+static Expr *missing_member(Lowering *low, const AstNode *node, const Symbol *owner)
+{
+    if (symbol_foreign_base(low->program, owner->node))
+        return unsupported(low, node, "a member of a class with such a base, as of an Enum",
+                           "use a plain class, or constants of the module");
+    Nearest nearest = {.wanted = node->attribute.attr};
+    MAP_EACH (entry, &scope_opened_by(low->program->scopes, owner->node)->variables)
+        nearest_offer(&nearest, entry->key);
+    const char *class_name = string_format(low->arena, "class '%s'", owner->name);
+    program_suggest(
+        low->program,
+        program_report(low->program, UDF_UNKNOWN_ATTRIBUTE, node, class_name, nearest.wanted),
+        nearest.best);
+    return make_invalid(low);
+}
+
+static Expr *handle_attribute(Lowering *low, const AstNode *node, Expr *handle)
+{
+    const char *name = node->attribute.attr;
+    if (handle->type->kind == TYPE_CONTEXT && strcmp(name, "math") == 0) {
+        discard(low, handle);
+        return read_import(low, "math", "math");
+    }
+    const ApiMethod *method = api_find_method(low->program->model, handle->type->kind, name);
+    if (method)
+        return bound_method(low, handle, method);
+    report_unknown_member(low, UDF_UNKNOWN_ATTRIBUTE, node, handle->type, name);
+    return make_invalid(low);
+}
+
+/* GraphScope's properties are C++ pairs. NULL unless this reads one's field. */
+static Expr *pair_field(Lowering *low, Expr *owner, const char *name)
+{
+    if (!words_contain("first second", name))
+        return NULL;
+    size_t index = strcmp(name, "second") == 0;
+    if (owner->type->kind == TYPE_TUPLE && owner->type->count == 2)
+        return tuple_item(low, pin(low, owner), index);
+    return make_pattern(low, &type_object, READS | RAISES, "py_field($0, $1, $2)", box(low, owner),
+                        name_object(low, name), box(low, make_int(low, (WideInt)index)));
+}
+
+Expr *lower_attribute(Lowering *low, const AstNode *node)
+{
+    const char *name = node->attribute.attr;
+    const Symbol *symbol = symbol_of(low->program, low->frame.root, node);
+    if (symbol->kind != SYMBOL_VALUE)
+        return lower_symbol(low, node, symbol);
+    const Symbol *class_symbol = symbol_of(low->program, low->frame.root, node->attribute.value);
+    if (class_symbol->kind == SYMBOL_CLASS)
+        return missing_member(low, node, class_symbol);
+    if (is_context_math(low, node->attribute.value))
+        return lower_symbol(low, node,
+                            &(Symbol){SYMBOL_PATH, name, .module = "math",
+                                      .path = string_format(low->arena, "math.%s", name)});
+    Expr *owner = lower_expr(low, node->attribute.value);
+    if (type_is_handle(owner->type))
+        return handle_attribute(low, node, owner);
+    Expr *field = pair_field(low, owner, name);
+    return field ? field : object_attribute(low, box(low, owner), name);
+}
+
+/* The object whose attribute is changed. */
+static Expr *attribute_owner(Lowering *low, const AstNode *target)
+{
+    static const char hint[] = "keep state in vertex values or aggregators";
+    SymbolKind kind = symbol_of(low->program, low->frame.root, target->attribute.value)->kind;
+    if (kind == SYMBOL_CLASS || kind == SYMBOL_FUNCTION || kind == SYMBOL_PATH)
+        return unsupported(low, target, "changing an attribute of a class, a function or a module",
+                           hint);
+    Expr *owner = lower_expr(low, target->attribute.value);
+    if (type_is_handle(owner->type))
+        return unsupported(low, target, "changing an attribute of one of the engine's objects",
+                           hint);
+    return box(low, owner);
+}
+
+static void store_attribute(Lowering *low, Expr *owner, const char *name, Expr *value)
+{
+    if (value)
+        emit_pattern(low, ANY_EFFECT, "py_set_attribute($0, $1, $2)", owner, name_object(low, name),
+                     box(low, value));
+    else
+        emit_pattern(low, ANY_EFFECT, "py_delete_attribute($0, $1)", owner, name_object(low, name));
+}
+
+void store_place(Lowering *low, const AstNode *target, Expr *value)
+{
+    Operands operands = {0};
+    operands_add(low, &operands, value ? value : make_none(low));
+    if (target->kind == AST_ATTRIBUTE) {
+        operands_add(low, &operands, attribute_owner(low, target));
+    } else {
+        Subscript subscript = lower_parts(low, target);
+        operands_add(low, &operands, subscript.owner);
+        operands_add(low, &operands, index_of(low, &subscript));
+        if (subscript.bounds)
+            operands.values.items[1] = box(low, subscript.owner);
+    }
+    /* The value is computed first, but passed last. */
+    Expr **values = operands.values.items;
+    if (value && value->effects & RAISES)
+        for (size_t i = 1; i < operands.values.count; i++)
+            if (values[i]->effects & RAISES)
+                values[i] = pin(low, values[i]);
+    values = operands_finish(low, &operands);
+    if (target->kind == AST_ATTRIBUTE)
+        store_attribute(low, values[1], target->attribute.attr, value ? values[0] : NULL);
+    else if (value)
+        store_item(low, values[1], values[2], values[0]);
+    else
+        delete_item(low, values[1], values[2]);
+}
+
+void update_place(Lowering *low, const AstNode *aug_assign)
+{
+    const AstNode *target = aug_assign->aug_assign.target;
+    Expr *owner = NULL;
+    Expr *index = NULL;
+    if (target->kind == AST_ATTRIBUTE) {
+        owner = pin(low, attribute_owner(low, target));
+    } else {
+        Subscript subscript = lower_parts(low, target);
+        owner = pin(low, subscript.owner);
+        index = pin(low, index_of(low, &subscript));
+    }
+    if (index && target->subscript.slice->kind == AST_SLICE)
+        owner = box(low, owner);
+    Operands operands = {0};
+    operands_add(low, &operands,
+                 pin(low, index ? load_item(low, owner, index)
+                                : object_attribute(low, owner, target->attribute.attr)));
+    operands_add(low, &operands, lower_expr(low, aug_assign->aug_assign.value));
+    Expr **values = operands_finish(low, &operands);
+    Expr *result = apply_in_place(low, aug_assign->aug_assign.op, values[0], values[1]);
+    if (index)
+        store_item(low, owner, index, result);
+    else
+        store_attribute(low, owner, target->attribute.attr, result);
+}

@@ -1,0 +1,95 @@
+#include "compiler/udf/tree.h"
+#include <stdlib.h>
+#include <string.h>
+
+Expr *expr_create(Arena *arena, ExprKind kind, const Type *type, unsigned effects,
+                  Expr *const *operands, size_t count)
+{
+    Expr *expr = ARENA_NEW(arena, Expr);
+    expr->kind = kind;
+    expr->type = type;
+    expr->own_effects = expr->effects = effects;
+    expr->count = count;
+    expr->operands = count ? ARENA_ARRAY(arena, Expr *, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        expr->operands[i] = operands[i];
+        expr->effects |= operands[i]->effects;
+        if (operands[i]->depth >= expr->depth)
+            expr->depth = operands[i]->depth + 1;
+    }
+    return expr;
+}
+
+Expr *expr_literal(Arena *arena, const Type *type, Constant constant)
+{
+    Constant *copy = ARENA_NEW(arena, Constant);
+    *copy = constant;
+    Expr *expr = expr_create(arena, EXPR_LITERAL, type, PURE, NULL, 0);
+    expr->constant = copy;
+    expr->is_display = type->kind == TYPE_OBJECT || type->kind == TYPE_NONE;
+    return expr;
+}
+
+Expr *expr_variable(Arena *arena, Var *var, const Type *type)
+{
+    Expr *expr = expr_create(arena, EXPR_VARIABLE, type, var->read_effects, NULL, 0);
+    expr->var = var;
+    expr->constant = var->constant;
+    return expr;
+}
+
+Expr *expr_pattern(Arena *arena, const Type *type, unsigned effects, const char *pattern,
+                   Expr *const *operands, size_t count)
+{
+    Expr *expr = expr_create(arena, EXPR_PATTERN, type, effects, operands, count);
+    expr->pattern = pattern;
+    return expr;
+}
+
+size_t pattern_uses(const char *pattern, size_t operand)
+{
+    size_t uses = 0;
+    for (const char *at = strchr(pattern, '$'); at; at = strchr(at + 1, '$'))
+        uses += strtoul(at + 1, NULL, 10) == operand;
+    return uses;
+}
+
+bool expr_is_constant(const Expr *expr, TypeKind kind)
+{
+    return expr->constant && expr->constant->kind == kind;
+}
+
+bool expr_is_leaf(const Expr *expr)
+{
+    return expr->kind == EXPR_LITERAL || expr->kind == EXPR_VARIABLE;
+}
+
+Stmt *block_append(Arena *arena, Block *block, StmtKind kind, Var *target, Expr *value)
+{
+    Stmt *statement = ARENA_NEW(arena, Stmt);
+    statement->kind = kind;
+    statement->target = target;
+    statement->value = value;
+    if (target)
+        target->assignments++;
+    VEC_PUSH(arena, block, statement);
+    return statement;
+}
+
+Var *var_create(Arena *arena, const char *name, const Type *type)
+{
+    Var *var = ARENA_NEW(arena, Var);
+    var->name = name;
+    var->slot.type = type;
+    return var;
+}
+
+const Type *var_type(const Var *var)
+{
+    return var->slot.type ? type_stored(var->slot.type) : &type_object;
+}
+
+const Type *function_result(const Function *function)
+{
+    return function->result.type ? type_stored(function->result.type) : &type_none;
+}
