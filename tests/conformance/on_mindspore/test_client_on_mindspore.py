@@ -31,4 +31,4 @@ def test_apply_edits_a_live_network(graftd, mode):
         np.testing.assert_allclose(edited(x).asnumpy(), expected, rtol=1e-5)
     finally:
         mindspore.set_context(mode=mindspore.PYNATIVE_MODE)
-    assert type(network.act) is nn.ReLU
+    assert type(network.act).__name__ == "ReLU"

@@ -1,0 +1,183 @@
+"""Programs from files and decorators, on the embedded engine. Most tests share one build."""
+
+import io
+import math
+import runpy
+import zipfile
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+import graft
+from support.programs import COST_LINE, shortest_paths
+
+pytestmark = pytest.mark.usefixtures("served")
+
+EDGES = "src,dst,km\n6,1,1.5\n1,2,2\n6,2,9\n3,6,1\n"
+DISTANCES = {1: 1.5, 2: 3.5, 3: math.inf, 6: 0.0}
+
+EVERYTHING_CAPTURED = """\
+import graft
+from math import sqrt
+
+BASE = 16
+
+
+def make(bonus):
+    @graft.pregel("double", "double")
+    class Scores:
+        WEIGHT = BASE // 8
+
+        @staticmethod
+        def Init(v, context):
+            print("visiting", v.id())
+            v.set_value(score(v.get_int("age")) * Scores.WEIGHT + bonus)
+
+        @staticmethod
+        def Compute(messages, v, context):
+            if context.get_config("mode") != "endless":
+                v.vote_to_halt()
+
+    return Scores
+
+
+def score(age):
+    return sqrt(BASE) + 60 // age
+
+
+app = make(0.5)
+"""
+
+
+@pytest.fixture
+def paths(project):
+    project({"paths.py": shortest_paths(), "edges.csv": EDGES})
+    return graft.compile_udf("paths.py")
+
+
+@pytest.fixture
+def scores(project):
+    project({"scores.py": EVERYTHING_CAPTURED})
+    return runpy.run_path("scores.py")["app"]
+
+
+def people(**ages):
+    graph = nx.DiGraph()
+    graph.add_nodes_from((name, {"age": age}) for name, age in ages.items())
+    return graph
+
+
+def values(result):
+    assert list(result.columns) == ["id", "value"]
+    return dict(zip(result["id"], result["value"]))
+
+
+def test_a_file_a_frame_and_a_graph_give_one_result(paths):
+    frame = pd.read_csv("edges.csv")
+    graph = nx.from_pandas_edgelist(frame, "src", "dst", "km", nx.MultiDiGraph)
+    for edges in ("edges.csv", Path("edges.csv"), frame, frame[["km", "dst", "src"]], graph):
+        assert values(paths.run(edges, src=6)) == DISTANCES
+    assert values(paths.run(frame, config={"src": frame.src[0]}, fragments=3)) == DISTANCES
+    assert values(paths.run(frame, src=6, directed=False))[3] == 1
+    assert not paths.run(frame, src=1).attrs["built"]
+
+
+def test_networkx_nodes_come_back_as_they_are(paths):
+    graph = nx.grid_2d_graph(3, 3)
+    nx.set_edge_attributes(graph, 2, "weight")
+    graph.add_node("alone")
+    expected = nx.single_source_dijkstra_path_length(graph, (2, 1))
+    assert values(paths.run(graph, src=str((2, 1)))) == {**expected, "alone": math.inf}
+
+
+def test_a_property_that_some_edges_lack_is_left_out_with_a_warning(paths):
+    graph = nx.DiGraph([(1, 2, {"toll": 7, "km": 2.0}), (2, 3, {"km": 3.0})])
+    with pytest.warns(graft.GraftWarning, match="`toll` is left out"):
+        assert values(paths.run(graph, src=1))[3] == 5
+
+
+@pytest.mark.parametrize(
+    ("graph", "options", "message"),
+    [
+        ([(1, 2)], {}, "cannot run on a list"),
+        (nx.DiGraph([(1, "1")]), {}, "both written `1`"),
+        (nx.Graph([(1, 2)]), {"directed": True}, "undirected"),
+        (pd.DataFrame({"a": [1, 2], "b": [2, None]}), {}, "row 1 of the edge list"),
+        ("edges.csv", {"src": [6]}, "`src` must be a number or text"),
+        ("edges.csv", {"fragments": 0}, "`fragments` must be"),
+        ("gone.csv", {}, "cannot read gone.csv"),
+    ],
+)
+def test_a_bad_argument_is_explained(paths, graph, options, message):
+    with pytest.raises(graft.InputError, match=message):
+        paths.run(graph, **options)
+
+
+def test_the_decorator_picks_up_constants_helpers_and_closures(scores):
+    assert values(scores.run(people(ann=30, bob=7))) == {"ann": 12.5, "bob": 24.5}
+
+
+def test_a_run_error_points_into_the_helper(scores):
+    with pytest.raises(graft.RunError) as caught:
+        scores.run(people(baby=0))
+    (error,) = caught.value.diagnostics
+    assert (error.code, error.file, error.line) == ("ZeroDivisionError", "scores.py", 26)
+    assert "return sqrt(BASE) + 60 // age" in str(caught.value)
+
+
+def test_an_endless_program_meets_the_superstep_limit(scores):
+    with pytest.raises(graft.RunError, match="still running after 10,000 supersteps"):
+        scores.run(people(ann=30), mode="endless")
+
+
+def test_the_decorator_reports_an_error_at_once(project):
+    source = "from graft import pregel\n\n" + shortest_paths("edge.get_dubble(0)")
+    project({"paths.py": source})
+    with pytest.raises(graft.CompileError, match="get_double") as caught:
+        runpy.run_path("paths.py")
+    assert caught.value.diagnostics[0].place.startswith(f"paths.py:{COST_LINE + 2}:")
+
+
+def test_run_prints_csv(paths, graft_command):
+    expected = "id,value\n1,1.5\n2,3.5\n3,inf\n6,0.0\n"
+    for program in ("paths.py", paths.save()):
+        run = graft_command("udf", "run", program, "--edges", "edges.csv", "--set", "src=6")
+        assert run.stdout == expected
+
+
+def test_run_quotes_text_ids_and_keeps_prints_out_of_the_csv(project, graft_command):
+    project({"p.py": shortest_paths("len(str(print('hello')))"), "e.tsv": "Doe, J\tZoë\t1\n"})
+    run = graft_command("udf", "run", "p.py", "--edges", "e.tsv", "--set", "src=Doe, J")
+    assert run.stdout == 'id,value\n"Doe, J",0.0\nZoë,4.0\n'
+    assert "hello" in run.stderr
+
+
+def test_run_explains_a_bad_setting_and_a_bad_bundle(paths, project, graft_command):
+    project({"bad.gar": "no zip"})
+    run = "udf", "run", "--edges", "edges.csv"
+    assert "not NAME=VALUE" in graft_command(*run, "paths.py", "--set", "6", status=2).stderr
+    assert "bundle" in graft_command(*run, "bad.gar", status=2).stderr
+
+
+def test_compile_writes_the_cython_and_the_bundle(paths, graft_command):
+    pyx, gar = map(Path, graft_command("udf", "compile", "paths.py", "-o", "out").stdout.split())
+    assert gar == Path("out", f"{paths.module}.gar")
+    assert zipfile.ZipFile(io.BytesIO(gar.read_bytes())).read(pyx.name) == pyx.read_bytes()
+    assert graft_command("udf", "compile", "paths.py", "-o", "-").stdout == pyx.read_text()
+
+
+def test_compile_shows_an_error_with_a_caret(project, graft_command):
+    project({"p.py": shortest_paths("cost").replace("\n", "\r\n").encode("utf-8-sig")})
+    report = graft_command("udf", "compile", "p.py", status=2).stderr
+    assert report.startswith(f"p.py:{COST_LINE}:46: error[")
+    assert f"best + cost)\n    | {' ' * 45}^^^^" in report
+
+
+def test_whole_numbers_in_a_file_serve_get_double_but_a_frame_keeps_its_types(paths, project):
+    project({"whole.csv": "a,b,km\n1,2,3\n", "huge.csv": f"1,2,{2**53 + 1}\n"})
+    assert values(paths.run("whole.csv", src=1))[2] == 3
+    for edges in (pd.read_csv("whole.csv"), "huge.csv"):
+        with pytest.raises(graft.RunError, match="get_int"):
+            paths.run(edges, src=1)
