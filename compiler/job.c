@@ -1,11 +1,7 @@
 #include "compiler/job.h"
 #include "compiler/python/parser.h"
-#ifdef HAVE_REWRITE
 #include "compiler/rewrite/rewrite.h"
-#endif
-#ifdef HAVE_UDF
 #include "compiler/udf/udf.h"
-#endif
 
 /* Defined by hash_sources.py. */
 extern const char compiler_build[];
@@ -16,34 +12,9 @@ typedef struct {
     void (*run)(Compilation *comp);
 } Compiler;
 
-#if !defined(HAVE_REWRITE) || !defined(HAVE_UDF)
-static const OptionSpec absent_specs[] = {{"strict", OPTION_BOOLEAN, NULL, "false"}, {0}};
-
-static json_t *absent_normalise(const json_t *options, Refusal *refusal)
-{
-    return options_normalise(options, absent_specs, "", refusal);
-}
-
-static void absent_run(Compilation *comp)
-{
-    static const DiagnosticKind not_built = {SEVERITY_ERROR, "not-built", "route not built"};
-    VEC_EACH (SourceFile *, file, &comp->files)
-        parse_module(comp, *file);
-    diag_report(comp, &not_built, NULL, (Span){0});
-}
-#endif
-
 static const Compiler compilers[JOB_KIND_COUNT] = {
-#ifdef HAVE_REWRITE
     [JOB_REWRITE] = {rewrite_option_specs, rewrite_normalise_options, rewrite_run},
-#else
-    [JOB_REWRITE] = {absent_specs, absent_normalise, absent_run},
-#endif
-#ifdef HAVE_UDF
     [JOB_UDF] = {udf_option_specs, udf_normalise_options, udf_run},
-#else
-    [JOB_UDF] = {absent_specs, absent_normalise, absent_run},
-#endif
 };
 
 const char *job_compiler_build(void)
@@ -68,11 +39,7 @@ json_t *job_normalise_options(JobKind kind, const json_t *options, Refusal *refu
 
 bool job_prepare(void)
 {
-#ifdef HAVE_UDF
-    if (!udf_prepare())
-        return false;
-#endif
-    return parser_start();
+    return udf_prepare() && parser_start();
 }
 
 static JobOutcome outcome_of(const Compilation *comp)

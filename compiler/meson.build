@@ -7,6 +7,7 @@ compiler_sources = files(
   'arena.c',
   'compilation.c',
   'diagnostic.c',
+  'job.c',
   'map.c',
   'options.c',
   'source.c',
@@ -23,26 +24,17 @@ compiler_sources += custom_target(
 )
 
 subdir('python')
-fs = import('fs')
-routes = []
-foreach route : ['rewrite', 'udf']
-  if fs.exists(route / 'meson.build')
-    subdir(route)
-  endif
-  if fs.exists(route / route + '.c')
-    routes += '-DHAVE_' + route.to_upper()
-  endif
-endforeach
-job_library = static_library('job', 'job.c', c_args: routes, include_directories: root)
+subdir('rewrite')
+subdir('udf')
 
 compiler = declare_dependency(
-  link_with: [job_library, static_library(
+  link_with: static_library(
     'compiler',
     compiler_sources,
     include_directories: root,
     implicit_include_directories: false,
     dependencies: [compiler_dependencies, python],
-  )],
+  ),
   include_directories: root,
   dependencies: compiler_dependencies,
 )
