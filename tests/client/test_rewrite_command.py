@@ -197,9 +197,10 @@ def test_an_empty_table_is_null_in_toml(project, graft_command):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("r.json", '[\n{"match": }]', "r.json:2:11: not valid JSON"),
+        ("r.json", '[\n{"match": }]', "r.json:2:11: error[bad-rule-file]: not valid JSON"),
         ("r.json", '[{"erase": true, "erase": false}]', "the key 'erase' stands twice"),
         ("r.json", '[{"match": {"tipe": "nn.ReLU"}, "erase": true}]', "tipe"),
+        ("r.json", "[]", "r.json holds no rules"),
         ("r.json", "3", "expected a list of rules"),
         ("r.toml", "[[rules]]\nmatch = \n", "line 2"),
         ("r.toml", "# empty\n", "r.toml holds no rules"),

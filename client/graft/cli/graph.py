@@ -50,7 +50,9 @@ def graph(
 
     drawn = {"table": ["table"], "json": []}.get(form, ["dot"])
     flags = {"emit": ["graph", *drawn], "class": classes, "entry": entry, "framework": framework}
-    reply = submit(Client(), submissions[0], {name: value for name, value in flags.items() if value})
+    reply = submit(
+        Client(), submissions[0], {name: value for name, value in flags.items() if value}
+    )
     terminal.show_diagnostics(reply["diagnostics"])
     if not reply["graphs"]:
         raise InputError("no function to graph; see --class, --entry and --framework")

@@ -22,6 +22,7 @@ from graft.project.settings import Settings, load_settings
 
 # Errors by which the rules find fault with the source; any other means that the job failed.
 _FINDINGS = {"forbidden", "unexpected-count"}
+_MODIFIERS = {"strict", "framework", "class", "entry"}
 
 
 @click.command()
@@ -101,7 +102,7 @@ def _settings(paths: tuple[Path, ...], rule_file: Path | None, flags: dict[str, 
     settings = load_settings(start, rule_file)
     settings.options.update({name: value for name, value in flags.items() if value})
     # A check with nothing to check for would pass for ever.
-    if not settings.options.keys() - {"strict", "framework", "class"}:
+    if not any(value for name, value in settings.options.items() if name not in _MODIFIERS):
         raise InputError(
             f"{rule_file} holds no rules"
             if rule_file

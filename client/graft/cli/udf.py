@@ -85,9 +85,20 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     help="What context.get_config(NAME) gives.",
 )
 @click.option("--undirected", is_flag=True, help="Each edge goes both ways.")
-@click.option("--header/--no-header", default=None, help="Whether the first row names the columns.  [default: the rows tell]")
-@click.option("--fragments", metavar="N", type=click.IntRange(min=1), help="Partition as N workers would.")
-@click.option("--max-supersteps", metavar="N", type=click.IntRange(min=1), help="Stop a program that does not halt.  [default: 10000]")
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether the first row names the columns.  [default: the rows tell]",
+)
+@click.option(
+    "--fragments", metavar="N", type=click.IntRange(min=1), help="Partition as N workers would."
+)
+@click.option(
+    "--max-supersteps",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Stop a program that does not halt.  [default: 10000]",
+)
 @click.option("-o", "--output", type=terminal.FILE, help="Write the CSV to this file.")
 def run_command(
     file: Path,

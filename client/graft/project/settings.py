@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from graft.diagnostics import Diagnostic, with_source_lines
 from graft.errors import InputError
 
 if sys.version_info >= (3, 11):
@@ -79,13 +80,21 @@ def _parse(path: Path) -> Any:
     except UnicodeDecodeError as error:
         raise InputError.not_utf8(str(path), error) from None
     except json.JSONDecodeError as error:
-        hint = "" if path.suffix.lower() == ".json" else " (a TOML file's name must end in .toml)"
-        place = f"{path}:{error.lineno}:{error.colno}"
-        raise InputError(f"{place}: not valid JSON: {error.msg}{hint}") from None
+        raise _json_fault(path, error) from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _json_fault(path: Path, error: json.JSONDecodeError) -> InputError:
+    message, file = f"not valid JSON: {error.msg}", str(path)
+    hint = "JSON has only double quotes, no comments and no comma before a closing bracket"
+    if path.suffix.lower() != ".json":
+        hint = "the name of a TOML file must end in .toml"
+    place = error.lineno, error.colno, error.lineno, error.colno + 1
+    fault = Diagnostic("error", "bad-rule-file", message, file, *place, hint)
+    return InputError(message, with_source_lines([fault], {file: error.doc}))
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

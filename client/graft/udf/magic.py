@@ -9,6 +9,7 @@ import contextlib
 import sys
 import threading
 import traceback
+from importlib import import_module
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
@@ -53,7 +54,11 @@ def register(shell: InteractiveShell) -> None:
         return app
 
     shell.register_magic_function(udf, "cell")
-    threading.Thread(target=_warm_up, name="graft-warm-up", daemon=True).start()
+    # Imported here, since Python may hand out half-made modules if two threads import at once.
+    with contextlib.suppress(ImportError, GraftError):
+        for module in ("graft.udf.embedded", "Cython.Compiler.Main", "Cython.Compiler.Optimize"):
+            import_module(module)
+        threading.Thread(target=_warm_up, name="graft-warm-up", daemon=True).start()
 
 
 def _running_cell() -> str:
