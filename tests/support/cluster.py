@@ -39,6 +39,8 @@ class Cluster:
         os.environ["GRAPHSCOPE_RUNTIME"] = str(self._folder)
         os.environ["Python_ROOT_DIR"] = sys.prefix  # noqa: SIM112
         os.environ["GRAFT_HEADERS"] = str(self._kept)
+        # An idle worker spins, which would starve the compiler.
+        os.environ["OMPI_MCA_mpi_yield_when_idle"] = str(int(quick))  # noqa: SIM112
         launcher = ROOT / "tests" / "support" / "quick_no_ccache"
         os.environ["CMAKE_CXX_COMPILER_LAUNCHER"] = str(launcher) if quick else ""
         logging.getLogger("graphscope").disabled = True  # it repeats every error, at length
