@@ -44,6 +44,12 @@ def factorial(n):
 def grow(items, value):
     items.append(value)
     return len(items)
+
+
+def doubled_then_plain(items):
+    for item in items:
+        yield item * 2
+    yield from items
 """
 
 # Each variable's type and first value. Those with none may be read while unbound.
@@ -155,6 +161,7 @@ EXPRESSIONS = {
         "clamp(high=noted_int(<log!>, <int>), value=noted_int(<log!>, <int>))",
         "clamp(*(<int>, -1), **{'high': 9})",
         "factorial(<int> % 6)",
+        "max(doubled_then_plain(<ints>), default=0)",
     ],
     "float": ["<float> <ring> <float>"] * 4
     + [
@@ -374,6 +381,7 @@ COMPOUND_STATEMENTS = ["if <test>:\n<block>", "if <test>:\n<block>\nelse:\n<bloc
     "<float!>, <int!> = heapq.heappop(heap)",
     "queue = collections.deque(<ints>)\nqueue.append(<int>)\n<int!> = queue.popleft()",
     "alias = <ints!>\nalias.append(<int>)",
+    "def bump(e):\n    nonlocal i\n    i = i - e\n    return e\n<int!> = i + bump(<int>) * i",
     "later = lambda: <int!> + 1\n<int!> = <int>\n<int!> = later()",
     "lazy = (e + <int!> for e in <ints>)\n<int!> = <int>\n<int!> = sum(lazy) + sum(lazy)",
 ]

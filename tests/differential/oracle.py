@@ -109,6 +109,13 @@ class WatchIntegers(ast.NodeTransformer):
 
     visit_BinOp = visit_UnaryOp = visit_Call = visit_operation
 
+    def visit_Assign(self, node):
+        # Before 3.11.4, CPython's optimiser runs the stores of `a, a = 1, 2` in the wrong order.
+        node = self.generic_visit(node)
+        if isinstance(node.value, ast.Tuple):
+            node.value = self.watched(node.value)
+        return node
+
     def visit_AugAssign(self, node):
         holder = node.target.value if isinstance(node.target, ast.Subscript) else node.target
         value = ast.copy_location(ast.Name(holder.id, ast.Load()), node)

@@ -26,10 +26,7 @@ REFUSED = {
     "ClassDef": "def f(a):\n    class B: pass",
     "Global": "def f(a):\n    global b\n    b = a",
     "Match": "def f(a):\n    match a:\n        case 1: pass",
-    "Nonlocal": "def f(a):\n    def g():\n        nonlocal a\n        a = 1\n    g()",
     "TryStar": "def f(a):\n    try: pass\n    except* KeyError: pass",
-    "Yield": "def f(a): yield a",
-    "YieldFrom": "def f(a): yield from a",
 }
 # No value that a program can make has `@`, and these came after Python 3.11.
 NOT_GENERATED = {"MatMult", "TypeAlias", "TemplateStr", "Interpolation"}
@@ -133,6 +130,10 @@ QUICK_FOLDS = {("Sum", "int32"), ("Min", "double"), ("Max", "int64")}
 )
 def test_folds_agree_with_cpython(graftd, inputs, fold, md_type):
     source, cases = folds.module(random.Random(fold + md_type), fold, md_type)
+    # One NaN must replace the result of `min(m, r)` and not that of `min(r, m)`, so a module
+    # with both cannot fold floats; tests/udf shows that each alone does.
+    can_fold = md_type != "bool" and (fold == "Sum" or md_type not in ("double", "float"))
+    assert not can_fold or f"graft.{fold}Mailbox" in graftd.compile_udf(source)["code"]
     assert not disagreements(graftd, inputs, source, range(cases), fragments=(1, 3)), source
 
 
