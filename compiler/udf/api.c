@@ -66,6 +66,10 @@ enum {
 static const ApiMethod schema_methods[] = {
     {"vertex_label_num", {0}, &type_int, "graft.label_count(graft.VERTEX)", COSTLY, API_PLAIN},
     {"edge_label_num", {0}, &type_int, "graft.label_count(graft.EDGE)", COSTLY, API_PLAIN},
+    {"vertex_property_num", {ARG_VERTEX_LABEL}, &type_int,
+     "graft.property_count(graft.VERTEX, $1)", LOOKS_UP, API_PLAIN},
+    {"edge_property_num", {ARG_EDGE_LABEL}, &type_int,
+     "graft.property_count(graft.EDGE, $1)", LOOKS_UP, API_PLAIN},
     {"vertex_labels", {0}, NULL, "graft.VERTEX", PURE, API_LABELS},
     {"edge_labels", {0}, NULL, "graft.EDGE", PURE, API_LABELS},
     {"vertex_properties", {ARG_VERTEX_LABEL}, NULL, "graft.VERTEX", PURE, API_PROPERTIES},
@@ -133,10 +137,6 @@ static const ApiMethod pregel_edge_methods[] = {
 
 static const ApiMethod pregel_context_methods[] = {
     {"get_total_vertices_num", {0}, &type_int, "graft.total_vertices()", COSTLY, API_PLAIN},
-    {"vertex_property_num", {ARG_VERTEX_LABEL}, &type_int,
-     "graft.property_count(graft.VERTEX, $1)", LOOKS_UP, API_PLAIN},
-    {"edge_property_num", {ARG_EDGE_LABEL}, &type_int,
-     "graft.property_count(graft.EDGE, $1)", LOOKS_UP, API_PLAIN},
     {"register_aggregator", {ARG_AGGREGATOR, ARG_AGGREGATOR_KIND}, &type_none,
      "graft.register_aggregator($1, $2)", CHANGES, API_REGISTER_AGGREGATOR},
     {"aggregate", {ARG_AGGREGATOR, ARG_AGGREGATED}, &type_none, "$1 $2", CHANGES, API_AGGREGATE},

@@ -113,9 +113,13 @@ Var *find_local(Lowering *low, const AstNode *name)
 
 static bool can_repeat(const AstNode *node, const AstNode *function)
 {
-    for (node = node->parent; node && node != function; node = node->parent)
-        if (node->kind == AST_FOR || node->kind == AST_WHILE || ast_is_comprehension(node))
+    for (const AstNode *outer = node->parent; outer && outer != function; outer = outer->parent) {
+        const AstNode *evaluated_once = outer->kind == AST_FOR ? outer->for_loop.iter : NULL;
+        if (ast_is_comprehension(outer))
+            evaluated_once = outer->comp.generators.items[0]->generator.iter;
+        if (evaluated_once ? !node_is_within(node, evaluated_once) : outer->kind == AST_WHILE)
             return true;
+    }
     return false;
 }
 

@@ -159,6 +159,9 @@ def test_near_misses_agree_with_cpython(graftd, inputs, fold, md_type, near_miss
 
 def constructs_on(lines, source):
     nodes = [node for node in ast.walk(ast.parse(source)) if getattr(node, "lineno", 0) in lines]
+    # A declaration runs no code of its own, so it counts with its function.
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    nodes += [node.body[0] for node in functions if isinstance(node.body[0], ast.Nonlocal)]
     operators = [op for node in nodes for op in getattr(node, "ops", [getattr(node, "op", node)])]
     return {type(each).__name__ for each in nodes + operators}
 
