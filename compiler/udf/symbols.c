@@ -376,5 +376,8 @@ const char *symbol_nearest(const Program *program, const AstNode *name)
     }
     offer_words(program->comp->arena, &nearest, builtin_names);
     offer_words(program->comp->arena, &nearest, engine_names);
-    return nearest.distance * 3 <= strlen(nearest.wanted) ? nearest.best : NULL;
+    /* The distance from nothing is that of typing the whole name. */
+    Nearest unrelated = {.wanted = nearest.wanted};
+    nearest_offer(&unrelated, "");
+    return nearest.distance * 3 <= unrelated.distance ? nearest.best : NULL;
 }

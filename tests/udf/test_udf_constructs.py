@@ -81,7 +81,7 @@ ACTIONS = {"square": square, "maybe": maybe}
 
 CONSTANTS = [
     "LOW, HIGH, FIRST, SECOND, SIZE, AREA, SQUARES[b], NAMES[b], Limits.TWICE, Wider.EPSILON",
-    "HUGE, HUGE - 2**63, -2**63, 2**63 - 1, 2**200 + a, 0x1ffffffffffffffffffffffffffffffffffff",
+    "HUGE, HUGE - 2**63, -2**63, 2**63 - 1, HUGE + a, 0x1ffffffffffffffffffffffffffffffffffff",
     "sys.maxsize, sys.float_info.max, maths.tau, -maths.inf, maths.nan, -0.0, 1e-320",
     "square(a), root(x), ACTIONS['square'](b), ACTIONS['maybe'](a), os.path.basename('a/b')",
     "Point(a, b).second, Point(a, b)[0], Point(a, x)",
