@@ -108,7 +108,7 @@ paths:
               oneOf: *source-or-files
             example:
               source: |
-                @pregel(vd_type="int64_t", md_type="int64_t")
+                @pregel(vd_type="int64", md_type="int64")
                 class Seven:
                     @staticmethod
                     def Init(v, context):

@@ -18,7 +18,7 @@ NO_CACHE = {"Cache-Control": "no-cache"}
 RULES = [{"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}]
 
 UDF = """\
-@pregel(vd_type="int64_t", md_type="int64_t")
+@pregel(vd_type="int64", md_type="int64")
 class Seven:
     @staticmethod
     def Init(v, context):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 
 import pytest
 from harness import (
@@ -14,7 +15,6 @@ from harness import (
     model,
     post_head,
     process_status,
-    read_reply,
     worker_pids,
 )
 
@@ -50,6 +50,17 @@ def footprint(server):
     return process_status(pid, "RssAnon"), workers, len(os.listdir(f"/proc/{pid}/fd"))
 
 
+def read_status(connection):
+    """Reads a whole reply, in a tenth of the time that http.client takes."""
+    data = b""
+    while chunk := connection.recv(65536):
+        data += chunk
+        head, blank, body = data.partition(b"\r\n\r\n")
+        if blank and len(body) == int(re.search(rb"Content-Length: (\d+)", head)[1]):
+            return int(head.split()[1])
+    return None
+
+
 def run_load(server, requests, count):
     connections = [connect(server) for _ in range(CONNECTIONS)]
     for _ in range(count // CONNECTIONS):
@@ -57,7 +68,7 @@ def run_load(server, requests, count):
         for connection, (request, _) in batch:
             connection.sendall(request)
         for connection, (_, status) in batch:
-            assert read_reply(connection).status == status
+            assert read_status(connection) == status
     for connection in connections:
         connection.close()
 
