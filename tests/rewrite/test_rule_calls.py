@@ -1,9 +1,12 @@
 """Rules on functions, operators, methods, inputs and outputs: the text that a person would write."""
 
+import json
+import re
 import textwrap
 
 import pytest
 
+from support import ROOT
 from support.rule_checks import edited, rewritten
 
 HEAD = """\
@@ -312,3 +315,11 @@ def test_context_files_are_only_read(graftd):
     assert reply["files"] == {"net.py": files["net.py"].replace("relu", "gelu")}
     assert reply["rules"][0]["matches"] == 1
     assert [each["code"] for each in reply["diagnostics"]] == ["context-skipped"]
+
+
+def test_the_manuals_examples(graftd):
+    manual = (ROOT / "docs" / "rules.md").read_text()
+    rows = re.findall(r"^\| `(\{\"match.*)` \| `(.*)` \| `(.*)` \|$", manual, re.MULTILINE)
+    assert len(rows) >= 9
+    for rule, old, new in rows:
+        assert edited(graftd, model(f"return {old}"), json.loads(rule)) == model(f"return {new}")

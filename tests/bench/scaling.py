@@ -1,0 +1,133 @@
+"""Time and memory of a cold rewrite for ten times the files, the classes, or the statements in one
+function. Each size gets a new server, whose worker's peak memory is taken above its idle level."""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from support.bench import bare_parse, cold_request, report, side_by_side
+from support.server import Server, job_body
+
+HEAD = "import torch\nimport torch.nn.functional as F\nfrom torch import nn\n"
+
+CLASS = """
+
+class Block{n}(nn.Module):
+    def __init__(self, width, norm=nn.BatchNorm2d):
+        super().__init__()
+        self.conv = nn.Conv2d(width, width, 3, padding=1)
+        self.tail = nn.Sequential(norm(width), nn.ReLU(inplace=True), nn.Dropout(0.1))
+
+    def forward(self, x):
+        y = self.tail(self.conv(x))
+        return F.relu(x + y)
+"""
+
+WORK = {
+    "layers": {
+        "rules": [
+            {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}},
+            {"match": {"type": "nn.Conv2d"}, "insert_after": {"call": "torch.tanh($0)"}},
+        ]
+    },
+    "calls": {
+        "rules": [{"match": {"type": "F.relu"}, "replace": {"call": "$0 * torch.sigmoid($0)"}}]
+    },
+    "flat and graph": {"style": "flat", "emit": ["code", "diff", "graph"]},
+}
+
+
+def many_files(count):
+    files = {"pkg/m0.py": HEAD + CLASS.format(n=0)}
+    for n in range(1, count):
+        parent = f"from .m{n // 2} import Block{n // 2}\n"
+        factory = f"\n\ndef pair(width):\n    return nn.Sequential(Block{n // 2}(width), Block{n}(width))\n"
+        files[f"pkg/m{n}.py"] = HEAD + parent + CLASS.format(n=n) + factory
+    return files
+
+
+def many_classes(count):
+    return HEAD + "".join(CLASS.format(n=n) for n in range(count))
+
+
+def many_statements(count):
+    built = "".join(
+        f"        self.conv{n} = nn.Conv2d(4, 4, 1)\n        self.act{n} = nn.ReLU()\n"
+        for n in range(count)
+    )
+    called = "".join(
+        f"        x = F.relu(self.act{n}(self.conv{n}(x)) + x)\n" for n in range(count)
+    )
+    return (
+        f"{HEAD}\n\nclass Net(nn.Module):\n    def __init__(self):\n        super().__init__()\n"
+        f"{built}\n    def forward(self, x):\n{called}        return x\n"
+    )
+
+
+SHAPES = {"files": many_files, "classes": many_classes, "statements": many_statements}
+SMALL = 200
+
+
+def descendants(pid):
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in children.read_text().split():
+            yield child
+            yield from descendants(child)
+
+
+def worker_peak(server):
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in descendants(server.process.pid))
+    return max(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) for status in statuses)
+
+
+def memory(server, body):
+    server.rewrite("x = 1\n")
+    idle = worker_peak(server)
+    cold_request(server, "/rewrite", body)
+    return worker_peak(server) - idle
+
+
+def compare(shape, work):
+    small, large = (job_body(SHAPES[shape](count), WORK[work]) for count in (SMALL, 10 * SMALL))
+    with Server("--workers", "1") as first, Server("--workers", "1") as second:
+        kilobytes = memory(first, small), memory(second, large)
+        seconds = side_by_side(
+            5,
+            small=lambda: cold_request(first, "/rewrite", small),
+            large=lambda: cold_request(second, "/rewrite", large),
+        )
+    report(
+        f"10 times the {shape}, {work}: time",
+        seconds["large"] / seconds["small"],
+        at_most=12,
+        detail=f"{seconds['small'] * 1000:.0f} to {seconds['large'] * 1000:.0f} ms",
+    )
+    report(
+        f"10 times the {shape}, {work}: memory",
+        kilobytes[1] / kilobytes[0],
+        at_most=12,
+        detail=f"{kilobytes[0] / 1024:.1f} to {kilobytes[1] / 1024:.1f} MB",
+    )
+
+
+def parse_seconds(source):
+    with tempfile.TemporaryDirectory() as folder:
+        texts = source.values() if isinstance(source, dict) else [source]
+        paths = [Path(folder, f"{n}.py") for n in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return bare_parse(paths, repeats=3)
+
+
+def report_parser(shape):
+    """CPython's parser slows as a file outgrows the caches, and it is half of a rewrite's time."""
+    small, large = (parse_seconds(SHAPES[shape](count)) for count in (SMALL, 10 * SMALL))
+    report(f"10 times the {shape}, a bare parse: time", large / small)
+
+
+if __name__ == "__main__":
+    for each_shape in sys.argv[1:] or SHAPES:
+        report_parser(each_shape)
+        for each_work in WORK:
+            compare(each_shape, each_work)
