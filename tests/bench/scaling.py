@@ -42,7 +42,7 @@ def many_files(count):
     files = {"pkg/m0.py": HEAD + CLASS.format(n=0)}
     for n in range(1, count):
         parent = f"from .m{n // 2} import Block{n // 2}\n"
-        factory = f"\n\ndef pair(width):\n    return nn.Sequential(Block{n // 2}(width), Block{n}(width))\n"
+        factory = f"\n\ndef pair(w):\n    return nn.Sequential(Block{n // 2}(w), Block{n}(w))\n"
         files[f"pkg/m{n}.py"] = HEAD + parent + CLASS.format(n=n) + factory
     return files
 

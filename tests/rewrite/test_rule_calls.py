@@ -1,4 +1,4 @@
-"""Rules on functions, operators, methods, inputs and outputs: the text that a person would write."""
+"""Rules on functions, operators, methods, inputs and outputs: the text a person would write."""
 
 import json
 import re
@@ -83,7 +83,8 @@ CASES = {
     ),
     "erase drops the statement": (
         {"match": RELU, "erase": True},
-        "x = F.relu(F.relu(x))\nz = F.relu(y)\nif z:\n    x = F.relu(x)\nif z():\n    x = F.relu(x)\nreturn x",
+        "x = F.relu(F.relu(x))\nz = F.relu(y)\n"
+        "if z:\n    x = F.relu(x)\nif z():\n    x = F.relu(x)\nreturn x",
         "z = y\nif z():\n    pass\nreturn x",
     ),
     "set_args": (
@@ -193,7 +194,11 @@ LEFT = {
     "input read again": (GELU, "z = F.relu(x, True)\nreturn x + z", "in-place-effect"),
     "alias read again": (GELU, "z = x\nx = F.relu(x, True)\nreturn x + z", "in-place-effect"),
     "unpacked": (GELU, "return F.relu(*x)", "call-not-edited"),
-    "slice": (replace({"type": "operator.getitem"}, "max($0, $1)"), "return x[1:]", "call-not-edited"),
+    "slice": (
+        replace({"type": "operator.getitem"}, "max($0, $1)"),
+        "return x[1:]",
+        "call-not-edited",
+    ),
     "partial": (
         replace(RELU, "-F.elu($args)"),
         "import functools\nreturn functools.partial(F.relu, inplace=False)(x)",

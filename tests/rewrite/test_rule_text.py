@@ -44,7 +44,9 @@ SAVED_AS = {
     "tabs": lambda text: text.replace("    ", "\t"),
     "no last newline": lambda text: text.rstrip("\n"),
     "CRLF, no last newline": lambda text: text.replace("\n", "\r\n").rstrip(),
-    "indented": lambda text: "".join(f"  {line}" if line.strip() else line for line in text.splitlines(True)),
+    "indented": lambda text: "".join(
+        f"  {line}" if line.strip() else line for line in text.splitlines(True)
+    ),
 }
 
 PATCHERS = [["git", "apply", "--whitespace=nowarn"], ["patch", "-p1", "--batch"]]
@@ -68,7 +70,10 @@ def test_a_file_keeps_its_ways(graftd, tmp_path, save):
 
 
 def test_a_diff_has_hunks_and_odd_paths(graftd, tmp_path):
-    long = BEFORE + "".join(f"\n\ndef f{n}(x):\n    y = {n}\n    return F.dropout(x)\n{'#' * (n % 2)}\n" * (1 + n % 3) for n in range(9))
+    long = BEFORE + "".join(
+        f"\n\ndef f{n}(x):\n    y = {n}\n    return F.dropout(x)\n{'#' * (n % 2)}\n" * (1 + n % 3)
+        for n in range(9)
+    )
     files = {"a b/net.py": long, 'q"uote.py': BEFORE, "é.py": BEFORE, "same.py": "x = 1\n"}
     reply = graftd.rewrite(files, rules=RULES)
     assert "same.py" not in reply["files"]
@@ -92,12 +97,25 @@ SPELLINGS = {
     "module": ("import torch\nfrom torch import nn\n", "", "nn.functional.gelu"),
     "alias": ("import torch\nimport torch.nn.functional as fn\n", "", "fn.gelu"),
     "member": ("from torch.nn.functional import gelu as act\n", "", "act"),
-    "beside its kin": ("from torch.nn.functional import elu, relu\n", "from torch.nn.functional import elu, gelu, relu\n", "gelu"),
-    "missing": ("from torch import Tensor\n", "import torch.nn.functional as F\nfrom torch import Tensor\n", "F.gelu"),
-    "taken": ("from torch import Tensor\nF = 1\n", "import torch.nn.functional as F_1\nfrom torch import Tensor\nF = 1\n", "F_1.gelu"),
+    "beside its kin": (
+        "from torch.nn.functional import elu, relu\n",
+        "from torch.nn.functional import elu, gelu, relu\n",
+        "gelu",
+    ),
+    "missing": (
+        "from torch import Tensor\n",
+        "import torch.nn.functional as F\nfrom torch import Tensor\n",
+        "F.gelu",
+    ),
+    "taken": (
+        "from torch import Tensor\nF = 1\n",
+        "import torch.nn.functional as F_1\nfrom torch import Tensor\nF = 1\n",
+        "F_1.gelu",
+    ),
     "only for type checking": (
         "import typing\nif typing.TYPE_CHECKING:\n    import torch\n",
-        "import typing\nimport torch.nn.functional as F\nif typing.TYPE_CHECKING:\n    import torch\n",
+        "import typing\nimport torch.nn.functional as F\n"
+        "if typing.TYPE_CHECKING:\n    import torch\n",
         "F.gelu",
     ),
 }
@@ -119,31 +137,51 @@ def test_a_local_does_not_capture_a_framework_name(graftd):
 
 
 def test_an_import_follows_the_docstring_and_the_future(graftd):
-    rule = {"match": {"kind": "Output"}, "insert_before": {"call": "sqrt($0)"}, "imports": "from math import sqrt"}
+    rule = {
+        "match": {"kind": "Output"},
+        "insert_before": {"call": "sqrt($0)"},
+        "imports": "from math import sqrt",
+    }
     body = "# The entry.\ndef forward(x):\n    return {}\n"
     for head, new_head in [
         ("#!/usr/bin/env python\n", "#!/usr/bin/env python\nfrom math import sqrt\n\n\n"),
         ('"""Doc."""\n', '"""Doc."""\nfrom math import sqrt\n\n\n'),
-        ("from __future__ import annotations\n", "from __future__ import annotations\nfrom math import sqrt\n"),
+        (
+            "from __future__ import annotations\n",
+            "from __future__ import annotations\nfrom math import sqrt\n",
+        ),
     ]:
         assert edited(graftd, head + body.format("x"), rule) == new_head + body.format("sqrt(x)")
 
 
 def test_a_rule_import_yields_to_the_files_own_name(graftd):
-    rule = {"match": {"kind": "Output"}, "insert_before": {"call": "sqrt($0)"}, "imports": ["from math import sqrt"]}
+    rule = {
+        "match": {"kind": "Output"},
+        "insert_before": {"call": "sqrt($0)"},
+        "imports": ["from math import sqrt"],
+    }
     scope = {}
     exec(edited(graftd, "def forward(x, sqrt=None):\n    return x\n", rule), scope)
     assert scope["forward"](9) == 3
 
 
 def test_no_import_is_added_without_an_edit(graftd):
-    rule = {"match": {"type": "absent"}, "replace": {"call": "Q($0)"}, "imports": ["from q import Q", "import r"]}
+    rule = {
+        "match": {"type": "absent"},
+        "replace": {"call": "Q($0)"},
+        "imports": ["from q import Q", "import r"],
+    }
     assert not rewritten(graftd, "x = 1\n", rule)["changed"]
 
 
 def test_a_submodule_is_imported_before_it_is_used(graftd):
-    rule = {"match": {"type": "run"}, "replace": {"call": "torch.utils.checkpoint.checkpoint($callee, $args)"}}
-    code = edited(graftd, "import torch\nfrom lib import run\ndef forward(x):\n    return run(x)\n", rule)
+    rule = {
+        "match": {"type": "run"},
+        "replace": {"call": "torch.utils.checkpoint.checkpoint($callee, $args)"},
+    }
+    code = edited(
+        graftd, "import torch\nfrom lib import run\ndef forward(x):\n    return run(x)\n", rule
+    )
     assert code.startswith("import torch\nimport torch.utils.checkpoint\n")
 
 

@@ -97,7 +97,9 @@ def test_extra_feature_in_graph_mode(pair):
 
 
 def test_forbid_layer(graftd):
-    (error,) = graftd.rewrite(SOURCE, rules=example_rules("forbid_layer"), status=422)["diagnostics"]
+    (error,) = graftd.rewrite(SOURCE, rules=example_rules("forbid_layer"), status=422)[
+        "diagnostics"
+    ]
     assert "nn.Dropout2d" in SOURCE.splitlines()[error["line"] - 1]
 
 

@@ -49,7 +49,10 @@ KEEPING_KEYS = {
         "self.gelu = nn.GELU()",
     ),
     "all calls of a shared layer": (
-        {"match": {"attr": "act", "function": "forward"}, "replace": {"layer": "nn.ELU($layer.negative_slope)"}},
+        {
+            "match": {"attr": "act", "function": "forward"},
+            "replace": {"layer": "nn.ELU($layer.negative_slope)"},
+        },
         by_hand(first=nn.ELU(0.1), second=nn.ELU(0.1)),
         "self.act = nn.ELU(0.1)",
     ),
@@ -60,10 +63,18 @@ KEEPING_KEYS = {
     ),
     "arguments of a layer called once": (
         {"match": {"type": "nn.BatchNorm2d", "function": "forward"}, "set_args": {"eps": "0.5"}},
-        by_hand(stem=lambda net, x: F.batch_norm(net.conv(x), None, None, net.norm.weight, net.norm.bias, True, eps=0.5)),
+        by_hand(
+            stem=lambda net, x: F.batch_norm(
+                net.conv(x), None, None, net.norm.weight, net.norm.bias, True, eps=0.5
+            )
+        ),
         "nn.BatchNorm2d(width, eps=0.5)",
     ),
-    "erase one call": ({"match": {"node": "act_1"}, "erase": True}, by_hand(second=lambda x: x), "- 1\n        x = F.elu"),
+    "erase one call": (
+        {"match": {"node": "act_1"}, "erase": True},
+        by_hand(second=lambda x: x),
+        "- 1\n        x = F.elu",
+    ),
     "a layer for a function": (
         {"match": {"type": "F.elu"}, "replace": {"layer": "nn.CELU($layer.alpha)", "name": "celu"}},
         by_hand(third=nn.CELU(0.5)),
@@ -80,12 +91,18 @@ KEEPING_KEYS = {
         "x = x * self.sigmoid(x)",
     ),
     "by its input": (
-        {"match": {"type": "nn.LeakyReLU", "inputs": [{"type": "nn.BatchNorm2d"}]}, "insert_before": {"layer": "nn.Tanh()"}},
+        {
+            "match": {"type": "nn.LeakyReLU", "inputs": [{"type": "nn.BatchNorm2d"}]},
+            "insert_before": {"layer": "nn.Tanh()"},
+        },
         by_hand(first=lambda x: F.leaky_relu(x.tanh(), 0.1)),
         "self.act(self.tanh(x))",
     ),
     "a layer's argument in the forward pass": (
-        {"match": {"kind": "CallCell", "attr": "fc"}, "insert_after": {"call": "$0 / $layer.in_features"}},
+        {
+            "match": {"kind": "CallCell", "attr": "fc"},
+            "insert_after": {"call": "$0 / $layer.in_features"},
+        },
         by_hand(head=lambda net, x: net.fc(x) / 4),
         "/ self.fc.in_features",
     ),
@@ -129,7 +146,10 @@ def test_a_chain_takes_the_first_links_attribute(graftd, tmp_path):
 
 
 def test_a_type_test_of_a_replaced_link_warns(graftd):
-    source = SOURCE + "\n    def norms(self):\n        return [m for m in self.modules() if isinstance(m, nn.BatchNorm2d)]\n"
+    source = (
+        SOURCE + "\n    def norms(self):\n"
+        "        return [m for m in self.modules() if isinstance(m, nn.BatchNorm2d)]\n"
+    )
     rule = {"match": CONV_NORM, "replace": {"layer": "nn.Sequential($c)"}}
     edited(graftd, source, rule, warnings=["checkpoint-keys-change", "type-test"])
 
@@ -139,7 +159,9 @@ def test_a_link_that_is_read_elsewhere_stays(graftd, tmp_path):
     rule = {"match": CONV_NORM, "replace": {"layer": "nn.Sequential($c, nn.Tanh())"}}
     net = build(edited(graftd, source, rule, warnings=["checkpoint-keys-change"]), tmp_path)
     assert net.width() == 4
-    torch.testing.assert_close(net(X), by_hand(stem=lambda net, x: net.conv(x).tanh())(build(source, tmp_path), X))
+    torch.testing.assert_close(
+        net(X), by_hand(stem=lambda net, x: net.conv(x).tanh())(build(source, tmp_path), X)
+    )
 
 
 def test_an_argument_is_read_before_its_variable_changes(graftd, tmp_path):
@@ -151,7 +173,10 @@ def test_an_argument_is_read_before_its_variable_changes(graftd, tmp_path):
 
 
 def test_a_class_without_a_constructor_gets_one(graftd, tmp_path):
-    source = SOURCE + "\n\nclass Wide(Net):\n    def forward(self, x):\n        return F.selu(self.conv(x))\n"
+    source = (
+        SOURCE
+        + "\n\nclass Wide(Net):\n    def forward(self, x):\n        return F.selu(self.conv(x))\n"
+    )
     code = edited(graftd, source, {"match": {"type": "F.selu"}, "replace": {"layer": "nn.Tanh()"}})
     net = imported(code, tmp_path).Wide(width=6)
     torch.testing.assert_close(net(X), net.conv(X).tanh())
@@ -160,7 +185,11 @@ def test_a_class_without_a_constructor_gets_one(graftd, tmp_path):
 
 @pytest.mark.parametrize(
     "owner",
-    ["def helper(x):\n    return F.selu(x)\n", "class Steps(nn.Sequential):\n    def forward(self, x):\n        return F.selu(super().forward(x))\n"],
+    [
+        "def helper(x):\n    return F.selu(x)\n",
+        "class Steps(nn.Sequential):\n    def forward(self, x):\n"
+        "        return F.selu(super().forward(x))\n",
+    ],
 )
 def test_no_layer_is_added_where_none_can_be_held(graftd, owner):
     rule = {"match": {"type": "F.selu"}, "replace": {"layer": "nn.Tanh()"}}
