@@ -72,9 +72,13 @@ static Code *named_argument(LayerPass *pass, const Anchor *anchor, const char *n
 /* The text as it is now, which later edits of its span leave alone. */
 static Code *copy_of(LayerPass *pass, const Anchor *anchor, const Code *code)
 {
-    Str text = edits_preview(layers_unit(pass, anchor_at(pass, anchor).module)->edits, code);
+    const Module *module = anchor_at(pass, anchor).module;
+    Str text = edits_preview(layers_unit(pass, module)->edits, code);
     Code *copy = code_format(pass->arena, "%.*s", STR_ARG(text));
-    copy->precedence = code->precedence;
+    const Piece *first = code->pieces.items;
+    bool is_quoted = code->pieces.count == 1 && first->kind == PIECE_EXPRESSION;
+    copy->precedence =
+        is_quoted ? precedence_of(module->file, first->expression) : code->precedence;
     return copy;
 }
 

@@ -206,11 +206,18 @@ Origin input_observer(LayerPass *pass, const Construction *built)
 
 static const Construction *in_place_layer(LayerPass *pass, Value layers)
 {
+    const Construction **found =
+        layers.count ? map_get_pointer(&pass->in_place_layers, layers.items) : NULL;
+    if (found || !layers.count)
+        return found ? *found : NULL;
+    found = ARENA_NEW(pass->arena, const Construction *);
+    map_put_pointer(pass->arena, &pass->in_place_layers, layers.items, found);
     VALUE_EACH (atom, layers) {
-        if (atom->kind == ATOM_INSTANCE && layer_works_in_place(pass, atom->construction))
-            return atom->construction;
+        if (!*found && atom->kind == ATOM_INSTANCE &&
+            layer_works_in_place(pass, atom->construction))
+            *found = atom->construction;
     }
-    return NULL;
+    return *found;
 }
 
 static bool call_mutates(LayerPass *pass, Origin call)
@@ -219,11 +226,10 @@ static bool call_mutates(LayerPass *pass, Origin call)
     if (ast_is_constant(flag, CONSTANT_BOOL))
         return flag->constant.integer;
     Value callees = resolve_call(pass->resolution, call.module, call.node)->callees;
-    VALUE_EACH (callee, callees) {
-        if (callee->kind == ATOM_FOREIGN && callee->symbol &&
-            callee->symbol->traits & API_MUTATES_INPUT)
-            return true;
-    }
+    const Atom *first = callees.count ? callees.items[0] : NULL;
+    if (first && first->kind == ATOM_FOREIGN && first->symbol &&
+        first->symbol->traits & API_MUTATES_INPUT)
+        return true;
     return in_place_layer(pass, callees);
 }
 

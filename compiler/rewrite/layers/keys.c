@@ -72,16 +72,6 @@ static bool instance_has_state(LayerPass *pass, const Construction *built, int d
     return class_has_state(pass, built->cls);
 }
 
-static bool template_makes_state(LayerPass *pass, const Successor *successor)
-{
-    VEC_EACH (TemplateName, name, &pass->rule->layer->names) {
-        const ApiSymbol *symbol = name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
-        if (symbol && symbol->traits & API_HAS_STATE)
-            return true;
-    }
-    return successor->cls && class_has_state(pass, successor->cls);
-}
-
 static const char *template_source(Arena *arena, const Template *template, const AstNode *node)
 {
     return str_copy(arena, str_slice(str_from(template->text), node->span.start, node->span.end));
@@ -149,7 +139,7 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
     if (!rule->layer || layer->is_gap)
         return is_gone ? "removes" : NULL;
     Successor added = successor_of_template(pass, layer->site.module);
-    bool adds = template_makes_state(pass, &added);
+    bool adds = added.has_stateful_part || (added.cls && class_has_state(pass, added.cls));
     if (!is_gone)
         return adds ? "adds" : NULL;
     if (!added.symbol)

@@ -41,21 +41,16 @@ typedef struct {
     const Resolution *resolution;
     LayerVec layers; /* in the resolver's order */
     Map by_construction;
-    /* Caches. */
-    Map warned;   /* node to the messages given there */
-    Map literals; /* the text of a default to its tree */
-    Map recipes;
-    Map adapters;
-    Map signatures;
-    Map input_observers;
-    Map result_mutators;
-    Map stateful_code;
-    Map new_attributes;
-    Map taken_attributes;
-    Map mentions;
-    Map returns;
-    Map given_at;
-    Map handed_attributes;
+    Map warned; /* node to the messages given there */
+
+    /* What each file works out once. */
+    Map adapters, recipes, successors;
+    Map literals, signatures;                              /* arguments.c */
+    Map returns, given_at;                                 /* anchor.c, at_anchors.c */
+    Map new_attributes, taken_attributes, mentions;        /* holding.c */
+    Map handed_attributes;                                 /* done.c */
+    Map input_observers, result_mutators, in_place_layers; /* in_place.c */
+    Map stateful_code;                                     /* keys.c */
 } LayerPass;
 
 Unit *layers_unit(const LayerPass *pass, const Module *module);

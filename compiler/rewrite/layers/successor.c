@@ -14,12 +14,16 @@ static const Class *submitted_class(LayerPass *pass, const Module *module, const
     return value.count == 1 && value.items[0]->kind == ATOM_CLASS ? value.items[0]->cls : NULL;
 }
 
-Successor successor_of_template(LayerPass *pass, const Module *module)
+static Successor find_successor(LayerPass *pass, const Module *module)
 {
     const Template *template = pass->rule->layer;
     Successor successor = {.name = "the new layer"};
     VEC_EACH (Placeholder, placeholder, &template->placeholders)
         successor.wraps |= placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member;
+    VEC_EACH (TemplateName, name, &template->names) {
+        const ApiSymbol *part = name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
+        successor.has_stateful_part |= part && part->traits & API_HAS_STATE;
+    }
     if (template->tree->root->kind != AST_CALL)
         return successor;
     const char *callee = template_callee(template);
@@ -34,6 +38,17 @@ Successor successor_of_template(LayerPass *pass, const Module *module)
         successor.name = api_last_name(symbol);
     }
     return successor;
+}
+
+Successor successor_of_template(LayerPass *pass, const Module *module)
+{
+    Successor *successor = map_get_pointer(&pass->successors, module);
+    if (!successor) {
+        successor = ARENA_NEW(pass->arena, Successor);
+        *successor = find_successor(pass, module);
+        map_put_pointer(pass->arena, &pass->successors, module, successor);
+    }
+    return *successor;
 }
 
 Successor successor_of(LayerPass *pass, const Layer *layer)

@@ -8,8 +8,9 @@ typedef struct {
     const ApiSymbol *symbol; /* the class, or the framework class that it derives from */
     const Class *cls;        /* if submitted */
     const char *name;
-    bool is_same; /* the layer keeps its class, or gets a generated subclass */
-    bool wraps;   /* it holds the old layer */
+    bool is_same;           /* the layer keeps its class, or gets a generated subclass */
+    bool has_stateful_part; /* the template names a framework layer that has keys */
+    bool wraps;             /* it holds the old layer */
 } Successor;
 
 Successor successor_of(LayerPass *pass, const Layer *layer);
