@@ -2,6 +2,10 @@
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/reads.h"
 
+enum {
+    ALIAS_REACH = 256, /* statements before a call in which another name for its input is sought */
+};
+
 /* A search outwards from a layer, for its input or for its result. */
 typedef struct Search Search;
 
@@ -146,7 +150,8 @@ static const AstNode *aliased_read(Arena *arena, Origin call, const Variable *va
     const AstNode *statement = ast_statement_of(call.node);
     const AstList *block = ast_block_of(statement);
     size_t index = statement_index(statement);
-    while (index-- > 0) {
+    size_t stop = index > ALIAS_REACH ? index - ALIAS_REACH : 0;
+    while (index-- > stop) {
         const AstNode *earlier = block->items[index];
         if (earlier->kind != AST_ASSIGN)
             continue;

@@ -72,6 +72,12 @@ static bool instance_has_state(LayerPass *pass, const Construction *built, int d
     return class_has_state(pass, built->cls);
 }
 
+static bool successor_has_state(LayerPass *pass, const Successor *successor)
+{
+    return successor->has_stateful_part ||
+           (successor->cls && class_has_state(pass, successor->cls));
+}
+
 static const char *template_source(Arena *arena, const Template *template, const AstNode *node)
 {
     return str_copy(arena, str_slice(str_from(template->text), node->span.start, node->span.end));
@@ -139,7 +145,7 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
     if (!rule->layer || layer->is_gap)
         return is_gone ? "removes" : NULL;
     Successor added = successor_of_template(pass, layer->site.module);
-    bool adds = added.has_stateful_part || (added.cls && class_has_state(pass, added.cls));
+    bool adds = successor_has_state(pass, &added);
     if (!is_gone)
         return adds ? "adds" : NULL;
     if (!added.symbol)
@@ -161,7 +167,7 @@ bool rule_layer_has_state(LayerPass *pass, const Module *module)
     Successor added = successor_of_template(pass, module);
     const char *callee = template_callee(pass->rule->layer);
     bool is_known = added.cls || (callee && api_lookup(str_from(callee)));
-    return !is_known || template_makes_state(pass, &added);
+    return !is_known || successor_has_state(pass, &added);
 }
 
 void warn_of_changed_keys(LayerPass *pass, const Layer *layer)

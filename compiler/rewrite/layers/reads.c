@@ -1,5 +1,11 @@
 #include "compiler/rewrite/layers/reads.h"
 
+/* Each question looks at this many reads and bindings, so that a long function stays linear. Past
+ * them the answer is the cautious one: the value is read, and is not bound again. */
+enum {
+    WINDOW = 16,
+};
+
 /* The index of the first node that starts at or after `offset`, among nodes in source order. */
 static size_t first_from(const AstVec *nodes, uint32_t offset)
 {
@@ -37,10 +43,12 @@ static bool plainly_binds(const AstNode *definition)
 bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to)
 {
     const AstVec *definitions = &variable->definitions;
-    for (size_t i = first_from(definitions, from); i < definitions->count; i++) {
+    size_t first = first_from(definitions, from);
+    size_t end = first_from(definitions, to->span.start);
+    for (size_t i = first; i < end; i++) {
+        if (i == first + WINDOW / 2 && end - i > WINDOW / 2)
+            i = end - WINDOW / 2;
         const AstNode *statement = ast_statement_of(definitions->items[i]);
-        if (statement->span.start >= to->span.start)
-            break;
         Span block = block_span(statement);
         if (plainly_binds(definitions->items[i]) && statement->span.end <= to->span.start &&
             (span_contains(block, to->span) || block.start < from))
@@ -80,8 +88,13 @@ AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statem
 {
     AstVec reads = {0};
     uint32_t end = statement->span.end;
-    for (size_t i = first_from(&variable->uses, end); i < variable->uses.count; i++) {
+    size_t first = first_from(&variable->uses, end);
+    for (size_t i = first; i < variable->uses.count; i++) {
         const AstNode *use = variable->uses.items[i];
+        if (i == first + WINDOW) {
+            VEC_PUSH(arena, &reads, use);
+            break;
+        }
         bool is_rebound = is_rebound_between(variable, end, use);
         if (is_rebound && span_contains(block_span(ast_statement_of(use)), statement->span))
             break;
