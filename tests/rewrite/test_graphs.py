@@ -165,8 +165,9 @@ def test_numbered_names_do_not_collide(graftd):
     assert list(graph_of(graftd, "f(); f_1(); f()"))[2:] == ["f", "f_1", "f_2"]
 
 
-def test_many_branches_keep_the_graph_linear_and_connected(graftd):
-    nodes = graph_of(graftd, "".join(f"if y:\n  x = f{i}()\n" for i in range(500)) + "return x")
+@pytest.mark.parametrize("step", ["if y:\n  x = f{}()\n", "x = (x, f{}())\n"])
+def test_many_providers_keep_the_graph_linear_and_connected(graftd, step):
+    nodes = graph_of(graftd, "".join(step.format(i) for i in range(500)) + "return x")
     assert max(len(node["inputs"]) for node in nodes.values()) < 40
     reached, pending = set(), ["return"]
     while pending:

@@ -40,6 +40,8 @@ void flow_add_part(Dataflow *data, Flow *whole, Flow *part)
 {
     VEC_PUSH(data->arena, &whole->parts, part);
     VEC_PUSH(data->arena, &part->dependents, whole);
+    if (part->nesting > whole->nesting)
+        whole->nesting = part->nesting;
 }
 
 Flow *flow_part_of(Dataflow *data, Flow *value)

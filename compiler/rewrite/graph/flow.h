@@ -14,6 +14,7 @@ typedef VEC(Flow *) FlowVec;
 struct Flow {
     FlowVec parts;
     FlowVec dependents;
+    uint32_t nesting; /* how many displays deep its parts go */
     bool is_display; /* `parts` are its items, in order */
     bool is_derived; /* on some path it is not a node's whole result */
     /* Where paths merge, the branch or loop that stands in for providers past a limit. */

@@ -1,6 +1,10 @@
 /* Syntax that makes no node: data flows through it. */
 #include "compiler/rewrite/parsers/parser.h"
 
+enum {
+    MAX_DISPLAY_NESTING = 32,
+};
+
 Flow *parse_nothing(Builder *builder, const AstNode *ast)
 {
     (void)ast;
@@ -26,6 +30,16 @@ Flow *parse_attribute(Builder *builder, const AstNode *ast)
     return flow_part_of(&builder->data, parse_node(builder, ast->attribute.value));
 }
 
+/* After n times `x = (x, f(x))`, each use of x would have n providers. A node cuts the run short. */
+static Flow *close_display(Builder *builder, const AstNode *ast, Flow *whole)
+{
+    if (++whole->nesting <= MAX_DISPLAY_NESTING)
+        return whole;
+    GraphNode *node = builder_add(builder, NODE_PYTHON, ast, NULL);
+    builder_add_use(builder, node, whole);
+    return builder_result(builder, node);
+}
+
 Flow *parse_container(Builder *builder, const AstNode *ast)
 {
     Flow *whole = flow_composite(&builder->data);
@@ -34,7 +48,7 @@ Flow *parse_container(Builder *builder, const AstNode *ast)
         flow_add_part(&builder->data, whole, parse_node(builder, item));
         whole->is_display &= item->kind != AST_STARRED;
     }
-    return whole;
+    return close_display(builder, ast, whole);
 }
 
 Flow *parse_dict(Builder *builder, const AstNode *ast)
@@ -44,5 +58,5 @@ Flow *parse_dict(Builder *builder, const AstNode *ast)
         flow_add_part(&builder->data, whole, parse_node(builder, ast->dict.keys.items[i]));
         flow_add_part(&builder->data, whole, parse_node(builder, ast->dict.values.items[i]));
     }
-    return whole;
+    return close_display(builder, ast, whole);
 }

@@ -17,6 +17,7 @@ SOURCE = (Path(__file__).parent / "fixtures" / "peer_networks.py").read_text()
 POOLING = Path(pooling.__file__).read_text()
 NETWORKS = """LeNet Derived NoConstructor Containers SubNetworks Branches ForLoop WhileLoop OwnMethods
     OutsideFunctions Primitives ResNet""".split()
+COMPILED_QUICKLY = ("LeNet", "Derived", "Containers", "ForLoop", "OutsideFunctions")
 LAYER_KINDS = {"CallCell", "CallPrimitive", "Tree", "CellContainer"}
 SHAPES = {"LeNet": (1, 1, 32, 32), "ResNet": (1, 3, 32, 32), "BasicBlock": (1, 3, 8, 8)}
 
@@ -208,7 +209,12 @@ RULES = [
 ]
 
 
-def test_rewritten_network_runs_in_graph_mode(graftd, case):
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=() if n in COMPILED_QUICKLY else pytest.mark.full) for n in NETWORKS],
+)
+def test_rewritten_network_runs_in_graph_mode(graftd, tmp_path, name):
+    case = Case(name, tmp_path)
     before = case.run(case.net)
     optimised = case.optimised(graftd, RULES)
     expected = case.run(optimised)

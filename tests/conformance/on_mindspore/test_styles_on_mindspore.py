@@ -42,11 +42,11 @@ def test_flat_model_gives_the_same_output(flat, tmp_path, family):
 
 
 @pytest.mark.parametrize("action", ACTIONS)
-@pytest.mark.parametrize("form", cases(FORMS, COMPILED_FORMS))
+@pytest.mark.parametrize("form", cases(FORMS, ["sequential"]))
 def test_opt_equals_the_live_edit(graftd, tmp_path, form, action):
     styles.check_opt(mindspore_peer, graftd, tmp_path, form, action, compiles=form in COMPILED_FORMS)
 
 
-@pytest.mark.parametrize("idiom", styles.IDIOMS)
+@pytest.mark.parametrize("idiom", cases(styles.IDIOMS, ["enumerate_a_zip", "augmented_item"]))
 def test_flat_idiom_still_compiles(graftd, tmp_path, idiom):
     styles.check_idiom(mindspore_peer, graftd, tmp_path, idiom)
