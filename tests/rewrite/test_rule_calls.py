@@ -97,6 +97,16 @@ CASES = {
         "return F.dropout(x, 0.1)",
         "return F.dropout(x, 0.25)",
     ),
+    "arguments change places": (
+        {"match": {"node": "clamp"}, "set_args": {"min": "-$layer.max", "max": "-$layer.min"}},
+        "return torch.clamp(x, min=y, max=2)",
+        "return torch.clamp(x, min=-2, max=-y)",
+    ),
+    "after an item's update": (
+        after({"type": "operator.iadd"}, "torch.tanh($0)"),
+        "x[0] += y\nreturn x",
+        "x[0] += y\nx[0] = torch.tanh(x[0])\nreturn x",
+    ),
     "after an input": (
         after({"node": "input_y"}, "$0 / 255"),
         '"""Doc."""\nreturn x + y',
@@ -186,7 +196,8 @@ CASES = {
 
 @pytest.mark.parametrize(("rule", "body", "expected"), CASES.values(), ids=CASES)
 def test_edit(graftd, rule, body, expected):
-    assert edited(graftd, model(body), rule) == model(expected)
+    settles = "$layer" not in str(rule.get("set_args"))
+    assert edited(graftd, model(body), rule, settles=settles) == model(expected)
 
 
 LEFT = {
@@ -241,6 +252,19 @@ def test_a_lambda_warns_that_it_may_not_script(graftd):
     rule = replace(RELU, "$0 * $0")
     code = edited(graftd, model("return y and F.relu(self.a(x))"), rule, warnings=["needs-lambda"])
     assert code == model("return y and (lambda value: value * value)(self.a(x))")
+
+
+def test_a_layers_arguments_change_places(graftd):
+    swap = {"in_features": "$layer.out_features", "out_features": "$layer.in_features"}
+    rule = {"match": {"node": "a"}, "set_args": swap}
+    assert "nn.Linear(2 + 2, 2)" in edited(graftd, model("return self.a(x)"), rule, settles=False)
+
+
+def test_a_local_does_not_capture_a_builtin(graftd):
+    scope = {}
+    source = "def forward(x, max):\n    return x\n"
+    exec(edited(graftd, source, before({"kind": "Output"}, "max($0, 0)")), scope)
+    assert scope["forward"](-1, None) == 0
 
 
 def test_stacked_inserts_settle(graftd):

@@ -187,11 +187,33 @@ static const Rule *end_of_rules(const NodeSite *site)
     return site->pass->rewrite->rules + site->pass->rewrite->rule_count;
 }
 
+/* `a[i] += b`, and then `a[i] = f(a[i])`: the graph follows only variables. */
+static bool rebinds_target(const NodeSite *site, const GraphNode *node, AstVec *parts)
+{
+    const AstNode *next = node->ast->kind == AST_AUG_ASSIGN ? node->ast->next_sibling : NULL;
+    const Template *template = call_template_of(site, site->pass->rule);
+    TemplateForm form;
+    if (!next || next->kind != AST_ASSIGN ||
+        !ast_equal(next->first_child, node->ast->first_child) ||
+        !find_form(site, site->pass->rule, template, next->assign.value, &form))
+        return false;
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        if (template->placeholders.items[i].kind != PLACEHOLDER_INPUT)
+            continue;
+        if (!ast_equal(form.found[i], next->first_child))
+            return false;
+        VEC_PUSH(site->pass->arena, &form.parts, form.found[i]);
+    }
+    return accept(site, &form, parts);
+}
+
 /* A later rule's insert lands between the node and this rule's, and is looked past. */
 bool insert_after_is_done(const NodeSite *site, AstVec *parts)
 {
     const Rule *rule = site->pass->rule;
     const GraphNode *node = site_last(site);
+    if (rebinds_target(site, node, parts))
+        return true;
     TemplateForm form;
     for (int depth = 0; node && depth < MOST_STACKED_INSERTS; depth++) {
         if (insert_around(site, rule, node, &form))

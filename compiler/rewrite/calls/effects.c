@@ -67,7 +67,9 @@ void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node)
         return;
     VEC_EACH (GraphNode *const, item, &node->users) {
         const GraphNode *user = *item;
-        if (!user->mutates || user->inputs.count == 0 || user->inputs.items[0].source != node)
+        bool is_on_collection = user->kind == NODE_CALL_METHOD && !user->symbol;
+        if (!user->mutates || is_on_collection || user->inputs.count == 0 ||
+            user->inputs.items[0].source != node)
             continue;
         rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, node->ast->span,
                     site->pass->rule->where, user->name, line_as_sent(site, user->ast));

@@ -123,9 +123,24 @@ bool held_choose_anchor(Build *build)
                         "the constructor may return before it builds the layer");
 }
 
+/* `ops.Concat(1)` means the same in any method. */
+static bool is_built_from_literals(const Unit *unit, const AstNode *callee)
+{
+    for (const AstNode *node = callee; node; node = ast_next(node, callee)) {
+        if (node->kind == AST_NAME &&
+            scopes_variable(unit->scopes, node)->scope->kind != SCOPE_MODULE)
+            return false;
+    }
+    return callee->kind == AST_CALL;
+}
+
 /* `self.blocks[0]` as the constructor would spell it; NULL for a loop variable and the like. */
 static Code *layer_in_constructor(const Build *build, const AstNode *callee)
 {
+    Unit *unit = build->site->unit;
+    if (is_built_from_literals(unit, callee))
+        return code_format(build->site->pass->arena, "%.*s",
+                           STR_ARG(source_slice(unit->file, callee->span)));
     const AstNode *root = callee;
     while (root->kind == AST_ATTRIBUTE ||
            (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
@@ -164,8 +179,9 @@ static TemplateValue argument_value(const Build *build, const Held *held, const 
         held->built ? argument_in_call(&site->pass->layers, held->built, name) : NULL;
     if (written && reaches_anchor(build, held, written) &&
         (held->is_owned || expression_is_repeatable(written)))
-        return (TemplateValue){code_of(site->pass->arena, written),
-                               expression_is_repeatable(written) ? NULL : written};
+        return (TemplateValue){
+            code_of(site->pass->arena, written),
+            site->pass->rule->layer && expression_is_repeatable(written) ? NULL : written};
     const Code *layer =
         held->is_owned ? NULL : layer_in_constructor(build, held->node->ast->call.func);
     return (TemplateValue){layer_argument_code(site, held->node, layer, name), NULL};

@@ -216,7 +216,8 @@ static const char *build_with_arguments(Build *build)
     bool is_valid = arguments_check(&list);
     for (size_t i = 0; i < pass->rule->changes.count && is_valid; i++) {
         const Template *template = pass->rule->changes.items[i].value;
-        is_valid = !template || (values[i] = held_bind(build, template));
+        is_valid = !template || ((values[i] = held_bind(build, template)) &&
+                                 arguments_share(&list, &pass->rule->changes.items[i], values[i]));
     }
     if (!is_valid)
         return NULL;

@@ -230,22 +230,32 @@ static bool clears_in_place(const NodeSite *site)
     return false;
 }
 
-/* An operand that stays in the call would be evaluated once more by the new argument. */
-static bool share_operands(const ArgumentList *list, const ArgumentChange *change,
-                           TemplateValue *values)
+static bool is_changed(const ArgumentList *list, const AstNode *argument)
+{
+    VEC_EACH (const ArgumentChange, change, &list->site->pass->rule->changes) {
+        if (passed_for(list, change->name) == argument)
+            return true;
+    }
+    return false;
+}
+
+bool arguments_share(const ArgumentList *list, const ArgumentChange *change, TemplateValue *values)
 {
     const NodeSite *site = list->site;
     Rewrite *rewrite = site->pass->rewrite;
+    bool builds_layer = list->call != site_first(site)->ast;
     for (size_t i = 0; i < change->value->placeholders.count; i++) {
         const AstNode *origin = values[i].origin;
         if (!origin || origin == passed_for(list, change->name))
             continue;
-        if (expression_is_inert(origin)) {
-            /* As text, since another change may replace the argument. */
-            values[i].code = code_literal(
-                rewrite->arena,
-                str_copy(rewrite->arena, source_slice(site->unit->file, origin->span)));
-        } else if (!hoist_expression(unit_hoister(rewrite, site->unit), origin, NULL)) {
+        if (builds_layer ? expression_is_repeatable(origin) : expression_is_inert(origin)) {
+            /* As text, since a quotation would show what another change makes of it. */
+            Code *copy = code_format(rewrite->arena, "%.*s",
+                                     STR_ARG(source_slice(site->unit->file, origin->span)));
+            copy->precedence = precedence_of(site->unit->file, origin);
+            values[i].code = copy;
+        } else if (is_changed(list, origin) || values[i].origin == list->call ||
+                   !hoist_expression(unit_hoister(rewrite, site->unit), origin, NULL)) {
             return site_decline(site, site_first(site), "an argument would be evaluated twice");
         }
         values[i].origin = NULL;
@@ -269,7 +279,7 @@ bool set_args_site(const NodeSite *site)
         TemplateValue **bound = &values[change - pass->rule->changes.items];
         if (change->value &&
             (!(*bound = values_bind(&(Binding){.site = site, .place = node}, change->value)) ||
-             !share_operands(&list, change, *bound)))
+             !arguments_share(&list, change, *bound)))
             return false;
     }
     arguments_set(&list, values);

@@ -10,8 +10,11 @@ typedef struct {
     const ApiSignature *signature; /* empty if it is not known */
 } ArgumentList;
 
-/* `values` has an item for each of the rule's changes. False after a diagnostic. */
+/* These two return false after a diagnostic. */
 bool arguments_check(const ArgumentList *list);
+/* Lets one change's template read other arguments, which stay in the call or change too. */
+bool arguments_share(const ArgumentList *list, const ArgumentChange *change, TemplateValue *values);
+/* `values` has an item for each of the rule's changes. */
 void arguments_set(const ArgumentList *list, TemplateValue *const *values);
 bool arguments_are_set(const ArgumentList *list);
 

@@ -155,6 +155,12 @@ static const char *spell(const Expansion *expansion, const TemplateName *name)
     const ApiSymbol *symbol = api_lookup_relative(rewrite->framework, str_from(id));
     if (symbol && symbol->kind == API_CLASS && !scope_lookup(scope, id) && !names_is_builtin(id))
         return names_spell(rewrite, expansion->unit, expansion->at, symbol->name);
+    const Variable *variable = scope_lookup(scope, id);
+    const AstNode *parent = name->node->parent;
+    if (variable && variable->scope->kind != SCOPE_MODULE && names_is_builtin(id) && parent &&
+        parent->kind == AST_CALL && parent->call.func == name->node)
+        return names_spell(rewrite, expansion->unit, expansion->at,
+                           string_format(rewrite->arena, "builtins.%s", id));
     warn_if_undefined(expansion, name->node);
     return id;
 }
@@ -267,7 +273,9 @@ static Code *write_with_lambdas(Expansion *expansion, AstVec origins)
     qsort((void *)origins.items, origins.count, sizeof *origins.items, compare_origins);
     Name *names = ARENA_ARRAY(rewrite->arena, Name, origins.count);
     for (size_t i = 0; i < origins.count; i++) {
-        names[i] = names_fresh_variable(rewrite, expansion->unit, expansion->at, "value");
+        do
+            names[i] = names_fresh_variable(rewrite, expansion->unit, expansion->at, "value");
+        while (text_mentions(expansion->template->text, names[i]));
         if (origins.items[i] == expansion->at)
             expansion->at_variable = names[i];
     }

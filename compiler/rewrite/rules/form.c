@@ -133,13 +133,11 @@ static bool same_fields(const AstNode *pattern, const AstNode *node)
     }
 }
 
-/* What write_with_lambdas binds: the body of `(lambda value: body)(operand)`. */
-static const AstNode *inside_lambdas(const AstNode *node)
+/* `(lambda value: body)(operand)`, which a template becomes where no temporary can stand. */
+static bool applies_lambda(const AstNode *node)
 {
-    while (node->kind == AST_CALL && node->call.func->kind == AST_LAMBDA &&
-           node->call.args.count == 1)
-        node = node->call.func->lambda.body;
-    return node;
+    return node->kind == AST_CALL && node->call.func->kind == AST_LAMBDA &&
+           node->call.args.count == 1;
 }
 
 /* The operand that a parameter of such a lambda stands for; else `node`. */
@@ -148,8 +146,7 @@ static const AstNode *lambda_operand(const Scopes *scopes, const AstNode *node)
     const Variable *variable = node->kind == AST_NAME ? scopes_variable(scopes, node) : NULL;
     const AstNode *lambda = variable ? variable->scope->node : NULL;
     const AstNode *call = lambda && lambda->kind == AST_LAMBDA ? lambda->parent : NULL;
-    bool is_applied =
-        call && call->kind == AST_CALL && call->call.func == lambda && call->call.args.count == 1;
+    bool is_applied = call && applies_lambda(call) && call->call.func == lambda;
     return is_applied ? call->call.args.items[0] : node;
 }
 
@@ -185,8 +182,10 @@ bool template_find_form(Rewrite *rewrite, Unit *unit, const Template *template,
         .found = ARENA_ARRAY(rewrite->arena, const AstNode *, template->placeholders.count + 1)};
     Comparison comparison = {rewrite, unit, template, form};
     const AstNode *pattern = template->tree->root;
-    if (inside_lambdas(pattern) == pattern)
-        expression = inside_lambdas(expression);
+    while (applies_lambda(expression) && !applies_lambda(pattern)) {
+        VEC_PUSH(rewrite->arena, &form->parts, expression);
+        expression = expression->call.func->lambda.body;
+    }
     return same(&comparison, pattern, expression);
 }
 
