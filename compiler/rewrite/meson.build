@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'detect.c',
   'messages.c',
   'options.c',
   'pass.c',

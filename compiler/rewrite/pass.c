@@ -131,8 +131,9 @@ Resolution *rewrite_resolution(Rewrite *rewrite)
     ResolveSource *sources = ARENA_ARRAY(rewrite->arena, ResolveSource, rewrite->unit_count);
     for (size_t i = 0; i < rewrite->unit_count; i++) {
         Unit *unit = &rewrite->units[i];
-        sources[i] =
-            (ResolveSource){.tree = unit_tree(rewrite, unit), .scopes = unit_scopes(rewrite, unit)};
+        sources[i] = (ResolveSource){.tree = unit_tree(rewrite, unit),
+                                     .scopes = unit_scopes(rewrite, unit),
+                                     .framework = unit->framework};
     }
     rewrite->resolution = resolve_program(rewrite->comp, sources, rewrite->unit_count);
     return rewrite->resolution;

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/rewrite.h"
+#include "compiler/rewrite/detect.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/reply.h"
 #include "compiler/rewrite/rules/apply.h"

@@ -66,6 +66,8 @@ MALFORMED = [
     (call("nn.functional.gleu($0)"), ["gleu", "nn.functional."]),
     ({"match": {"type": "nn.RelU"}, "erase": True}, ["nn.RelU", "`nn.ReLU`"]),
     ({"match": RELU, "replace": {"layer": "nn.Gelu()"}}, ["nn.Gelu", "`nn.GELU`"]),
+    ({"match": {"type": "nn.*"}, "erase": True}, ["nn.*", "names no class"]),
+    ({"match": {"type": "torch.nn"}, "erase": True}, ["names no class"]),
     ({"match": {"type": "operator.ad"}, "erase": True}, ["`operator.add`"]),
     ({"match": {"type": "nn.Conv2d", "args": {"kernel": 3}}, "erase": True}, ["kernel_size"]),
     ({**FINE, "imports": ["quant"]}, ["not one import"]),
@@ -129,6 +131,8 @@ def test_likely_slips_warn(graftd):
     rules = [{"match": {"type": "ReLU"}, "erase": True}, call("swish($0)")]
     assert codes(graftd.rewrite(SOURCE, rules=rules)) == ["undefined-name", "unseen-type"]
     graftd.rewrite(SOURCE, rules=rules, strict=True, status=422)
+    (warning,) = graftd.rewrite(SOURCE, rules=[call("$0", {"type": ".reshpe"})])["diagnostics"]
+    assert "`.reshape`" in warning["message"]
 
 
 def test_unknown_framework_and_context(graftd):

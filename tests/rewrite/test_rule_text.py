@@ -213,3 +213,31 @@ def test_tokens_do_not_run_together(graftd):
 def test_a_dollar_in_a_string_is_text(graftd):
     rule = {"match": {"kind": "Output"}, "insert_before": {"call": "($0, '$1 %s', '#')"}}
     assert "return (x, '$1 %s', '#')" in edited(graftd, "def forward(x):\n    return x\n", rule)
+
+
+@pytest.mark.parametrize(
+    ("base", "entry", "module"), [("Module", "forward", "F"), ("Cell", "construct", "ops")]
+)
+def test_a_class_without_its_imports(graftd, base, entry, module):
+    source = (
+        f"    class Net(nn.{base}):\n"
+        "        def __init__(self):\n"
+        "            super().__init__()\n"
+        "            self.act = nn.ReLU()\n\n"
+        f"        def {entry}(self, x):\n"
+        f"            return {module}.relu(self.act(x))\n"
+    )
+    reply = rewritten(
+        graftd,
+        source,
+        {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}},
+        {"match": {"type": f"{module}.relu"}, "replace": {"call": f"{module}.gelu($0)"}},
+    )
+    assert reply["code"] == source.replace("ReLU", "GELU").replace("relu", "gelu")
+
+
+def test_an_import_admits_a_name_that_the_tables_lack(graftd):
+    rule = {"match": {"kind": "Output"}, "insert_before": {"call": "torch.future.f($0)"}}
+    source = "import torch\ndef forward(x):\n    return x\n"
+    assert "imports" in graftd.rewrite(source, rules=[rule], status=400)["diagnostics"][0]["hint"]
+    assert "torch.future.f(x)" in edited(graftd, source, {**rule, "imports": "import torch.future"})

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/edit/names.h"
 #include "compiler/rewrite/edit/layout.h"
+#include "compiler/rewrite/frameworks/customs.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include <string.h>
 
@@ -61,23 +62,12 @@ static Additions *additions_of(Rewrite *rewrite, Unit *unit)
 
 const char *names_in_framework(Rewrite *rewrite, const char *name)
 {
-    const Framework *framework = rewrite->framework;
-    const char *first = dotted_first(rewrite->arena, name);
-    const char *rest = name + strlen(first);
     if (framework_owning(str_from(name)))
         return name;
-    if (!*rest || !framework->root)
-        return NULL;
-    if (framework == &framework_torch && string_equal(first, "F"))
-        return string_format(rewrite->arena, "torch.nn.functional%s", rest);
-    if (framework == &framework_mindspore && string_equal(first, "ms"))
-        return string_format(rewrite->arena, "mindspore%s", rest);
-    const char *package = string_format(rewrite->arena, "%s.%s", framework->name, first);
-    for (size_t i = 0; i < COUNT_OF(customs); i++) {
-        if (string_equal(customs[i].package, package))
-            return string_format(rewrite->arena, "%s%s", package, rest);
-    }
-    return NULL;
+    const char *first = dotted_first(rewrite->arena, name);
+    const char *rest = name + strlen(first);
+    const ApiSymbol *module = *rest ? customary_module(rewrite->framework, first) : NULL;
+    return module ? string_format(rewrite->arena, "%s%s", module->name, rest) : NULL;
 }
 
 const char *names_canonical(Rewrite *rewrite, const char *qualified)
@@ -227,6 +217,21 @@ static void offer_definition(const Spelling *spelling, Choice *best)
         *best = (Choice){name, inside + strlen(name)};
 }
 
+/* A class that is sent without its imports uses `nn` and the like, and needs none added. */
+static void offer_unimported(const Spelling *spelling, Choice *best)
+{
+    BindingVec bindings = {0};
+    MAP_EACH (entry, &scopes_module(spelling->unit->scopes)->variables) {
+        const Variable *variable = entry->value;
+        const ApiSymbol *module = customary_module(spelling->unit->framework, variable->name);
+        if (module && variable->definitions.count == 0)
+            VEC_PUSH(
+                spelling->rewrite->arena, &bindings,
+                (Binding){variable->name, module->name, module->name, module->name, NULL, NULL});
+    }
+    offer_bindings(spelling, &bindings, best);
+}
+
 static bool is_taken(const Spelling *spelling, Name name)
 {
     VEC_EACH (const Binding, binding, &spelling->unit->additions->bindings) {
@@ -356,6 +361,8 @@ const char *names_spell_imported(Rewrite *rewrite, Unit *unit, const AstNode *at
     offer_bindings(&spelling, &unit->additions->bindings, &best);
     if (!best.name)
         offer_definition(&spelling, &best);
+    if (!best.name)
+        offer_unimported(&spelling, &best);
     if (!best.name && import)
         spelling.module = import->module;
     if (!best.name)

@@ -1,4 +1,4 @@
-compiler_sources += files('framework.c')
+compiler_sources += files('customs.c', 'framework.c')
 compiler_sources += custom_target(
   'framework_tables',
   input: ['compile_tables.py', 'torch.tsv', 'mindspore.tsv'],

@@ -1,5 +1,6 @@
 /* The submitted files as Python's modules, and imports between them. A module runs when it is first
  * imported, after its package, as in Python. */
+#include "compiler/rewrite/frameworks/customs.h"
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
 
@@ -67,6 +68,7 @@ void modules_register(Interpreter *in, const ResolveSource *sources, size_t coun
         module->view.file = tree->file;
         module->view.tree = tree;
         module->view.scopes = sources[i].scopes;
+        module->view.framework = sources[i].framework;
         module->notes = ARENA_ARRAY(in->arena, void *, tree->node_count);
         module->flags = ARENA_ARRAY(in->arena, uint8_t, tree->node_count);
         map_put_pointer(in->arena, &in->modules_by_file, tree->file, module);
@@ -225,6 +227,9 @@ Value module_fallback(Interpreter *in, ModuleInfo *module, Name name)
         return value_of(builtin);
     if (name == in->names.dunder_name)
         return in->text;
+    const ApiSymbol *customary = customary_module(module->view.framework, name);
+    if (customary)
+        return value_of(foreign_symbol(in, customary));
     for (size_t i = module->stars.count; i > 0; i--) {
         const Atom *star = module->stars.items[i - 1];
         if (star->kind == ATOM_FOREIGN && !star->symbol)

@@ -114,6 +114,7 @@ struct Module {
     const SourceFile *file; /* these three are NULL for such a folder */
     const AstTree *tree;
     const Scopes *scopes;
+    const Framework *framework; /* see ResolveSource */
     ClassVec classes; /* nested ones too, in source order */
 };
 
@@ -338,6 +339,7 @@ struct Resolution {
 typedef struct {
     const AstTree *tree;
     const Scopes *scopes;
+    const Framework *framework; /* whose `nn` it means if it never imports one; or NULL */
 } ResolveSource;
 
 /* Reports no diagnostics: whether a gap matters depends on the rule. */

@@ -15,43 +15,6 @@ typedef struct {
 
 typedef VEC(Reading) ReadingVec;
 
-static const Framework *imported_framework(const AstTree *tree)
-{
-    for (const AstNode *node = tree->root; node;
-         node = ast_is_expression(node) ? ast_skip(node, tree->root) : ast_next(node, tree->root)) {
-        if (node->kind != AST_ALIAS || node->parent->import.level > 0)
-            continue;
-        Name module =
-            node->parent->kind == AST_IMPORT ? node->alias.name : node->parent->import.module;
-        const Framework *framework = framework_owning(str_from(module));
-        if (framework)
-            return framework;
-    }
-    return NULL;
-}
-
-void frameworks_detect(Rewrite *rewrite)
-{
-    size_t torch = 0;
-    size_t mindspore = 0;
-    for (size_t i = 0; i < rewrite->unit_count && !rewrite->options.framework; i++) {
-        Unit *unit = &rewrite->units[i];
-        unit->framework = imported_framework(unit->tree);
-        torch += unit->framework == &framework_torch;
-        mindspore += unit->framework == &framework_mindspore;
-    }
-    if (rewrite->options.framework)
-        rewrite->framework = framework_named(rewrite->options.framework);
-    else if (torch + mindspore == 0)
-        rewrite->framework = &framework_python;
-    else
-        rewrite->framework = torch > mindspore ? &framework_torch : &framework_mindspore;
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        if (!rewrite->units[i].framework)
-            rewrite->units[i].framework = rewrite->framework;
-    }
-}
-
 static void add_reading(Rewrite *rewrite, ReadingVec *readings, const Framework *framework)
 {
     VEC_EACH (const Reading, reading, readings) {

@@ -6,8 +6,6 @@
 #define COMPILER_REWRITE_RULES_APPLY_H
 #include "compiler/rewrite/pass.h"
 
-/* Sets each unit's framework, and the rewrite's. The units must be parsed. */
-void frameworks_detect(Rewrite *rewrite);
 /* Leaves the sites in the rewrite's rules. False if an error makes the text useless. */
 bool rules_apply(Rewrite *rewrite);
 #endif

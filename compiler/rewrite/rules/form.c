@@ -159,6 +159,14 @@ static bool same(Comparison *comparison, const AstNode *pattern, const AstNode *
     const TemplateName *name = template_name_at(comparison->template, pattern);
     if (name && name->qualified)
         return same_name(comparison, name, node);
+    if (name && names_is_builtin(pattern->name.id) &&
+        same_name(comparison,
+                  &(TemplateName){
+                      pattern,
+                      string_format(comparison->rewrite->arena, "builtins.%s", pattern->name.id),
+                      NULL},
+                  node))
+        return true;
     if (pattern->kind != AST_NAME && pattern->kind != AST_CONSTANT)
         node = through_temporaries(scopes, node);
     if (pattern->kind != node->kind || !same_fields(pattern, node))

@@ -1,4 +1,5 @@
 /* What a match's keys mean, apart from any site. */
+#include "compiler/rewrite/edit/layout.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
@@ -77,12 +78,24 @@ static void check_operator(Rewrite *rewrite, const char *type, const char *where
             rule_suggestion(rewrite, string_format(rewrite->arena, "operator.%s", nearest.best)));
 }
 
+static bool is_dotted_name(const char *name)
+{
+    for (const char *at = name; *at; at++) {
+        if (*at == '.' ? at == name || at[-1] == '.' || !at[1] : !text_is_word_byte(*at))
+            return false;
+    }
+    return *name;
+}
+
 static void check_type(Rewrite *rewrite, const char *type, const char *where)
 {
     const char *qualified = names_in_framework(rewrite, type);
-    if (dotted_starts_with(type, "operator"))
+    const ApiSymbol *symbol = qualified ? api_lookup(str_from(qualified)) : NULL;
+    if (!is_dotted_name(type + (*type == '.')) || (symbol && symbol->kind == API_MODULE))
+        rule_report(rewrite, RULE_NOT_A_TYPE, NULL, (Span){0}, where, type);
+    else if (dotted_starts_with(type, "operator"))
         check_operator(rewrite, type, where);
-    else if (qualified && !api_lookup(str_from(qualified)))
+    else if (qualified && !symbol)
         template_report_unknown_name(rewrite, where, type, qualified);
 }
 
@@ -185,8 +198,28 @@ static void warn_if_misplaced(Rewrite *rewrite, const char *written, const char 
                     rule_suggestion(rewrite, nearest));
 }
 
+/* Any value may have any method, so only a near miss of a tensor's is worth a word. */
+static void warn_if_misspelt(Rewrite *rewrite, const char *method, const char *where)
+{
+    Nearest one_slip = {.wanted = "a"};
+    nearest_offer(&one_slip, "b");
+    const ApiSymbol *tensor = rewrite->framework->tensor;
+    Nearest nearest = {.wanted = method + 1};
+    for (size_t i = 0; tensor && i < tensor->member_count; i++)
+        nearest_offer(&nearest, tensor->members[i].name);
+    bool is_near = nearest.best && nearest.distance <= one_slip.distance &&
+                   !string_equal(nearest.best, method + 1);
+    for (size_t i = 0; is_near && i < rewrite->unit_count; i++)
+        is_near = !strstr(rewrite->units[i].sent->text.data, method);
+    if (is_near)
+        rule_report(rewrite, RULE_UNSEEN_TYPE, NULL, (Span){0}, where, method,
+                    rule_suggestion(rewrite, string_format(rewrite->arena, ".%s", nearest.best)));
+}
+
 static void bind_type(Rewrite *rewrite, Match *match, const char *written, const char *where)
 {
+    if (*written == '.')
+        warn_if_misspelt(rewrite, written, where);
     if (*written == '.' || dotted_starts_with(written, "operator")) {
         add_type(rewrite, match, written);
         return;

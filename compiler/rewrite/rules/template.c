@@ -110,15 +110,15 @@ static bool binds(const AstNode *root, Name name)
     return false;
 }
 
-void template_report_unknown_name(Rewrite *rewrite, const char *where, const char *written,
-                                  const char *qualified)
+Diagnostic *template_report_unknown_name(Rewrite *rewrite, const char *where, const char *written,
+                                         const char *qualified)
 {
     const Framework *framework = framework_owning(str_from(qualified));
     bool is_relative = str_ends_with(str_from(qualified), written);
     const char *nearest = api_nearest(rewrite->arena, framework, is_relative ? written : qualified);
-    rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, where,
-                string_format(rewrite->arena, "%s %s", framework->name, framework->version),
-                written, rule_suggestion(rewrite, nearest));
+    return rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, where,
+                       string_format(rewrite->arena, "%s %s", framework->name, framework->version),
+                       written, rule_suggestion(rewrite, nearest));
 }
 
 /* Extends a framework name over the attributes that the tables know, and checks the next one. */
@@ -133,9 +133,11 @@ static void follow_framework_name(Rewrite *rewrite, const Template *template, Te
             string_format(rewrite->arena, "%s.%s", name->qualified, name->node->attribute.attr);
         symbol = api_member(symbol, str_from(name->node->attribute.attr));
         if (!symbol && is_listed && !name->import)
-            template_report_unknown_name(rewrite, template->where,
-                                         ast_dotted_name(rewrite->arena, name->node),
-                                         name->qualified);
+            diag_hint(rewrite->comp,
+                      template_report_unknown_name(rewrite, template->where,
+                                                   ast_dotted_name(rewrite->arena, name->node),
+                                                   name->qualified),
+                      "if your release has it, add its import to the rule's `imports`");
     }
 }
 

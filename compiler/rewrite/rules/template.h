@@ -92,8 +92,8 @@ const Placeholder *template_placeholder_at(const Template *template, const AstNo
 const char *template_callee(const Template *template);
 
 /* Reports that a framework lacks `qualified`, which a rule spells as `written`. */
-void template_report_unknown_name(Rewrite *rewrite, const char *where, const char *written,
-                                  const char *qualified);
+Diagnostic *template_report_unknown_name(Rewrite *rewrite, const char *where, const char *written,
+                                         const char *qualified);
 /* Reports that a site has nothing behind a placeholder. `nearest` is a valid one, or NULL. */
 void template_report_unbound(Rewrite *rewrite, const Unit *unit, Span site,
                              const Placeholder *placeholder, const char *nearest);
