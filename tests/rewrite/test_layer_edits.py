@@ -70,7 +70,9 @@ def test_adapter_is_defined_once_under_a_free_name(rewrite):
 
 
 def test_factory_in_a_class_body_is_not_bound(rewrite):
-    source = network("self.body = self.act(True)").replace("    def __i", "    act = nn.ReLU\n    def __i")
+    source = network("self.body = self.act(True)").replace(
+        "    def __i", "    act = nn.ReLU\n    def __i"
+    )
     assert "act = staticmethod(gelu_for_relu)" in rewrite(source, GELU)[0]
 
 
@@ -113,8 +115,16 @@ def test_set_args_binds_where_the_class_is_named(rewrite):
 
 
 def test_args_match_however_they_are_passed(graftd):
-    built = ["3, 4, 3", "3, 4, kernel_size=K", "3, 4, **{'kernel_size': 3}", "3, 4, 1", "3, 4, 3, 2"]
-    source = network("\n".join(f"self.c{i} = nn.Conv2d({a})" for i, a in enumerate(built)), before="K = 3\n")
+    built = [
+        "3, 4, 3",
+        "3, 4, kernel_size=K",
+        "3, 4, **{'kernel_size': 3}",
+        "3, 4, 1",
+        "3, 4, 3, 2",
+    ]
+    source = network(
+        "\n".join(f"self.c{i} = nn.Conv2d({a})" for i, a in enumerate(built)), before="K = 3\n"
+    )
     match = {"type": "nn.Conv2d", "args": {"kernel_size": 3, "stride": 1}}
     reply = graftd.rewrite(source, rules=[rule(match, forbid="no")], status=422)
     assert [d["line"] for d in reply["diagnostics"]] == [11, 12, 13]
@@ -139,7 +149,9 @@ def test_one_call_of_a_helper_is_edited(rewrite):
 
 def test_file_is_where_the_class_is_named(rewrite):
     files = {
-        "a.py": network("self.body = nn.Sequential(B(nn.ReLU), B())", before="from b import Net as B\n"),
+        "a.py": network(
+            "self.body = nn.Sequential(B(nn.ReLU), B())", before="from b import Net as B\n"
+        ),
         "b.py": network("self.body = act()", takes=", act=nn.ReLU"),
     }
     lines, _ = rewrite(files, {**GELU, "match": {"type": "nn.ReLU", "file": "a.py"}})
@@ -147,14 +159,45 @@ def test_file_is_where_the_class_is_named(rewrite):
 
 
 def test_erased_attribute_goes_with_its_calls(graftd):
-    source = network("self.drop = nn.Dropout()\nself.body = nn.ReLU()", "x = self.drop(x)\nreturn self.body(x)")
+    source = network(
+        "self.drop = nn.Dropout()\nself.body = nn.ReLU()", "x = self.drop(x)\nreturn self.body(x)"
+    )
     reply = graftd.rewrite(source, rules=[rule({"attr": "drop"}, erase=True)])
     assert reply["code"] == network("self.body = nn.ReLU()")
 
 
+@pytest.mark.parametrize(
+    ("forward", "after"),
+    [
+        ("return list(map(self.body[0], x))", ""),
+        ("return library.run(self.body, self.body[0](x))", ""),
+        ("return self.last(x)", "def features(model, x):\n    return model.last(x)\n"),
+    ],
+)
+def test_calls_out_of_sight_put_the_edit_on_the_layer(rewrite, forward, after):
+    holder = "self.last = nn.ReLU()" if after else "self.body = nn.ModuleList([nn.ReLU()])"
+    source = network(holder, forward, before="import library\n") + after
+    lines, _ = rewrite(source, rule("nn.ReLU", insert_after={"call": "$0 * 2"}))
+    assert lines[-1] == holder.replace("nn.ReLU()", "with_mul_after(nn.ReLU())")
+    lines, _ = rewrite(source, rule("nn.ReLU", erase=True))
+    assert lines == [holder.replace("ReLU", "Identity")]
+
+
+@pytest.mark.parametrize("test", ["isinstance(act, type)", "act.__name__", "act != nn.Identity"])
+def test_class_that_is_inspected_stays_for_the_inspection(rewrite, test):
+    source = network(f"self.kind = {test}\nself.body = act(True)", takes=", act=nn.ReLU")
+    assert rewrite(source, GELU) == (["self.body = nn.GELU() if act is nn.ReLU else act(True)"], [])
+
+
 def test_new_layers_follow_theirs_under_the_given_name(rewrite):
-    source = network("self.a = nn.Linear(3, 4)\nself.b = nn.Linear(4, w)", "return self.b(self.a(x))", takes=", w")
-    norm = rule("nn.Linear", insert_after={"layer": "nn.LayerNorm($layer.out_features)", "name": "n"})
+    source = network(
+        "self.a = nn.Linear(3, 4)\nself.b = nn.Linear(4, w)",
+        "return self.b(self.a(x))",
+        takes=", w",
+    )
+    norm = rule(
+        "nn.Linear", insert_after={"layer": "nn.LayerNorm($layer.out_features)", "name": "n"}
+    )
     assert rewrite(source, norm) == (
         [
             "self.n = nn.LayerNorm(4)",
@@ -191,7 +234,8 @@ def test_layers_inside_the_new_layer_are_not_edited(rewrite):
             "self.body = nn.Sequential(Fused(4 * 2, 1e-05), nn.Identity(), conv(8, 5), nn.ReLU())",
         ),
         (
-            "layers = []\nfor w in widths:\n    layers += [nn.Conv2d(3, w, 1), nn.BatchNorm2d(w, 0.1)]\n"
+            "layers = []\nfor w in widths:\n"
+            "    layers += [nn.Conv2d(3, w, 1), nn.BatchNorm2d(w, 0.1)]\n"
             "self.body = nn.Sequential(*layers)",
             "layers += [Fused(w, 0.1), nn.Identity()]",
         ),
@@ -218,7 +262,11 @@ LEFT_ALONE = {
         rule({"type": "nn.Conv2d", "args": {"kernel_size": 3}}, erase=True),
         "undecided-match",
     ),
-    "computed class": (network("self.body = getattr(nn, k)()", takes=", k"), GELU, "undecided-match"),
+    "computed class": (
+        network("self.body = getattr(nn, k)()", takes=", k"),
+        GELU,
+        "undecided-match",
+    ),
     "computed attribute": (
         network("setattr(self, k, nn.ReLU())", takes=", k"),
         {**GELU, "match": {"type": "nn.ReLU", "attr": "act"}},
@@ -281,11 +329,23 @@ def test_other_activation_names_do_not_warn(rewrite):
 @pytest.mark.parametrize(
     ("built", "edit", "codes"),
     [
-        ("nn.ReLU(True)", rule("nn.ReLU", replace={"layer": "nn.LeakyReLU($args)"}), ["argument-misfits"]),
+        (
+            "nn.ReLU(True)",
+            rule("nn.ReLU", replace={"layer": "nn.LeakyReLU($args)"}),
+            ["argument-misfits"],
+        ),
         ("nn.ReLU()", rule("nn.ReLU", replace={"layer": "nn.PReLU()"}), ["checkpoint-keys-change"]),
-        ("nn.Linear(1, 1)", rule("nn.Linear", set_args={"bias": "False"}), ["checkpoint-keys-change"]),
+        (
+            "nn.Linear(1, 1)",
+            rule("nn.Linear", set_args={"bias": "False"}),
+            ["checkpoint-keys-change"],
+        ),
         ("nn.Linear(1, 1)", rule("nn.Linear", set_args={"bias": "True"}), []),
-        ("nn.Linear(1, 1)", rule("nn.Linear", replace={"layer": "nn.Linear(1, 1, dtype=None)"}), []),
+        (
+            "nn.Linear(1, 1)",
+            rule("nn.Linear", replace={"layer": "nn.Linear(1, 1, dtype=None)"}),
+            [],
+        ),
         ("nn.LSTM(1, 1)", rule("nn.LSTM", insert_before={"call": "$0 * 2"}), ["not-scriptable"]),
     ],
 )

@@ -9,7 +9,8 @@
 #include "compiler/rewrite/layers/holding.h"
 
 enum {
-    MAX_ROUNDS = 32,
+    MAX_ROUNDS =
+        32, /* of spreading exclusions, before all layers are edited where they are built */
 };
 
 typedef struct {
@@ -46,9 +47,22 @@ static void find_walks(Plan *plan)
     }
 }
 
+static bool is_handed_on(const Construction *container)
+{
+    VEC_EACH (Use, use, &container->uses) {
+        if (use->kind == USE_ESCAPE)
+            return true;
+    }
+    return false;
+}
+
 static bool is_run_by_holder(const Plan *plan, const Placement *placement)
 {
     const Class *cls = placement->holder->cls;
+    if (placement->kind == PLACED_IN_CONTAINER
+            ? is_handed_on(placement->holder)
+            : attribute_has_blind_use(plan->pass, placement->name, true))
+        return true;
     return placement->kind == PLACED_IN_LAYER || map_get_pointer(&plan->walked_classes, cls) ||
            cls->has_unknown_base || !cls->framework_base ||
            cls->framework_base->traits & API_SEQUENTIAL ||
@@ -188,14 +202,17 @@ static bool exclude_at_shared_sites(Plan *plan, const Map *sites)
     return changed;
 }
 
-static bool has_unusual_call(const Construction *built)
+/* An Identity refuses all but one input. A layer that is read is not erased at all. */
+static bool needs_calls_erased(const Construction *built)
 {
+    bool has_unusual_call = false;
     VEC_EACH (Use, use, &built->uses) {
-        if (use->kind == USE_CALL &&
-            (use->at.node->call.args.count != 1 || use->at.node->call.keywords.count))
-            return true;
+        if (use->kind == USE_READ)
+            return false;
+        has_unusual_call |= use->kind == USE_CALL && (use->at.node->call.args.count != 1 ||
+                                                      use->at.node->call.keywords.count);
     }
-    return false;
+    return has_unusual_call;
 }
 
 static bool leaves_layer_unused(const Rule *rule)
@@ -204,7 +221,7 @@ static bool leaves_layer_unused(const Rule *rule)
                                                    template_count(rule->call, PLACEHOLDER_CALLEE)));
 }
 
-static void choose(Plan *plan)
+static void exclude_out_of_sight(Plan *plan)
 {
     LayerPass *pass = plan->pass;
     VEC_EACH (Layer *, layer, &pass->layers) {
@@ -215,9 +232,15 @@ static void choose(Plan *plan)
         else
             add_to_holding(plan, *layer);
     }
+}
+
+static void exclude_by_holding(Plan *plan)
+{
+    LayerPass *pass = plan->pass;
     MAP_EACH (entry, &plan->holdings) {
         Anchor *anchor = entry->value;
-        anchor->can_go = leaves_layer_unused(pass->rule) && holding_can_remove(pass, anchor);
+        anchor->can_go = leaves_layer_unused(pass->rule) && anchor_is_exclusive(pass, anchor) &&
+                         holding_can_remove(pass, anchor);
         if (pass->rule->layer && !holding_can_add(pass, anchor))
             entry->value = NULL;
     }
@@ -228,15 +251,22 @@ static void choose(Plan *plan)
         const Anchor *holding = holding_of(plan, built);
         /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
         bool prefers_identity = pass->rule->action == ACTION_ERASE &&
-                                !(holding && holding->can_go) && !has_unusual_call(built);
+                                !(holding && holding->can_go) && !needs_calls_erased(built);
         if (prefers_identity || (pass->rule->layer && !holding))
             exclude(plan, *layer);
     }
+}
+
+static void spread_exclusions(Plan *plan)
+{
+    LayerPass *pass = plan->pass;
     Map sites = layers_group(pass, site_of);
     size_t rounds = 0;
-    while (exclude_at_shared_sites(plan, &sites) | exclude_at_shared_calls(plan)) {
-        for (size_t i = 0; ++rounds > MAX_ROUNDS && i < pass->layers.count; i++)
-            exclude(plan, pass->layers.items[i]);
+    while (exclude_at_shared_sites(plan, &sites) || exclude_at_shared_calls(plan)) {
+        if (++rounds < MAX_ROUNDS)
+            continue;
+        VEC_EACH (Layer *, layer, &pass->layers)
+            exclude(plan, *layer);
     }
 }
 
@@ -288,7 +318,9 @@ void edit_at_calls(LayerPass *pass)
         return;
     Plan plan = {pass};
     find_walks(&plan);
-    choose(&plan);
+    exclude_out_of_sight(&plan);
+    exclude_by_holding(&plan);
+    spread_exclusions(&plan);
     VEC_EACH (Layer *, layer, &pass->layers) {
         if (is_candidate(&plan, *layer))
             carry_out(&plan, *layer);

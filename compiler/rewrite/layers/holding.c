@@ -21,6 +21,58 @@ const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t
     return NULL;
 }
 
+typedef struct {
+    VEC(Origin) reads;
+    bool is_judged;
+    bool is_read_blindly;
+    bool is_called_blindly;
+} Outside;
+
+static void index_outside_reads(LayerPass *pass)
+{
+    map_put_pointer(pass->arena, &pass->outside_reads, pass, pass);
+    VEC_EACH (const Module *const, module, &pass->resolution->modules) {
+        const AstNode *root = (*module)->tree ? (*module)->tree->root : NULL;
+        for (const AstNode *node = root; node; node = ast_next(node, root)) {
+            if (node->kind != AST_ATTRIBUTE || node->context != CONTEXT_LOAD ||
+                ast_is_name(node->attribute.value, "self"))
+                continue;
+            Outside *outside = map_get_pointer(&pass->outside_reads, node->attribute.attr);
+            if (!outside) {
+                outside = ARENA_NEW(pass->arena, Outside);
+                map_put_pointer(pass->arena, &pass->outside_reads, node->attribute.attr, outside);
+            }
+            VEC_PUSH(pass->arena, &outside->reads, (Origin){*module, node});
+        }
+    }
+}
+
+static void judge_read(const LayerPass *pass, Outside *outside, Origin read)
+{
+    const AstNode *call = read.node->parent;
+    if (call->kind != AST_CALL || call->call.func != read.node) {
+        outside->is_read_blindly |= !resolve_name(pass->resolution, read.module, read.node);
+        return;
+    }
+    if (api_tensor_method(pass->rewrite->framework, str_from(read.node->attribute.attr)))
+        return;
+    VALUE_EACH (callee, resolve_call(pass->resolution, read.module, call)->callees)
+        outside->is_called_blindly |= callee->kind == ATOM_UNKNOWN || callee->kind == ATOM_EXTERNAL;
+}
+
+bool attribute_has_blind_use(LayerPass *pass, Name name, bool as_callee)
+{
+    if (!pass->outside_reads.count)
+        index_outside_reads(pass);
+    Outside *outside = name ? map_get_pointer(&pass->outside_reads, name) : NULL;
+    if (!outside)
+        return false;
+    for (size_t i = 0; !outside->is_judged && i < outside->reads.count; i++)
+        judge_read(pass, outside, outside->reads.items[i]);
+    outside->is_judged = true;
+    return outside->is_called_blindly || (outside->is_read_blindly && !as_callee);
+}
+
 static const AstNode *target_of(const Construction *built)
 {
     return built->placements.items[0].at.node;
@@ -160,7 +212,7 @@ bool holding_can_remove(LayerPass *pass, const Anchor *anchor)
     size_t calls = count_calls(pass, anchor, name);
     if (!cls || !calls || !ast_is_function(target->parent->parent) ||
         count_mentions(pass, at.module->tree->root, name) ||
-        count_in_family(pass, cls, name) != calls + 1)
+        count_in_family(pass, cls, name) != calls + 1 || attribute_has_blind_use(pass, name, false))
         return false;
     for (const AstNode *argument = at.node->call.func->next_sibling; argument;
          argument = argument->next_sibling) {

@@ -7,6 +7,10 @@
  * it; else NULL. `depth` gets that call's, as an anchor. */
 const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth);
 
+/* Whether any file reads `.NAME` from an object that is not known, as `model.conv1` in a function
+ * that only unsubmitted code calls. With `as_callee`, only calls of it count. */
+bool attribute_has_blind_use(LayerPass *pass, Name name, bool as_callee);
+
 /* Whether the rule's `layer` can be built in a statement after the one that holds the anchor. */
 bool holding_can_add(LayerPass *pass, const Anchor *anchor);
 /* The attribute for that new layer: the same each time that it is asked for. */

@@ -58,6 +58,7 @@ void layers_apply(Rewrite *rewrite)
     LayerPass pass = {rewrite, rewrite->arena, rule, rewrite_resolution(rewrite)};
     if (rule->match.chain.count) {
         edit_chains(&pass);
+        warn_of_unreached(&pass, rule->match.chain.items[0]);
     } else {
         edit_layers(&pass);
         warn_of_unreached(&pass, &rule->match);

@@ -167,6 +167,21 @@ const Recipe *recipe_for_gap(LayerPass *pass, RecipeKey key)
     return recipe;
 }
 
+/* A test of a network's `children()` would meet the Sequential in place of the layer. */
+static bool is_ever_tested(LayerPass *pass, const Class *cls)
+{
+    bool *answer = map_get_pointer(&pass->tested_classes, cls);
+    if (answer)
+        return *answer;
+    answer = ARENA_NEW(pass->arena, bool);
+    map_put_pointer(pass->arena, &pass->tested_classes, cls, answer);
+    VEC_EACH (const Naming *, naming, &cls->namings) {
+        VEC_EACH (Use, use, &(*naming)->uses)
+            *answer |= use->kind == USE_TYPE_TEST || use->kind == USE_COMPARE;
+    }
+    return *answer;
+}
+
 /* A layer with no keys, which is only ever run by a Sequential, loses nothing by being wrapped. */
 static bool can_nest(const Construction *built)
 {
@@ -187,6 +202,7 @@ const Recipe *recipe_for_layers(LayerPass *pass, const Module *module, const Lay
                      .nests = rule_inserts(rule) && !rule->call};
     VEC_EACH (Layer *, layer, layers)
         key.nests &= can_nest((*layer)->built);
+    key.nests = key.nests && !is_ever_tested(pass, key.cls);
     bool adds_attribute = !key.nests && (rule_inserts(rule) || rule_calls_old_layer(rule));
     for (size_t i = 0; adds_attribute && i < layers->count; i++) {
         while (

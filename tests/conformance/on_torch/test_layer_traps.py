@@ -283,7 +283,9 @@ def test_fusing_changes_structure_and_says_that_weights_need_converting(exact):
         "self.body = nn.Sequential(nn.Linear(4, 6, bias=False), nn.BatchNorm1d(6), nn.Linear(6, 4))"
     )
     rule = {
-        "match": {"chain": [{"type": "nn.Linear", "as": "d"}, {"type": "nn.BatchNorm1d", "as": "n"}]},
+        "match": {
+            "chain": [{"type": "nn.Linear", "as": "d"}, {"type": "nn.BatchNorm1d", "as": "n"}]
+        },
         "replace": {"layer": "nn.Linear($d.in_features, $n.num_features)"},
     }
 

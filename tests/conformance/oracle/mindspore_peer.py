@@ -12,6 +12,11 @@ SUBCLASSES = True  # mindcv builds only its own subclass of Dropout
 tanh = ops.tanh
 REGISTRIES = ()
 
+# Idle threads spin, which costs several times the work itself on small inputs.
+mindspore.runtime.dispatch_threads_num(1)
+mindspore.device_context.cpu.op_tuning.threads_num(1)
+mindspore.runtime.launch_blocking()
+
 
 def tensor(*shape):
     values = numpy.random.default_rng(1).standard_normal(shape, numpy.float32)

@@ -1,12 +1,12 @@
 """The styles `flat` and `opt` on either framework."""
 
-from conformance.oracle.forms import ACTIONS, form_source, imported, spelled
-from support.flatness import FUNCTIONS, comments, crowded_statements, running_rewritten
-
 import ast
 import re
 import textwrap
 from pathlib import Path
+
+from conformance.oracle.forms import ACTIONS, form_source, imported, spelled
+from support.flatness import FUNCTIONS, comments, crowded_statements, running_rewritten
 
 
 def entry_of(peer):

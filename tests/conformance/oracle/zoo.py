@@ -50,7 +50,9 @@ class Rewritten:
         sys.modules.update(self.modules)
         self.modules = held
         for index, registry in enumerate(self.zoo.peer.REGISTRIES):
-            held = {key: registry.pop(key) for key in list(registry) if self.zoo.package in str(key)}
+            held = {
+                key: registry.pop(key) for key in list(registry) if self.zoo.package in str(key)
+            }
             registry.update(self.registered.get(index, {}))
             self.registered[index] = held
 
