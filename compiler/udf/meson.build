@@ -39,6 +39,7 @@ compiler_sources += files(
   'lower/lower.c',
   'lower/maths.c',
   'lower/methods.c',
+  'lower/mutations.c',
   'lower/operators.c',
   'lower/places.c',
   'lower/reductions.c',

@@ -61,13 +61,18 @@ static bool defines_init(const AstNode *class_def)
     return false;
 }
 
-static AstVec all_classes(const Program *program)
+/* Returns the classes, and notes the star imports. */
+static AstVec survey_module(Program *program)
 {
     AstVec classes = {0};
     const AstNode *root = program->tree->root;
     for (const AstNode *node = root; node;) {
         if (node->kind == AST_CLASS_DEF)
             VEC_PUSH(program->comp->arena, &classes, node);
+        if (node->kind == AST_ALIAS && string_equal(node->alias.name, "*"))
+            map_put(program->comp->arena, &program->star_imports,
+                    str_from(node->parent->import.level ? "." : node->parent->import.module),
+                    node->parent);
         node = ast_is_expression(node) ? ast_skip(node, root) : ast_next(node, root);
     }
     return classes;
@@ -239,7 +244,7 @@ bool program_find(Program *program, Compilation *comp, const SourceFile *file)
         .symbols = ARENA_ARRAY(comp->arena, const Symbol *, tree->node_count),
         .schema = json_object_get(comp->options, "schema"),
     };
-    AstVec classes = all_classes(program);
+    AstVec classes = survey_module(program);
     const char *name = option_string(comp->options, "class");
     program->class_def =
         name ? class_named(program, &classes, name) : only_class(program, &classes);

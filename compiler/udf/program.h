@@ -13,6 +13,7 @@ typedef struct {
     const AstTree *tree;
     const Scopes *scopes;
     const Symbol **symbols; /* by node index, filled as they are asked for */
+    Map star_imports;       /* a module to the statement that imports all its names */
     const AstNode *class_def;
     Model model;
     const ValueType *vd_type;

@@ -130,20 +130,15 @@ const Symbol *symbol_imported(const Program *program, const AstNode *alias)
 static const Symbol *star_imported(const Program *program, Name name)
 {
     const Symbol *found = NULL;
-    const AstNode *root = program->tree->root;
-    for (const AstNode *node = root; node;) {
-        if (node->kind == AST_ALIAS && string_equal(node->alias.name, "*")) {
-            const char *module = node->parent->import.module;
-            size_t i = 0;
-            while (i < COUNT_OF(star_exports) && !string_equal(star_exports[i].module, module))
-                i++;
-            if (i < COUNT_OF(star_exports) && words_contain(star_exports[i].names, name))
-                found = path_in(program, module, module, name);
-            else if (i == COUNT_OF(star_exports) && !(module && is_engine_module(module)))
-                found = make(program, (Symbol){SYMBOL_UNDEFINED, name, .node = node->parent});
-        }
-        bool holds_no_import = ast_is_expression(node) || ast_is_function(node);
-        node = holds_no_import ? ast_skip(node, root) : ast_next(node, root);
+    MAP_EACH (entry, &program->star_imports) {
+        const char *module = entry->key;
+        size_t i = 0;
+        while (i < COUNT_OF(star_exports) && !string_equal(star_exports[i].module, module))
+            i++;
+        if (i == COUNT_OF(star_exports) && !is_engine_module(module))
+            return make(program, (Symbol){SYMBOL_UNDEFINED, name, .node = entry->value});
+        if (i < COUNT_OF(star_exports) && words_contain(star_exports[i].names, name))
+            found = path_in(program, module, module, name);
     }
     return found;
 }
@@ -154,8 +149,7 @@ static const Symbol *predefined(const Program *program, Name name)
         return path_in(program, "graphscope", "graphscope", name);
     if (string_equal(name, "math") || string_equal(name, "graphscope"))
         return module_symbol(program, name, name);
-    const Symbol *imported =
-        scopes_module(program->scopes)->has_star_import ? star_imported(program, name) : NULL;
+    const Symbol *imported = star_imported(program, name);
     if (imported)
         return imported;
     if (words_contain(builtin_names, name))
@@ -165,6 +159,22 @@ static const Symbol *predefined(const Program *program, Name name)
 
 static const Symbol *resolve(const Program *program, const AstNode *root, const AstNode *node,
                              unsigned depth);
+
+/* In `A, B = 1, 2`, the 2 for B. NULL if only unpacking can tell. */
+static const AstNode *matching_item(const AstNode *target, const AstNode *value)
+{
+    const AstList *targets = &target->parent->sequence.items;
+    if (value->kind != AST_TUPLE || value->sequence.items.count != targets->count)
+        return NULL;
+    const AstNode *match = NULL;
+    for (size_t i = 0; i < targets->count; i++) {
+        const AstNode *item = value->sequence.items.items[i];
+        if (item->kind == AST_STARRED)
+            return NULL;
+        match = targets->items[i] == target ? item : match;
+    }
+    return match;
+}
 
 static const Symbol *assigned_symbol(const Program *program, const AstNode *target, unsigned depth)
 {
@@ -178,6 +188,11 @@ static const Symbol *assigned_symbol(const Program *program, const AstNode *targ
         return make(program, symbol);
     const AstNode *value =
         statement->kind == AST_ASSIGN ? statement->assign.value : statement->ann_assign.value;
+    const AstNode *item = is_unpacked ? matching_item(target, value) : NULL;
+    if (item) {
+        value = item;
+        is_unpacked = false;
+    }
     if (!is_unpacked) {
         const Symbol *named = resolve(program, value, value, depth + 1);
         if (named->kind == SYMBOL_PATH || named->kind == SYMBOL_FUNCTION ||

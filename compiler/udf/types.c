@@ -253,6 +253,7 @@ void slot_accept(Inference *inference, Slot *slot, const Type *type)
     if (inference->blocked || holds_objects(slot))
         return;
     const Type *before = slot->type;
+    type = inference->gives_up ? &type_object : type;
     const Type *joined = before ? type_join(inference, before, type) : type_stored(type);
     if (before && type_equal(joined, before))
         return;

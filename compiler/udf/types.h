@@ -72,7 +72,7 @@ typedef struct {
     /* The current statement read a slot that has no type yet. It is lowered as if that were an
      * object, and must teach no slot anything. */
     bool blocked;
-    bool gives_up; /* a slot that is awaited becomes an object at once */
+    bool gives_up; /* every slot that is touched becomes an object */
     VEC(Slot *) awaited;
 } Inference;
 

@@ -76,6 +76,16 @@ def nothing():
 def swap(pair):
     return pair[1], pair[0]
 
+def noted_pair(log):
+    log.append(0)
+    return len(log), 2
+
+def either(item):
+    if isinstance(item, str):
+        return item + "!"
+    return sum(item) if isinstance(item, list) else item + 1
+
+ONE, MANY = lambda: 1, lambda n: [i for i in range(n)]
 ACTIONS = {"square": square, "maybe": maybe}
 """
 
@@ -90,6 +100,8 @@ CONSTANTS = [
 
 FUNCTIONS = [
     "gather(1, a, b, scale=b, include=0, z=1), fibonacci(30), is_even(10), maybe(a), maybe(b)",
+    "log = []\npair = None\npair = noted_pair(log)\nreturn pair, log",
+    "either('a'), either(b), either([a, b]), ONE(), MANY(b)",
     "forever(0)",
     "fail('no')",
     "try:\n    fail('no')\nexcept ValueError as error:\n    return error, type(error).__name__",
@@ -133,6 +145,8 @@ CONTAINERS = [
     "sums = defaultdict(float)\nsums['k'] += x\nreturn sums['k'], sums['new'], len(sums)",
     "counts = Counter(i % 3 for i in range(7))\n"
     "return counts.most_common(1), counts[9], len(counts), Counter({1: 5}), Counter('aab')",
+    "counts = defaultdict(int)\ncounts[1] += x\nreturn counts.get(3), 3 in counts, counts[2]",
+    "items = [1, 2, 3]\nreturn items[slice(b)], items[[0, None][z]]",
     "groups = defaultdict(list)\ngroups[a].append(b)\nreturn dict(groups)",
     "d = {1: 2}\nfor k in d:\n    d[k + 1] = 0",
     "d = {'a': (1, x)}\nreturn [(k, n, y) for k, (n, y) in d.items()], d.get('b'), d['a'][1]",
@@ -170,7 +184,7 @@ NAMES = [
     "cdef = NULL = sizeof = new = int64_t = graft = mailbox = double = py_int = __x = range = b\n"
     "return cdef + NULL + sizeof + new + int64_t + graft + mailbox + double + py_int + __x + range",
     "größe = tmp = i = b\nreturn [größe + tmp + i for _ in [1]], dict(größe=1, cdef=2)",
-    "(lambda include, b: include - b)(1, b=5)",
+    "(lambda include, b, type: include - b * type)(1, b=5, type=2), dict(NULL=1, sizeof=2, new=3)",
 ]
 
 CONTROL = [

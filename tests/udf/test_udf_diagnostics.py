@@ -45,7 +45,8 @@ ERRORS = [
     (pregel("print(N)", "N = 1\nif N:\n    N = 2"), "not-constant", "N", "not compiled"),
     (pregel("print(N)", "N = 1\nN += 1"), "not-constant", "N", "not compiled"),
     (pregel("print(T)", "T = {}\nT[1] = 2"), "not-constant", "T[1]", "may change it"),
-    (pregel("print(T)", "T = [1]\nT.append(2)"), "not-constant", "T.append", "may change it"),
+    (pregel("print(T)", "T = [1]\nU = T\nU.append(2)"), "not-constant", "U.append", "may change it"),
+    (pregel("print(T)", "T = [1]\ndef f(p): p[0] = 2\nf(T)"), "not-constant", "f(T)", "may change"),
     (
         pregel("print(Program.N)", more="N = 1") + "Program.N = 2\n",
         "not-constant",
@@ -177,6 +178,10 @@ def test_one_run_reports_every_error(graftd):
     source = pregel("v.valeu()\nprint(missing)\nv.send(1, 2)").replace("Init(v, ", "Init(")
     codes = [each["code"] for each in graftd.compile_udf(source, status=422)["diagnostics"]]
     assert codes == ["bad-signature", "unknown-method", "undefined-name", "wrong-type"]
+
+
+def test_a_constant_that_other_code_only_reads_is_fine(graftd):
+    graftd.compile_udf(pregel("print(T)", "T = [1]\ndef f(p): return p[0] + len(p)\nprint(f(T))"))
 
 
 def test_an_error_that_the_program_catches_is_left_to_it(graftd):

@@ -11,6 +11,9 @@ KINDS = {"sum": PregelAggregatorType.kInt64SumAggregator,
 def weight(edge):
     return edge.get_int("w")
 
+def degree(v, label=None):
+    return len(v.outgoing_edges(0) if label is None else v.incoming_edges(label))
+
 def setting(context, name, fallback):
     return int(context.get_config(name) or fallback)
 """
@@ -33,6 +36,10 @@ PREGEL = {
     "return len(edges), weight(edges[-1]) + weight(edges[0]), bool(v.incoming_edges(0))": (
         (2, 12, True)
     ),
+    "[weight(e) for e in v.outgoing_edges(0)[::-1]]": [7, 5],
+    "degree(v), degree(v, 'e')": (2, 1),
+    "edges = v.outgoing_edges(0)\n"
+    "return edges[0] == edges[0], edges[0] == edges[1], len({*edges, *edges})": (True, False, 2),
     "v.outgoing_edges(0)[b]": Raises("IndexError", "return v.outgoing_edges(0)[b]"),
     "max(v.outgoing_edges(0), key=weight).vertex().id()": "3",
     "[e.vertex().id() for e in sorted(v.outgoing_edges(0), key=weight, reverse=True)]": ["3", "2"],

@@ -11,8 +11,7 @@ enum {
 /* Wherever Cython would infer, fold or rearrange by rules other than CPython's, it is told not to.
  */
 static const char directives[] =
-    "# cython: language_level=3, infer_types=False, cdivision=True, auto_pickle=False, "
-    "binding=False\n"
+    "# cython: language_level=3, infer_types=False, cdivision=True, auto_pickle=False\n"
     "# cython: optimize.use_switch=False, optimize.inline_defnode_calls=False\n"
     "# cython: optimize.unpack_method_calls=False\n";
 

@@ -8,20 +8,19 @@ enum {
 };
 
 static const char keywords[] =
-    "include ctypedef cdef cpdef cimport DEF IF ELIF ELSE print exec lambda";
+    "include ctypedef cdef cpdef cimport DEF IF ELIF ELSE NULL sizeof typeid print exec lambda";
 
-/* Cython's types and modifiers, and what the generated code refers to. */
+/* Cython's types and modifiers, and what the generated functions refer to. */
 static const char reserved[] =
-    "NULL sizeof new by extern public api inline const volatile struct union enum nogil gil signed "
-    "unsigned long short int char double float void object bint size_t ssize_t Py_ssize_t "
-    "Py_hash_t "
-    "Py_UCS4 Py_UNICODE Py_tss_t ptrdiff_t complex readonly packed fused cppclass namespace "
-    "operator "
-    "typeid noexcept cython bool string int64_t uint64_t range isinstance AssertionError graft "
-    "libm "
-    "vertex_values mailbox start_query end_query Init PEval IncEval Context Fragment ValueError "
-    "TypeError IndexError NameError UnboundLocalError OverflowError RuntimeError NotImplemented "
-    "hasattr getattr type str bytes tuple list dict slice len";
+    "new by extern public api inline const volatile struct union enum nogil gil signed unsigned "
+    "long short int char double float void object bint size_t ssize_t Py_ssize_t Py_hash_t Py_UCS4 "
+    "Py_UNICODE Py_tss_t ptrdiff_t complex readonly packed fused cppclass namespace operator "
+    "noexcept cython bool string int64_t range isinstance AssertionError graft libm vertex_values "
+    "mailbox Context Fragment";
+
+/* What the frame and support.pxi refer to, which a local may hide. */
+static const char reserved_in_module[] = "start_query end_query Init PEval IncEval TypeError "
+                                         "hasattr property type str bytes tuple slice";
 
 static bool is_word_byte(char byte)
 {
@@ -36,7 +35,7 @@ bool name_is_plain(const char *name)
     return !words_contain(keywords, name);
 }
 
-static const char *identifier_like(Arena *arena, const char *wanted)
+static const char *identifier_like(Arena *arena, const char *wanted, bool is_local)
 {
     Str text = str_from(wanted);
     bool is_ours = str_starts_with(text, "py_") || str_starts_with(text, "graft_") ||
@@ -52,7 +51,8 @@ static const char *identifier_like(Arena *arena, const char *wanted)
             buffer_putc(&name, '_');
     }
     const char *result = buffer_text(&name).data;
-    if (words_contain(keywords, result) || words_contain(reserved, result))
+    if (words_contain(keywords, result) || words_contain(reserved, result) ||
+        (!is_local && words_contain(reserved_in_module, result)))
         buffer_putc(&name, '_');
     return buffer_text(&name).data;
 }
@@ -60,7 +60,7 @@ static const char *identifier_like(Arena *arena, const char *wanted)
 /* Each name maps to the last number that was appended to it. */
 const char *names_claim(Arena *arena, Map *taken, const Map *outer, const char *wanted)
 {
-    const char *base = identifier_like(arena, wanted);
+    const char *base = identifier_like(arena, wanted, outer != NULL);
     unsigned *last = map_get(taken, str_from(base));
     const char *name = base;
     unsigned number = last ? *last : 1;

@@ -7,7 +7,7 @@
 bool name_is_plain(const char *name);
 
 /* A name like `wanted`, which may be any text, that neither map has; it is added to `taken`.
- * `outer` may be NULL. */
+ * `outer` is NULL for a name of the module. */
 const char *names_claim(Arena *arena, Map *taken, const Map *outer, const char *wanted);
 
 /* Names the functions and the globals. */

@@ -248,6 +248,12 @@ cdef graft.Vertex py_as_vertex(object value) except *:
 cdef class py_Edge:
     cdef graft.Edge edge
 
+    def __hash__(self):
+        return self.edge.vertex().key()
+
+    def __eq__(self, other):
+        return isinstance(other, py_Edge) and self.edge == (<py_Edge>other).edge
+
 cdef object py_edge(graft.Edge edge):
     cdef py_Edge boxed = py_Edge.__new__(py_Edge)
     boxed.edge = edge
@@ -264,6 +270,8 @@ cdef class py_Edges:
         return self.edges.size()
 
     def __getitem__(self, index):
+        if isinstance(index, slice):
+            return py_get_item(py_tuple(self), index)
         return py_edge(self.edges.at(py_position(py_index(index), self.edges.size())))
 
 cdef object py_edges(graft.Edges edges):
@@ -279,6 +287,8 @@ cdef class py_Vertices:
         return self.vertices.size()
 
     def __getitem__(self, index):
+        if isinstance(index, slice):
+            return py_get_item(py_tuple(self), index)
         return py_vertex(self.vertices.at(py_position(py_index(index), self.vertices.size())))
 
 cdef object py_vertices(graft.Vertices vertices):

@@ -100,7 +100,8 @@ static Expr *engine_to_string(Lowering *low, Expr *value)
         return to_text(low, to_int(low, value));
     if (value->type->kind == TYPE_FLOAT)
         return make_pattern(low, &type_text, COSTLY, "graft.float_to_string($0)", value);
-    if (value->type->kind != TYPE_NUMBER && value->type->kind != TYPE_OBJECT)
+    if (value->type->kind != TYPE_NUMBER && value->type->kind != TYPE_OBJECT &&
+        !low->frame.defers_errors)
         return wrong_type(low, value, "the argument of to_string()", "a number");
     return make_pattern(low, &type_text, RAISES, "py_to_string($0)", box(low, value));
 }

@@ -230,10 +230,13 @@ static Expr *lower_declare(Lowering *low, const AstNode *call)
                        "takes graphscope.Vertex and the name of a variable");
         return make_none(low);
     }
-    if (!symbol_is_path(symbol_of(low->program, low->frame.root, args->items[0]),
-                        "graphscope.Vertex"))
-        unsupported(low, args->items[0], "declaring any type but graphscope.Vertex",
-                    "other variables need no declaration");
+    const Symbol *type = symbol_of(low->program, low->frame.root, args->items[0]);
+    if (symbol_is_path(type, "graphscope.AdjList") ||
+        symbol_is_path(type, "graphscope.VertexRange"))
+        return make_none(low); /* only an assignment can give these a value */
+    if (!symbol_is_path(type, "graphscope.Vertex"))
+        unsupported(low, args->items[0], "declaring this type",
+                    "only a graphscope.Vertex that a lookup fills needs a declaration");
     declare_vertex(low, args->items[1]);
     return make_none(low);
 }

@@ -28,7 +28,7 @@ static void open_closure(Lowering *low, Closure *closure, const AstNode *node, c
                          .node = node,
                          .block = &function->body,
                          .line = low->frame.line,
-                         .is_caught = low->frame.is_caught};
+                         .defers_errors = low->frame.defers_errors};
 }
 
 /* `var` is NULL for a bare `*` or `/`, and `fallback` if there is no default. */

@@ -30,6 +30,7 @@ Expr *tuple_item(Lowering *low, Expr *tuple, size_t index)
 static Expr *box_tuple(Lowering *low, Expr *tuple)
 {
     size_t count = tuple->type->count;
+    tuple = tuple->kind == EXPR_TUPLE ? tuple : pin(low, tuple);
     Expr **items = ARENA_ARRAY(low->arena, Expr *, count);
     for (size_t i = 0; i < count; i++)
         items[i] = box(low, tuple_item(low, tuple, i));
@@ -133,6 +134,7 @@ Expr *make_holds(Lowering *low, Expr *object, TypeKind handle)
 
 static Expr *convert_tuple(Lowering *low, Expr *tuple, const Type *type)
 {
+    tuple = tuple->kind == EXPR_TUPLE ? tuple : pin(low, tuple);
     Expr **items = ARENA_ARRAY(low->arena, Expr *, type->count);
     for (size_t i = 0; i < type->count; i++)
         items[i] = convert(low, tuple_item(low, tuple, i), type->items[i]);

@@ -29,7 +29,7 @@ static bool is_out_of_range(const Constant *constant, const ValueType *type)
 
 static Expr *to_engine_integer(Lowering *low, Expr *value, const ValueType *type, const char *role)
 {
-    if (value->constant && is_out_of_range(value->constant, type) && !low->frame.is_caught) {
+    if (value->constant && is_out_of_range(value->constant, type) && !low->frame.defers_errors) {
         Diagnostic *error =
             program_report(low->program, UDF_OUT_OF_RANGE,
                            value->node ? value->node : low->frame.node, role, type->name);
@@ -47,9 +47,12 @@ static Expr *to_engine_integer(Lowering *low, Expr *value, const ValueType *type
 Expr *to_engine_value(Lowering *low, Expr *value, const ValueType *type, const char *role)
 {
     TypeKind kind = type->type->kind;
-    bool is_object = value->type->kind == TYPE_OBJECT;
-    if (!is_object &&
-        (kind == TYPE_TEXT ? value->type->kind != TYPE_TEXT : !type_is_numeric(value->type)))
+    bool is_wrong =
+        kind == TYPE_TEXT ? value->type->kind != TYPE_TEXT : !type_is_numeric(value->type);
+    bool is_object = value->type->kind == TYPE_OBJECT || (is_wrong && low->frame.defers_errors);
+    if (is_object)
+        value = box(low, value);
+    else if (is_wrong)
         return wrong_type(low, value,
                           string_format(low->arena, "a value of %s %s", role, type->name),
                           kind == TYPE_TEXT ? "text" : "a number");
@@ -85,15 +88,15 @@ static Expr *expect(Lowering *low, const ApiCall *call, size_t index, const Type
     if (type->kind == TYPE_INT &&
         (value->type->kind == TYPE_BOOL || value->type->kind == TYPE_NUMBER))
         return to_int(low, value);
-    if (value->type->kind == TYPE_OBJECT)
-        return unbox(low, value, type);
+    if (value->type->kind == TYPE_OBJECT || low->frame.defers_errors)
+        return unbox(low, box(low, value), type);
     return misfit(low, call, index, type_describe(type));
 }
 
 static Expr *expect_id(Lowering *low, const ApiCall *call, size_t index)
 {
     const Type *type = call->given[index]->type;
-    if (!type_is_numeric(type) || type->kind == TYPE_FLOAT)
+    if (!low->frame.defers_errors && (!type_is_numeric(type) || type->kind == TYPE_FLOAT))
         return misfit(low, call, index, "an integer or a name");
     return expect(low, call, index, &type_int);
 }
@@ -236,7 +239,7 @@ static Expr *look_up_vertex(Lowering *low, const ApiCall *call)
 static Expr *list_labels(Lowering *low, const ApiCall *call)
 {
     Expr *element = make_pattern(low, &type_int, PURE, call->method->pattern);
-    Expr *list = new_container(low, call->node, SITE_RESULT, TYPE_LIST, DICT_PLAIN);
+    Expr *list = new_container(low, call->node, SITE_NAMES, TYPE_LIST, DICT_PLAIN);
     Expr *count = make_pattern(low, &type_int, COSTLY, "graft.label_count($0)", element);
     Loop loop;
     Expr *label = loop_open(low, &loop, iterable_of_range(low, NULL, count));
@@ -254,7 +257,7 @@ static Expr *list_properties(Lowering *low, const ApiCall *call)
                       ? call->operands[1]
                       : make_pattern(low, &type_int, RAISES, "$0.label_id()", call->operands[0]);
     label = hold(low, label, "label");
-    Expr *list = new_container(low, call->node, SITE_RESULT, TYPE_LIST, DICT_PLAIN);
+    Expr *list = new_container(low, call->node, SITE_NAMES, TYPE_LIST, DICT_PLAIN);
     Expr *count =
         make_pattern(low, &type_int, RAISES, "graft.property_count($0, $1)", element, label);
     Loop loop;

@@ -164,8 +164,7 @@ static Expr *constant_value(Lowering *low, const Symbol *symbol)
     Expr *value = NULL;
     if (target) {
         const Symbol whole = {SYMBOL_CONSTANT, "unpacked", .node = symbol->node};
-        value = symbol->node->kind == AST_TUPLE ? lower_expr(low, symbol->node)
-                                                : constant_value(low, &whole);
+        value = constant_value(low, &whole);
         size_t index = 0;
         while (target->parent->sequence.items.items[index] != target)
             index++;
@@ -264,62 +263,9 @@ Expr *lower_symbol(Lowering *low, const AstNode *node, const Symbol *symbol)
     }
 }
 
-static const Var *used_constant(const Lowering *low, const AstNode *node)
+const Var *used_constant(const Lowering *low, const Symbol *symbol)
 {
-    const Global *global = map_get_pointer(&low->constants, node);
+    const Global *global =
+        map_get_pointer(&low->constants, symbol->target ? symbol->target : symbol->node);
     return global && global->var->pass == low->pass ? global->var : NULL;
-}
-
-/* Reports if `node`, or what it is a part of, is a constant that the program uses. A store to the
- * node itself changes any constant; all else only one that is mutable. */
-static void check_untouched(Lowering *low, const AstNode *node, const AstNode *change)
-{
-    for (const AstNode *part = node; part;) {
-        const Symbol *symbol = symbol_of(low->program, part, part);
-        const Var *var = symbol->kind == SYMBOL_CONSTANT
-                             ? used_constant(low, symbol->target ? symbol->target : symbol->node)
-                             : NULL;
-        const Type *type = var ? var_type(var) : NULL;
-        if (var && (part == change || type_is_container(type) || type->kind == TYPE_OBJECT))
-            program_report(low->program, UDF_CHANGED_CONSTANT, change, symbol->name);
-        if (var || (part->kind != AST_ATTRIBUTE && part->kind != AST_SUBSCRIPT))
-            return;
-        part = part->kind == AST_ATTRIBUTE ? part->attribute.value : part->subscript.value;
-    }
-}
-
-static void check_call(Lowering *low, const AstNode *call)
-{
-    static const char mutators[] =
-        "append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse "
-        "rotate add discard update subtract setdefault fill difference_update intersection_update";
-    const AstNode *callee = call->call.func;
-    if (callee->kind == AST_ATTRIBUTE && words_contain(mutators, callee->attribute.attr))
-        check_untouched(low, callee->attribute.value, call);
-    const Symbol *symbol = symbol_of(low->program, callee, callee);
-    if (symbol->kind == SYMBOL_FUNCTION ||
-        (symbol->kind == SYMBOL_PATH &&
-         words_contain("heapify heappush heappop insort shuffle setattr", symbol->name))) {
-        AST_EACH (argument, call->call.args)
-            check_untouched(low, argument, call);
-        AST_EACH (keyword, call->call.keywords)
-            check_untouched(low, keyword->keyword.value, call);
-    }
-}
-
-void check_constants_unchanged(Lowering *low)
-{
-    const AstNode *root = low->constants.count ? low->program->tree->root : NULL;
-    for (const AstNode *node = root; node;) {
-        if (low->flow[node->index] & FLOW_ANALYSED) {
-            node = ast_skip(node, root);
-            continue;
-        }
-        if ((node->kind == AST_ATTRIBUTE || node->kind == AST_SUBSCRIPT) &&
-            node->context != CONTEXT_LOAD)
-            check_untouched(low, node, node);
-        else if (node->kind == AST_CALL)
-            check_call(low, node);
-        node = ast_next(node, root);
-    }
 }

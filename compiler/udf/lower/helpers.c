@@ -176,6 +176,26 @@ static void lower_body(Lowering *low, Instance *instance, const Parameters *para
     VEC_PUSH(low->arena, &low->unit->functions, function);
 }
 
+/* Whether the helper asks what it was given, and so may have code for each answer. */
+static bool tests_types(const Lowering *low, const Parameters *parameters)
+{
+    VEC_EACH (const AstNode *, parameter, &parameters->all) {
+        if (ast_is_constant(ast_default_of(*parameter), CONSTANT_NONE))
+            return true;
+        const Variable *variable = scopes_variable(low->program->scopes, *parameter);
+        VEC_EACH (const AstNode *, use, &variable->uses) {
+            const AstNode *test = (*use)->parent;
+            if (test->kind == AST_COMPARE &&
+                (test->compare.ops.items[0] == OP_IS || test->compare.ops.items[0] == OP_IS_NOT))
+                return true;
+            if (test->kind == AST_CALL && test->call.func->kind == AST_NAME &&
+                words_contain("isinstance type hasattr callable", test->call.func->name.id))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Widens the parameters to hold the arguments, and lowers the body if this pass has not yet. */
 static void visit_instance(Lowering *low, Instance *instance, const Parameters *parameters,
                            Expr *const *values)
@@ -190,14 +210,15 @@ static void visit_instance(Lowering *low, Instance *instance, const Parameters *
         assigned_analyse(low->program, def, low->flow);
     }
     Frame caller = low->frame;
-    low->frame = (Frame){.instance = instance,
-                         .function = function,
-                         .root = def,
-                         .node = def,
-                         .block = &function->body,
-                         .line = def->line,
-                         .is_caught = caller.is_caught,
-                         .initialises = caller.initialises};
+    low->frame =
+        (Frame){.instance = instance,
+                .function = function,
+                .root = def,
+                .node = def,
+                .block = &function->body,
+                .line = def->line,
+                .defers_errors = caller.defers_errors || (is_first && tests_types(low, parameters)),
+                .initialises = caller.initialises};
     for (size_t i = 0; i < parameters->all.count; i++) {
         const Type *type = instance->signature[i] == TYPE_OBJECT ? &type_object : values[i]->type;
         slot_accept(&low->inference, &local_var(low, parameters->all.items[i])->slot, type);

@@ -66,7 +66,8 @@ Iterable *iterable_of_value(Lowering *low, Expr *value)
     case TYPE_MESSAGES:
         return iterable_create(low, ITERABLE_SEQUENCE, hold(low, value, "items"));
     default:
-        if (!low->frame.is_caught && (type_is_numeric(value->type) || type_is_handle(value->type)))
+        if (!low->frame.defers_errors &&
+            (type_is_numeric(value->type) || type_is_handle(value->type)))
             wrong_type(low, value, "what is iterated over", "a collection");
         return iterable_create(low, ITERABLE_OBJECT, hold(low, value, "items"));
     }
@@ -95,7 +96,7 @@ static Iterable *lower_range(Lowering *low, const AstNode *call)
     size_t count = operands.values.count;
     for (size_t i = 0; i < count; i++) {
         TypeKind kind = bounds[i]->type->kind;
-        if (!low->frame.is_caught && (kind == TYPE_FLOAT || kind == TYPE_TEXT))
+        if (!low->frame.defers_errors && (kind == TYPE_FLOAT || kind == TYPE_TEXT))
             wrong_type(low, bounds[i], "an argument of range()", "an integer");
         bounds[i] = to_int(low, bounds[i]);
     }

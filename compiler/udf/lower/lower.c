@@ -3,9 +3,9 @@
 #include "compiler/udf/lower/lowering.h"
 
 enum {
-    /* Each pass settles a further link of any chain of dependencies. After these, what is still
-     * unknown becomes an object. */
-    PATIENT_PASSES = 24,
+    /* Each pass settles a further link of any chain of dependencies. After these, everything
+     * becomes an object, so that the time stays linear. */
+    PATIENT_PASSES = 40,
 };
 
 static Expr *entry_argument(Lowering *low, const Type *type, Expr *vertex)

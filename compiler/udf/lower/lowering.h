@@ -24,9 +24,10 @@ typedef struct {
     const AstNode *node;
     Block *block;
     uint32_t line;
-    unsigned loops;         /* that `break` can leave */
-    bool repeats;           /* in a loop or a comprehension */
-    bool is_caught;         /* in a `try` or a `with` */
+    unsigned loops; /* that `break` can leave */
+    bool repeats;   /* in a loop or a comprehension */
+    /* A wrong type is left to run time: the program may catch it, or never come here with it. */
+    bool defers_errors;
     const Var *initialises; /* the constant that is being computed, unless through a closure */
 } Frame;
 
@@ -137,6 +138,7 @@ typedef enum {
     SITE_ITEMS,
     SITE_RESULT,
     SITE_KEY,
+    SITE_NAMES,
 } SiteRole;
 
 void *site_get(const Lowering *low, const AstNode *node, SiteRole role);
@@ -163,8 +165,13 @@ Expr *read_import(Lowering *low, const char *module, const char *path);
 /* The import itself, where it stands. */
 Expr *make_import(Lowering *low, const Symbol *symbol);
 Expr *default_value(Lowering *low, const AstNode *parameter);
+/* The variable of a SYMBOL_CONSTANT, or NULL if the program does not use it. */
+const Var *used_constant(const Lowering *low, const Symbol *symbol);
+
+/* ---- mutations.c ---- */
+
 /* Reports the code outside the program that may change a constant which it uses. */
-void check_constants_unchanged(Lowering *low);
+void check_constants_unchanged(const Lowering *low);
 
 /* ---- expressions.c ---- */
 

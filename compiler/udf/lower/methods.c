@@ -60,7 +60,8 @@ static Expr *dict_get(Lowering *low, Expr *dict, Expr *key, Expr *fallback)
     key = pin(low, key);
     fallback = pin(low, fallback);
     Expr *found = make_pattern(low, &type_bool, READS, "$0.contains($1)", dict, key);
-    return choose_values(low, found, load_item(low, dict, key), fallback);
+    Expr *item = make_pattern(low, type, READS | RAISES, "$0.get($1)", dict, key);
+    return choose_values(low, found, item, fallback);
 }
 
 static Expr *dict_method(Lowering *low, Expr *dict, const char *name, Arguments *args)

@@ -144,7 +144,7 @@ void check_text_and_number(Lowering *low, AstOperator op, const Expr *left, cons
                  (right->type->kind == TYPE_TEXT && type_is_numeric(left->type));
     if (mixes && (op == OP_EQ || op == OP_NOT_EQ))
         program_report(low->program, UDF_NEVER_EQUAL, low->frame.node);
-    else if (mixes && !low->frame.is_caught)
+    else if (mixes && !low->frame.defers_errors)
         program_report(low->program, UDF_WRONG_OPERANDS, low->frame.node, operator_info(op)->symbol,
                        type_describe(left->type), type_describe(right->type));
 }

@@ -54,8 +54,7 @@ static Expr *index_of(Lowering *low, const Subscript *subscript)
 
 static bool is_position(const Expr *index)
 {
-    return type_is_integral(index->type) || index->type->kind == TYPE_NUMBER ||
-           (index->type->kind == TYPE_OBJECT && index->pattern != slice_pattern);
+    return type_is_integral(index->type) || index->type->kind == TYPE_NUMBER;
 }
 
 static Expr *load_from_dict(Lowering *low, Expr *dict, Expr *key)
@@ -106,12 +105,16 @@ Expr *load_item(Lowering *low, Expr *container, Expr *index)
     Expr *item = type->kind == TYPE_TUPLE ? load_from_tuple(low, container, index) : NULL;
     if (item)
         return item;
-    Expr *owner = type->kind == TYPE_TEXT ? box_bytes(low, container) : box_copy(low, container);
+    Expr *owner = index->pattern == slice_pattern && type->kind == TYPE_LIST
+                      ? box_copy(low, container)
+                      : box_bytes(low, container);
     item = make_pattern(low, &type_object, type->kind == TYPE_TEXT ? RAISES | COSTLY : ANY_EFFECT,
                         "py_get_item($0, $1)", owner, box(low, index));
     if (type->kind != TYPE_TEXT)
         return item;
-    return unbox(low, item, type->is_bytes && is_position(index) ? &type_int : type);
+    if (!type->is_bytes || index->pattern == slice_pattern)
+        return unbox(low, item, type);
+    return is_position(index) ? unbox(low, item, &type_int) : item;
 }
 
 static Expr *slice_bound(Lowering *low, Expr *bound, Expr *list, Expr *fallback)

@@ -177,10 +177,10 @@ static void lower_handler(Lowering *low, const AstNode *handler)
 static void lower_try(Lowering *low, const AstNode *node)
 {
     const AstList *handlers = &node->try_block.handlers;
-    bool was_caught = low->frame.is_caught;
-    low->frame.is_caught = was_caught || handlers->count;
+    bool deferred = low->frame.defers_errors;
+    low->frame.defers_errors = deferred || handlers->count;
     lower_into(low, emit_clause(low, "try"), node->try_block.body);
-    low->frame.is_caught = was_caught;
+    low->frame.defers_errors = deferred;
     AST_EACH (handler, *handlers) {
         if (!handler->handler.type && handler != handlers->items[handlers->count - 1])
             program_report(low->program, UDF_SYNTAX, handler, "default 'except:' must be last");
@@ -195,19 +195,19 @@ static void lower_try(Lowering *low, const AstNode *node)
 static void lower_with(Lowering *low, const AstNode *node)
 {
     Block *outer = low->frame.block;
-    bool was_caught = low->frame.is_caught;
+    bool deferred = low->frame.defers_errors;
     AST_EACH (item, node->with.items) {
         Expr *manager = box(low, lower_expr(low, item->with_item.context_expr));
         const AstNode *target = item->with_item.optional_vars;
         Var *entered = target ? temporary(low, "entered", &type_object) : NULL;
         Expr *header = make_pattern(low, &type_none, ANY_EFFECT, "with $0", manager);
         enter_block(low, &emit(low, STMT_CLAUSE, entered, header)->body);
-        low->frame.is_caught = true;
+        low->frame.defers_errors = true;
         if (target)
             store_target(low, target, make_read(low, entered));
     }
     lower_block(low, node->with.body);
-    low->frame.is_caught = was_caught;
+    low->frame.defers_errors = deferred;
     enter_block(low, outer);
 }
 

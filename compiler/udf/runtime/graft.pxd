@@ -46,6 +46,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         void vote_to_halt() except +
 
     cppclass Edge:
+        bool operator==(Edge)
         Vertex vertex()  # the other end
         int64_t property_id(PropertyName) except +
         int64_t get_int(int64_t property) except +

@@ -124,6 +124,10 @@ struct Edge {
     int64_t position = 0;
     Vertex target;
 
+    bool operator==(const Edge &other) const
+    {
+        return adjacency == other.adjacency && position == other.position;
+    }
     Vertex vertex() const { return target; }
     int64_t property_id(PropertyName name) const { return name.in(EDGE, adjacency->label); }
     int64_t get_int(int64_t property) const
