@@ -8,7 +8,9 @@ import torch
 from torch import nn
 from torchvision.models import resnet
 
+from conformance.oracle import torch_peer
 from support.loading import load_module, load_package
+from support.rule_checks import EXAMPLES, example_rules
 
 SOURCE = '''import torch
 import torch.nn.functional as F
@@ -284,3 +286,28 @@ def test_an_edit_of_a_constructor_warns(graftd):
 def test_a_taken_name_is_refused(graftd):
     reply = graftd.rewrite(SOURCE + "\nNetOpt = None\n", style="opt", status=422)
     assert [each["code"] for each in reply["diagnostics"]] == ["opt-name-taken"]
+
+
+def output_with_weights_by_shape(net):
+    """Layers that two styles hold in different places still get the same weights."""
+    for parameter in net.parameters():
+        values = torch.linspace(-1, 1, parameter.numel()).sin()
+        parameter.data.copy_(values.reshape(parameter.shape))
+    torch.manual_seed(0)
+    return torch_peer.flatten(net.train()(torch_peer.tensor(2, 3, 6, 6)))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "name",
+    ["checkpoint_blocks", "extra_feature", "fake_quantise", "fuse_conv_bn", "mixed_precision"],
+)
+def test_example_rules_give_what_patch_gives(graftd, tmp_path, monkeypatch, name):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    source = (EXAMPLES / "torch_net.py").read_text()
+    patched, added = (
+        load_module(tmp_path, graftd.rewrite(source, style=style, rules=example_rules(name))["code"])
+        for style in ("patch", "opt")
+    )
+    expected = output_with_weights_by_shape(patched.Net())
+    assert torch_peer.same(output_with_weights_by_shape(added.NetOpt(added.Net())), expected)

@@ -1,5 +1,8 @@
 """Style `flat` and the graphs on all of torchvision, and `opt` on each way to build a layer."""
 
+import sys
+from contextlib import ExitStack
+
 import pytest
 import torch
 import torchvision
@@ -7,7 +10,7 @@ import torchvision
 from conformance.on_torch.test_torchvision_zoo import FAMILIES, builder
 from conformance.oracle import torch_peer, styles
 from conformance.oracle.forms import ACTIONS, FORMS
-from conformance.oracle.zoo import Zoo
+from conformance.oracle.zoo import EDITS, Rewritten, Zoo, edited_live, rules_for
 from support.flatness import running_rewritten
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -73,3 +76,25 @@ def test_flat_detector_gives_the_same_output_and_scripts(flat, tmp_path, name):
 @pytest.mark.parametrize("idiom", styles.IDIOMS)
 def test_flat_idiom_still_compiles(graftd, tmp_path, idiom):
     styles.check_idiom(torch_peer, graftd, tmp_path, idiom)
+
+
+@pytest.mark.full
+def test_opt_over_the_whole_package(zoo, tmp_path):
+    options = {"style": "opt", "rules": [rule for edit in EDITS for rule in rules_for(torch_peer, edit)]}
+    reply = zoo.server.rewrite(zoo.sources, **options)
+    files = {**zoo.sources, **reply["files"]}
+    assert not zoo.server.rewrite(files, **options)["changed"]
+    for path, text in files.items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text)
+    with Rewritten(zoo, reply, files, tmp_path):
+        for family in ("googlenet", "mobilenetv3", "regnet", "swin_transformer", "vision_transformer"):
+            build, inputs = builder(family)
+            original = torch_peer.prepared(build)
+            cls = type(original)
+            network = getattr(sys.modules[cls.__module__], cls.__name__ + "Opt")(original)
+            with ExitStack() as stack:
+                for edit in EDITS:
+                    stack.enter_context(edited_live(torch_peer, original, edit))
+                expected = torch_peer.run(original, inputs)
+            assert torch_peer.same(torch_peer.run(network, inputs), expected), family
