@@ -16,6 +16,7 @@ import ast
 import functools
 import importlib
 import inspect
+import pkgutil
 import re
 import sys
 import typing
@@ -151,7 +152,7 @@ class Table:
         self.package = package
         self.profile = PROFILES[package]
         self.symbols: dict[int, Symbol] = {}
-        self.methods: list[Symbol] = []
+        self.loose: dict[str, Symbol] = {}  # by name, since their identity means nothing
         modules = [self.import_module(name) for name in self.profile.modules.split()]
         self.layer_base = self.find(self.profile.layer_base)
         base = self.profile.primitive_base
@@ -167,6 +168,7 @@ class Table:
         for symbol in list(self.symbols.values()):
             self.add_definition(symbol)
         self.add_tensor_methods()
+        self.add_remaining_names(modules)
 
     def import_module(self, relative: str) -> ModuleType:
         return importlib.import_module(f"{self.package}.{relative}".rstrip("."))
@@ -227,7 +229,26 @@ class Table:
         for name in dir(tensor):
             value = getattr(tensor, name, None)
             if name[0] != "_" and callable(value):
-                self.methods.append(Symbol(value, f"{self.package}.Tensor.{name}", "method"))
+                self.add_loose(value, f"{self.package}.Tensor.{name}", "method")
+
+    def add_loose(self, value: object, name: str, kind: str) -> None:
+        self.loose[name] = Symbol(value, name, kind)
+
+    def add_remaining_names(self, modules: list[ModuleType]) -> None:
+        """Constants, and submodules whose contents are not listed: templates may name them."""
+        for symbol in self.symbols.values():
+            for found in pkgutil.iter_modules(
+                vars(symbol.value).get("__path__", []) if symbol.kind == "module" else []
+            ):
+                if found.name[0] != "_":
+                    self.add_loose(None, f"{symbol.name}.{found.name}", "module")
+        for module in modules:
+            for name, value in vars(module).items():
+                if name[0] != "_" and isinstance(value, (int, float)):
+                    self.add_loose(value, f"{module.__name__}.{name}", "other")
+        for symbol in self.symbols.values():
+            for name in (symbol.name, *symbol.aliases):
+                self.loose.pop(name, None)
 
     def name_of(self, value: object) -> str:
         return self.symbols[id(value)].name
@@ -370,7 +391,9 @@ class Table:
         return re.sub(rf"(?<![\w.'])({self.package})\b", "~", "\t".join(columns)).rstrip("\t")
 
     def text(self) -> str:
-        symbols = sorted([*self.symbols.values(), *self.methods], key=lambda symbol: symbol.name)
+        symbols = sorted(
+            [*self.symbols.values(), *self.loose.values()], key=lambda symbol: symbol.name
+        )
         release = sys.modules[self.package].__version__.partition("+")[0]
         return "".join(f"{line}\n" for line in [release, *map(self.row, symbols)])
 

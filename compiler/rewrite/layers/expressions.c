@@ -177,7 +177,8 @@ const char *snake_case(Arena *arena, const char *name)
 {
     Buffer out = {.arena = arena};
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        if (out.length && isupper(*at) && islower(at[1]) && at[-1] != '_')
+        /* One capital is no word of its own: `prelu`, not `p_relu`. */
+        if (out.length > 1 && isupper(*at) && islower(at[1]) && at[-1] != '_')
             buffer_putc(&out, '_');
         buffer_putc(&out, (char)tolower(*at));
     }
