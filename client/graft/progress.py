@@ -21,6 +21,7 @@ class Progress:
     def __init__(self) -> None:
         self._console = Console(stderr=True)
         self._shown_at = time.monotonic()
+        self._is_ticking = False
         self._status: Status | None = None
         self._output: Any = None
 
@@ -47,7 +48,9 @@ class Progress:
 
     def tick(self, message: str) -> None:
         """For steps that may come by the thousand."""
-        if time.monotonic() - self._shown_at >= _TICK_SECONDS:
+        if not self._is_ticking:
+            self._is_ticking, self._shown_at = True, time.monotonic()
+        elif time.monotonic() - self._shown_at >= _TICK_SECONDS:
             self.announce(message)
 
     def _show_in_notebook(self, message: str) -> None:

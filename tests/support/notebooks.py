@@ -66,9 +66,12 @@ class Kernel:
             cell.take(message)
             watch(message)
 
-        self.client.execute_interactive(
+        reply = self.client.execute_interactive(
             code, output_hook=take, timeout=10 * PATIENCE, stop_on_error=False
         )
+        # Once GraphScope is imported, a traceback comes as rich output, not as an error.
+        if reply["content"]["status"] != "ok" and cell.error is None:
+            cell.error = shown(cell.outputs, "text/plain")
         return cell
 
     def run(self, code):

@@ -54,11 +54,20 @@ def register(shell: InteractiveShell) -> None:
         return app
 
     shell.register_magic_function(udf, "cell")
+    if not shell.custom_exceptions:
+        shell.set_custom_exc((GraftError,), _show_error)
     # Imported here, since Python may hand out half-made modules if two threads import at once.
     with contextlib.suppress(ImportError, GraftError):
         for module in ("graft.udf.embedded", "Cython.Compiler.Main", "Cython.Compiler.Optimize"):
             import_module(module)
         threading.Thread(target=_warm_up, name="graft-warm-up", daemon=True).start()
+
+
+def _show_error(
+    shell: InteractiveShell, kind: type[GraftError], error: GraftError, *_: object, **__: object
+) -> None:
+    """Importing GraphScope replaces the shell's display of errors with full tracebacks."""
+    type(shell)._showtraceback(shell, kind, error, error._render_traceback_())
 
 
 def _running_cell() -> str:
