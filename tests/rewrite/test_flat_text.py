@@ -26,7 +26,8 @@ FLAT = {
     ),
     "a shape is read before a call can change it": (
         "return f(x.shape, x.unsqueeze_(0))\n",
-        "shape_var = x.shape\nunsqueeze_var = x.unsqueeze_(0)\nreturn f(shape_var, unsqueeze_var)\n",
+        "shape_var = x.shape\nunsqueeze_var = x.unsqueeze_(0)\n"
+        "return f(shape_var, unsqueeze_var)\n",
     ),
     "an augmented item is read first": (
         "x[0] += f(x)\n",
@@ -50,7 +51,9 @@ def test_flat(graftd, case):
 
 
 def test_flat_reads_an_attribute_before_a_method_rebinds_it(graftd):
-    source = method("return f(self.n, self.step())\n") + "\n    def step(self):\n        self.n = 2\n"
+    source = (
+        method("return f(self.n, self.step())\n") + "\n    def step(self):\n        self.n = 2\n"
+    )
     assert "n_var = self.n\n        step_var" in graftd.rewrite(source, style="flat")["code"]
 
 
@@ -68,7 +71,10 @@ def test_flat_leaves_a_function_that_lists_its_variables(graftd):
 
 SETTINGS = "self.on = True; self.size = 3; self.skip = None; self.given = given"
 FOLDED = {
-    "true": ("if self.on:  # why\n    x = f(x)  # how\nelse:\n    x = 0\n", "# why\nx = f(x)  # how\n"),
+    "true": (
+        "if self.on:  # why\n    x = f(x)  # how\nelse:\n    x = 0\n",
+        "# why\nx = f(x)  # how\n",
+    ),
     "false": ("if DEBUG:\n    print(x)\nreturn x\n", "return x\n"),
     "the only statement": ("if self.skip is not None:\n    x = 0\n", "pass\n"),
     "else": ("if MODE in ('max', 'min'):\n    f()\nelse: g()\n", "g()\n"),
@@ -105,3 +111,29 @@ def test_fold_minds_subclasses(graftd):
     source = method("if self.on:\n    f()\n", SETTINGS)
     source += "\nclass Off(Net):\n    def __init__(self):\n        super().__init__(1)\n"
     assert not graftd.rewrite(source + "        self.on = False\n", fold=True)["changed"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import net\nnet.DEBUG = True",
+        "import net\nmodel = net.Net(1)\nmodel.on = False",
+        "import net\nclass Outer:\n    def __init__(self):\n        self.inner = net.Net(1)\n"
+        "        self.inner.on = False",
+        "import net\nclass Sub(net.Net):\n    def __init__(self, **given):\n"
+        "        super().__init__(1)\n        self.__dict__.update(given)",
+        "import net\nclass Sub(net.Net):\n    def __init__(self, key, value):\n"
+        "        super().__init__(1)\n        setattr(self, key, value)",
+        "import net\ndef tune(model, key, value):\n    setattr(model, key, value)",
+    ],
+)
+def test_fold_minds_other_files(graftd, change):
+    net = method("if self.on and not DEBUG:\n    f()\n", SETTINGS)
+    assert graftd.rewrite({"net.py": net}, fold=True)["changed"]
+    assert not graftd.rewrite({"net.py": net, "other.py": change + "\n"}, fold=True)["changed"]
+
+
+def test_flat_minds_a_method_that_is_handed_on(graftd):
+    source = method("return f(self.n, run(self.step))\n")
+    source += "\n    def step(self):\n        self.n = 2\n"
+    assert "n_var = self.n\n" in graftd.rewrite(source, style="flat")["code"]

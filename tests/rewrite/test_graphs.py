@@ -134,7 +134,10 @@ FLOWS = {
     "in place": ("z = x\nx.mul_(y)\nf(x)\ng(z)", {"f": "mul_", "g": "mul_"}),
     "inplace=True": ("torch.nn.functional.relu(x, inplace=True)\nf(x)", {"f": "relu"}),
     "an item": ("x[0] = f(y)\ng(x)", {"setitem": "input_x f", "g": "setitem"}),
-    "append": ("z = []\nfor i in y:\n  z.append(f(i))\ng(z)", {"append": "append f", "g": "append"}),
+    "append": (
+        "z = []\nfor i in y:\n  z.append(f(i))\ng(z)",
+        {"append": "append f", "g": "append"},
+    ),
     "an attribute": ("self.h = f(x)\ng(self.h)", {"setattr": "f", "g": "setattr"}),
     "a swap": ("x, y = y, x\nf(x)", {"f": "input_y"}),
     "unpacking": ("a, *b = f(x)\ng(b)", {"g": "f"}),
@@ -207,7 +210,9 @@ def test_table(graftd):
 
 
 def test_a_loop_over_a_list_enters_each_class(graftd):
-    source = NETWORK + """
+    source = (
+        NETWORK
+        + """
 class Stack(nn.Cell):
     def __init__(self):
         super().__init__()
@@ -217,6 +222,7 @@ class Stack(nn.Cell):
         for layer in self.layers:
             x = layer(x)
 """
+    )
     (graph,) = graftd.rewrite(source, emit=["graph"], class_="Stack")["graphs"]
     (call,) = graph["nodes"][1]["children"]
     assert {c["name"]: len(c["children"]) for c in call["children"]} == {"Block": 3, "Tanh": 0}

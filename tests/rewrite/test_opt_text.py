@@ -73,7 +73,9 @@ def test_opt_of_plain_classes(graftd, layout):
 
 def test_new_rules_replace_the_earlier_classes(graftd):
     earlier = graftd.rewrite(SOURCE, style="opt", rules=RULES)["code"]
-    assert graftd.rewrite(earlier, style="opt")["code"] == graftd.rewrite(SOURCE, style="opt")["code"]
+    assert (
+        graftd.rewrite(earlier, style="opt")["code"] == graftd.rewrite(SOURCE, style="opt")["code"]
+    )
 
 
 def test_a_file_with_no_network_warns(graftd):

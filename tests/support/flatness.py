@@ -15,7 +15,9 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 def _always_run(node):
     """The children that run exactly once, and before anything is stored."""
-    if isinstance(node, (ast.Lambda, ast.JoinedStr, ast.Assert, ast.While, ast.ClassDef, *FUNCTIONS)):
+    if isinstance(
+        node, (ast.Lambda, ast.JoinedStr, ast.Assert, ast.While, ast.ClassDef, *FUNCTIONS)
+    ):
         return []
     if isinstance(node, ast.BoolOp):
         return node.values[:1]

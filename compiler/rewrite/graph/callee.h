@@ -8,10 +8,10 @@ typedef struct {
     NodeKind kind;
     const char *type;
     const ApiSymbol *symbol;
-    Value atoms;          /* all that it may be, of which anything is known */
-    Origin body;          /* the submitted def that runs, if there is just one */
-    bool binds_self;      /* that def's first parameter is not among the arguments */
-    bool is_in_place;     /* a layer that is built to overwrite its input */
+    Value atoms;      /* all that it may be, of which anything is known */
+    Origin body;      /* the submitted def that runs, if there is just one */
+    bool binds_self;  /* that def's first parameter is not among the arguments */
+    bool is_in_place; /* a layer that is built to overwrite its input */
 } Callee;
 
 Callee callee_of_call(Rewrite *rewrite, Unit *unit, const AstNode *call);

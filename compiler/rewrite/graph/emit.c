@@ -76,7 +76,8 @@ void graphs_emit(Rewrite *rewrite)
     if (wants_graph)
         json_object_set_new(comp->fields, "graphs", graphs_to_json(rewrite, &graphs));
     if (wants_dot)
-        add_text(comp, "dot", "graphs.dot", "text/vnd.graphviz", graphs_to_dot(comp->arena, &graphs));
+        add_text(comp, "dot", "graphs.dot", "text/vnd.graphviz",
+                 graphs_to_dot(comp->arena, &graphs));
     if (wants_table)
         add_text(comp, "table", "graphs.txt", "text/plain", graphs_to_table(comp->arena, &graphs));
 }

@@ -15,8 +15,8 @@ struct Flow {
     FlowVec parts;
     FlowVec dependents;
     uint32_t nesting; /* how many displays deep its parts go */
-    bool is_display; /* `parts` are its items, in order */
-    bool is_derived; /* on some path it is not a node's whole result */
+    bool is_display;  /* `parts` are its items, in order */
+    bool is_derived;  /* on some path it is not a node's whole result */
     /* Where paths merge, the branch or loop that stands in for providers past a limit. */
     GraphNode *owner;
     NodeVec providers;
@@ -43,9 +43,9 @@ typedef struct {
     Map slots;
     FlowVec results; /* by node index */
     FlowVec derived;
-    ChangeVec trail;   /* the changes on the current path, to undo */
-    ChangeVec history; /* all changes, undoing included */
-    bool is_dead;      /* after a return, raise, break or continue */
+    ChangeVec trail;          /* the changes on the current path, to undo */
+    ChangeVec history;        /* all changes, undoing included */
+    bool is_dead;             /* after a return, raise, break or continue */
     VEC(Junction *) catchers; /* any change may be the last before control goes to one of these */
 } Dataflow;
 

@@ -7,7 +7,8 @@ GraphNode *builder_add(Builder *builder, NodeKind kind, const AstNode *ast, cons
     Graph *graph = builder->graph;
     GraphNode *node = ARENA_NEW(builder->arena, GraphNode);
     *node = (GraphNode){
-        .name = graph_number_name(builder->arena, &builder->taken, stem ? stem : graph_stem_of(ast)),
+        .name =
+            graph_number_name(builder->arena, &builder->taken, stem ? stem : graph_stem_of(ast)),
         .kind = kind,
         .ast = ast,
         .statement = builder->statement,

@@ -39,8 +39,8 @@ typedef struct {
 struct GraphNode {
     const char *name;
     NodeKind kind;
-    const char *type;         /* "torch.nn.ReLU", "operator.add", ".view"; NULL if not just one */
-    const ApiSymbol *symbol;  /* of `type`, if it is the framework's; for a method, the tensor's */
+    const char *type;        /* "torch.nn.ReLU", "operator.add", ".view"; NULL if not just one */
+    const ApiSymbol *symbol; /* of `type`, if it is the framework's; for a method, the tensor's */
     const AstNode *ast;
     const AstNode *statement; /* the innermost that is or holds `ast`; the def for an input */
     Span span;                /* of `ast`, or of the keyword of an `else` or a `finally` */

@@ -120,7 +120,8 @@ static json_t *write_elements(Writer *writer, const Construction *container)
     Map taken = {0};
     ElementVec elements = resolve_elements(container);
     VEC_EACH (const Element, element, &elements) {
-        json_t *object = write_layer(writer, &taken, element, origin_of_element(container, element));
+        json_t *object =
+            write_layer(writer, &taken, element, origin_of_element(container, element));
         if (previous && (container->cls->framework_base->traits & API_SEQUENTIAL))
             link_in_sequence(previous, object);
         json_array_append_new(array, object);
@@ -208,7 +209,8 @@ static json_t *write_contents(Writer *writer, const Callee *callee)
     map_put_pointer(writer->rewrite->arena, &writer->contents, key, contents);
     size_t before = writer->written;
     writer->depth++;
-    contents->nodes = container ? write_elements(writer, container) : write_body(writer, callee->body);
+    contents->nodes =
+        container ? write_elements(writer, container) : write_body(writer, callee->body);
     writer->depth--;
     contents->size = writer->written - before;
     return contents->nodes;
@@ -223,11 +225,10 @@ json_t *graphs_to_json(Rewrite *rewrite, const GraphVec *graphs)
         const AstNode *holder = graph->class_def;
         bool was_cut = writer.is_cut;
         json_t *nodes = write_nodes(&writer, graph, &graph->top);
-        json_array_append_new(array, json_pack("{s:s, s:s?, s:s, s:o}", "file",
-                                               graph->unit->file->path, "class",
-                                               holder ? holder->class_def.name : NULL,
-                                               "function", graph->function->function.name, "nodes",
-                                               nodes));
+        json_array_append_new(array,
+                              json_pack("{s:s, s:s?, s:s, s:o}", "file", graph->unit->file->path,
+                                        "class", holder ? holder->class_def.name : NULL, "function",
+                                        graph->function->function.name, "nodes", nodes));
         if (writer.is_cut && !was_cut)
             diag_report(rewrite->comp, &graph_truncated, graph->unit->file, graph->function->span,
                         MAX_ENTERED_NODES, MAX_ENTERED_DEPTH);

@@ -17,7 +17,8 @@ typedef struct Rebindings {
     Reach while_running;
     Reach after_construction;
     Map methods;
-    Map called; /* the last names of what is called outside constructors */
+    Map stored;    /* anywhere at all */
+    Map mentioned; /* the attributes that are read, but for those that a constructor just calls */
     VEC(Store) stores;
     Map variables; /* to their Binding */
 } Rebindings;
@@ -75,13 +76,11 @@ static void note_call(Rewrite *rewrite, const Unit *unit, const AstNode *functio
                       const AstNode *call)
 {
     Rebindings *found = rewrite->rebindings;
-    Name callee = graph_last_name(call->call.func);
-    if (callee && !is_constructor(function))
-        add_to(rewrite, &found->called, callee);
     if (!ast_is_name(call->call.func, "setattr") || call->call.args.count < 2)
         return;
     const AstNode *key = call->call.args.items[1];
-    Name name = ast_is_constant(key, CONSTANT_STR) ? intern(rewrite->comp, key->constant.text) : NULL;
+    Name name =
+        ast_is_constant(key, CONSTANT_STR) ? intern(rewrite->comp, key->constant.text) : NULL;
     VEC_PUSH(rewrite->arena, &found->stores, (Store){function, unit, name});
 }
 
@@ -96,6 +95,10 @@ static void scan(Rewrite *rewrite, const Unit *unit, const AstNode *function, co
     } else if (node->kind == AST_ATTRIBUTE && node->context != CONTEXT_LOAD) {
         VEC_PUSH(rewrite->arena, &rewrite->rebindings->stores,
                  (Store){function, unit, node->attribute.attr});
+    } else if (node->kind == AST_ATTRIBUTE) {
+        bool is_called = node->parent->kind == AST_CALL && node->parent->call.func == node;
+        if (!is_called || !is_constructor(function))
+            add_to(rewrite, &rewrite->rebindings->mentioned, node->attribute.attr);
     }
     AST_EACH_CHILD (child, node)
         scan(rewrite, unit, function, child);
@@ -112,7 +115,7 @@ static bool may_run_midway(Rewrite *rewrite, const Framework *framework, const A
     return !is_constructor(function) &&
            (string_equal(name, framework->entry) || !graph_class_of(function) ||
             str_starts_with(str_from(name), "__") || is_property(function) ||
-            map_get_pointer(&rewrite->rebindings->called, name));
+            map_get_pointer(&rewrite->rebindings->mentioned, name));
 }
 
 static Rebindings *rebindings_of(Rewrite *rewrite)
@@ -124,6 +127,8 @@ static Rebindings *rebindings_of(Rewrite *rewrite)
         scan(rewrite, unit, NULL, unit_tree(rewrite, unit)->root);
     extend_reach(rewrite, &found->while_running, NULL, intern_string(rewrite->comp, "training"));
     VEC_EACH (const Store, store, &found->stores) {
+        if (store->attribute)
+            add_to(rewrite, &found->stored, store->attribute);
         if (may_run_midway(rewrite, store->unit->framework, store->function))
             extend_reach(rewrite, &found->while_running, store->unit, store->attribute);
         if (!is_constructor(store->function))
@@ -141,6 +146,11 @@ bool rebinding_follows_construction(Rewrite *rewrite, Unit *unit, Name attribute
 {
     return rebinding_reaches_attribute(rewrite, unit, attribute) ||
            is_within_reach(&rebindings_of(rewrite)->after_construction, unit, attribute);
+}
+
+bool rebinding_stores_attribute(Rewrite *rewrite, Name attribute)
+{
+    return map_get_pointer(&rebindings_of(rewrite)->stored, attribute) != NULL;
 }
 
 bool rebinding_knows_method(Rewrite *rewrite, Name attribute)
@@ -174,5 +184,6 @@ bool rebinding_reaches_variable(Rewrite *rewrite, Unit *unit, const AstNode *nam
     const Scope *reader = scope_around(scopes, name);
     /* While a generator waits, the scopes around it run on. */
     bool suspends = reader->is_generator || reader->node->kind == AST_ASYNC_FUNCTION_DEF;
-    return binding->is_rebound_unseen || (suspends && binding->is_data && variable->scope != reader);
+    return binding->is_rebound_unseen ||
+           (suspends && binding->is_data && variable->scope != reader);
 }

@@ -11,6 +11,8 @@ bool rebinding_reaches_variable(Rewrite *rewrite, Unit *unit, const AstNode *nam
 bool rebinding_reaches_attribute(Rewrite *rewrite, Unit *unit, Name attribute);
 /* Whether anything but a constructor's own body assigns the attribute, even between calls. */
 bool rebinding_follows_construction(Rewrite *rewrite, Unit *unit, Name attribute);
+/* Whether anything assigns it. `config.DEBUG = True` rebinds a variable of another module. */
+bool rebinding_stores_attribute(Rewrite *rewrite, Name attribute);
 /* Whether a submitted class has a def of this name. */
 bool rebinding_knows_method(Rewrite *rewrite, Name attribute);
 #endif

@@ -39,7 +39,8 @@ static void store_attribute(Builder *builder, const AstNode *target, Operand val
     GraphNode *node = builder_add(builder, NODE_PYTHON, target, deletes ? "delattr" : "setattr");
     builder_add_input(builder, node, holder);
     builder_add_use(builder, node, value.value);
-    parse_mutation(builder, node, builder_slot(builder, target) ? target : holder.expression, false);
+    parse_mutation(builder, node, builder_slot(builder, target) ? target : holder.expression,
+                   false);
 }
 
 static void unpack(Builder *builder, const AstNode *target, Flow *value)

@@ -95,7 +95,7 @@ static PassedVec parse_arguments(Builder *builder, const AstNode *call, Paramete
 static bool changes_collection(const char *method)
 {
     static const char *const methods[] = {
-        ".append", ".appendleft", ".extend", ".insert", ".update",  ".setdefault",
+        ".append", ".appendleft", ".extend",  ".insert", ".update",  ".setdefault",
         ".pop",    ".popleft",    ".popitem", ".remove", ".discard", ".clear",
     };
     for (size_t i = 0; i < COUNT_OF(methods); i++) {

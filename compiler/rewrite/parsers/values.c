@@ -30,7 +30,8 @@ Flow *parse_attribute(Builder *builder, const AstNode *ast)
     return flow_part_of(&builder->data, parse_node(builder, ast->attribute.value));
 }
 
-/* After n times `x = (x, f(x))`, each use of x would have n providers. A node cuts the run short. */
+/* After n times `x = (x, f(x))`, each use of x would have n providers. A node cuts the run short.
+ */
 static Flow *close_display(Builder *builder, const AstNode *ast, Flow *whole)
 {
     if (++whole->nesting <= MAX_DISPLAY_NESTING)

@@ -38,7 +38,8 @@ static Value attribute_value(Evaluator *evaluator, const AstNode *expression)
                                        expression->attribute.attr))
         return (Value){0};
     const Resolution *resolution = rewrite_resolution(evaluator->rewrite);
-    const AstNode *method = scopes_variable(evaluator->scopes, expression->attribute.value)->scope->node;
+    const AstNode *method =
+        scopes_variable(evaluator->scopes, expression->attribute.value)->scope->node;
     const Class *cls = resolve_class_at(resolution, ast_ancestor(method, AST_CLASS_DEF));
     return cls ? resolve_attribute(resolution, cls, expression->attribute.attr) : (Value){0};
 }
@@ -59,6 +60,9 @@ static const AstConstant *evaluate_name(Evaluator *evaluator, const AstNode *nam
     const Variable *variable = scopes_variable(evaluator->scopes, name);
     if (variable->definitions.count != 1 || variable->scope->has_star_import ||
         ++evaluator->indirections > MAX_INDIRECTIONS)
+        return NULL;
+    if (variable->scope->kind == SCOPE_MODULE &&
+        rebinding_stores_attribute(evaluator->rewrite, variable->name))
         return NULL;
     const AstNode *statement = variable->definitions.items[0]->parent;
     if (statement->parent != variable->scope->node)
@@ -149,7 +153,8 @@ static Truth compare_constants(AstOperator op, const AstConstant *left, const As
 
 static Truth test_membership(Evaluator *evaluator, const AstConstant *item, const AstNode *display)
 {
-    if (!item || (display->kind != AST_TUPLE && display->kind != AST_LIST && display->kind != AST_SET))
+    if (!item ||
+        (display->kind != AST_TUPLE && display->kind != AST_LIST && display->kind != AST_SET))
         return TRUTH_UNKNOWN;
     bool is_found = false;
     AST_EACH (candidate, display->sequence.items) {
@@ -161,7 +166,8 @@ static Truth test_membership(Evaluator *evaluator, const AstConstant *item, cons
     return truth_of(is_found);
 }
 
-static Truth compare(Evaluator *evaluator, AstOperator op, const AstNode *left, const AstNode *right)
+static Truth compare(Evaluator *evaluator, AstOperator op, const AstNode *left,
+                     const AstNode *right)
 {
     if (op == OP_NOT_EQ)
         return negate(compare(evaluator, OP_EQ, left, right));

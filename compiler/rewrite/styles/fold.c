@@ -177,7 +177,8 @@ static bool fold_conditional(Folder *folder, const AstNode *node)
     Truth truth = constant_truth(folder->rewrite, folder->unit, node->if_exp.test);
     const AstNode *kept = truth == TRUTH_TRUE ? node->if_exp.body : node->if_exp.orelse;
     const AstNode *dropped = truth == TRUTH_TRUE ? node->if_exp.orelse : node->if_exp.body;
-    if (truth == TRUTH_UNKNOWN || !can_drop(folder, dropped) || !can_drop(folder, node->if_exp.test))
+    if (truth == TRUTH_UNKNOWN || !can_drop(folder, dropped) ||
+        !can_drop(folder, node->if_exp.test))
         return false;
     edit_expression(folder->unit->edits, node, code_of(folder->rewrite->arena, kept));
     fold_node(folder, kept);

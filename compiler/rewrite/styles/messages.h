@@ -7,7 +7,7 @@
 extern const DiagnosticKind style_not_flattened; /* the function, the builtin that it calls */
 extern const DiagnosticKind graph_truncated;     /* the limits of nodes and of depth */
 extern const DiagnosticKind opt_no_class;
-extern const DiagnosticKind opt_unsupported;   /* the rule, what it asks for */
+extern const DiagnosticKind opt_unsupported; /* the rule, what it asks for */
 extern const DiagnosticKind opt_edit_not_kept;
-extern const DiagnosticKind opt_name_taken;    /* the name */
+extern const DiagnosticKind opt_name_taken; /* the name */
 #endif

@@ -6,7 +6,8 @@ static uint32_t next_line(const SourceFile *file, uint32_t at, uint32_t end)
 {
     const char *text = file->text.data;
     while (at < end && text[at] != '\n' && text[at] != '\r' && text[at] != '#')
-        at = text[at] == '"' || text[at] == '\'' ? (uint32_t)text_skip_string(file->text, at) : at + 1;
+        at = text[at] == '"' || text[at] == '\'' ? (uint32_t)text_skip_string(file->text, at)
+                                                 : at + 1;
     return span_of_lines(file, (Span){at, at}).end;
 }
 

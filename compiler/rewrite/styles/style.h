@@ -1,4 +1,5 @@
-/* What becomes of the text once the rules have edited it: `fold`, and the styles `flat` and `opt`. */
+/* What becomes of the text once the rules have edited it: `fold`, and the styles `flat` and `opt`.
+ */
 #ifndef COMPILER_REWRITE_STYLES_STYLE_H
 #define COMPILER_REWRITE_STYLES_STYLE_H
 #include "compiler/rewrite/frameworks/framework.h"

@@ -9,9 +9,38 @@ import pytest
 from support.flatness import comments, crowded_statements
 
 PYTHON = "/usr/bin/python3"
-QUICK = """base64 calendar colorsys configparser contextlib copy csv difflib fnmatch fractions getopt
-    graphlib ipaddress netrc optparse pprint reprlib shlex string textwrap""".split()
-LONG = "argparse dataclasses gettext heapq plistlib quopri statistics tokenize".split()
+QUICK = [
+    "base64",
+    "calendar",
+    "colorsys",
+    "configparser",
+    "contextlib",
+    "copy",
+    "csv",
+    "difflib",
+    "fnmatch",
+    "fractions",
+    "getopt",
+    "graphlib",
+    "ipaddress",
+    "netrc",
+    "optparse",
+    "pprint",
+    "reprlib",
+    "shlex",
+    "string",
+    "textwrap",
+]
+LONG = [
+    "argparse",
+    "dataclasses",
+    "gettext",
+    "heapq",
+    "plistlib",
+    "quopri",
+    "statistics",
+    "tokenize",
+]
 
 RUNNER = """
 import importlib, sys, unittest
@@ -38,7 +67,9 @@ def test_flattened_module_passes_its_own_tests(graftd, library, tmp_path, name):
     options = {"style": "flat", "framework": "python", "entry": "*"}
     reply = graftd.rewrite(source, **options)
     flat = reply["code"]
-    left = [d["message"].split("`")[1] for d in reply["diagnostics"] if d["code"] == "not-flattened"]
+    left = [
+        d["message"].split("`")[1] for d in reply["diagnostics"] if d["code"] == "not-flattened"
+    ]
     assert crowded_statements(source)
     assert crowded_statements(flat, exempt=left) == []
     assert comments(flat) == comments(source)

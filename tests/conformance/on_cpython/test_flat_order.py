@@ -71,12 +71,13 @@ entries = {}
 FORMS = """
 E + E; E - E; E * E; E ** E; -E; ~E; E < E; E < E < E; touch(E in E); E and E; E or E; touch(not E)
 E if E else E; E if not E else E; E if E and E else E; E if E < E < E else E; E and E or E
-touch(); touch(E); touch(E, E); touch(E, key=E); touch(*E, E); touch(*items, E); touch(*items, key=E)
-touch(key=E, *E); touch(**entries, key=E); touch(E, *items, E, **entries); E(E, E); E.method(E); E.a.b
+touch(); touch(E); touch(E, E); touch(E, key=E); touch(*E, E); touch(*items, E)
+touch(*items, key=E); touch(key=E, *E); touch(**entries, key=E); touch(E, *items, E, **entries)
+E(E, E); E.method(E); E.a.b
 E[E]; E[E:E]; E[E, E:]; touch([E, E], E); touch((E, *items), E); touch({1: E, 2: E}, E)
 touch({**entries, 1: E}, E); touch([E for each in E], E); touch([each for each in E if E], E)
-touch(*(E for each in E), E); (lambda value=E: E)(); touch(f"{a}{shared}", E); rebind(E); touch_var(E)
-W
+touch(*(E for each in E), E); (lambda value=E: E)(); touch(f"{a}{shared}", E)
+rebind(E); touch_var(E); W
 """.replace("\n", ";")
 STATEMENTS = [
     *["a = E", "a = b = E", "a, b = E, E", "a, E[E] = E, E", "E", "E[E] = E", "E.field = E"],

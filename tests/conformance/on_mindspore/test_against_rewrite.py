@@ -15,8 +15,20 @@ from support.loading import load_module
 
 SOURCE = (Path(__file__).parent / "fixtures" / "peer_networks.py").read_text()
 POOLING = Path(pooling.__file__).read_text()
-NETWORKS = """LeNet Derived NoConstructor Containers SubNetworks Branches ForLoop WhileLoop OwnMethods
-    OutsideFunctions Primitives ResNet""".split()
+NETWORKS = [
+    "LeNet",
+    "Derived",
+    "NoConstructor",
+    "Containers",
+    "SubNetworks",
+    "Branches",
+    "ForLoop",
+    "WhileLoop",
+    "OwnMethods",
+    "OutsideFunctions",
+    "Primitives",
+    "ResNet",
+]
 COMPILED_QUICKLY = ("LeNet", "Derived", "Containers", "ForLoop", "OutsideFunctions")
 LAYER_KINDS = {"CallCell", "CallPrimitive", "Tree", "CellContainer"}
 SHAPES = {"LeNet": (1, 1, 32, 32), "ResNet": (1, 3, 32, 32), "BasicBlock": (1, 3, 8, 8)}
@@ -42,7 +54,9 @@ class Case:
 
     def run(self, net):
         result = net(self.input)
-        return np.concatenate([t.asnumpy().ravel() for t in (result if type(result) is tuple else [result])])
+        return np.concatenate(
+            [t.asnumpy().ravel() for t in (result if type(result) is tuple else [result])]
+        )
 
     def optimised(self, graftd, rules):
         code = graftd.rewrite(self.source, style="opt", rules=rules)["code"]
@@ -112,7 +126,9 @@ def compare_containers(container, ours):
 def compare_graphs(holder, nodes):
     """Returns how many edges the peer has."""
     calls, edges, entered = peer_graph(holder)
-    every = [n for n in our_nodes(nodes) if n["kind"].startswith("Call") or n["kind"] in LAYER_KINDS]
+    every = [
+        n for n in our_nodes(nodes) if n["kind"].startswith("Call") or n["kind"] in LAYER_KINDS
+    ]
     held = [n for n in every if n["kind"] in LAYER_KINDS and callee(n).startswith("self.")]
     assert [(callee(n), n["kind"]) for n in held] == calls
     for provider, user in edges:
@@ -178,7 +194,10 @@ def pattern(case, tree):
     types = [type(getattr(case.net, name)) for name in (case.first, case.second)]
     assert PatternEngine(types, TanhAfterFirst()).apply(tree)
     chain = [{"type": f"nn.{cls.__name__}"} for cls in types]
-    return {"match": {"chain": chain}, "replace": {"layer": "nn.SequentialCell([$layer, nn.Tanh()])"}}
+    return {
+        "match": {"chain": chain},
+        "replace": {"layer": "nn.SequentialCell([$layer, nn.Tanh()])"},
+    }
 
 
 @pytest.mark.parametrize("edit", [insert, erase, replace, pattern])

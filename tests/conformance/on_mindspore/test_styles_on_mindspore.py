@@ -10,7 +10,16 @@ from conformance.oracle.zoo import Zoo
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 QUICK = ("shufflenetv2", "sknet")
-IN_GRAPH_MODE = ("shufflenetv2", "sknet", "convit", "edgenext", "mobilevit", "pit", "pvtv2", "res2net")
+IN_GRAPH_MODE = (
+    "shufflenetv2",
+    "sknet",
+    "convit",
+    "edgenext",
+    "mobilevit",
+    "pit",
+    "pvtv2",
+    "res2net",
+)
 COMPILED_FORMS = ("attributes", "sequential")
 
 
@@ -38,13 +47,17 @@ def test_every_entry_has_its_graph(zoo):
 
 @pytest.mark.parametrize("family", cases(FAMILIES, QUICK))
 def test_flat_model_gives_the_same_output(flat, tmp_path, family):
-    styles.check_flat_model(mindspore_peer, flat, tmp_path, *builder(family), compiles=family in IN_GRAPH_MODE)
+    styles.check_flat_model(
+        mindspore_peer, flat, tmp_path, *builder(family), compiles=family in IN_GRAPH_MODE
+    )
 
 
 @pytest.mark.parametrize("action", ACTIONS)
 @pytest.mark.parametrize("form", cases(FORMS, ["sequential"]))
 def test_opt_equals_the_live_edit(graftd, tmp_path, form, action):
-    styles.check_opt(mindspore_peer, graftd, tmp_path, form, action, compiles=form in COMPILED_FORMS)
+    styles.check_opt(
+        mindspore_peer, graftd, tmp_path, form, action, compiles=form in COMPILED_FORMS
+    )
 
 
 @pytest.mark.parametrize("idiom", cases(styles.IDIOMS, ["enumerate_a_zip", "augmented_item"]))

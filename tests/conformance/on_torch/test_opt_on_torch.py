@@ -12,7 +12,7 @@ from conformance.oracle import torch_peer
 from support.loading import load_module, load_package
 from support.rule_checks import EXAMPLES, example_rules
 
-SOURCE = '''import torch
+SOURCE = """import torch
 import torch.nn.functional as F
 from torch import nn
 
@@ -57,7 +57,7 @@ class Net(nn.Module):
         for block in self.blocks:
             x = block(x)
         return self.relu(twice(x) - 0.1) + x
-'''
+"""
 X = torch.randn(2, 2, 4, 4, generator=torch.Generator().manual_seed(0))
 
 
@@ -97,14 +97,19 @@ EDITS = {
     ),
     "replace by call": (
         {"match": {"type": "nn.ReLU"}, "replace": {"call": "torch.sin($0)"}},
-        lambda net, _: [setattr(m, "forward", torch.sin) for m in net.modules() if type(m) is nn.ReLU],
+        lambda net, _: [
+            setattr(m, "forward", torch.sin) for m in net.modules() if type(m) is nn.ReLU
+        ],
     ),
     "erase": (
         {"match": {"type": "nn.BatchNorm2d"}, "erase": True},
         lambda net, _: swap(net, nn.BatchNorm2d, lambda _: nn.Identity()),
     ),
     "wrap": (
-        {"match": {"type": "nn.Conv2d"}, "replace": {"layer": "Scaled($layer, $layer.in_channels)"}},
+        {
+            "match": {"type": "nn.Conv2d"},
+            "replace": {"layer": "Scaled($layer, $layer.in_channels)"},
+        },
         lambda net, module: swap(net, nn.Conv2d, lambda layer: module.Scaled(layer, 2)),
     ),
     "insert a call": (
@@ -184,7 +189,9 @@ def test_edit_equals_the_live_edit(graftd, tmp_path, edit):
 
 
 def test_insert_keeps_keys_and_types(graftd, tmp_path):
-    module = load_module(tmp_path, graftd.rewrite(SOURCE, style="opt", rules=[EDITS["insert a layer"][0]])["code"])
+    module = load_module(
+        tmp_path, graftd.rewrite(SOURCE, style="opt", rules=[EDITS["insert a layer"][0]])["code"]
+    )
     net = module.Net()
     optimised = module.NetOpt(net)
     assert list(optimised.state_dict()) == list(net.state_dict())
@@ -255,7 +262,9 @@ def test_bases_and_functions_in_other_files(graftd, tmp_path):
     files = {**PACKAGE, **reply["files"]}
     assert not graftd.rewrite(files, style="opt", rules=rules)["changed"]
     by_hand = {path: text.replace("relu", "sin") for path, text in PACKAGE.items()}
-    optimised = load_package(tmp_path, files, "net").NetOpt(load_package(tmp_path, PACKAGE, "net").Net())
+    optimised = load_package(tmp_path, files, "net").NetOpt(
+        load_package(tmp_path, PACKAGE, "net").Net()
+    )
     assert torch.equal(optimised(X), load_package(tmp_path, by_hand, "net").Net()(X))
 
 
@@ -277,7 +286,9 @@ def test_an_argument_that_the_layer_forgets_is_refused(graftd):
 
 
 def test_an_edit_of_a_constructor_warns(graftd):
-    source = SOURCE.replace("self.relu = nn.ReLU()", "self.relu = nn.ReLU(); self.z = torch.zeros(1)")
+    source = SOURCE.replace(
+        "self.relu = nn.ReLU()", "self.relu = nn.ReLU(); self.z = torch.zeros(1)"
+    )
     rule = {"match": {"type": "torch.zeros"}, "replace": {"call": "torch.ones($0)"}}
     reply = graftd.rewrite(source, style="opt", rules=[rule])
     assert [each["code"] for each in reply["diagnostics"]] == ["opt-edit-not-kept"]
@@ -306,8 +317,61 @@ def test_example_rules_give_what_patch_gives(graftd, tmp_path, monkeypatch, name
     monkeypatch.syspath_prepend(EXAMPLES)
     source = (EXAMPLES / "torch_net.py").read_text()
     patched, added = (
-        load_module(tmp_path, graftd.rewrite(source, style=style, rules=example_rules(name))["code"])
+        load_module(
+            tmp_path, graftd.rewrite(source, style=style, rules=example_rules(name))["code"]
+        )
         for style in ("patch", "opt")
     )
     expected = output_with_weights_by_shape(patched.Net())
+    assert torch_peer.same(output_with_weights_by_shape(added.NetOpt(added.Net())), expected)
+
+
+OPTIONAL = """import torch
+from torch import nn
+
+
+class Block(nn.Module):
+    def __init__(self, projects):
+        super().__init__()
+        self.conv = nn.Conv2d(3, 3, 3, padding=1)
+        self.norm = nn.BatchNorm2d(3)
+        self.skip = None
+        if projects:
+            self.skip = nn.Conv2d(3, 3, 1)
+
+    def forward(self, x):
+        y = self.norm(self.conv(x))
+        if self.skip is not None:
+            x = self.skip(x)
+        return self.norm(x + y)
+
+
+class Net(nn.Sequential):
+    def __init__(self):
+        super().__init__(Block(False), Block(True))
+"""
+
+
+@pytest.mark.parametrize(
+    ("node", "action"),
+    [
+        ("skip", {"replace": {"layer": "nn.Tanh()"}}),
+        ("skip", {"replace": {"layer": "nn.Conv2d($layer.in_channels, 3, 3, padding=1)"}}),
+        ("skip", {"insert_after": {"layer": "nn.PReLU($layer.out_channels)", "name": "slope"}}),
+        ("skip", {"set_args": {"bias": "False"}}),
+        ("skip", {"erase": True}),
+        ("norm_1", {"set_args": {"eps": "$layer.eps * 1000"}}),
+        ("norm_1", {"set_input": {"index": 0, "node": "conv"}}),
+        ("input_x", {"insert_after": {"layer": "nn.Tanh()"}}),
+        ("return", {"insert_before": {"layer": "nn.PReLU()", "call": "$new($0) + $node.conv"}}),
+    ],
+)
+def test_rule_on_one_call_gives_what_patch_gives(graftd, tmp_path, node, action):
+    rules = [{"match": {"class": "Block", "node": node}, **action}]
+    patched, added = (
+        load_module(tmp_path, graftd.rewrite(OPTIONAL, style=style, rules=rules)["code"])
+        for style in ("patch", "opt")
+    )
+    expected = output_with_weights_by_shape(patched.Net())
+    assert not torch_peer.same(output_with_weights_by_shape(added.Net()), expected)
     assert torch_peer.same(output_with_weights_by_shape(added.NetOpt(added.Net())), expected)

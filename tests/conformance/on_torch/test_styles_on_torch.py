@@ -8,7 +8,7 @@ import torch
 import torchvision
 
 from conformance.on_torch.test_torchvision_zoo import FAMILIES, builder
-from conformance.oracle import torch_peer, styles
+from conformance.oracle import styles, torch_peer
 from conformance.oracle.forms import ACTIONS, FORMS
 from conformance.oracle.zoo import EDITS, Rewritten, Zoo, edited_live, rules_for
 from support.flatness import running_rewritten
@@ -80,7 +80,10 @@ def test_flat_idiom_still_compiles(graftd, tmp_path, idiom):
 
 @pytest.mark.full
 def test_opt_over_the_whole_package(zoo, tmp_path):
-    options = {"style": "opt", "rules": [rule for edit in EDITS for rule in rules_for(torch_peer, edit)]}
+    options = {
+        "style": "opt",
+        "rules": [rule for edit in EDITS for rule in rules_for(torch_peer, edit)],
+    }
     reply = zoo.server.rewrite(zoo.sources, **options)
     files = {**zoo.sources, **reply["files"]}
     assert not zoo.server.rewrite(files, **options)["changed"]
@@ -88,7 +91,13 @@ def test_opt_over_the_whole_package(zoo, tmp_path):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)
     with Rewritten(zoo, reply, files, tmp_path):
-        for family in ("googlenet", "mobilenetv3", "regnet", "swin_transformer", "vision_transformer"):
+        for family in (
+            "googlenet",
+            "mobilenetv3",
+            "regnet",
+            "swin_transformer",
+            "vision_transformer",
+        ):
             build, inputs = builder(family)
             original = torch_peer.prepared(build)
             cls = type(original)

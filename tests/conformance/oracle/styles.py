@@ -90,6 +90,11 @@ def check_opt(peer, server, folder, form, name, *, compiles):
     assert peer.keys(original) == keys
     assert peer.same(peer.run(original, inputs), unedited)
     assert peer.keys(network) == keys or not action.keeps_keys
+    if compiles:
+        eager = peer.run(network, inputs, training=False)
+        assert peer.close(peer.run_compiled(network, inputs), eager)
+
+    # Last, since wrapping a live cell renames the parameters that both share.
     layer_class = getattr(peer.nn, spelled(peer, action.type).removeprefix("nn."))
     with action.live(peer, original, lambda layer: type(layer) is layer_class):
         expected = peer.run(original, inputs)
@@ -97,9 +102,6 @@ def check_opt(peer, server, folder, form, name, *, compiles):
             peer.load_by_path(network, original)
     assert not peer.same(expected, unedited)
     assert peer.same(peer.run(network, inputs), expected)
-    if compiles:
-        eager = peer.run(network, inputs, training=False)
-        assert peer.close(peer.run_compiled(network, inputs), eager)
 
 
 IDIOM_NETWORK = """import torch

@@ -24,7 +24,8 @@ bool opt_has_subclass(Rewrite *rewrite, const Class *cls)
         return false;
     VEC_EACH (const Class *const, item, &cls->mro) {
         const Class *ancestor = *item;
-        if (is_top_level(rewrite, ancestor) && rewrite_admits_class(rewrite, ancestor->short_name) &&
+        if (is_top_level(rewrite, ancestor) &&
+            rewrite_admits_class(rewrite, ancestor->short_name) &&
             (ancestor->is_network || has_entry(rewrite, ancestor->definition.node)))
             return true;
     }

@@ -30,7 +30,8 @@ static Definition *add_definition(Rewrite *rewrite, Copies *copies, Unit *unit, 
     *definition = (Definition){.unit = unit, .node = node, .name = name_defined_by(node)};
     Span span = {layout_statement_start(unit->file, node), node->span.end};
     Span sent = rewrite_span_as_sent(rewrite, unit->file, span);
-    definition->is_edited = !str_equal(source_slice(unit->file, span), source_slice(unit->sent, sent));
+    definition->is_edited =
+        !str_equal(source_slice(unit->file, span), source_slice(unit->sent, sent));
     VEC_PUSH(rewrite->arena, &copies->by_unit[unit->index], definition);
     map_put_pointer(rewrite->arena, &copies->by_node, node, definition);
     return definition;
@@ -168,8 +169,8 @@ static Definition *definition_at(const Rewrite *rewrite, const DefinitionVec *de
         else
             high = middle;
     }
-    bool holds = low < definitions->count &&
-                 span_as_sent(rewrite, definitions->items[low]).start <= offset;
+    bool holds =
+        low < definitions->count && span_as_sent(rewrite, definitions->items[low]).start <= offset;
     return holds ? definitions->items[low] : NULL;
 }
 
@@ -217,14 +218,16 @@ static void choose(Rewrite *rewrite, const Copies *copies, const Map *mentioned)
     }
     SiteVec sites = call_sites(rewrite);
     VEC_EACH (const Site, site, &sites) {
-        Definition *holder = definition_at(rewrite, &copies->by_unit[site->unit->index], site->offset);
+        Definition *holder =
+            definition_at(rewrite, &copies->by_unit[site->unit->index], site->offset);
         if (holder && holder->cls)
             copy_with_references(rewrite->arena, holder);
     }
     for (size_t i = 0; i < rewrite->unit_count; i++)
         copy_namesakes(rewrite->arena, &copies->by_unit[i]);
     VEC_EACH (const Site, site, &sites) {
-        Definition *holder = definition_at(rewrite, &copies->by_unit[site->unit->index], site->offset);
+        Definition *holder =
+            definition_at(rewrite, &copies->by_unit[site->unit->index], site->offset);
         if (!holder || (holder->is_edited && !holder->is_copied))
             diag_report(rewrite->comp, &opt_edit_not_kept, site->unit->sent,
                         (Span){site->offset, site->offset});

@@ -28,12 +28,14 @@ typedef struct {
 static const AstNode *place_like_generated_code(Rewrite *rewrite, Unit *unit)
 {
     AstVec entries = graph_entries(rewrite, unit);
-    return entries.count > 0 ? entries.items[0]->function.body.items[0] : unit_tree(rewrite, unit)->root;
+    return entries.count > 0 ? entries.items[0]->function.body.items[0]
+                             : unit_tree(rewrite, unit)->root;
 }
 
 static Writer writer_for(Rewrite *rewrite, Unit *unit, const Step *step)
 {
-    Writer writer = {rewrite, rewrite->arena, unit, step, step->rule, place_like_generated_code(rewrite, unit)};
+    Writer writer = {rewrite, rewrite->arena, unit,
+                     step,    step->rule,     place_like_generated_code(rewrite, unit)};
     MatchVec links = opt_links_of(rewrite->arena, step->rule);
     for (size_t i = 0; i < links.count; i++) {
         bool is_chain = step->rule->match.chain.count > 0;
@@ -48,7 +50,8 @@ static const char *expand(const Writer *writer, const Template *template,
 {
     TemplateValue *values = ARENA_ARRAY(writer->arena, TemplateValue, template->placeholders.count);
     for (size_t i = 0; i < template->placeholders.count; i++)
-        values[i].code = code_format(writer->arena, "%s", spell(writer, &template->placeholders.items[i]));
+        values[i].code =
+            code_format(writer->arena, "%s", spell(writer, &template->placeholders.items[i]));
     Code *code = code_create(writer->arena);
     code_append(code,
                 template_expand(writer->rewrite, writer->unit, writer->place, template, values),
@@ -85,7 +88,8 @@ static const char *spell_while_building(const Writer *writer, const Placeholder 
     }
     if (!placeholder->member)
         return layer;
-    return string_format(writer->arena, OPT_PREFIX "argument(%s, \"%s\")", layer, placeholder->member);
+    return string_format(writer->arena, OPT_PREFIX "argument(%s, \"%s\")", layer,
+                         placeholder->member);
 }
 
 static const char *forward_name(const Writer *writer)
@@ -114,7 +118,8 @@ static bool is_kept(const Writer *writer, const Placeholder *placeholder)
 
 static const char *kept_name(const Writer *writer, const Placeholder *placeholder)
 {
-    return string_format(writer->arena, "%s_%s_%zu", placeholder->label ? placeholder->label : "layer",
+    return string_format(writer->arena, "%s_%s_%zu",
+                         placeholder->label ? placeholder->label : "layer",
                          placeholder->member ? placeholder->member : "held", writer->step->number);
 }
 
@@ -129,7 +134,8 @@ static const char *spell_while_running(const Writer *writer, const Placeholder *
     if (placeholder->kind == PLACEHOLDER_ARGS)
         return all_inputs(writer);
     if (placeholder->kind == PLACEHOLDER_INPUT) {
-        bool is_x = placeholder->input == 0 && (writer->step->takes_one_input || is_insert(writer->rule));
+        bool is_x =
+            placeholder->input == 0 && (writer->step->takes_one_input || is_insert(writer->rule));
         return is_x ? "x" : string_format(writer->arena, "inputs[%zu]", placeholder->input);
     }
     const char *member = forward_name(writer);
@@ -143,7 +149,8 @@ static const char *spell_while_running(const Writer *writer, const Placeholder *
 bool opt_needs_forward(const Step *step)
 {
     const Rule *rule = step->rule;
-    return rule->call || is_insert(rule) || (rule->action == ACTION_ERASE && !step->takes_one_input);
+    return rule->call || is_insert(rule) ||
+           (rule->action == ACTION_ERASE && !step->takes_one_input);
 }
 
 static const char *forward_body(const Writer *writer)
@@ -158,7 +165,8 @@ static const char *forward_body(const Writer *writer)
     if (rule->action == ACTION_REPLACE)
         return string_format(arena, "return %s", step);
     if (rule->action == ACTION_INSERT_AFTER)
-        return string_format(arena, "x = self.%s(%s)\n    return %s", own, all_inputs(writer), step);
+        return string_format(arena, "x = self.%s(%s)\n    return %s", own, all_inputs(writer),
+                             step);
     if (writer->step->takes_one_input)
         return string_format(arena, "x = %s\n    return self.%s(x)", step, own);
     if (rule->all_inputs)
@@ -170,7 +178,8 @@ static const char *forward_body(const Writer *writer)
 }
 
 /* After a statement, and at the depth of `peer`. */
-static void append_text(const Writer *writer, uint32_t offset, const AstNode *peer, const char *text)
+static void append_text(const Writer *writer, uint32_t offset, const AstNode *peer,
+                        const char *text)
 {
     const SourceFile *file = writer->unit->file;
     const char *placed = opt_reindent(writer->arena, unit_tree(writer->rewrite, writer->unit),
@@ -201,7 +210,8 @@ static const char *rerouted(const Writer *writer, const char *layer)
     for (size_t i = 0; rule->call && i < rule->call->placeholders.count; i++) {
         const Placeholder *placeholder = &rule->call->placeholders.items[i];
         if (!is_kept(writer, placeholder)) {
-            needs_layer |= placeholder->kind == PLACEHOLDER_LAYER || placeholder->kind == PLACEHOLDER_CALLEE;
+            needs_layer |=
+                placeholder->kind == PLACEHOLDER_LAYER || placeholder->kind == PLACEHOLDER_CALLEE;
             continue;
         }
         const char *name = kept_name(writer, placeholder);
@@ -228,8 +238,9 @@ static const char *rebuilt(const Writer *writer)
         else
             buffer_printf(&removed, "%s\"%s\"", removed.length > 0 ? ", " : "", change->name);
     }
-    return string_format(writer->arena, OPT_PREFIX "rebuild(%s, [%s]%s)", matched_layer(writer, NULL),
-                         buffer_text(&removed).data, buffer_text(&changed).data);
+    return string_format(writer->arena, OPT_PREFIX "rebuild(%s, [%s]%s)",
+                         matched_layer(writer, NULL), buffer_text(&removed).data,
+                         buffer_text(&changed).data);
 }
 
 static const char *built_layer(const Writer *writer)
@@ -276,6 +287,21 @@ static void write_layer_edit(const Writer *writer, Buffer *out)
     buffer_puts(out, "        ],\n    )\n");
 }
 
+/* An instance that lacks a matched layer, as a block may its shortcut, must not get the new one. */
+static void write_addition(const Writer *writer, Buffer *body, const char *attribute)
+{
+    Buffer held = {.arena = writer->arena};
+    VEC_EACH (const LayerCode, layer, &writer->layers) {
+        if (layer->code)
+            buffer_printf(&held, "%s%s", held.length > 0 ? ", " : "", layer->code);
+    }
+    if (held.length > 0)
+        buffer_printf(body, "    if " OPT_PREFIX "exist(lambda: [%s]):\n    ",
+                      buffer_text(&held).data);
+    buffer_printf(body, "    " OPT_PREFIX "set_child(self, \"%s\", %s)\n", attribute,
+                  built_layer(writer));
+}
+
 /* The layers that a rule adds to one class are made by a method of that class. */
 static void write_additions(Rewrite *rewrite, Unit *unit, const Step *step, const ClassVec *classes)
 {
@@ -292,8 +318,7 @@ static void write_additions(Rewrite *rewrite, Unit *unit, const Step *step, cons
             map_put_pointer(writer.arena, &bodies, addition->class_name, body);
         }
         writer.layers = addition->layers;
-        buffer_printf(body, "    " OPT_PREFIX "set_child(self, \"%s\", %s)\n", addition->attribute,
-                      built_layer(&writer));
+        write_addition(&writer, body, addition->attribute);
     }
     VEC_EACH (const Class *const, cls, classes) {
         const AstNode *class_def = (*cls)->definition.node;

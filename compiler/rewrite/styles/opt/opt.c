@@ -16,7 +16,8 @@ static bool is_generated(const AstNode *statement)
 /* With the two blank lines that were written before it. */
 static Span span_of_generated(const SourceFile *file, const AstNode *statement)
 {
-    Span span = span_of_lines(file, (Span){layout_statement_start(file, statement), statement->span.end});
+    Span span =
+        span_of_lines(file, (Span){layout_statement_start(file, statement), statement->span.end});
     uint32_t line = source_line_at(file, span.start);
     for (uint32_t blanks = 1; blanks <= 2 && blanks < line; blanks++) {
         Span above = source_line_span(file, line - blanks);

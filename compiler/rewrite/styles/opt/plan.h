@@ -38,10 +38,10 @@ typedef struct {
 typedef VEC(Span) SpanVec;
 
 typedef struct OptPlan {
-    SpanVec *earlier;       /* by unit: what an earlier rewrite added, in the text as sent */
-    const AstTree **sent;   /* by unit: the tree before any rule */
+    SpanVec *earlier;     /* by unit: what an earlier rewrite added, in the text as sent */
+    const AstTree **sent; /* by unit: the tree before any rule */
     VEC(Step *) steps;
-    Map layer_sites;        /* see opt_site_key */
+    Map layer_sites; /* see opt_site_key */
     bool is_in_layer_rule;
     bool reached_call_site; /* the layer rule did */
 } OptPlan;

@@ -51,8 +51,9 @@ static void append_copy(const Section *section, Buffer *out, const AstNode *node
 {
     const SourceFile *file = section->tree->file;
     Span lines = span_of_lines(file, (Span){layout_statement_start(file, node), node->span.end});
-    append_lines(out, str_slice(section->edited.text, offset_after_edits(&section->edited, lines.start),
-                                offset_after_edits(&section->edited, lines.end)));
+    append_lines(out,
+                 str_slice(section->edited.text, offset_after_edits(&section->edited, lines.start),
+                           offset_after_edits(&section->edited, lines.end)));
 }
 
 static void append_generated(const Section *section, Buffer *out, Str margin, const char *text)
@@ -65,7 +66,8 @@ static void append_functions(const Section *section, Buffer *out, bool adapters)
 {
     VEC_EACH (Definition *const, item, section->definitions) {
         const Definition *definition = *item;
-        bool is_adapter = !str_starts_with(str_from(copy_name(section->arena, definition)), OPT_PREFIX);
+        bool is_adapter =
+            !str_starts_with(str_from(copy_name(section->arena, definition)), OPT_PREFIX);
         if (definition->is_copied && !definition->cls && is_adapter == adapters) {
             buffer_puts(out, "\n\n");
             append_copy(section, out, definition->node);
@@ -143,7 +145,8 @@ static void append_imports(Section *section, Buffer *out)
     Buffer lines = {.arena = section->arena};
     AST_EACH (statement, section->tree->root->module.body) {
         Str text = source_slice(section->tree->file, statement->span);
-        if (is_import(statement) && !map_get(&present, text) && is_needed_import(section, statement))
+        if (is_import(statement) && !map_get(&present, text) &&
+            is_needed_import(section, statement))
             buffer_printf(&lines, "%.*s%.*s\n", STR_ARG(section->margin), STR_ARG(text));
     }
     VEC_EACH (const char *const, line, &transplant->imports) {

@@ -3,7 +3,8 @@
 #define COMPILER_REWRITE_STYLES_OPT_SECTION_H
 #include "compiler/rewrite/styles/opt/copies.h"
 
-/* Empty if the unit gets nothing; else it starts with two blank lines. It uses up the unit's edits. */
+/* Empty if the unit gets nothing; else it starts with two blank lines. It uses up the unit's edits.
+ */
 Str section_write(Rewrite *rewrite, Unit *unit, const Copies *copies);
 
 /* The names that the copies of one unit need. */

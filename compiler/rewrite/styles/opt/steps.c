@@ -100,8 +100,9 @@ static const char *lost_argument(Rewrite *rewrite, const char *type, const char 
     for (size_t i = 0; symbol && i < symbol->params.count; i++) {
         const ApiParam *parameter = &symbol->params.items[i];
         const char *name = parameter->name;
-        bool is_needed = wanted ? string_equal(name, wanted)
-                                : !is_set_by_rule(rewrite->rule, name) && !only_shapes_weights(name);
+        bool is_needed = wanted
+                             ? string_equal(name, wanted)
+                             : !is_set_by_rule(rewrite->rule, name) && !only_shapes_weights(name);
         if (is_needed && api_param(&symbol->params, name) && !layer_tells(symbol, name))
             return name;
     }
@@ -154,7 +155,8 @@ static void check_layer_rule(Rewrite *rewrite, const MatchVec *links)
     if (call && template_count(call, PLACEHOLDER_NODE) > 0)
         refuse_feature(rewrite, "`$node` unless the match picks calls");
     for (size_t i = 0; call && i < call->names.count; i++) {
-        if (str_starts_with(source_slice(call->tree->file, call->names.items[i].node->span), "self."))
+        if (str_starts_with(source_slice(call->tree->file, call->names.items[i].node->span),
+                            "self."))
             refuse_feature(rewrite, "`self` in `call` unless the match picks calls");
     }
     VEC_EACH (Match *const, link, links) {
@@ -172,8 +174,10 @@ static bool takes_one_input(Rewrite *rewrite, const char *type)
     const ApiSymbol *symbol = api_lookup(str_from(type));
     const Class *cls = resolve_class_named(rewrite_resolution(rewrite), type);
     if (symbol || !cls)
-        return symbol && symbol->inputs.count == 1 && api_param(&symbol->inputs, symbol->inputs.items[0].name);
-    Origin entry = resolve_method(cls, intern_string(rewrite->comp, rewrite->framework->entry), NULL);
+        return symbol && symbol->inputs.count == 1 &&
+               api_param(&symbol->inputs, symbol->inputs.items[0].name);
+    Origin entry =
+        resolve_method(cls, intern_string(rewrite->comp, rewrite->framework->entry), NULL);
     if (!entry.node)
         return cls->framework_base && takes_one_input(rewrite, cls->framework_base->name);
     const AstList *parameters = &entry.node->function.args->arguments.args;
@@ -267,7 +271,8 @@ static const char *spell_held_layer(Rewrite *rewrite, Unit *unit, const AstNode 
     while (root->kind == AST_ATTRIBUTE ||
            (root->kind == AST_SUBSCRIPT && is_literal(root->subscript.slice)))
         root = root->first_child;
-    if (root == callee || !order_is_self(unit_scopes(rewrite, unit), root) || root->span.start != callee->span.start)
+    if (root == callee || !order_is_self(unit_scopes(rewrite, unit), root) ||
+        root->span.start != callee->span.start)
         return NULL;
     Str path = source_slice(unit->file, (Span){root->span.end, callee->span.end});
     return string_format(rewrite->arena, "self%.*s", STR_ARG(path));

@@ -36,8 +36,9 @@ static const char *spell_generated(Transplant *transplant, const SourceFile *hom
         return local;
     local = graph_number_name(arena, &transplant->taken, name);
     map_put(arena, &transplant->imported, qualified, (void *)local);
-    VEC_PUSH(arena, &transplant->imports, string_format(arena, "from %s import %s%s%s", spell_module(arena, from, wanted),
-                  name, local == name ? "" : " as ", local == name ? "" : local));
+    VEC_PUSH(arena, &transplant->imports,
+             string_format(arena, "from %s import %s%s%s", spell_module(arena, from, wanted), name,
+                           local == name ? "" : " as ", local == name ? "" : local));
     return local;
 }
 
@@ -53,15 +54,16 @@ static void redirect(Transplant *transplant, const Reference *reference)
     const Definition *target = reference->target;
     if (!target->is_copied || target->is_new || ast_ancestor(reference->at, AST_JOINED_STR))
         return;
-    const char *name = reference->cls
-                           ? transplant_subclass_name(transplant, reference->cls)
-                           : spell_generated(transplant, target->unit->file, copy_name(arena, target));
+    const char *name =
+        reference->cls ? transplant_subclass_name(transplant, reference->cls)
+                       : spell_generated(transplant, target->unit->file, copy_name(arena, target));
     edit_expression(transplant->unit->edits, reference->at, code_format(arena, "%s", name));
 }
 
 static void insert_text(Transplant *transplant, uint32_t offset, const char *text)
 {
-    edit_insert(transplant->unit->edits, offset, code_format(transplant->rewrite->arena, "%s", text));
+    edit_insert(transplant->unit->edits, offset,
+                code_format(transplant->rewrite->arena, "%s", text));
 }
 
 /* What Python puts before a private name in the class; "" for any other name. */
@@ -75,13 +77,15 @@ static const char *mangling(Arena *arena, const Class *cls, Name name)
 static void adapt_name(Transplant *transplant, const Definition *method, const AstNode *node)
 {
     Arena *arena = transplant->rewrite->arena;
-    const Variable *variable = scopes_variable(unit_scopes(transplant->rewrite, transplant->unit), node);
+    const Variable *variable =
+        scopes_variable(unit_scopes(transplant->rewrite, transplant->unit), node);
     const char *prefix = mangling(arena, method->cls, node->name.id);
-    bool is_class_variable = variable->scope->node == method->node->parent &&
-                             node->name.id != method->name;
+    bool is_class_variable =
+        variable->scope->node == method->node->parent && node->name.id != method->name;
     if (is_class_variable || (*prefix && variable->scope->kind == SCOPE_MODULE))
         edit_expression(transplant->unit->edits, node,
-                        code_format(arena, "%s%s%s%s", is_class_variable ? method->cls->short_name : "",
+                        code_format(arena, "%s%s%s%s",
+                                    is_class_variable ? method->cls->short_name : "",
                                     is_class_variable ? "." : "", prefix, node->name.id));
 }
 
@@ -104,9 +108,11 @@ static void adapt_to_subclass(Transplant *transplant, const Definition *method)
         } else if (node->kind == AST_CALL) {
             adapt_super(transplant, method, node);
         } else if (node->kind == AST_ATTRIBUTE) {
-            const char *prefix = mangling(transplant->rewrite->arena, method->cls, node->attribute.attr);
+            const char *prefix =
+                mangling(transplant->rewrite->arena, method->cls, node->attribute.attr);
             if (*prefix)
-                insert_text(transplant, node->span.end - (uint32_t)strlen(node->attribute.attr), prefix);
+                insert_text(transplant, node->span.end - (uint32_t)strlen(node->attribute.attr),
+                            prefix);
         }
         bool is_sealed = node->kind == AST_JOINED_STR || node->kind == AST_CLASS_DEF;
         node = is_sealed ? ast_skip(node, root) : ast_next(node, root);
