@@ -124,7 +124,8 @@ def test_fold_minds_subclasses(graftd):
         "        super().__init__(1)\n        self.__dict__.update(given)",
         "import net\nclass Sub(net.Net):\n    def __init__(self, key, value):\n"
         "        super().__init__(1)\n        setattr(self, key, value)",
-        "import net\ndef tune(model, key, value):\n    setattr(model, key, value)",
+        "import net\ndef tune(model, key, value):\n    setattr(model, key, value)\n"
+        "tune(net.Net(1), input(), False)",
     ],
 )
 def test_fold_minds_other_files(graftd, change):

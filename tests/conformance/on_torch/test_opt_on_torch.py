@@ -358,7 +358,7 @@ class Net(nn.Sequential):
         ("skip", {"replace": {"layer": "nn.Tanh()"}}),
         ("skip", {"replace": {"layer": "nn.Conv2d($layer.in_channels, 3, 3, padding=1)"}}),
         ("skip", {"insert_after": {"layer": "nn.PReLU($layer.out_channels)", "name": "slope"}}),
-        ("skip", {"set_args": {"bias": "False"}}),
+        ("conv", {"set_args": {"padding_mode": "'reflect'"}}),
         ("skip", {"erase": True}),
         ("norm_1", {"set_args": {"eps": "$layer.eps * 1000"}}),
         ("norm_1", {"set_input": {"index": 0, "node": "conv"}}),
