@@ -5,8 +5,8 @@
 #include "compiler/python/ast.h"
 #include "compiler/udf/types.h"
 
-/* Wide enough to fold `2**64 - 1` and `-2**63`. */
-__extension__ typedef __int128 WideInt;
+/* Wide enough to fold `2**64 - 1` and `-2**63`, and aligned no more than an arena's memory is. */
+__extension__ typedef __int128 WideInt __attribute__((aligned(8)));
 
 typedef struct {
     TypeKind kind;
