@@ -1,7 +1,5 @@
 #include "service/exchange.h"
 #include "service/admission.h"
-#include "service/linger.h"
-#include "service/listener.h"
 #include "service/respond.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,32 +10,7 @@ enum {
     /* A refused body up to this size is read anyway, which keeps its connection open. */
     MAX_DISCARDED_SIZE = 65536,
     STATUS_CLIENT_LEFT = 499, /* for the log alone, as nginx has it */
-    /* The server keeps to --max-connections itself, and tells those that it turns away. */
-    LIBRARY_CONNECTION_LIMIT = 1 << 30,
 };
-
-typedef struct {
-    char *target; /* as sent: libmicrohttpd's own decoding loses %00 and %2F */
-    Micros started;
-    bool opened; /* its headers have arrived */
-    char id[LOG_WORD_SIZE];
-    char client[LOG_WORD_SIZE];
-    char method[8];
-    const Route *route;
-    Request request;
-    Upload upload;
-    size_t received;
-    Response response;
-} Exchange;
-
-typedef struct {
-    Server *server;
-    struct MHD_Connection *library;
-    Endpoint peer;
-    Watch watch;
-    bool has_unread_body;
-    Exchange exchange;
-} Connection;
 
 static void record(Server *server, const Exchange *exchange, Micros now)
 {
@@ -59,7 +32,13 @@ static void record(Server *server, const Exchange *exchange, Micros now)
     });
 }
 
-static void end_exchange(Connection *connection)
+void exchange_begin(Connection *connection, const char *target)
+{
+    connection->exchange.target = allocated(strdup(target));
+    connection->exchange.started = clock_now();
+}
+
+void exchange_end(Connection *connection)
 {
     Server *server = connection->server;
     Exchange *exchange = &connection->exchange;
@@ -117,7 +96,8 @@ static Response screen(Connection *connection, const Headers *headers)
     return refusal;
 }
 
-static enum MHD_Result on_headers(Connection *connection, const char *method, const char *version)
+enum MHD_Result exchange_take_headers(Connection *connection, const char *method,
+                                      const char *version)
 {
     Exchange *exchange = &connection->exchange;
     char *query = exchange->target;
@@ -140,7 +120,7 @@ static enum MHD_Result on_headers(Connection *connection, const char *method, co
     return send_response(connection);
 }
 
-static enum MHD_Result on_chunk(Connection *connection, Str chunk)
+enum MHD_Result exchange_take_chunk(Connection *connection, Str chunk)
 {
     Exchange *exchange = &connection->exchange;
     exchange->received += chunk.length;
@@ -200,8 +180,7 @@ static bool defer(Connection *connection)
     return true;
 }
 
-/* Called again, with the response in place, when a deferred request is resumed. */
-static enum MHD_Result on_body(Connection *connection)
+enum MHD_Result exchange_answer(Connection *connection)
 {
     Exchange *exchange = &connection->exchange;
     if (exchange->response.status)
@@ -216,80 +195,4 @@ static enum MHD_Result on_body(Connection *connection)
     if (!watch_enter(&connection->watch, AWAITING_SERVER, clock_now()))
         return MHD_NO;
     return defer(connection) ? MHD_YES : send_response(connection);
-}
-
-static enum MHD_Result on_progress(void *server, struct MHD_Connection *library, const char *url,
-                                   const char *method, const char *version, const char *data,
-                                   size_t *size, void **state)
-{
-    (void)server, (void)library, (void)url;
-    Connection *connection = *state;
-    if (!connection->exchange.opened)
-        return on_headers(connection, method, version);
-    Str chunk = {data, *size};
-    *size = 0;
-    return chunk.length ? on_chunk(connection, chunk) : on_body(connection);
-}
-
-static void *on_request_line(void *server, const char *target, struct MHD_Connection *library)
-{
-    (void)server;
-    Connection *connection =
-        MHD_get_connection_info(library, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    connection->exchange.target = allocated(strdup(target ? target : ""));
-    connection->exchange.started = clock_now();
-    return connection;
-}
-
-static void on_completed(void *server, struct MHD_Connection *library, void **state,
-                         enum MHD_RequestTerminationCode code)
-{
-    (void)server, (void)library, (void)code;
-    if (*state)
-        end_exchange(*state);
-}
-
-static Connection *open_connection(Server *server, struct MHD_Connection *library)
-{
-    Connection *connection = NEW(Connection);
-    connection->server = server;
-    connection->library = library;
-    connection->peer = endpoint_of(
-        MHD_get_connection_info(library, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
-    watchdog_add(&server->watchdog, &connection->watch,
-                 MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
-    return connection;
-}
-
-static void close_connection(Connection *connection)
-{
-    end_exchange(connection);
-    watchdog_remove(&connection->server->watchdog, &connection->watch);
-    if (connection->has_unread_body)
-        linger_on(connection->watch.socket);
-    connection->server->metrics.connections--;
-    free(connection);
-}
-
-static void on_connection(void *server, struct MHD_Connection *library, void **state,
-                          enum MHD_ConnectionNotificationCode code)
-{
-    if (code == MHD_CONNECTION_NOTIFY_STARTED)
-        *state = open_connection(server, library);
-    else
-        close_connection(*state);
-}
-
-struct MHD_Daemon *exchange_start_daemon(Server *server)
-{
-    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
-                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
-    unsigned threads = (unsigned)server->config->http_threads;
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_progress, server,              //
-                            MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, //
-                            MHD_OPTION_CONNECTION_LIMIT, LIBRARY_CONNECTION_LIMIT,  //
-                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,    //
-                            MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,   //
-                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,      //
-                            MHD_OPTION_END);
 }

@@ -37,7 +37,8 @@ typedef struct {
 bool log_is_safe_word(Str text)
 {
     for (size_t i = 0; i < text.length; i++)
-        if (!isalnum((unsigned char)text.data[i]) && !memchr("-_.:@", text.data[i], 5))
+        if (!isalnum((unsigned char)text.data[i]) &&
+            !(text.data[i] && strchr("-_.:@", text.data[i])))
             return false;
     return text.length && text.length < LOG_WORD_SIZE;
 }

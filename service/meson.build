@@ -10,6 +10,7 @@ service = declare_dependency(
     'admission.c',
     'channel.c',
     'config.c',
+    'daemon.c',
     'dispatch.c',
     'exchange.c',
     'headers.c',

@@ -1,6 +1,6 @@
 #include "service/server.h"
+#include "service/daemon.h"
 #include "service/dispatch.h"
-#include "service/exchange.h"
 #include "service/linger.h"
 #include "service/listener.h"
 #include "service/respond.h"
@@ -80,7 +80,7 @@ static bool start(Server *server)
     server->pool = pool_start(config, &server->metrics);
     if (!server->pool)
         return complain("cannot start the workers");
-    server->daemon = exchange_start_daemon(server);
+    server->daemon = daemon_start(server);
     return server->daemon || complain("cannot start the HTTP threads");
 }
 
