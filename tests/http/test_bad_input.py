@@ -149,7 +149,10 @@ def test_a_syntax_error_never_quotes_a_file_of_the_server(graftd):
 )
 def test_ambiguous_framing(graftd, request_head, cause):
     reply = raw_request(graftd, request_head + b"{}")
-    assert_problem(reply, 400, "malformed-request", cause)
+    if reply.body.startswith(b"<html>"):  # libmicrohttpd 1.0 refuses some of these itself
+        assert reply.status in (400, 501)
+    else:
+        assert_problem(reply, 400, "malformed-request", cause)
     assert reply.headers["Connection"] == "close"
 
 
