@@ -96,10 +96,10 @@ static json_t *uses_json(const Dump *dump, const UseVec *uses)
     };
     json_t *list = json_array();
     VEC_EACH (Use, use, uses)
-        json_array_append_new(list, json_pack("{ss so ss? sb so}", "kind", kinds[use->kind], "at",
-                                              origin_json(use->at), "name", use->name,
-                                              "speculative", use->speculative, "other",
-                                              value_json(dump, use->other)));
+        json_array_append_new(list,
+                              json_pack("{ss so ss? sb so}", "kind", kinds[use->kind], "at",
+                                        origin_json(use->at), "name", use->name, "speculative",
+                                        use->speculative, "other", value_json(dump, use->other)));
     return list;
 }
 
@@ -130,8 +130,8 @@ static json_t *placements_json(const Dump *dump, const Construction *constructio
     json_t *list = json_array();
     VEC_EACH (Placement, placement, &construction->placements)
         json_array_append_new(list, json_pack("{ss so ss? sI}", "kind", kinds[placement->kind],
-                                              "holder", number_json(dump, placement->holder), "name",
-                                              placement->name, "element",
+                                              "holder", number_json(dump, placement->holder),
+                                              "name", placement->name, "element",
                                               (json_int_t)placement->element));
     return list;
 }
@@ -151,13 +151,14 @@ static json_t *construction_json(const Dump *dump, const Construction *made)
 {
     return json_pack(
         "{ss so so sb sb sb sb so so so so so so}", "class", made->cls->name, "call",
-        origin_json(made->call), "named", origin_json(made->naming ? made->naming->at : (Origin){0}),
-        "speculative", made->speculative, "repeated", made->repeated, "open_unknown",
-        made->arguments.open_unknown, "open_external", made->arguments.open_external, "owner",
-        number_json(dump, made->owner), "arguments", arguments_json(dump, &made->arguments), "base",
+        origin_json(made->call), "named",
+        origin_json(made->naming ? made->naming->at : (Origin){0}), "speculative",
+        made->speculative, "repeated", made->repeated, "open_unknown", made->arguments.open_unknown,
+        "open_external", made->arguments.open_external, "owner", number_json(dump, made->owner),
+        "arguments", arguments_json(dump, &made->arguments), "base",
         made->base ? arguments_json(dump, &made->base->arguments) : json_null(), "placements",
-        placements_json(dump, made), "elements", elements_json(dump, resolve_elements(made)), "uses",
-        uses_json(dump, &made->uses));
+        placements_json(dump, made), "elements", elements_json(dump, resolve_elements(made)),
+        "uses", uses_json(dump, &made->uses));
 }
 
 static json_t *constructions_json(Dump *dump)
@@ -174,10 +175,10 @@ static json_t *namings_json(const Dump *dump)
 {
     json_t *list = json_array();
     VEC_EACH (const Naming *, naming, &dump->resolution->namings)
-        json_array_append_new(list, json_pack("{ss so sb so}", "name", (*naming)->name, "at",
-                                              origin_json((*naming)->at), "computed",
-                                              (*naming)->computed, "uses",
-                                              uses_json(dump, &(*naming)->uses)));
+        json_array_append_new(list,
+                              json_pack("{ss so sb so}", "name", (*naming)->name, "at",
+                                        origin_json((*naming)->at), "computed", (*naming)->computed,
+                                        "uses", uses_json(dump, &(*naming)->uses)));
     return list;
 }
 

@@ -53,7 +53,7 @@ static void spread_entries(Interpreter *in, const AstNode *slot, Arguments *argu
             argument.value = cell_read(in, &entry->cell);
             argument.optional = entry->optional || !entry->key || mapping.count > 1;
             argument.written = entry->written;
-            in->result.work++;
+            spend(in, 1);
             if (argument.value.count)
                 VEC_PUSH(in->arena, arguments, argument);
         }
@@ -210,15 +210,36 @@ Arguments arguments_settle(Arguments named)
     for (size_t i = 0; i < named.count; i++) {
         const Argument *argument = &named.items[i];
         if (!argument->name && (argument->optional || argument->passing == PASSED_BY_DOUBLE_STAR)) {
-            bool is_external = argument->value.count == 1 && argument->value.items[0]->kind == ATOM_EXTERNAL;
+            bool is_external =
+                argument->value.count == 1 && argument->value.items[0]->kind == ATOM_EXTERNAL;
             named.open_external |= is_external;
-            named.open_unknown |= !is_external && (is_guess(argument) || !argument_is_positional(argument));
+            named.open_unknown |=
+                !is_external && (is_guess(argument) || !argument_is_positional(argument));
         }
         if (!is_guess(argument) && !is_overridden(&named, i))
             named.items[kept++] = *argument;
     }
     named.count = kept;
     return named;
+}
+
+bool arguments_suffice(const Signature *signature, bool has_receiver, const Arguments *given)
+{
+    size_t positional = has_receiver;
+    VEC_EACH (Argument, argument, given) {
+        if (!argument->name && argument->optional && argument_is_positional(argument))
+            return true;
+        positional += argument_is_positional(argument);
+    }
+    for (size_t i = positional; i < signature->positional_count && i < FEW_PARAMETERS; i++) {
+        bool is_passed = signature->items[i].fallback;
+        VEC_EACH (Argument, argument, given)
+            is_passed |= !argument_is_positional(argument) &&
+                         (!argument->name || argument->name == signature->items[i].name);
+        if (!is_passed)
+            return false;
+    }
+    return true;
 }
 
 typedef struct {
@@ -311,7 +332,7 @@ void arguments_bind(Interpreter *in, const Signature *signature, const Value *de
     }
     for (size_t i = 0; i < signature->count; i++) {
         Value *value = value_of_parameter(&binder, i);
-        cells[signature->items[i].variable].written = in->clock;
+
         if (binder.given[i])
             continue;
         *value = value_join(in, *value, defaults[i]);

@@ -1,12 +1,16 @@
 /* Reading and writing attributes. */
 #include "compiler/rewrite/resolve/interpreter.h"
 
+enum {
+    MAX_CROSSED = 16,
+};
+
 /* One attribute of many holders. Neighbours that find the same method get it bound once, so that a
  * method of a thousand instances is run once, not a thousand times. */
 typedef struct {
     Name name;
     Origin at;
-    bool is_own;  /* read through `self` */
+    bool is_own; /* read through `self` */
     unsigned found;
     Value absent; /* what stands in if no holder has it */
     Entry *member;
@@ -22,7 +26,8 @@ bool atom_is_namespace(const Atom *atom)
 
 static bool is_callee(const AstNode *node)
 {
-    return node && node->parent && node->parent->kind == AST_CALL && node->parent->call.func == node;
+    return node && node->parent && node->parent->kind == AST_CALL &&
+           node->parent->call.func == node;
 }
 
 static bool is_through_self(const Interpreter *in, Origin at)
@@ -205,14 +210,20 @@ static void look_in_super(Interpreter *in, Lookup *lookup, const Atom *super)
     }
 }
 
+static bool is_namespace_protocol(const Interpreter *in, Name name)
+{
+    return name == in->names.dunder_dict || name == in->names.get;
+}
+
 static void look_in_namespace(Interpreter *in, Lookup *lookup, const Atom *atom)
 {
     if (lookup->name == in->names.dunder_dict) {
         find(in, lookup, value_of(atom), TRUTH_TRUE);
-    } else if (string_equal(lookup->name, "get") && is_callee(lookup->at.node)) {
+    } else if (lookup->name == in->names.get && is_callee(lookup->at.node)) {
         push_receiver(in, &lookup->library_receivers, atom); /* globals().get(name) */
     } else if (atom->kind == ATOM_MODULE) {
-        find(in, lookup, module_attribute(in, module_info(atom->module), lookup->name), TRUTH_EITHER);
+        find(in, lookup, module_attribute(in, module_info(atom->module), lookup->name),
+             TRUTH_EITHER);
     } else {
         find(in, lookup, value_of(foreign_member(in, atom, lookup->name)), TRUTH_EITHER);
     }
@@ -241,6 +252,8 @@ static void look_in(Interpreter *in, Lookup *lookup, const Atom *atom)
 {
     if (atom->kind == ATOM_INSTANCE)
         look_in_instance(in, lookup, atom);
+    else if (atom->kind == ATOM_EXTERNAL)
+        find(in, lookup, external_attribute(in, lookup->name), TRUTH_EITHER);
     else if (atom_is_opaque(atom) && atom->form != FORM_TEXT)
         find(in, lookup, part_of_opaque(in, atom), TRUTH_EITHER);
     else if (atom_is_namespace(atom))
@@ -284,21 +297,37 @@ Value attribute_load(Interpreter *in, Value holder, Name name, Origin at)
     return run_lookup(in, &lookup, holder);
 }
 
+/* `self.__class__.__name__` is for messages, and would name every subclass. */
+static bool names_own_class(const Interpreter *in, const AstNode *node)
+{
+    const AstNode *holder = node->attribute.value;
+    return node->attribute.attr == in->names.dunder_name && holder->kind == AST_ATTRIBUTE &&
+           holder->attribute.attr == in->names.dunder_class &&
+           is_through_self(in, origin_of(in, holder));
+}
+
 Value evaluate_attribute(Interpreter *in, const AstNode *node)
 {
+    if (names_own_class(in, node))
+        return in->text;
     Value holder = evaluate(in, node->attribute.value);
     Origin at = origin_of(in, node);
-    if (holder.count == 1 && atom_is_opaque(holder.items[0]) && holder.items[0]->form != FORM_TEXT)
-        return part_of_opaque(in, holder.items[0]);
+    const Atom *only = holder.count == 1 ? holder.items[0] : NULL;
+    if (only && only->kind == ATOM_DATA && only->form != FORM_TEXT)
+        return in->data;
+    if (only && only->kind == ATOM_FOREIGN && !is_namespace_protocol(in, node->attribute.attr))
+        return name_at(in, value_of(foreign_member(in, only, node->attribute.attr)), at, false);
     return name_at(in, attribute_load(in, holder, node->attribute.attr, at), at, false);
 }
 
-static void gather_library_by_prefix(Interpreter *in, const Atom *module, const Atom *name, Origin at)
+static void gather_library_by_prefix(Interpreter *in, const Atom *module, const Atom *name,
+                                     Origin at)
 {
     if (name->kind != ATOM_DATA || !name->name) {
         bool external = name->kind == ATOM_EXTERNAL;
-        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .external = external, .at = at,
-                           .name = module->name});
+        note_gap(
+            in,
+            (Gap){.kind = GAP_COMPUTED_NAME, .external = external, .at = at, .name = module->name});
         gather(in, external ? in->external : in->unknown);
         return;
     }
@@ -308,25 +337,36 @@ static void gather_library_by_prefix(Interpreter *in, const Atom *module, const 
             gather(in, value_of(foreign_symbol(in, module->symbol->members[i].symbol)));
 }
 
-static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const Atom *name, Origin at)
+static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const Atom *name,
+                                    Origin at)
 {
     Name prefix = name->kind == ATOM_DATA && name->name ? name->name : "";
-    if (module->frame) {
-        in->result.work += module->frame->scope->variables.count;
-        MAP_EACH (entry, &module->frame->scope->variables) {
-            const Variable *variable = entry->value;
-            if (!str_starts_with(str_from(variable->name), prefix))
-                continue;
-            VALUE_EACH (atom, module->frame->cells[variable->index].value)
-                if (atom->kind == ATOM_CLASS || atom->kind == ATOM_FUNCTION ||
-                    atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT)
-                    gather(in, value_of(atom));
-        }
+    if (!module->frame || module->is_searching || in->nesting >= MAX_CALL_NESTING)
+        return;
+    in->result.work += module->frame->scope->variables.count;
+    MAP_EACH (entry, &module->frame->scope->variables) {
+        const Variable *variable = entry->value;
+        const Cell *cell = &module->frame->cells[variable->index];
+        if (!str_starts_with(str_from(variable->name), prefix))
+            continue;
+        VALUE_EACH (atom, cell->value)
+            if (atom->kind == ATOM_CLASS || atom->kind == ATOM_FUNCTION ||
+                atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT)
+                gather(in, value_of(atom));
     }
-    gather(in, in->unknown);
-    if (module->stars.count)
-        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .external = name->kind == ATOM_EXTERNAL,
-                           .at = at});
+    module->is_searching = true;
+    in->nesting++;
+    for (size_t i = 0; i < module->stars.count && !out_of_work(in); i++) {
+        const Atom *star = module->stars.items[i];
+        if (star->kind == ATOM_MODULE)
+            gather_module_by_prefix(in, module_info(star->module), name, at);
+        else if (atom_is_namespace(star))
+            gather_library_by_prefix(in, star, name, at);
+    }
+    if (module->stars.count && out_of_work(in))
+        note_gap(in, (Gap){.kind = GAP_BUDGET, .at = at});
+    in->nesting--;
+    module->is_searching = false;
 }
 
 static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const Atom *name, Origin at)
@@ -339,6 +379,7 @@ static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const At
             gather(in, in->unknown);
     } else if (holder->kind == ATOM_MODULE) {
         gather_module_by_prefix(in, module_info(holder->module), name, at);
+        gather(in, name->kind == ATOM_EXTERNAL ? in->external : in->unknown);
     } else if (atom_is_namespace(holder)) {
         gather_library_by_prefix(in, holder, name, at);
     } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
@@ -410,6 +451,11 @@ static void store_in_instance(Interpreter *in, const Atom *holder, Entry entry, 
 
 static void store_in(Interpreter *in, Value holder, Entry entry, Origin at, bool certain)
 {
+    /* In a method of many instances, each would get what all the others hold. */
+    if (holder.count > MAX_CROSSED && entry.cell.value.count > MAX_CROSSED) {
+        note_escape(in, entry.cell.value, in->unknown, at);
+        entry.cell.value = in->unknown;
+    }
     VALUE_EACH (atom, holder) {
         if (atom->kind == ATOM_INSTANCE) {
             store_in_instance(in, atom, entry, at, certain && holder.count == 1);

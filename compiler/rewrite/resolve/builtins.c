@@ -67,7 +67,8 @@ static Value builtin_len(Interpreter *in, const Call *call)
         return in->number;
     Object *object = value.items[0]->object;
     in->result.work += object->elements.count / 8;
-    bool may_grow = in->at.loop && value.items[0]->form != FORM_TUPLE && object->born < in->at.loop->start;
+    bool may_grow =
+        in->at.loop && value.items[0]->form != FORM_TUPLE && object->born < in->at.loop->start;
     if (may_grow || !elements_are_exact(object->elements))
         return in->number;
     return value_from_integer(in, (int64_t)object->elements.count);
@@ -106,7 +107,10 @@ static Value shuffled(Interpreter *in, const Call *call, size_t position, Form f
     return result;
 }
 
-static Value builtin_set(Interpreter *in, const Call *call) { return shuffled(in, call, 0, FORM_ANY); }
+static Value builtin_set(Interpreter *in, const Call *call)
+{
+    return shuffled(in, call, 0, FORM_ANY);
+}
 
 static Value builtin_sorted(Interpreter *in, const Call *call)
 {
@@ -290,8 +294,8 @@ static Value builtin_type(Interpreter *in, const Call *call)
 static Value builtin_getattr(Interpreter *in, const Call *call)
 {
     Truth found;
-    Value value =
-        attribute_load_computed(in, call_value_at(call, 0), call_value_at(call, 1), call->at, &found);
+    Value value = attribute_load_computed(in, call_value_at(call, 0), call_value_at(call, 1),
+                                          call->at, &found);
     return found & TRUTH_FALSE ? value_join(in, value, call_value_at(call, 2)) : value;
 }
 
@@ -310,7 +314,8 @@ static Value builtin_setattr(Interpreter *in, const Call *call)
 {
     const Argument *stored = call_argument(call, 2, NULL);
     attribute_store(in, call_value_at(call, 0), call_value_at(call, 1),
-                    stored ? stored->value : NO_VALUE, call->at, stored ? stored->written : NOWHERE);
+                    stored ? stored->value : NO_VALUE, call->at,
+                    stored ? stored->written : NOWHERE);
     return in->none;
 }
 
@@ -392,7 +397,10 @@ static Value builtin_classmethod(Interpreter *in, const Call *call)
     return rebind(in, call, BINDS_CLASS);
 }
 
-Value builtin_property(Interpreter *in, const Call *call) { return rebind(in, call, BINDS_PROPERTY); }
+Value builtin_property(Interpreter *in, const Call *call)
+{
+    return rebind(in, call, BINDS_PROPERTY);
+}
 
 static const struct {
     const char *name;

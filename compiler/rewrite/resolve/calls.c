@@ -2,7 +2,7 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-    INLINE_ARGUMENTS = 4,
+    INLINE_ARGUMENTS = 12,
     MAX_IMPLIED_ARGUMENTS = 2,
     MAX_FOLLOWED_CALLEES = 24,
     MAX_DISPATCH_NESTING = 2400,
@@ -20,11 +20,21 @@ CallRecord *call_record(Interpreter *in, Origin at)
     return *note;
 }
 
+/* A method is bound anew at each lookup. */
+static bool are_same_callees(Value left, Value right)
+{
+    if (left.count != 1 || right.count != 1 ||
+        (left.items[0]->kind != ATOM_METHOD && left.items[0]->kind != ATOM_FUNCTION))
+        return value_is_same(left, right);
+    return left.items[0]->kind == right.items[0]->kind &&
+           left.items[0]->name == right.items[0]->name &&
+           left.items[0]->function == right.items[0]->function;
+}
+
 static void note_callees(Interpreter *in, CallRecord *record, Value callees)
 {
     Sighting *last = record->sightings;
-    if (last && value_is_same(last->value, callees) &&
-        (last->context == in->at.context || !value_has(callees, ATOM_INSTANCE)) &&
+    if (last && are_same_callees(last->value, callees) &&
         (last->context == in->at.context || context_is_surely_real(last->context)))
         return;
     Sighting *sighting = ARENA_NEW(in->arena, Sighting);
@@ -75,8 +85,10 @@ static Value call_partial(Interpreter *in, const Partial *partial, const Call *c
 {
     size_t count = partial->arguments.count + call->arguments.count;
     Call whole = *call;
+    whole.is_tracked = true;
     whole.partial = call->partial ? call->partial : partial;
-    whole.arguments = (Arguments){.items = ARENA_ARRAY(in->arena, Argument, count), .capacity = count};
+    whole.arguments =
+        (Arguments){.items = ARENA_ARRAY(in->arena, Argument, count), .capacity = count};
     VEC_EACH (Argument, argument, &partial->arguments) {
         whole.arguments.items[whole.arguments.count] = *argument;
         whole.arguments.items[whole.arguments.count++].partial = partial;
@@ -100,6 +112,8 @@ static Value call_instance(Interpreter *in, const Atom *instance, const Call *ca
                                 intern_string(in->comp, cls->framework_base->framework->entry));
     if (method.count && (cls->is_network || !cls->has_unknown_base || call->is_tracked))
         return value_join(in, call_value(in, method, call), cls->is_network ? in->data : NO_VALUE);
+    if (!cls->framework_base && !cls->has_unknown_base)
+        return NO_VALUE; /* it cannot be called */
     Value result = call_unfollowed(in, value_of(instance), call);
     return cls->framework_base ? in->data : result;
 }
@@ -191,13 +205,34 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
     }
 }
 
-/* `registry[name](**kwargs)`: with no layer or class among the arguments, each function's own run as
- * a root sees all that this call could. */
+/* `registry[name](**kwargs)`: with no layer or class among the arguments, each function's own run
+ * as a root sees all that this call could. */
 static bool is_left_to_root(const Atom *callee, Value callees, const Call *call)
 {
     return callees.count > MAX_FOLLOWED_CALLEES && !call->is_tracked &&
            callee->kind == ATOM_FUNCTION && !callee->receiver.count &&
            callee->definition.node->parent->kind == AST_MODULE;
+}
+
+/* Among several possible callees, one that the call does not fit is not the one that is meant. */
+static bool would_raise(const Atom *callee, const Call *call)
+{
+    return callee->kind == ATOM_FUNCTION && !callee->function->wrapper.count &&
+           !arguments_suffice(&callee->function->definition->signature, callee->receiver.count,
+                              &call->arguments);
+}
+
+static Value call_each(Interpreter *in, Value callees, const Call *call)
+{
+    size_t start = gather_begin(in);
+    in->result.work += callees.count / 2;
+    VALUE_EACH (callee, callees) {
+        if (is_left_to_root(callee, callees, call))
+            gather(in, in->unknown);
+        else if (!would_raise(callee, call))
+            gather(in, call_atom(in, callee, call));
+    }
+    return gather_end(in, start);
 }
 
 Value call_value(Interpreter *in, Value callees, const Call *given)
@@ -207,14 +242,11 @@ Value call_value(Interpreter *in, Value callees, const Call *given)
         return in->unknown;
     }
     Call call = *given;
-    if (callees.count > 1 || (callees.count && callees.items[0]->kind != ATOM_FUNCTION))
+    if (callees.count > 1 || value_has(callees, ATOM_INSTANCE) || value_has(callees, ATOM_METHOD))
         call.is_tracked = arguments_are_tracked(&call.arguments);
-    size_t start = gather_begin(in);
     in->nesting += 2;
-    in->result.work += callees.count / 2;
-    VALUE_EACH (callee, callees)
-        gather(in, is_left_to_root(callee, callees, &call) ? in->unknown
-                                                           : call_atom(in, callee, &call));
+    Value result =
+        callees.count == 1 ? call_atom(in, callees.items[0], &call) : call_each(in, callees, &call);
     in->nesting -= 2;
-    return gather_end(in, start);
+    return result;
 }

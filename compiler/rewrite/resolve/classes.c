@@ -53,7 +53,8 @@ Entry *class_member(const Class *cls, Name name, const Class *after)
         const ClassInfo *info = class_info(*ancestor);
         Entry *member = !after && info->members ? entry_find(info->members, name) : NULL;
         if (member) { /* a mixin that is listed after the framework's class comes second to it */
-            bool is_hidden = passed && (string_equal(name, "__init__") || api_has_attribute(passed, name));
+            bool is_hidden =
+                passed && (string_equal(name, "__init__") || api_has_attribute(passed, name));
             return is_hidden ? NULL : member;
         }
         if (!after && !passed && info->view.symbol && info->view.is_network)
@@ -95,7 +96,8 @@ static void linearise(Interpreter *in, Class *cls)
     for (size_t i = 0; i < count; i++)
         lists[i] = cls->bases.items[i]->mro;
     VEC_PUSH(in->arena, &cls->mro, cls);
-    for (const Class *next = next_ancestor(lists, count); next; next = next_ancestor(lists, count)) {
+    for (const Class *next = next_ancestor(lists, count); next;
+         next = next_ancestor(lists, count)) {
         if (cls->mro.count == MAX_ANCESTORS) {
             cls->has_unknown_base = true;
             note_gap(in, (Gap){.kind = GAP_DEPTH, .at = cls->definition});
@@ -161,8 +163,8 @@ static void inherit(Interpreter *in, ClassInfo *cls, const Atom *base)
     VEC_PUSH(in->arena, &cls->view.bases, base->cls);
     VEC_PUSH(in->arena, &parent->view.subclasses, &cls->view);
     parent->called = true;
-    cls->view.has_unknown_base |= parent->view.has_unknown_base ||
-                                  (parent->view.symbol && !parent->view.framework_base);
+    cls->view.has_unknown_base |=
+        parent->view.has_unknown_base || (parent->view.symbol && !parent->view.framework_base);
     cls->view.is_network |= parent->view.is_network;
     cls->record = parent->record ? parent->record : cls->record;
     cls->payload = parent->payload ? parent->payload : cls->payload;
@@ -225,7 +227,7 @@ static void run_class_body(Interpreter *in, ClassInfo *cls, const AstNode *node,
 {
     Frame *outer = in->at.frame;
     size_t trail_mark = in->trail.count;
-    Frame *frame = frame_new(in, scope_opened_by(in->at.module->view.scopes, node), outer);
+    Frame *frame = frame_new(in, scope_opened_by(in->at.module->view.scopes, node), outer, NULL);
     frame->cls = cls;
     frame->exhaustive = true;
     in->at.frame = frame;

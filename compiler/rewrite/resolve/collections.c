@@ -26,7 +26,8 @@ static void update_from_pairs(Interpreter *in, Object *dict, const Atom *source,
                 key = parts.items[0];
                 value = parts.items[1];
             }
-            bool sure = certain && !pair->optional && pair->value.count == 1 && key.value.count == 1;
+            bool sure =
+                certain && !pair->optional && pair->value.count == 1 && key.value.count == 1;
             VALUE_EACH (name, key.value) {
                 Entry entry = {.key = atom_key(in, name),
                                .prefix = name->kind == ATOM_DATA ? name->name : NULL,
@@ -70,14 +71,15 @@ void dict_fill(Interpreter *in, Object *dict, const Call *call, bool certain)
 }
 
 static Value copy_value(Interpreter *in, Value value, unsigned depth, Origin at);
+static const Atom *copy_of(Interpreter *in, const Atom *atom, unsigned depth, Origin at);
 
 static void copy_contents(Interpreter *in, Object *to, Object *from, unsigned depth, Origin at)
 {
     object_extend(in, to, from->elements, true);
     entries_copy(in, to, from, true);
     if (from->payload)
-        to->payload = copy_value(in, value_of(from->payload), depth ? depth : 1, at).items[0];
-    if (!depth || out_of_work(in))
+        to->payload = copy_of(in, from->payload, depth ? depth : 1, at);
+    if (!depth)
         return;
     VEC_EACH (Element, element, &to->elements)
         element->value = copy_value(in, element->value, depth, at);
@@ -85,6 +87,15 @@ static void copy_contents(Interpreter *in, Object *to, Object *from, unsigned de
         Cell *cell = &to->table->entries.items[i]->cell;
         cell->value = copy_value(in, cell->value, depth, at);
     }
+}
+
+static const Atom *copy_of(Interpreter *in, const Atom *atom, unsigned depth, Origin at)
+{
+    Atom *copy = atom_copy(in, atom);
+    copy->object = object_new(in);
+    copy->object->context = atom->object->context;
+    copy_contents(in, copy->object, atom->object, depth - 1, at);
+    return copy;
 }
 
 /* `depth` counts the levels to copy. A layer's copy was built by the same source, so it is the same
@@ -97,10 +108,9 @@ static Value copy_atom(Interpreter *in, const Atom *atom, unsigned depth, Origin
     }
     if (atom->kind != ATOM_SEQUENCE && atom->kind != ATOM_DICT && atom->kind != ATOM_INSTANCE)
         return value_of(atom);
-    Atom *copy = atom_copy(in, atom);
-    copy->object = object_new(in);
-    copy_contents(in, copy->object, atom->object, depth - 1, at);
-    return value_of(copy);
+    if (must_economise(in) && !value_holds_layers(value_of(atom)))
+        return in->data;
+    return value_of(copy_of(in, atom, depth, at));
 }
 
 static Value copy_value(Interpreter *in, Value value, unsigned depth, Origin at)
@@ -260,6 +270,7 @@ static Value list_pop(Interpreter *in, const Atom *self, const Call *call, bool 
     bool is_known = certain && write_is_certain(in, object) && object->elements.count && position &&
                     position->kind == CONSTANT_INT && elements_are_exact(object->elements);
     if (is_known && (position->integer == 0 || position->integer == -1)) {
+        loops_note_growth(in, object);
         object->elements.items += position->integer == 0;
         object->elements.capacity = --object->elements.count;
     } else {
@@ -302,15 +313,12 @@ static const MethodRow dict_methods[] = {
 
 /* Sets and deques too. */
 static const MethodRow list_methods[] = {
-    {"append", list_append},   {"add", list_append},
-    {"extend", list_extend},   {"update", list_extend},
-    {"__init__", list_extend}, {"insert", list_insert},
-    {"pop", list_pop},         {"remove", list_shuffle},
-    {"discard", list_shuffle}, {"clear", list_shuffle},
-    {"sort", list_shuffle},    {"reverse", list_shuffle},
-    {"copy", copy_method},     {"index", search},
-    {"count", search},         {"__getitem__", get_item},
-    {"__setitem__", set_item}, {0},
+    {"append", list_append},   {"add", list_append},      {"extend", list_extend},
+    {"update", list_extend},   {"__init__", list_extend}, {"insert", list_insert},
+    {"pop", list_pop},         {"remove", list_shuffle},  {"discard", list_shuffle},
+    {"clear", list_shuffle},   {"sort", list_shuffle},    {"reverse", list_shuffle},
+    {"copy", copy_method},     {"index", search},         {"count", search},
+    {"__getitem__", get_item}, {"__setitem__", set_item}, {0},
 };
 
 Value call_collection_method(Interpreter *in, const Atom *self, Name method, const Call *call,

@@ -7,9 +7,15 @@ enum {
     MAX_TUPLE_DEPTH = 4,
 };
 
-static Truth truth_of(bool holds) { return holds ? TRUTH_TRUE : TRUTH_FALSE; }
+static Truth truth_of(bool holds)
+{
+    return holds ? TRUTH_TRUE : TRUTH_FALSE;
+}
 
-static Truth negation(Truth truth) { return truth == TRUTH_EITHER ? truth : truth ^ TRUTH_EITHER; }
+static Truth negation(Truth truth)
+{
+    return truth == TRUTH_EITHER ? truth : truth ^ TRUTH_EITHER;
+}
 
 static bool as_real(const Atom *atom, double *real)
 {
@@ -307,6 +313,7 @@ Truth atom_is_instance(const Atom *atom, Value classes)
 
 Truth atom_is_callable(const Atom *atom)
 {
+
     const char *types = builtin_types_of(atom);
     return types ? truth_of(lists_word(types, "Callable")) : TRUTH_EITHER;
 }

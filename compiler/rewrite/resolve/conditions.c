@@ -2,7 +2,10 @@
  * `if norm is None: norm = nn.BatchNorm2d`, `norm` is no longer None. */
 #include "compiler/rewrite/resolve/interpreter.h"
 
-static Truth truth_of(bool holds) { return holds ? TRUTH_TRUE : TRUTH_FALSE; }
+static Truth truth_of(bool holds)
+{
+    return holds ? TRUTH_TRUE : TRUTH_FALSE;
+}
 
 static Truth constant_truth(const AstConstant *constant)
 {
@@ -171,8 +174,8 @@ static void assume_comparison(Interpreter *in, const AstNode *test, bool outcome
         return;
     const Atom *constant = evaluate(in, other).items[0];
     bool equal = outcome != negated;
-    bool is_exact = atom_is_constant(constant, CONSTANT_NONE) ||
-                    atom_is_constant(constant, CONSTANT_STR);
+    bool is_exact =
+        atom_is_constant(constant, CONSTANT_NONE) || atom_is_constant(constant, CONSTANT_STR);
     if (!equal && (op == OP_IS || op == OP_IS_NOT) && !is_exact)
         return; /* `1 is not True`, though they are equal */
     size_t start = gather_begin(in);

@@ -9,8 +9,9 @@ unsigned container_traits(const Atom *atom)
 
 static bool placements_equal(const Placement *left, const Placement *right)
 {
-    return left->kind == right->kind && left->holder == right->holder && left->name == right->name &&
-           left->element == right->element && left->at.node == right->at.node;
+    return left->kind == right->kind && left->holder == right->holder &&
+           left->name == right->name && left->element == right->element &&
+           left->at.node == right->at.node;
 }
 
 void place_layers(Interpreter *in, Value value, Placement placement)
@@ -26,7 +27,7 @@ void place_layers(Interpreter *in, Value value, Placement placement)
             layer->placements.items = ARENA_NEW(in->arena, Placement);
             layer->placements.capacity = 1;
         }
-        in->result.work++;
+        spend(in, 1);
         VEC_PUSH(in->arena, &layer->placements, placement);
     }
 }
@@ -52,9 +53,9 @@ static void add_entry_as_child(Interpreter *in, const Atom *holder, Entry entry,
         child.unordered = entry.key && entry_find(holder->object, entry.key);
         container_add(in, holder, child, certain);
     } else {
-        place_layers(in, entry.cell.value,
-                     (Placement){PLACED_IN_ATTRIBUTE, holder->construction, entry.key, 0,
-                                 entry.written});
+        place_layers(
+            in, entry.cell.value,
+            (Placement){PLACED_IN_ATTRIBUTE, holder->construction, entry.key, 0, entry.written});
     }
     entry_store(in, holder->object, entry, certain);
 }
@@ -167,7 +168,8 @@ Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name)
     if (string_equal(name, "_modules") || string_equal(name, "_cells"))
         return dict_of_members(in, member_of(in, value_of(layer)));
     if (string_equal(name, "cell_list") && container_traits(layer))
-        return sequence_from(in, FORM_LIST, iterate(in, value_of(layer), in->at.run->view.function));
+        return sequence_from(in, FORM_LIST,
+                             iterate(in, value_of(layer), in->at.run->view.function));
     return NO_VALUE;
 }
 
@@ -241,7 +243,8 @@ static bool call_adder(Interpreter *in, const Atom *layer, Name method, const Ca
     const Argument *name = call_argument(call, 0, "name");
     switch (api_adder(class_of(layer)->framework_base, method)) {
     case API_ADDS_NAMED:
-        layer_add_named(in, layer, name ? name->value : in->text, child.value, child.written, certain);
+        layer_add_named(in, layer, name ? name->value : in->text, child.value, child.written,
+                        certain);
         return true;
     case API_ADDS_LAST:
         container_add(in, layer, child_at(call, 0), certain);
@@ -285,8 +288,8 @@ Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const C
 {
     const ApiSymbol *base = layer->kind == ATOM_INSTANCE ? class_of(layer)->framework_base : NULL;
     if (layer->kind == ATOM_INSTANCE && string_equal(method, "__setattr__")) {
-        attribute_store(in, value_of(layer), call_value_at(call, 0), call_value_at(call, 1), call->at,
-                        NOWHERE);
+        attribute_store(in, value_of(layer), call_value_at(call, 0), call_value_at(call, 1),
+                        call->at, NOWHERE);
         return in->none;
     }
     if (!base)
@@ -294,7 +297,8 @@ Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const C
     if (base->kind == API_PRIMITIVE || api_method_returns_self(base->framework, method) ||
         call_adder(in, layer, method, call, certain))
         return value_of(layer);
-    Value result = container_traits(layer) ? call_container_method(in, layer, method, call) : NO_VALUE;
+    Value result =
+        container_traits(layer) ? call_container_method(in, layer, method, call) : NO_VALUE;
     if (result.count)
         return result;
     if (string_equal(method, base->framework->entry) || method == in->names.call)

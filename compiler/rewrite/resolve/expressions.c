@@ -9,6 +9,8 @@ static Value evaluate_constant(Interpreter *in, const AstNode *node)
         return in->none;
     if (node->constant.kind == CONSTANT_BOOL)
         return node->constant.integer ? in->yes : in->no;
+    if (node->constant.kind == CONSTANT_INT && node->constant.integer < SMALL_INTEGERS)
+        return value_from_integer(in, node->constant.integer);
     void **note = &in->at.module->notes[node->index];
     if (!*note)
         *note = (void *)value_from_constant(in, &node->constant).items[0];
@@ -142,7 +144,7 @@ static Evaluator *const evaluators[AST_KIND_COUNT] = {
 Value evaluate(Interpreter *in, const AstNode *node)
 {
     Evaluator *evaluator = evaluators[node->kind];
-    in->result.work++;
+    spend(in, 1);
     in->nesting++;
     Value value = evaluator ? evaluator(in, node) : evaluate_opaque(in, node);
     in->nesting--;

@@ -133,6 +133,7 @@ Value call_foreign(Interpreter *in, const Atom *callee, const Call *call)
     if (symbol)
         note_invocation(in, symbol, call);
     Value result = call_unfollowed(in, value_of(callee), call);
-    bool gives_data = symbol && !symbol->inner_layer_count && !arguments_are_tracked(&call->arguments);
+    bool gives_data =
+        symbol && !symbol->inner_layer_count && !arguments_are_tracked(&call->arguments);
     return gives_data ? in->data : result;
 }

@@ -2,14 +2,15 @@
  * what it assigns, however many variables its function has. */
 #include "compiler/rewrite/resolve/interpreter.h"
 
-Frame *frame_new(Interpreter *in, const Scope *scope, Frame *parent)
+Frame *frame_new(Interpreter *in, const Scope *scope, Frame *parent, Frame *spare)
 {
-    Frame *frame = arena_alloc(in->arena, sizeof(Frame) + (scope->variables.count * sizeof(Cell)));
-    frame->scope = scope;
-    frame->parent = parent;
+    size_t count = scope->variables.count;
+    Frame *frame = spare ? spare : arena_alloc(in->arena, sizeof(Frame) + (count * sizeof(Cell)));
+    *frame = (Frame){.scope = scope, .parent = parent, .cells = (Cell *)(frame + 1)};
     frame->function = scope->kind == SCOPE_COMPREHENSION ? parent->function : frame;
-    frame->cells = (Cell *)(frame + 1);
-    in->result.work += scope->variables.count / 4;
+    for (size_t i = 0; i < count; i++)
+        frame->cells[i] = (Cell){.written = in->clock};
+    in->result.work += count / 4;
     return frame;
 }
 
@@ -202,7 +203,10 @@ static void set_to_either(Interpreter *in, Change first, Change second)
         cell_set(in, first.cell, value, written);
 }
 
-static Change as_it_is(Cell *cell) { return (Change){cell, cell->value, cell->written}; }
+static Change as_it_is(Cell *cell)
+{
+    return (Change){cell, cell->value, cell->written};
+}
 
 static void join_both(Interpreter *in, const Fork *fork)
 {
@@ -255,7 +259,7 @@ void jump_record(Interpreter *in)
         note_gap(in, (Gap){.kind = GAP_BUDGET, .at = in->at.run->view.function});
         return;
     }
-    in->result.work += in->trail.count - target->trail_mark;
+    spend(in, in->trail.count - target->trail_mark);
     target->taken = true;
     for (size_t i = target->trail_mark; i < in->trail.count; i++)
         VEC_PUSH(in->arena, &target->pending, as_it_is(in->trail.items[i].cell));

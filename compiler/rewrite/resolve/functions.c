@@ -2,8 +2,7 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-    MAX_CALL_DEPTH = 48,
-    MAX_CALL_NESTING = 1200, /* of the interpreter's own recursion; one tree may add its depth */
+
     MAX_RECURSION = 3,
 };
 
@@ -26,9 +25,10 @@ static Signature signature_of(Interpreter *in, const AstNode *node)
     Signature signature = {ARENA_ARRAY(in->arena, Parameter, most), 0, 0};
     for (size_t i = 0; i < positional; i++) {
         size_t from_end = positional - i;
-        add_parameter(in, &signature, i < only.count ? only.items[i] : ordinary.items[i - only.count],
-                      i < only.count ? API_PARAM_POSITIONAL_ONLY : API_PARAM_ORDINARY,
-                      from_end <= defaults.count ? defaults.items[defaults.count - from_end] : NULL);
+        add_parameter(
+            in, &signature, i < only.count ? only.items[i] : ordinary.items[i - only.count],
+            i < only.count ? API_PARAM_POSITIONAL_ONLY : API_PARAM_ORDINARY,
+            from_end <= defaults.count ? defaults.items[defaults.count - from_end] : NULL);
     }
     signature.positional_count = signature.count;
     add_parameter(in, &signature, node->arguments.vararg, API_PARAM_VAR_POSITIONAL, NULL);
@@ -127,7 +127,8 @@ static const Atom *decorate(Interpreter *in, const Atom *function, Value decorat
 
 static bool is_property_accessor(const AstNode *node)
 {
-    const AstNode *last = node->function.decorators.count ? node->function.decorators.items[0] : NULL;
+    const AstNode *last =
+        node->function.decorators.count ? node->function.decorators.items[0] : NULL;
     return last && last->kind == AST_ATTRIBUTE &&
            ast_is_name(last->attribute.value, node->function.name);
 }
@@ -225,11 +226,12 @@ static void note_entry(Interpreter *in, Definition *definition, Value receiver)
         in->at.owner = receiver.items[0]->construction;
 }
 
-static Value enter(Interpreter *in, const Atom *callee, const Call *call)
+Value function_run(Interpreter *in, const Atom *callee, const Call *call)
 {
     const Function *function = callee->function;
     Definition *definition = function->definition;
-    Frame *frame = frame_new(in, definition->scope, function->closure);
+    Frame *frame = frame_new(in, definition->scope, function->closure, definition->spare_frame);
+    definition->spare_frame = NULL;
     frame->definition = definition;
     frame->exhaustive = definition == in->root && !definition->active && in->root_is_exhaustive;
     arguments_bind(in, &definition->signature, function->defaults, callee->receiver,
@@ -241,8 +243,8 @@ static Value enter(Interpreter *in, const Atom *callee, const Call *call)
     in->at.frame = frame;
     in->at.depth++;
     run_begin(in, definition->at, call->at);
-    in->at.run->function = function;
     note_entry(in, definition, callee->receiver);
+    in->at.run->function = function;
     definition->active++;
     definition->active_arguments = &call->arguments;
     Value result = run_body(in, definition);
@@ -250,6 +252,8 @@ static Value enter(Interpreter *in, const Atom *callee, const Call *call)
     definition->active_arguments = outer_arguments;
     in->trail.count = trail_mark;
     in->at = outer;
+    if (!frame->has_closure)
+        definition->spare_frame = frame;
     return result;
 }
 
@@ -257,7 +261,7 @@ static Value enter(Interpreter *in, const Atom *callee, const Call *call)
 static Value call_wrapped(Interpreter *in, const Atom *callee, const Call *call)
 {
     const Definition *definition = callee->function->definition;
-    size_t runs = definition->runs;
+    size_t runs = definition->runs + definition->shortened;
     size_t start = gather_begin(in);
     in->nesting++;
     VALUE_EACH (wrapper, callee->function->wrapper) {
@@ -267,8 +271,8 @@ static Value call_wrapped(Interpreter *in, const Atom *callee, const Call *call)
         gather(in, call_function(in, bound, call));
     }
     in->nesting--;
-    if (definition->runs == runs)
-        gather(in, enter(in, callee, call));
+    if (definition->runs + definition->shortened == runs)
+        gather(in, function_enter(in, callee, call));
     return gather_end(in, start);
 }
 
@@ -293,9 +297,12 @@ Value call_function(Interpreter *in, const Atom *callee, const Call *call)
         note_recursion_cut(in, definition->active_arguments, call);
         return in->unknown;
     }
+    Value result;
+    if (!callee->function->wrapper.count && take_shortcut(in, callee, call, &result))
+        return result;
     bool is_root = definition == in->root && !definition->active;
     if (!is_root && !may_enter(in, call))
         return call_unfollowed(in, in->unknown, call);
     return callee->function->wrapper.count ? call_wrapped(in, callee, call)
-                                           : enter(in, callee, call);
+                                           : function_enter(in, callee, call);
 }

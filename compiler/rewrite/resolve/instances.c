@@ -5,13 +5,6 @@ enum {
     MAX_NESTED_IN_ITSELF = 4,
 };
 
-/* A network whose contents later constructions may share. */
-struct Built {
-    const Construction *first;
-    Context *context;
-    const Arguments *arguments; /* while its constructor runs */
-};
-
 static Construction *record_new(Interpreter *in, const Class *cls, const Call *call)
 {
     Construction *construction = ARENA_NEW(in->arena, Construction);
@@ -34,7 +27,10 @@ Construction *construction_new(Interpreter *in, const Atom *cls, const Call *cal
     in->result.work += 4;
     VEC_PUSH(in->arena, &in->result.constructions, construction);
     VEC_PUSH(in->arena, &class_info(cls->cls)->view.constructions, construction);
-    note_use(in, cls, (Use){.kind = call->record ? USE_CONSTRUCT : USE_ESCAPE, .at = call->at});
+    if (cls->cls->framework_base)
+        note_layer_event(in);
+    if (!call->record)
+        note_use(in, cls, (Use){.kind = USE_ESCAPE, .at = call->at});
     if (call->record)
         VEC_PUSH(in->arena, &call->record->view.constructions, construction);
     if (call->record && cls->naming) {
@@ -63,7 +59,8 @@ static void give_to_library(Interpreter *in, const Atom *instance, const Class *
 
 static Arguments library_arguments(Interpreter *in, const Class *cls, const Call *call)
 {
-    const Signature *signature = cls->symbol ? signature_of_symbol(in, cls->symbol) : &(Signature){0};
+    const Signature *signature =
+        cls->symbol ? signature_of_symbol(in, cls->symbol) : &(Signature){0};
     return arguments_settle(arguments_name(in, &call->arguments, signature, 0));
 }
 
@@ -129,17 +126,19 @@ static Arguments with_defaults(Interpreter *in, Arguments passed, const Function
     all.count = 0;
     all.capacity = passed.count;
     for (size_t i = 0; i < signature->count; i++)
-        all.capacity += signature->items[i].fallback && !is_passed(&passed, signature->items[i].name);
+        all.capacity +=
+            signature->items[i].fallback && !is_passed(&passed, signature->items[i].name);
     if (all.capacity == passed.count)
         return passed;
     all.items = ARENA_ARRAY(in->arena, Argument, all.capacity);
     for (size_t i = 0; i < signature->count; i++) {
         const Parameter *parameter = &signature->items[i];
         if (parameter->fallback && !is_passed(&passed, parameter->name))
-            all.items[all.count++] = (Argument){.name = parameter->name,
-                                                .value = constructor->defaults[i],
-                                                .passing = PASSED_BY_DEFAULT,
-                                                .written = {definition->at.module, parameter->fallback}};
+            all.items[all.count++] =
+                (Argument){.name = parameter->name,
+                           .value = constructor->defaults[i],
+                           .passing = PASSED_BY_DEFAULT,
+                           .written = {definition->at.module, parameter->fallback}};
     }
     VEC_EACH (Argument, argument, &passed)
         all.items[all.count++] = *argument;
@@ -184,14 +183,16 @@ static Construction *build_network(Interpreter *in, const Atom *atom, const Call
     ClassInfo *cls = class_info(atom->cls);
     Construction *construction = construction_new(in, atom, call, NULL);
     Built *built = ARENA_NEW(in->arena, Built);
-    *built = (Built){construction, context_new(in, NULL), &call->arguments};
+    *built = (Built){construction, context_new(in, NULL), &call->arguments, in->at.built,
+                     cls->being_built};
     VEC_PUSH(in->arena, &in->at.context->built, built->context);
     if (key.length)
         map_put(in->arena, &in->networks, (Str){str_copy(in->arena, key), key.length}, built);
     Place outer = in->at;
-    const Built *outer_built = cls->being_built;
+
     cls->being_built = built;
     cls->nested++;
+    in->at.built = built;
     in->at.context = built->context;
     in->at.owner = construction;
     in->at.home = construction->atom->object;
@@ -202,7 +203,7 @@ static Construction *build_network(Interpreter *in, const Atom *atom, const Call
     in->at.home->sealed = true;
     in->at = outer;
     cls->nested--;
-    cls->being_built = outer_built;
+    cls->being_built = built->outer_of_class;
     return construction;
 }
 
@@ -218,7 +219,8 @@ static Construction *construct_network(Interpreter *in, const Atom *atom, const 
         built = cls->being_built;
         note_recursion_cut(in, built->arguments, &call);
     }
-    return built ? share(in, atom, &call, built) : build_network(in, atom, &call, must_run ? STR("") : key);
+    return built ? share(in, atom, &call, built)
+                 : build_network(in, atom, &call, must_run ? STR("") : key);
 }
 
 static Construction *construct_object(Interpreter *in, const Atom *atom, const Call *call)

@@ -14,12 +14,21 @@ typedef struct Loop Loop;
 typedef struct Run Run;
 typedef struct Named Named;
 typedef struct Built Built;
+typedef struct Guard Guard;
+
 typedef struct Sighting Sighting;
 typedef struct CallRecord CallRecord;
 typedef struct ModuleInfo ModuleInfo;
 typedef struct ClassInfo ClassInfo;
 typedef VEC(const Atom *) AtomVec;
 typedef uint32_t Tick;
+
+enum {
+    SMALL_INTEGERS = 1025,
+    MAX_IDLE_WORK = 5000,
+    MAX_CALL_DEPTH = 48,
+    MAX_CALL_NESTING = 1200, /* of the interpreter's own recursion; one tree may add its depth */
+};
 
 #define NO_VALUE ((Value){0})
 #define NOWHERE ((Origin){0})
@@ -45,7 +54,7 @@ typedef struct {
     Tick written;
     Tick read;
     uint32_t mark;
-    uint32_t partner : 31; /* scratch, while two branches are joined */
+    uint32_t partner : 31;    /* scratch, while two branches are joined */
     uint32_t is_fallback : 1; /* a builtin or star import, not the module's own */
 } Cell;
 
@@ -80,10 +89,10 @@ struct Object {
     Tick born;
     Tick surveyed; /* when its length, or the absence of a key, was last relied on */
     uint32_t mark;
-    bool sealed;        /* a built network, which may stand for several */
+    bool sealed; /* a built network, which may stand for several */
     bool holds_no_layers;
     const Context *context; /* of an instance of a submitted class */
-    const Object *home; /* the network that was being built when it was born */
+    const Object *home;     /* the network that was being built when it was born */
     Table *table;
     ElementVec elements;
     const Atom *payload; /* the dict or list that an instance of a subclass of one is */
@@ -133,6 +142,14 @@ typedef struct {
     bool called;
     bool is_escaping;
     bool ran_in_constructor;
+    /* What its runs have shown, with all that they called: see shortcuts.c. */
+    size_t cost;
+    size_t shortened;
+    bool handles_layers;
+    bool mutates;
+    bool gives_data;
+    Context *general_context;
+    Frame *spare_frame;
 } Definition;
 
 typedef enum {
@@ -234,6 +251,7 @@ struct Loop {
     const AstNode *node;
     const Frame *frame;
     Tick start;
+    size_t events; /* of layers, before it began */
     unsigned turn;
     bool stale;
     ChangeVec carried;
@@ -257,7 +275,7 @@ typedef struct {
     Arguments arguments;
     const Partial *partial;
     CallRecord *record; /* NULL if no call expression spells it, as for a decorator or a root */
-    bool is_tracked;    /* see value_is_tracked; not set for a call of one submitted function */
+    bool is_tracked;    /* see value_is_tracked; set where the callee may need it */
 } Call;
 
 typedef Value Builtin(Interpreter *in, const Call *call);
@@ -267,6 +285,16 @@ struct Library {
     Map members;
 };
 
+/* A network whose contents later constructions may share. */
+struct Built {
+    const Construction *first;
+    Context *context;
+    /* While its constructor runs: */
+    const Arguments *arguments;
+    const Built *outer;
+    const Built *outer_of_class;
+};
+
 /* What a function call saves and restores. */
 typedef struct {
     ModuleInfo *module;
@@ -274,6 +302,7 @@ typedef struct {
     Run *run;
     Context *context;
     const Construction *owner;
+    const Built *built;
     Object *home;
     Loop *loop;
     Tick region; /* when the innermost undecided branch was entered */
@@ -289,8 +318,8 @@ typedef struct {
 } LateImport;
 
 typedef struct {
-    Name init, post_init, init_subclass, lambda, call, getattr, getitem, setitem, iter, len, truth, all, dunder_class,
-        dunder_dict, dunder_name, value, name;
+    Name init, post_init, init_subclass, lambda, call, getattr, getitem, setitem, iter, len, truth,
+        all, dunder_class, dunder_dict, dunder_name, value, name, get;
 } KnownNames;
 
 struct Interpreter {
@@ -301,9 +330,16 @@ struct Interpreter {
     Tick clock;
     uint32_t mark;
     unsigned nesting;
+    Guard *guard;
+    size_t hard_limit;
     size_t work_limit;
+    size_t idle_limit;
     size_t total_limit;
     uint32_t placing_mark;
+    size_t layer_events; /* how often a layer has been built, called or stored */
+    Tick entered;        /* when the running call began */
+    Tick oldest_written; /* the birth of the oldest object that the running call has changed */
+    bool in_methods;
     bool modules_ran;
     bool is_answering; /* a query must leave the result as it is */
     Definition *root;
@@ -315,11 +351,13 @@ struct Interpreter {
     ChangeVec undone;
     Buffer key;
 
+    Value small_integers[SMALL_INTEGERS];
     Value unknown, external, data, number, text, none, yes, no, boolean;
     KnownNames names;
     ModuleInfo *top; /* the folder that holds all files */
     Map modules_by_file, modules_by_name, classes_by_name, classes_by_node;
     Map foreign, symbols, builtins, prefixes, signatures, networks, computed_namings;
+    Map settings; /* see note_settings */
     VEC(LateImport) late_imports;
     VEC(Definition *) definitions;
     CallRecord *last_call;
@@ -327,15 +365,62 @@ struct Interpreter {
     VEC(Context *) contexts;
 };
 
-static inline Value value_of(const Atom *atom) { return (Value){&atom->self, 1}; }
+static inline Value value_of(const Atom *atom)
+{
+    return (Value){&atom->self, 1};
+}
 static inline Origin origin_of(const Interpreter *in, const AstNode *node)
 {
     return (Origin){&in->at.module->view, node};
 }
-static inline bool out_of_work(const Interpreter *in) { return in->result.work > in->work_limit; }
-static inline ClassInfo *class_info(const Class *cls) { return (ClassInfo *)cls; }
-static inline ModuleInfo *module_info(const Module *module) { return (ModuleInfo *)module; }
-static inline const Class *class_of(const Atom *instance) { return instance->construction->cls; }
+static inline bool out_of_work(const Interpreter *in)
+{
+    return in->result.work > in->work_limit;
+}
+/* Long past the last thing that a rule could be about. */
+static inline bool is_idling(const Interpreter *in)
+{
+    return in->result.work > in->idle_limit;
+}
+/* Then precision is not worth its price. */
+static inline bool must_economise(const Interpreter *in)
+{
+    return is_idling(in) || out_of_work(in);
+}
+static inline void idle_reset(Interpreter *in)
+{
+    in->idle_limit = in->result.work + MAX_IDLE_WORK;
+}
+static inline void note_layer_event(Interpreter *in)
+{
+    in->layer_events++;
+    idle_reset(in);
+}
+static inline ClassInfo *class_info(const Class *cls)
+{
+    return (ClassInfo *)cls;
+}
+static inline ModuleInfo *module_info(const Module *module)
+{
+    return (ModuleInfo *)module;
+}
+static inline const Class *class_of(const Atom *instance)
+{
+    return instance->construction->cls;
+}
+
+/* budget.c */
+typedef void Task(Interpreter *in, void *subject);
+/* Runs a root or a module-level statement, `code`, within the budget. */
+void run_guarded(Interpreter *in, Origin code, Task *task, void *subject);
+_Noreturn void abandon(Interpreter *in);
+/* Whatever allocates calls this, so that memory is bounded as time is. */
+static inline void spend(Interpreter *in, size_t steps)
+{
+    in->result.work += steps;
+    if (in->result.work > in->hard_limit)
+        abandon(in);
+}
 
 /* value.c */
 void values_start(Interpreter *in);
@@ -348,8 +433,17 @@ Value value_from_text(Interpreter *in, Str text);
 Value value_from_prefix(Interpreter *in, Str prefix);
 Value value_from_truth(const Interpreter *in, Truth truth);
 /* A union in three steps. Gatherings nest, so anything may be evaluated between them. */
-static inline size_t gather_begin(const Interpreter *in) { return in->gathered.count; }
-void gather(Interpreter *in, Value value);
+static inline size_t gather_begin(const Interpreter *in)
+{
+    return in->gathered.count;
+}
+static inline void gather(Interpreter *in, Value value)
+{
+    if (value.count > 1)
+        spend(in, value.count / 8);
+    for (size_t i = 0; i < value.count; i++)
+        VEC_PUSH(in->arena, &in->gathered, value.items[i]);
+}
 Value gather_end(Interpreter *in, size_t start);
 Value value_join(Interpreter *in, Value left, Value right);
 Value value_widen_numbers(Interpreter *in, Value value);
@@ -402,7 +496,8 @@ typedef struct {
     unsigned jumps;
 } Fork;
 
-Frame *frame_new(Interpreter *in, const Scope *scope, Frame *parent);
+/* `spare` is a frame of the same scope that nothing refers to any more, or NULL. */
+Frame *frame_new(Interpreter *in, const Scope *scope, Frame *parent, Frame *spare);
 void frame_note_exit(Interpreter *in);
 void frame_close(Interpreter *in, bool falls_off_end);
 Value cell_read(Interpreter *in, Cell *cell);
@@ -425,6 +520,7 @@ void jumps_land(Interpreter *in, JumpTarget *target);
 void loop_begin(Interpreter *in, Loop *loop, const AstNode *node);
 /* Whether another turn is needed; if not, the loop is over. */
 bool loop_again(Interpreter *in, Loop *loop);
+void object_note_change(Interpreter *in, const Object *object, Value stored);
 /* Tells the loops that relied on an object's extent that it has grown. */
 void loops_note_growth(Interpreter *in, const Object *object);
 Flow execute_for(Interpreter *in, const AstNode *node);
@@ -487,7 +583,7 @@ Value item_load(Interpreter *in, Value holder, Value index, Origin at);
 Value evaluate_subscript(Interpreter *in, const AstNode *node);
 void item_store(Interpreter *in, const AstNode *target, Value value, Origin written);
 void item_store_in(Interpreter *in, const Atom *holder, Value index, Element stored, Origin at,
- bool certain);
+                   bool certain);
 void item_delete(Interpreter *in, const AstNode *target);
 
 /* collections.c */
@@ -559,9 +655,18 @@ bool is_followed_decorator(const Atom *decorator);
 void note_recursion_cut(Interpreter *in, const Arguments *running, const Call *call);
 Value function_bind(Interpreter *in, const Atom *function, Value receiver);
 Value call_function(Interpreter *in, const Atom *function, const Call *call);
+/* Past its wrappers, shortcuts and limits. */
+Value function_run(Interpreter *in, const Atom *callee, const Call *call);
 void run_begin(Interpreter *in, Origin function, Origin call);
 /* False, with a gap, if the call is past a limit. */
 bool may_enter(Interpreter *in, const Call *call);
+
+/* shortcuts.c */
+/* A framework's layer or a subclass of one, built or not, near the surface of the value. */
+bool value_holds_layers(Value value);
+/* function_run, noting what the run shows of the function. */
+Value function_enter(Interpreter *in, const Atom *callee, const Call *call);
+bool take_shortcut(Interpreter *in, const Atom *callee, const Call *call, Value *result);
 
 /* arguments.c */
 void arguments_evaluate(Interpreter *in, const AstNode *call, Arguments *arguments);
@@ -579,6 +684,8 @@ Arguments arguments_name(Interpreter *in, const Arguments *given, const Signatur
                          size_t skipped);
 /* What can be said of them without their guesses: overridden ones go, unknown ones become flags. */
 Arguments arguments_settle(Arguments named);
+/* False if a required parameter is certainly missing. */
+bool arguments_suffice(const Signature *signature, bool has_receiver, const Arguments *given);
 /* Fills `cells`, by each parameter's `variable`. */
 void arguments_bind(Interpreter *in, const Signature *signature, const Value *defaults,
                     Value receiver, const Arguments *given, Cell *cells);
@@ -612,6 +719,11 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
 bool record_has_generated_constructor(const Interpreter *in, const ClassInfo *cls);
 void record_initialise(Interpreter *in, Construction *instance, const Call *call);
 void enum_wrap_members(Interpreter *in, ClassInfo *cls);
+/* A configuration that only outside code passes in arrives as ATOM_EXTERNAL. So the classes that
+ * the fields of `instance` hold by default are remembered, and come out of any external attribute
+ * of the same name. */
+void note_settings(Interpreter *in, const Atom *instance);
+Value external_attribute(Interpreter *in, Name name);
 Value enum_members(Interpreter *in, const Class *cls, Value name);
 
 /* containers.c */
@@ -627,11 +739,18 @@ Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name);
 /* For `modules()`, `apply(f)` and the like; else nothing. */
 Value layers_walk(Interpreter *in, Value layers, Name method, const Call *call);
 Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const Call *call,
- bool certain);
+                        bool certain);
 
 /* uses.c */
 /* Gives each class or library function in `value` that has no naming yet the naming `at`. */
-Value name_at(Interpreter *in, Value value, Origin at, bool computed);
+Value name_each_at(Interpreter *in, Value value, Origin at, bool computed);
+static inline Value name_at(Interpreter *in, Value value, Origin at, bool computed)
+{
+    bool is_plain = value.count == 1 && value.items[0]->kind != ATOM_CLASS &&
+                    value.items[0]->kind != ATOM_FOREIGN;
+    return is_plain ? value : name_each_at(in, value, at, computed);
+}
+void add_use(Interpreter *in, UseVec *uses, Use use);
 void note_use(Interpreter *in, const Atom *atom, Use use);
 void note_uses(Interpreter *in, Value value, Use use);
 /* `value`, with all that it holds, goes to `callee`, which cannot be followed. */
@@ -650,6 +769,6 @@ void place_reset(Interpreter *in, ModuleInfo *module, const bool *called);
 extern const bool root_is_real;
 static inline bool context_is_surely_real(const Context *context)
 {
- return context->called == &root_is_real;
+    return context->called == &root_is_real;
 }
 #endif

@@ -104,6 +104,7 @@ static bool has_columns(Value value, size_t *length)
 
 static ElementVec join_columns(Interpreter *in, Value value, size_t length)
 {
+    spend(in, length);
     ElementVec columns = {ARENA_ARRAY(in->arena, Element, length), length, length};
     for (size_t i = 0; i < length; i++) {
         size_t start = gather_begin(in);
@@ -141,7 +142,7 @@ ElementVec iterate(Interpreter *in, Value iterable, Origin at)
     ElementVec all = {0};
     VALUE_EACH (atom, iterable) {
         ElementVec some = iterate_atom(in, atom, at);
-        in->result.work += some.count;
+        spend(in, some.count);
         VEC_EACH (Element, element, &some) {
             VEC_PUSH(in->arena, &all, *element);
             all.items[all.count - 1].optional = true;
@@ -153,11 +154,11 @@ ElementVec iterate(Interpreter *in, Value iterable, Origin at)
 /* The elements that may stand `index` places from the front, or from the back if it is negative. */
 static void gather_position(Interpreter *in, ElementVec elements, int64_t index)
 {
-    uint64_t wanted = index < 0 ? (uint64_t)-(index + 1) : (uint64_t)index;
+    uint64_t wanted = index < 0 ? (uint64_t) - (index + 1) : (uint64_t)index;
     size_t fewest = 0;
     size_t most = 0;
     bool loose = false;
-    in->result.work += elements.count / 8;
+    spend(in, elements.count / 8);
     VEC_EACH (Element, element, &elements)
         loose |= element->unordered;
     for (size_t i = 0; i < elements.count && (loose || fewest <= wanted); i++) {
@@ -179,6 +180,7 @@ static void gather_elements(Interpreter *in, Object *object, Value index)
         if (atom_is_constant(position, CONSTANT_INT)) {
             gather_position(in, object->elements, position->constant->integer);
         } else {
+            spend(in, object->elements.count / 8);
             VEC_EACH (Element, element, &object->elements)
                 gather(in, element->value);
             return;
@@ -219,8 +221,11 @@ static void gather_from_instance(Interpreter *in, const Atom *instance, Value in
         entries_gather(in, instance->object, index);
     else if (traits)
         gather_elements(in, instance->object, index);
-    else
+    else if (class_of(instance)->has_unknown_base)
         gather(in, in->unknown);
+    else if (class_of(instance)->symbol &&
+             str_starts_with(str_from(class_of(instance)->short_name), "Parameter"))
+        gather(in, in->data);
 }
 
 static bool is_this_module(const Atom *holder, Origin at)
@@ -250,7 +255,7 @@ static void gather_item(Interpreter *in, const Atom *holder, Value index, Origin
     } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
         bool is_enum = class_info(holder->cls)->record == RECORD_ENUM;
         gather(in, is_enum ? enum_members(in, holder->cls, index) : value_of(holder));
-    } else {
+    } else if (!atom_is_constant(holder, CONSTANT_NONE)) {
         gather(in, part_of_opaque(in, holder));
     }
 }
@@ -276,7 +281,8 @@ static bool evaluate_bound(Interpreter *in, const AstNode *node, int64_t *bound)
     const AstConstant *constant = node ? value_constant(evaluate(in, node)) : NULL;
     if (constant && constant->kind == CONSTANT_INT)
         *bound = constant->integer;
-    return !node || (constant && (constant->kind == CONSTANT_INT || constant->kind == CONSTANT_NONE));
+    return !node ||
+           (constant && (constant->kind == CONSTANT_INT || constant->kind == CONSTANT_NONE));
 }
 
 static Slice evaluate_slice(Interpreter *in, const AstNode *node)
@@ -430,7 +436,8 @@ void item_delete(Interpreter *in, const AstNode *target)
         if (atom->kind == ATOM_DICT) {
             entries_remove(in, atom->object, index, holder.count == 1);
         } else if (atom->kind == ATOM_SEQUENCE || container_traits(atom)) {
-            note_use(in, atom, (Use){.kind = USE_INDEX, .at = origin_of(in, target), .other = index});
+            note_use(in, atom,
+                     (Use){.kind = USE_INDEX, .at = origin_of(in, target), .other = index});
             object_disorder(in, atom->object);
         }
     }

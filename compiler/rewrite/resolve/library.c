@@ -109,7 +109,8 @@ static Value model_namespace(Interpreter *in, const Call *call)
 static Value chained(Interpreter *in, ElementVec iterables, Origin at)
 {
     if (!elements_are_exact(iterables))
-        return sequence_repeating(in, elements_join(in, iterate(in, elements_join(in, iterables), at)));
+        return sequence_repeating(in,
+                                  elements_join(in, iterate(in, elements_join(in, iterables), at)));
     const Atom *all = sequence_new(in, FORM_ANY, 0);
     VEC_EACH (Element, iterable, &iterables)
         object_extend(in, all->object, iterate(in, iterable->value, at), true);
@@ -155,8 +156,9 @@ static Value model_dataclass(Interpreter *in, const Call *call)
             class_info(atom->cls)->declares_fields = true;
         }
     }
-    return given.count ? given
-                       : value_of(foreign_named(in, intern_string(in->comp, "dataclasses.dataclass")));
+    return given.count
+               ? given
+               : value_of(foreign_named(in, intern_string(in->comp, "dataclasses.dataclass")));
 }
 
 static Value model_replace(Interpreter *in, const Call *call)

@@ -22,13 +22,23 @@ struct Iteration {
 
 void loop_begin(Interpreter *in, Loop *loop, const AstNode *node)
 {
-    *loop = (Loop){.outer = in->at.loop, .node = node, .start = ++in->clock};
+    *loop = (Loop){
+        .outer = in->at.loop, .node = node, .start = ++in->clock, .events = in->layer_events};
     loop->frame = node ? in->at.frame : NULL;
     in->at.loop = loop;
 }
 
+void object_note_change(Interpreter *in, const Object *object, Value stored)
+{
+    if (object->born < in->entered && value_holds_layers(stored))
+        note_layer_event(in);
+    if (object->born < in->oldest_written)
+        in->oldest_written = object->born;
+}
+
 void loops_note_growth(Interpreter *in, const Object *object)
 {
+    object_note_change(in, object, NO_VALUE);
     for (Loop *loop = in->at.loop; loop && object->born < loop->start; loop = loop->outer)
         if (object->surveyed >= loop->start)
             loop->stale = true;
@@ -50,18 +60,21 @@ static bool is_covered(const Atom *atom, Value old)
     return false;
 }
 
-/* What a turn allocates is new on every turn, so only the first turn's counts. */
+/* What a turn allocates is new on every turn, so only the first turn's counts. So do constants,
+ * unless layers may depend on them. */
 static bool brings_news(Interpreter *in, const Loop *loop, const Change *carried)
 {
     Value now = carried->cell->value;
     if (value_is_same(now, carried->value))
         return false;
-    in->result.work += now.count * carried->value.count / 8;
-    if (out_of_work(in))
-        return true;
+    if (!must_economise(in))
+        in->result.work += now.count * carried->value.count / 8;
+    if (must_economise(in))
+        return loop->turn < MAX_TURNS / 2 && value_holds_layers(now);
     VALUE_EACH (atom, now) {
         bool lasts = atom->kind == ATOM_CLASS || atom->kind == ATOM_FOREIGN ||
-                     atom->kind == ATOM_CONSTANT || atom_is_opaque(atom);
+                     (atom->kind == ATOM_CONSTANT && loop->events != in->layer_events &&
+                      loop->turn < MAX_TURNS / 2);
         if ((lasts || loop->turn == 0) && !is_covered(atom, carried->value))
             return true;
     }
@@ -80,7 +93,8 @@ static Value widen(Interpreter *in, const Loop *loop, Value value)
 
 bool loop_again(Interpreter *in, Loop *loop)
 {
-    bool again = loop->stale && loop->turn == 0;
+    bool again =
+        loop->stale && loop->events != in->layer_events && loop->turn == 0 && !must_economise(in);
     VEC_EACH (Change, carried, &loop->carried) {
         if (brings_news(in, loop, carried)) {
             carried->cell->value = widen(in, loop, carried->cell->value);
@@ -160,7 +174,7 @@ static Flow run_loop(Interpreter *in, const Iteration *iteration, ElementVec ele
         return FLOW_NEXT;
     }
     if (!elements.count || elements.count > MAX_UNROLLED ||
-        elements.count * in->at.unrolled > MAX_UNROLLED_NESTED || out_of_work(in)) {
+        elements.count * in->at.unrolled > MAX_UNROLLED_NESTED || must_economise(in)) {
         all.value = elements_join(in, elements);
         elements = (ElementVec){&all, 1, 1};
     }
@@ -298,11 +312,11 @@ Value evaluate_comprehension(Interpreter *in, const AstNode *node)
 {
     Value iterable = evaluate(in, node->comp.generators.items[0]->generator.iter);
     Iteration iteration = {.node = node, .body = comprehension_body, .skipped = node->comp.value};
-    iteration.result = node->comp.key
-                           ? dict_new(in)
-                           : sequence_new(in, node->kind == AST_LIST_COMP ? FORM_LIST : FORM_ANY, 0);
+    iteration.result =
+        node->comp.key ? dict_new(in)
+                       : sequence_new(in, node->kind == AST_LIST_COMP ? FORM_LIST : FORM_ANY, 0);
     Frame *outer = in->at.frame;
-    in->at.frame = frame_new(in, scope_opened_by(in->at.module->view.scopes, node), outer);
+    in->at.frame = frame_new(in, scope_opened_by(in->at.module->view.scopes, node), outer, NULL);
     run_generator(in, iteration, iterable);
     in->at.frame = outer;
     return value_of(iteration.result);

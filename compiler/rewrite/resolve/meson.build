@@ -1,6 +1,7 @@
 compiler_sources += files(
   'arguments.c',
   'attributes.c',
+  'budget.c',
   'builtins.c',
   'calls.c',
   'classes.c',
@@ -24,6 +25,7 @@ compiler_sources += files(
   'resolve.c',
   'roots.c',
   'sharing.c',
+  'shortcuts.c',
   'statements.c',
   'strings.c',
   'summary.c',

@@ -76,6 +76,11 @@ void modules_register(Interpreter *in, const ResolveSource *sources, size_t coun
     }
 }
 
+static void run_statement(Interpreter *in, void *statement)
+{
+    execute_block(in, (AstList){(AstNode **)statement, 1});
+}
+
 static void run_in_module(Interpreter *in, ModuleInfo *module, AstList block)
 {
     Place outer = in->at;
@@ -83,7 +88,8 @@ static void run_in_module(Interpreter *in, ModuleInfo *module, AstList block)
     place_reset(in, module, NULL);
     in->at.frame = module->frame;
     run_begin(in, origin_of(in, module->view.tree->root), NOWHERE);
-    execute_block(in, block);
+    for (size_t i = 0; i < block.count; i++)
+        run_guarded(in, origin_of(in, block.items[i]), run_statement, (void *)&block.items[i]);
     in->trail.count = trail_mark;
     in->at = outer;
 }
@@ -99,15 +105,15 @@ static void module_run(Interpreter *in, ModuleInfo *module)
         return;
     module->started = true;
     if (module->view.tree) {
-        module->frame = frame_new(in, scopes_module(module->view.scopes), NULL);
+        module->frame = frame_new(in, scopes_module(module->view.scopes), NULL, NULL);
         module->frame->exhaustive = true;
         run_in_module(in, module, module->view.tree->root->module.body);
     }
     module->finished = true;
 }
 
-/* What stands under `if TYPE_CHECKING:` would make import cycles, so it runs last, or when a name is
- * missed: a package that loads lazily lists its contents there. */
+/* What stands under `if TYPE_CHECKING:` would make import cycles, so it runs last, or when a name
+ * is missed: a package that loads lazily lists its contents there. */
 static bool run_deferred(Interpreter *in, ModuleInfo *module)
 {
     AstVec deferred = module->deferred;
@@ -176,8 +182,8 @@ static Value own_member(Interpreter *in, ModuleInfo *module, Name name, unsigned
     for (size_t i = module->stars.count; i > 0 && !value.count; i--)
         value = star_member(in, module->stars.items[i - 1], name, depth + 1);
     module->is_searching = false;
-    if (module->stars.count && (value.count || (module->finished && !module->deferred.count &&
-                                                !module->is_deferring))) {
+    if (module->stars.count &&
+        (value.count || (module->finished && !module->deferred.count && !module->is_deferring))) {
         Value *kept = ARENA_NEW(in->arena, Value);
         *kept = value;
         map_put_pointer(in->arena, &module->star_names, name, kept);
@@ -364,7 +370,8 @@ Flow execute_import_from(Interpreter *in, const AstNode *node)
             import_star(in, source);
         } else if (module && !module_member(in, module, name).count && !module->finished) {
             bind_import(in, alias, in->unknown);
-            VEC_PUSH(in->arena, &in->late_imports, (LateImport){cell_bound_by(in, alias), module, name});
+            VEC_PUSH(in->arena, &in->late_imports,
+                     (LateImport){cell_bound_by(in, alias), module, name});
         } else {
             bind_import(in, alias, member_of(in, source, name));
         }

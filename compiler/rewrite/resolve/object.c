@@ -72,15 +72,16 @@ static bool write_repeats(const Interpreter *in, const Object *object)
 
 void object_append(Interpreter *in, Object *object, Element element, bool certain)
 {
+    spend(in, 1);
     element.optional |= !certain || !write_is_certain(in, object);
     element.repeated |= write_repeats(in, object);
+    object_note_change(in, object, element.value);
     loops_note_growth(in, object);
     VEC_PUSH(in->arena, &object->elements, element);
 }
 
 void object_extend(Interpreter *in, Object *object, ElementVec elements, bool certain)
 {
-    in->result.work += elements.count;
     if (elements.count > (out_of_work(in) ? MAX_UNINDEXED : MAX_COPIED_ELEMENTS)) {
         Element all = {.value = elements_join(in, elements), .repeated = true};
         object_append(in, object, all, false);
@@ -156,8 +157,8 @@ static void add_entry(Interpreter *in, Object *object, const Entry *fields)
 {
     if (!object->table) {
         object->table = ARENA_NEW(in->arena, Table);
- object->table->arena = in->arena;
-}
+        object->table->arena = in->arena;
+    }
     Entry *entry = ARENA_NEW(in->arena, Entry);
     *entry = *fields;
     VEC_PUSH(in->arena, &object->table->entries, entry);
@@ -169,8 +170,10 @@ static void add_entry(Interpreter *in, Object *object, const Entry *fields)
 
 void entry_store(Interpreter *in, Object *object, Entry entry, bool certain)
 {
+    spend(in, 1);
     entry.optional |= !certain || !write_is_certain(in, object);
     entry.repeated |= !entry.key && write_repeats(in, object);
+    object_note_change(in, object, entry.cell.value);
     entry.stored = ++in->clock;
     entry.cell = (Cell){.value = entry.cell.value, .written = in->clock};
     Entry *old = entry.key ? entry_find(object, entry.key) : find_computed(object, &entry);
@@ -192,7 +195,10 @@ void entry_store(Interpreter *in, Object *object, Entry entry, bool certain)
     }
 }
 
-static Name prefix_of(const Atom *key) { return key->kind == ATOM_DATA ? key->name : NULL; }
+static Name prefix_of(const Atom *key)
+{
+    return key->kind == ATOM_DATA ? key->name : NULL;
+}
 
 void entries_store(Interpreter *in, Object *object, Value key, Value value, Origin written,
                    bool certain)
@@ -223,6 +229,7 @@ static bool entry_fits(const Entry *entry, Name prefix)
 
 Truth entry_gather(Interpreter *in, Object *object, Name key)
 {
+    spend(in, 0);
     Entry *named = entry_find(object, key);
     bool sure = named && !named->optional;
     bool possible = named && (sure || named->cell.value.count);
@@ -231,8 +238,8 @@ Truth entry_gather(Interpreter *in, Object *object, Name key)
     for (size_t i = 0; object->table && i < object->table->computed.count; i++) {
         Entry *entry = object->table->computed.items[i];
         in->result.work++;
-        if (has_prefix(key, entry->prefix) && (!named || named->stored < entry->stored ||
-                                               (!sure && named->cell.value.count))) {
+        if (has_prefix(key, entry->prefix) &&
+            (!named || named->stored < entry->stored || (!sure && named->cell.value.count))) {
             gather(in, cell_read(in, &entry->cell));
             possible = true;
         }
@@ -244,6 +251,7 @@ Truth entry_gather(Interpreter *in, Object *object, Name key)
 
 static Truth gather_by_prefix(Interpreter *in, Object *object, Name prefix)
 {
+    spend(in, 0);
     Truth found = TRUTH_FALSE;
     for (size_t i = 0; object->table && i < object->table->entries.count; i++) {
         Entry *entry = object->table->entries.items[i];
@@ -261,8 +269,8 @@ Truth entries_gather(Interpreter *in, Object *object, Value key)
     unsigned found = 0;
     VALUE_EACH (atom, key) {
         Name name = atom_key(in, atom);
-        found |= name ? entry_gather(in, object, name)
-                      : gather_by_prefix(in, object, prefix_of(atom));
+        found |=
+            name ? entry_gather(in, object, name) : gather_by_prefix(in, object, prefix_of(atom));
     }
     if (found != TRUTH_TRUE)
         object->surveyed = in->clock;

@@ -48,7 +48,8 @@ static double real_of(const AstConstant *number)
     return number->kind == CONSTANT_FLOAT ? number->real : (double)number->integer;
 }
 
-static Value fold(Interpreter *in, AstOperator op, const AstConstant *left, const AstConstant *right)
+static Value fold(Interpreter *in, AstOperator op, const AstConstant *left,
+                  const AstConstant *right)
 {
     if (!(fabs(real_of(left)) < MAX_FOLDED && fabs(real_of(right)) < MAX_FOLDED))
         return in->number;

@@ -3,7 +3,10 @@
 #include <string.h>
 
 /* Answers may fill caches, but change nothing that can be seen. */
-static Interpreter *interpreter_of(const Resolution *resolution) { return (Interpreter *)resolution; }
+static Interpreter *interpreter_of(const Resolution *resolution)
+{
+    return (Interpreter *)resolution;
+}
 
 const Module *resolve_module_of(const Resolution *resolution, const SourceFile *file)
 {
@@ -59,8 +62,9 @@ static Value static_value(Interpreter *in, ModuleInfo *module, const AstNode *no
     if (!variable)
         return in->unknown;
     if (variable->scope->kind != SCOPE_MODULE)
-        return variable->definitions.count == 1 ? bound_by(in, module, variable->definitions.items[0])
-                                                : in->unknown;
+        return variable->definitions.count == 1
+                   ? bound_by(in, module, variable->definitions.items[0])
+                   : in->unknown;
     Value value = module->frame->cells[variable->index].value;
     return value.count ? value : module_fallback(in, module, variable->name);
 }
@@ -127,9 +131,11 @@ Name resolve_dotted(const Resolution *resolution, const char *dotted)
     return only_name(resolution, value);
 }
 
-const CallSite *resolve_call(const Resolution *resolution, const Module *module, const AstNode *call)
+const CallSite *resolve_call(const Resolution *resolution, const Module *module,
+                             const AstNode *call)
 {
-    const CallRecord *record = call->kind == AST_CALL ? module_info(module)->notes[call->index] : NULL;
+    const CallRecord *record =
+        call->kind == AST_CALL ? module_info(module)->notes[call->index] : NULL;
     if (record)
         return &record->view;
     CallSite *unreached = ARENA_NEW(interpreter_of(resolution)->arena, CallSite);

@@ -21,7 +21,8 @@ static bool is_class_variable(const AstNode *annotation)
     if (annotation->kind == AST_SUBSCRIPT)
         annotation = annotation->subscript.value;
     return ast_is_name(annotation, "ClassVar") ||
-           (annotation->kind == AST_ATTRIBUTE && string_equal(annotation->attribute.attr, "ClassVar"));
+           (annotation->kind == AST_ATTRIBUTE &&
+            string_equal(annotation->attribute.attr, "ClassVar"));
 }
 
 static const Signature *fields_of(Interpreter *in, ClassInfo *cls)
@@ -35,7 +36,8 @@ static const Signature *fields_of(Interpreter *in, ClassInfo *cls)
         if (!ancestor->declares_fields && ancestor->record != RECORD_NAMED_TUPLE)
             continue;
         AST_EACH (statement, ancestor->view.definition.node->class_def.body) {
-            if (statement->kind != AST_ANN_ASSIGN || statement->ann_assign.target->kind != AST_NAME ||
+            if (statement->kind != AST_ANN_ASSIGN ||
+                statement->ann_assign.target->kind != AST_NAME ||
                 is_class_variable(statement->ann_assign.annotation))
                 continue;
             Name name = statement->ann_assign.target->name.id;
@@ -69,6 +71,37 @@ void record_initialise(Interpreter *in, Construction *instance, const Call *call
     }
     Call rest = call_open(in, call->at, in->external);
     call_value(in, special_method(in, instance->atom, in->names.post_init), &rest);
+}
+
+static void note_table(Interpreter *in, const Table *table)
+{
+    for (size_t i = 0; table && i < table->entries.count; i++) {
+        const Entry *field = table->entries.items[i];
+        size_t start = gather_begin(in);
+        VALUE_EACH (atom, field->cell.value) {
+            const Atom *inner = atom_unwrapped(atom);
+            if (field->key && inner->kind == ATOM_CLASS && inner->cls->is_network && inner->naming)
+                gather(in, value_of(atom));
+        }
+        Value classes = gather_end(in, start);
+        if (!classes.count)
+            continue;
+        Value *known = ARENA_NEW(in->arena, Value);
+        *known = value_join(in, external_attribute(in, field->key), classes);
+        map_put_pointer(in->arena, &in->settings, field->key, known);
+    }
+}
+
+void note_settings(Interpreter *in, const Atom *instance)
+{
+    note_table(in, instance->object->table);
+    note_table(in, class_info(class_of(instance))->members->table);
+}
+
+Value external_attribute(Interpreter *in, Name name)
+{
+    const Value *known = map_get_pointer(&in->settings, name);
+    return known ? *known : in->external;
 }
 
 void enum_wrap_members(Interpreter *in, ClassInfo *cls)

@@ -27,6 +27,7 @@ static KnownNames known_names(Compilation *comp)
         .dunder_name = intern_string(comp, "__name__"),
         .value = intern_string(comp, "value"),
         .name = intern_string(comp, "name"),
+        .get = intern_string(comp, "get"),
     };
 }
 
@@ -40,7 +41,7 @@ Resolution *resolve_program(Compilation *comp, const ResolveSource *sources, siz
     in->total_limit = BASE_WORK;
     for (size_t i = 0; i < count; i++)
         in->total_limit += (size_t)WORK_PER_NODE * sources[i].tree->node_count;
-    in->work_limit = in->total_limit;
+    in->work_limit = in->hard_limit = SIZE_MAX; /* outside run_guarded */
     values_start(in);
     modules_register(in, sources, count);
     modules_run(in);

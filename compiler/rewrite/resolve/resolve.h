@@ -129,8 +129,8 @@ struct Class {
     bool is_network;       /* a subclass of Module or Cell: submitted, or the framework's own */
     bool has_unknown_base; /* an ancestor is neither submitted nor a framework's */
     ClassVec bases;
-    ClassVec mro; /* itself first */
-    ClassVec subclasses; /* direct and submitted */
+    ClassVec mro;                  /* itself first */
+    ClassVec subclasses;           /* direct and submitted */
     ConstructionVec constructions; /* of exactly this class */
     NamingVec namings;
 };
@@ -240,10 +240,10 @@ struct Activation {
 /* A child of a container. */
 typedef struct {
     Value value;
-    Name key;     /* its name, if it was given one that is known */
-    bool named;   /* it was given a name, known or not */
-    bool optional; /* may be absent */
-    bool repeated; /* stands for any number of children, as from a loop */
+    Name key;       /* its name, if it was given one that is known */
+    bool named;     /* it was given a name, known or not */
+    bool optional;  /* may be absent */
+    bool repeated;  /* stands for any number of children, as from a loop */
     bool unordered; /* may stand anywhere among the others */
     Origin written; /* the expression that was listed, appended or added; may be nowhere */
 } Element;
@@ -269,10 +269,10 @@ typedef struct {
  * arguments share their contents, so what is inside them is recorded once. */
 struct Construction {
     const Class *cls;
-    const Naming *naming;   /* NULL for a root */
-    const Partial *partial; /* the outermost that the class came through, or NULL */
-    Origin call;            /* nowhere for a root: a submitted class built from outside */
-    Arguments arguments;    /* bound to names, the partials' first */
+    const Naming *naming;         /* NULL for a root */
+    const Partial *partial;       /* the outermost that the class came through, or NULL */
+    Origin call;                  /* nowhere for a root: a submitted class built from outside */
+    Arguments arguments;          /* bound to names, the partials' first */
     const Activation *activation; /* in which the call was made */
     /* The instance whose constructor or method was running, however deep in helpers, or NULL. */
     const Construction *owner;

@@ -1,6 +1,6 @@
 /* What is run, and in which order.
  *
- * 1. Public functions and all classes, as a caller that was not submitted would call them: each
+ * 1. All classes and public functions, as a caller that was not submitted would call them: each
  *    parameter is its default or ATOM_EXTERNAL.
  * 2. The methods of each class, once for all its instances together.
  * 3. Whatever is still unseen: functions that nothing has called, and branches that every run has
@@ -8,8 +8,9 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-    ROOT_WORK = 4000000,
+
     MAX_METHOD_ROUNDS = 4,
+    MAX_PLAIN_RECEIVERS = 8,
 };
 
 const bool root_is_real = false;
@@ -29,10 +30,11 @@ static void root_begin(Interpreter *in, Origin root, const bool *called)
     place_reset(in, module, called);
     in->at.frame = module->frame;
     in->trail.count = 0;
-    size_t limit = in->result.work + ROOT_WORK;
-    in->work_limit = limit < in->total_limit ? limit : in->total_limit;
+
     in->root = NULL;
     in->root_class = NULL;
+    in->in_methods = false;
+    in->entered = 0;
     in->root_is_exhaustive = false;
 }
 
@@ -46,18 +48,36 @@ static Value receiver_for(Interpreter *in, const Definition *definition, Value i
     return instances.count ? instances : in->external;
 }
 
-static void call_as_root(Interpreter *in, Definition *definition, Value instances)
+static void call_root(Interpreter *in, void *instances)
 {
+    Definition *definition = in->root;
     const Atom *function = definition->first;
-    Value receiver = receiver_for(in, definition, instances);
+    Value receiver = receiver_for(in, definition, *(Value *)instances);
     if (receiver.count)
         function = function_bind(in, function, receiver).items[0];
-    in->root = definition;
-    in->root_class = definition->cls;
     Call call = call_open(in, NOWHERE, in->external);
     Value result = call_function(in, function, &call);
     if (!value_has(result, ATOM_FUNCTION))
         note_escape(in, result, in->external, definition->at);
+}
+
+static void call_as_root(Interpreter *in, Definition *definition, Value instances)
+{
+    in->root = definition;
+    in->root_class = definition->cls;
+    run_guarded(in, definition->at, call_root, &instances);
+}
+
+static void construct_root(Interpreter *in, void *subject)
+{
+    ClassInfo *cls = subject;
+    Call call = call_open(in, NOWHERE, in->external);
+    Value built = construct(in, cls->atom, &call);
+    if (!built.count || built.items[0]->kind != ATOM_INSTANCE)
+        return;
+    cls->root_instance = built.items[0];
+    if (!cls->view.is_network && cls->record != RECORD_ENUM)
+        note_settings(in, cls->root_instance);
 }
 
 static void run_class(Interpreter *in, ClassInfo *cls, Definition *uncovered)
@@ -65,15 +85,12 @@ static void run_class(Interpreter *in, ClassInfo *cls, Definition *uncovered)
     root_begin(in, cls->view.definition, uncovered ? &root_is_speculative : &cls->called);
     const Entry *constructor = class_member(&cls->view, in->names.init, NULL);
     if (constructor && constructor->cell.value.count &&
- constructor->cell.value.items[0]->kind == ATOM_FUNCTION)
+        constructor->cell.value.items[0]->kind == ATOM_FUNCTION)
         in->root = constructor->cell.value.items[0]->function->definition;
     in->root_class = cls;
     in->root_is_exhaustive = uncovered;
     run_begin(in, cls->view.definition, NOWHERE);
-    Call call = call_open(in, NOWHERE, in->external);
-    Value built = construct(in, cls->atom, &call);
-    if (built.count && built.items[0]->kind == ATOM_INSTANCE)
-        cls->root_instance = built.items[0];
+    run_guarded(in, cls->view.definition, construct_root, cls);
 }
 
 static bool is_public_function(const Definition *definition)
@@ -144,6 +161,7 @@ static void run_method(Interpreter *in, ClassInfo *cls, const Entry *member, Val
     const bool *called = is_entry(definition) ? &root_is_real : &definition->called;
     root_begin(in, definition->at, real ? called : &root_is_speculative);
     in->at.loop = loop;
+    in->in_methods = true;
     call_as_root(in, definition, instances);
 }
 
@@ -164,16 +182,23 @@ static void run_methods_on(Interpreter *in, ClassInfo *cls, Value instances, boo
                     run_method(in, cls, table->entries.items[i], instances, real, &loop);
             }
         }
+        idle_reset(in);
     } while (loop.turn == 0 && loop_again(in, &loop));
     in->at.loop = NULL;
 }
 
+/* Of objects that have nothing to do with layers, a few stand for all. */
 static Value select_instances(Interpreter *in, Value instances, bool real)
 {
+    size_t plain = 0;
     size_t start = gather_begin(in);
-    VALUE_EACH (instance, instances)
-        if (instance->object->context->real == real)
+    VALUE_EACH (instance, instances) {
+        if (instance->object->context->real != real)
+            continue;
+        bool matters = value_holds_layers(value_of(instance));
+        if (matters || plain++ < MAX_PLAIN_RECEIVERS)
             gather(in, value_of(instance));
+    }
     return gather_end(in, start);
 }
 
@@ -186,7 +211,8 @@ static bool run_methods(Interpreter *in)
     for (size_t i = 0; i < class_count; i++) {
         ClassInfo *cls = class_info(in->result.classes.items[i]);
         size_t end = cls->instances_run;
-        while (end < cls->instances.count && cls->instances.items[end]->object->context->index < settled)
+        while (end < cls->instances.count &&
+               cls->instances.items[end]->object->context->index < settled)
             end++;
         if (end == cls->instances_run || cls->rounds == MAX_METHOD_ROUNDS)
             continue;
@@ -238,20 +264,31 @@ static bool cover(Interpreter *in, size_t from, size_t to)
     return from < to;
 }
 
+/* Configurations go first, since networks read them. Networks go before functions, so that they are
+ * followed even if other code uses up the budget. */
+static size_t run_classes(Interpreter *in, size_t from)
+{
+    size_t to = in->result.classes.count;
+    for (int networks = 0; networks <= 1; networks++)
+        for (size_t i = from; i < to; i++)
+            if (in->result.classes.items[i]->is_network == networks)
+                run_class(in, class_info(in->result.classes.items[i]), NULL);
+    return to;
+}
+
 void roots_run(Interpreter *in)
 {
     size_t functions_run = 0;
     size_t classes_run = 0;
     size_t covered = 0;
     for (bool busy = true; busy;) {
+        classes_run = run_classes(in, classes_run);
         for (; functions_run < in->definitions.count; functions_run++)
             if (is_public_function(in->definitions.items[functions_run]))
                 run_definition(in, in->definitions.items[functions_run], false);
-        for (; classes_run < in->result.classes.count; classes_run++)
-            run_class(in, class_info(in->result.classes.items[classes_run]), NULL);
         busy = run_methods(in);
         size_t from = covered;
         covered = in->definitions.count;
-        busy |= cover(in, from, covered);
+        busy |= cover(in, from, covered) || classes_run < in->result.classes.count;
     }
 }

@@ -41,7 +41,8 @@ static bool write_object(Interpreter *in, KeyWriter *writer, Object *object, uns
     write_word(writer, object->elements.count);
     VEC_EACH (Element, element, &object->elements) {
         write_word(writer, (uintptr_t)element->written.node | element->optional |
-                               (uintptr_t)element->repeated << 1 | (uintptr_t)element->unordered << 2);
+                               (uintptr_t)element->repeated << 1 |
+                               (uintptr_t)element->unordered << 2);
         if (!write_value(in, writer, element->value, depth))
             return false;
     }
@@ -55,7 +56,8 @@ static bool write_object(Interpreter *in, KeyWriter *writer, Object *object, uns
     return !object->payload || write_value(in, writer, value_of(object->payload), depth);
 }
 
-static bool write_partial(Interpreter *in, KeyWriter *writer, const Partial *partial, unsigned depth)
+static bool write_partial(Interpreter *in, KeyWriter *writer, const Partial *partial,
+                          unsigned depth)
 {
     write_word(writer, (uintptr_t)partial->call.node);
     VEC_EACH (Argument, argument, &partial->arguments) {
@@ -113,9 +115,9 @@ static bool is_familiar(NumbersSeen *seen, const AstConstant *number)
     return true;
 }
 
-/* Widths take a hundred values in a zoo, and kernel sizes and strides a few. A parameter that has had
- * many numbers gets "some number" from then on. A rule that asks for one of its values could not be
- * decided at the site anyway. */
+/* Widths take a hundred values in a zoo, and kernel sizes and strides a few. A parameter that has
+ * had many numbers gets "some number" from then on. A rule that asks for one of its values could
+ * not be decided at the site anyway. */
 static Value widen_argument(Interpreter *in, ClassInfo *cls, Name parameter, Value value)
 {
     VALUE_EACH (atom, value) {

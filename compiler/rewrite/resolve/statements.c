@@ -195,7 +195,10 @@ static Flow execute_jump(Interpreter *in, const AstNode *node)
     return node->kind == AST_BREAK ? FLOW_BREAK : FLOW_CONTINUE;
 }
 
-static Flow either_flow(Flow first, Flow second) { return first < second ? first : second; }
+static Flow either_flow(Flow first, Flow second)
+{
+    return first < second ? first : second;
+}
 
 static bool is_type_checking(const AstNode *test)
 {
@@ -271,7 +274,8 @@ static Flow execute_guarded(Interpreter *in, AstList block)
 static Flow execute_try(Interpreter *in, const AstNode *node)
 {
     AstList body = node->try_block.body;
-    Flow flow = node->try_block.handlers.count ? execute_guarded(in, body) : execute_block(in, body);
+    Flow flow =
+        node->try_block.handlers.count ? execute_guarded(in, body) : execute_block(in, body);
     if (flow == FLOW_NEXT)
         flow = execute_maybe(in, node->try_block.orelse);
     AST_EACH (handler, node->try_block.handlers) {
@@ -289,8 +293,10 @@ static Truth match_value(Interpreter *in, const AstNode *pattern, Value subject)
 {
     Value wanted = pattern->kind == AST_MATCH_VALUE ? evaluate(in, pattern->wrapper.value)
                                                     : value_from_constant(in, &pattern->constant);
-    note_uses(in, wanted, (Use){.kind = USE_COMPARE, .at = origin_of(in, pattern), .other = subject});
-    note_uses(in, subject, (Use){.kind = USE_COMPARE, .at = origin_of(in, pattern), .other = wanted});
+    note_uses(in, wanted,
+              (Use){.kind = USE_COMPARE, .at = origin_of(in, pattern), .other = subject});
+    note_uses(in, subject,
+              (Use){.kind = USE_COMPARE, .at = origin_of(in, pattern), .other = wanted});
     unsigned truth = 0;
     VALUE_EACH (atom, subject)
         truth |= wanted.count == 1 ? atoms_equal(atom, wanted.items[0]) : TRUTH_EITHER;
@@ -423,6 +429,8 @@ Flow execute_block(Interpreter *in, AstList block)
         }
         in->at.module->flags[statement->index] |= NODE_VISITED;
         in->result.work++;
+        if (!in->at.depth)
+            idle_reset(in);
         Executor *execute = executors[statement->kind];
         Flow next = execute ? execute(in, statement) : FLOW_NEXT;
         if (flow == FLOW_NEXT)

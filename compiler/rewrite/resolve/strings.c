@@ -11,7 +11,10 @@ enum {
     MAX_TEMPLATE = 256,
 };
 
-static bool is_text(const Atom *atom) { return atom_is_constant(atom, CONSTANT_STR); }
+static bool is_text(const Atom *atom)
+{
+    return atom_is_constant(atom, CONSTANT_STR);
+}
 
 Value text_of(Interpreter *in, Value value)
 {
@@ -103,7 +106,8 @@ Value evaluate_joined_str(Interpreter *in, const AstNode *node)
             evaluate(in, part->formatted.format_spec);
         if (result.items == in->text.items)
             continue;
-        bool is_plain = !is_field || (!part->formatted.format_spec && part->formatted.conversion < 0);
+        bool is_plain =
+            !is_field || (!part->formatted.format_spec && part->formatted.conversion < 0);
         text = is_plain ? text_of(in, text) : in->text;
         result = result.count ? text_concatenate(in, result, text) : text;
     }

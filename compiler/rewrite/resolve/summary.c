@@ -110,6 +110,22 @@ static void settle_uses(Interpreter *in, UseVec *uses)
         merge_few(in, uses);
 }
 
+static void settle_naming(Interpreter *in, Naming *naming)
+{
+    Use *last = NULL;
+    VEC_EACH (const Construction *, made, &naming->constructions) {
+        const Context *context = ((const Run *)(*made)->activation)->context;
+        if (!last || last->at.node != (*made)->call.node) {
+            add_use(in, &naming->uses,
+                    (Use){.kind = USE_CONSTRUCT, .at = (*made)->call, .context = context});
+            last = &naming->uses.items[naming->uses.count - 1];
+        } else if (context->real) {
+            last->context = context;
+        }
+    }
+    settle_uses(in, &naming->uses);
+}
+
 /* Each lookup binds a method anew. */
 static bool repeats_method(const Atom *atom, Value earlier)
 {
@@ -122,7 +138,9 @@ static bool repeats_method(const Atom *atom, Value earlier)
 
 static Value callees_of(Interpreter *in, const Sighting *sightings, bool only_real)
 {
-    enum { MAX_METHODS = 32 };
+    enum {
+        MAX_METHODS = 32
+    };
     const Atom *methods[MAX_METHODS];
     size_t method_count = 0;
     size_t start = gather_begin(in);
@@ -230,7 +248,7 @@ static void list_classes(Interpreter *in)
 
 void summarise(Interpreter *in)
 {
-    in->work_limit = SIZE_MAX;
+    in->idle_limit = SIZE_MAX;
     contexts_settle(in);
     for (Run *run = in->last_run; run; run = run->previous)
         run->view.speculative = !run->context->real;
@@ -239,12 +257,13 @@ void summarise(Interpreter *in)
         Construction *construction = (Construction *)*item;
         construction->speculative = construction->activation->speculative;
         if (construction->base)
-            ((Construction *)construction->base)->speculative = !construction->atom->object->context->real;
+            ((Construction *)construction->base)->speculative =
+                !construction->atom->object->context->real;
         place_collections(in, construction);
         settle_uses(in, &construction->uses);
     }
     VEC_EACH (const Naming *, naming, &in->result.namings)
-        settle_uses(in, &((Naming *)*naming)->uses);
+        settle_naming(in, (Naming *)*naming);
     settle_uses(in, &in->result.member_uses);
     for (CallRecord *record = in->last_call; record; record = record->previous)
         settle_call(in, record);

@@ -10,7 +10,7 @@ struct Named {
     Naming naming;
     Atom atom;
     const Atom *unnamed;
-    Named *next; /* of the same expression */
+    Map others; /* of the first: what else the expression has named */
 };
 
 static bool wants_naming(const Atom *atom, const AstNode *node)
@@ -58,21 +58,20 @@ static Named *named_new(Interpreter *in, const Atom *atom, Origin at)
 static const Atom *atom_named_at(Interpreter *in, const Atom *atom, Origin at, bool computed)
 {
     Named **list = namings_of(in, at);
-    Named *named = *list;
-    for (; named && named->unnamed != atom; named = named->next)
-        in->result.work += named->next != NULL;
+    Named *first = *list;
+    if (!first)
+        first = *list = named_new(in, atom, at);
+    Named *named = first->unnamed == atom ? first : map_get_pointer(&first->others, atom);
     if (!named) {
         named = named_new(in, atom, at);
-        named->next = *list;
-        if (*list)
-            named->naming.computed = (*list)->naming.computed = true;
-        *list = named;
+        named->naming.computed = first->naming.computed = true;
+        map_put_pointer(in->arena, &first->others, atom, named);
     }
     named->naming.computed |= computed;
     return &named->atom;
 }
 
-Value name_at(Interpreter *in, Value value, Origin at, bool computed)
+Value name_each_at(Interpreter *in, Value value, Origin at, bool computed)
 {
     bool wanted = false;
     for (size_t i = 0; at.node && i < value.count && !wanted; i++)
@@ -83,7 +82,8 @@ Value name_at(Interpreter *in, Value value, Origin at, bool computed)
         return value_of(atom_named_at(in, value.items[0], at, computed));
     size_t start = gather_begin(in);
     VALUE_EACH (atom, value)
-        gather(in, value_of(wants_naming(atom, at.node) ? atom_named_at(in, atom, at, true) : atom));
+        gather(in,
+               value_of(wants_naming(atom, at.node) ? atom_named_at(in, atom, at, true) : atom));
     return gather_end(in, start);
 }
 
@@ -104,12 +104,24 @@ static UseVec *uses_of(Interpreter *in, const Atom *atom)
     }
 }
 
+void add_use(Interpreter *in, UseVec *uses, Use use)
+{
+    spend(in, 1);
+    if (!uses->capacity) { /* most have one use */
+        uses->items = ARENA_NEW(in->arena, Use);
+        uses->capacity = 1;
+    }
+    VEC_PUSH(in->arena, uses, use);
+}
+
 void note_use(Interpreter *in, const Atom *atom, Use use)
 {
     UseVec *uses = use.at.node && !in->is_answering ? uses_of(in, atom) : NULL;
     if (!uses)
         return;
     use.context = in->at.context;
+    if (use.kind == USE_CALL && atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base)
+        note_layer_event(in);
     if (atom->kind == ATOM_MEMBER) {
         if (use.kind != USE_READ && use.kind != USE_WRITE && use.kind != USE_CALL)
             return;
@@ -120,11 +132,7 @@ void note_use(Interpreter *in, const Atom *atom, Use use)
         (last->context == use.context || context_is_surely_real(last->context)) &&
         value_is_same(last->other, use.other))
         return;
-    if (!uses->capacity) { /* most have one use */
-        uses->items = ARENA_NEW(in->arena, Use);
-        uses->capacity = 1;
-    }
-    VEC_PUSH(in->arena, uses, use);
+    add_use(in, uses, use);
 }
 
 void note_uses(Interpreter *in, Value value, Use use)
@@ -184,7 +192,8 @@ static void call_back(Interpreter *in, const Atom *function, Value callee, Origi
     Definition *definition = function->function->definition;
     if (definition->active || definition->is_escaping || out_of_work(in))
         return;
-    Call call = call_open(in, at, callee.items[0]->kind == ATOM_EXTERNAL ? in->external : in->unknown);
+    Call call =
+        call_open(in, at, callee.items[0]->kind == ATOM_EXTERNAL ? in->external : in->unknown);
     Tick region = in->at.region;
     in->at.region = ++in->clock;
     definition->is_escaping = true;
@@ -198,8 +207,9 @@ void note_escape(Interpreter *in, Value value, Value callee, Origin at)
     if (!value.count || (value.count == 1 && value.items[0]->kind < ATOM_FOREIGN))
         return;
     bool is_external = callee.count == 1 && callee.items[0]->kind == ATOM_EXTERNAL;
-    Escape escape = {.use = {.kind = is_external ? USE_EXTERNAL : USE_ESCAPE, .at = at, .other = callee},
-                     .mark = ++in->mark};
+    Escape escape = {
+        .use = {.kind = is_external ? USE_EXTERNAL : USE_ESCAPE, .at = at, .other = callee},
+        .mark = ++in->mark};
     escape_value(in, &escape, value, MAX_ESCAPE_DEPTH);
     VEC_EACH (const Atom *, function, &escape.callbacks)
         call_back(in, *function, callee, at);

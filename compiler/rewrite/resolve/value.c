@@ -4,9 +4,10 @@
 #include <string.h>
 
 enum {
-    MAX_NUMBERS = 12,  /* a set with more says "some number" */
-    MAX_TEXTS = 64,    /* likewise */
+    MAX_NUMBERS = 12, /* a set with more says "some number" */
+    MAX_TEXTS = 64,   /* likewise */
     MAX_TEXT_LENGTH = 256,
+    MAX_IDLE_SET = 16,
     MAX_SET_WITHOUT_WORK = 256,
     TRACKING_DEPTH = 3,
     TRACKING_WIDTH = 64,
@@ -14,6 +15,7 @@ enum {
 
 Atom *atom_new(Interpreter *in, AtomKind kind)
 {
+    spend(in, 1);
     Atom *atom = ARENA_NEW(in->arena, Atom);
     atom->kind = kind;
     atom->self = atom;
@@ -22,6 +24,7 @@ Atom *atom_new(Interpreter *in, AtomKind kind)
 
 Atom *atom_copy(Interpreter *in, const Atom *atom)
 {
+    spend(in, 1);
     Atom *copy = ARENA_NEW(in->arena, Atom);
     *copy = *atom;
     copy->self = copy;
@@ -45,7 +48,12 @@ static Value computed_constant(Interpreter *in, AstConstant constant)
 
 Value value_from_integer(Interpreter *in, int64_t integer)
 {
-    return computed_constant(in, (AstConstant){.kind = CONSTANT_INT, .integer = integer});
+    AstConstant constant = {.kind = CONSTANT_INT, .integer = integer};
+    if (integer < 0 || integer >= SMALL_INTEGERS)
+        return computed_constant(in, constant);
+    if (!in->small_integers[integer].count)
+        in->small_integers[integer] = computed_constant(in, constant);
+    return in->small_integers[integer];
 }
 
 Value value_from_real(Interpreter *in, double real)
@@ -178,12 +186,6 @@ Name atom_key(Interpreter *in, const Atom *atom)
     return atom->name;
 }
 
-void gather(Interpreter *in, Value value)
-{
-    for (size_t i = 0; i < value.count; i++)
-        VEC_PUSH(in->arena, &in->gathered, value.items[i]);
-}
-
 /* The distinct constants of a set that is being made. */
 typedef struct {
     const AstConstant *seen[MAX_NUMBERS + MAX_TEXTS + 4];
@@ -263,7 +265,7 @@ static Value finish_set(Interpreter *in, size_t start, Value likely)
         return NO_VALUE;
     const Atom **atoms = in->gathered.items + start;
     in->gathered.count = start;
-    in->result.work += count / 4;
+    spend(in, count / 4);
     if (count > 1)
         count = drop_repeats(in, atoms, count);
     if (count == 1)
@@ -275,7 +277,17 @@ static Value finish_set(Interpreter *in, size_t start, Value likely)
     return (Value){kept, count};
 }
 
-Value gather_end(Interpreter *in, size_t start) { return finish_set(in, start, NO_VALUE); }
+Value gather_end(Interpreter *in, size_t start)
+{
+    if (in->gathered.count == start + 1)
+        return value_of(in->gathered.items[--in->gathered.count]);
+    return finish_set(in, start, NO_VALUE);
+}
+
+static bool holds_only_data(Value value)
+{
+    return !value_has(value, ATOM_UNKNOWN) && !value_is_tracked(value);
+}
 
 Value value_join(Interpreter *in, Value left, Value right)
 {
@@ -283,6 +295,9 @@ Value value_join(Interpreter *in, Value left, Value right)
         return left;
     if (!left.count)
         return right;
+    if (left.count + right.count > MAX_IDLE_SET && is_idling(in) && holds_only_data(left) &&
+        holds_only_data(right))
+        return in->data;
     if (left.count + right.count > MAX_SET_WITHOUT_WORK && out_of_work(in)) {
         note_gap(in, (Gap){.kind = GAP_BUDGET, .at = in->at.run->view.function});
         return in->unknown;
@@ -340,11 +355,21 @@ static bool tracks(Value value, unsigned depth, size_t *allowance)
             return true;
         --*allowance;
         switch (atom->kind) {
-        case ATOM_CLASS:
         case ATOM_PARTIAL:
-        case ATOM_INSTANCE:
         case ATOM_FUNCTION:
+        case ATOM_MEMBER:
             return true;
+        case ATOM_CLASS:
+        case ATOM_FOREIGN:
+            if (atom->symbol ? atom->symbol->kind >= API_LAYER && atom->symbol->kind <= API_METHOD
+                             : atom->kind == ATOM_CLASS)
+                return true;
+            break;
+        case ATOM_INSTANCE:
+            if (class_info(class_of(atom))->record != RECORD_ENUM || !depth ||
+                object_tracks(atom->object, depth - 1, allowance))
+                return true;
+            break;
         case ATOM_SEQUENCE:
         case ATOM_DICT:
             if (!depth || object_tracks(atom->object, depth - 1, allowance))
@@ -359,6 +384,8 @@ static bool tracks(Value value, unsigned depth, size_t *allowance)
 
 bool value_is_tracked(Value value)
 {
+    if (value.count == 1 && value.items[0]->kind <= ATOM_CONSTANT)
+        return false;
     size_t allowance = value.count + ((size_t)TRACKING_WIDTH * TRACKING_DEPTH);
     return tracks(value, TRACKING_DEPTH, &allowance);
 }
