@@ -27,8 +27,23 @@ typedef struct {
     SyntaxFault *fault;
 } Parse;
 
+static void *take_pool(void *context, size_t size)
+{
+    (void)context;
+    return malloc(size);
+}
+
+static void return_pool(void *context, void *pool, size_t size)
+{
+    (void)context;
+    (void)size;
+    free(pool);
+}
+
 static bool start_interpreter(void)
 {
+    /* CPython would unmap its pools after each parse, and fault them in again for the next. */
+    PyObject_SetArenaAllocator(&(PyObjectArenaAllocator){NULL, take_pool, return_pool});
     PyConfig config;
     PyConfig_InitIsolatedConfig(&config);
     config.site_import = 0;

@@ -4,6 +4,8 @@
 #include <Python.h>
 
 #include "compiler/python/parser.h"
+#include <limits.h>
+#include <malloc.h>
 
 static char *read_file(Arena *arena, const char *path)
 {
@@ -50,6 +52,9 @@ static int compare_times(const void *left, const void *right)
 
 int main(int argc, char **argv)
 {
+    /* Like a worker, it keeps freed memory, so that page faults do not slow the peer alone. */
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
     size_t repeats = argc > 2 ? strtoul(argv[1], NULL, 10) : 0;
     if (!repeats || !parser_start()) {
         fputs("usage: bare-parse REPEATS FILE...\n", stderr);
