@@ -208,6 +208,24 @@ def test_new_layers_follow_theirs_under_the_given_name(rewrite):
     )
 
 
+@pytest.mark.parametrize(
+    ("template", "built"),
+    [("nn.GELU()", "nn.GELU()"), ("nn.Sequential($layer)", "nn.Sequential(nn.ReLU())")],
+)
+def test_replacement_takes_the_given_name(graftd, rewrite, template, built):
+    source = network("self.body = nn.ReLU()")
+    renamed = rule("nn.ReLU", replace={"layer": template, "name": "act"})
+    assert rewrite(source, renamed) == ([f"self.act = {built}", "return self.act(x)"], [])
+    assert "self.body" not in graftd.rewrite(source, rules=[renamed])["code"]
+
+
+@pytest.mark.parametrize(("name", "codes"), [("body", []), ("head", ["checkpoint-keys-change"])])
+def test_another_name_changes_the_keys(rewrite, name, codes):
+    wider = rule("nn.Linear", replace={"layer": "nn.Linear(2, 2)", "name": name})
+    lines, given = rewrite(network("self.body = nn.Linear(1, 2)"), wider)
+    assert (lines[0], given) == (f"self.{name} = nn.Linear(2, 2)", codes)
+
+
 def test_two_inserts_on_one_layer_keep_their_own_layers(rewrite):
     source = network("self.body = nn.Sequential(nn.Linear(3, 3))")
     rules = [rule("nn.Linear", insert_after={"layer": f"nn.Dropout({p})"}) for p in (0.1, 0.2)]

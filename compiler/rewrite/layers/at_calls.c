@@ -221,6 +221,12 @@ static bool leaves_layer_unused(const Rule *rule)
                                                    template_count(rule->call, PLACEHOLDER_CALLEE)));
 }
 
+static bool has_wanted_name(const Rule *rule, const Construction *built)
+{
+    return rule->action == ACTION_REPLACE && !rule->call && built->placements.count &&
+           string_equal(built->placements.items[0].name, rule->name);
+}
+
 static void exclude_out_of_sight(Plan *plan)
 {
     LayerPass *pass = plan->pass;
@@ -252,7 +258,8 @@ static void exclude_by_holding(Plan *plan)
         /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
         bool prefers_identity = pass->rule->action == ACTION_ERASE &&
                                 !(holding && holding->can_go) && !needs_calls_erased(built);
-        if (prefers_identity || (pass->rule->layer && !holding))
+        if (prefers_identity || (pass->rule->layer && !holding) ||
+            has_wanted_name(pass->rule, built))
             exclude(plan, *layer);
     }
 }
@@ -306,6 +313,7 @@ static void carry_out(Plan *plan, Layer *layer)
     if (is_edited && holding && holding->layers.items[0] == layer)
         holding_edit(pass, holding, goes);
     layer->is_kept = !goes;
+    layer->is_moved = goes;
     /* An erased layer that is still built would keep its checkpoint keys. */
     if (goes || pass->rule->action != ACTION_ERASE)
         layers_settle(pass, layer, is_edited ? LAYER_EDITED : LAYER_DONE, layer_site(layer));
@@ -314,7 +322,7 @@ static void carry_out(Plan *plan, Layer *layer)
 void edit_at_calls(LayerPass *pass)
 {
     const Rule *rule = pass->rule;
-    if (!rule_inserts(rule) && !rule->call && rule->action != ACTION_ERASE)
+    if (!rule_acts_at_calls(rule))
         return;
     Plan plan = {pass};
     find_walks(&plan);

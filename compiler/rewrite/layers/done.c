@@ -136,7 +136,7 @@ static bool follows_its_layer(LayerPass *pass, const Placement *placement)
 static bool is_inserted_layer(LayerPass *pass, const Construction *built)
 {
     const Template *layer = pass->rule->layer;
-    if (!layer || (!pass->rule->call && !rule_inserts(pass->rule)))
+    if (!layer || !rule_acts_at_calls(pass->rule))
         return false;
     VEC_EACH (Placement, placement, &built->placements) {
         bool has_its_name = placement->name && (str_starts_with(str_from(placement->name),
@@ -152,8 +152,9 @@ static bool is_inserted_layer(LayerPass *pass, const Construction *built)
 /* What is left of a layer whose calls have all been replaced. */
 static bool is_left_behind(LayerPass *pass, const Construction *built)
 {
-    return pass->rule->action == ACTION_REPLACE && pass->rule->call && built->placements.count &&
-           !layer_is_run(built) && entry_method(pass, built->placements.items[0].holder->cls).node;
+    return pass->rule->action == ACTION_REPLACE && rule_acts_at_calls(pass->rule) &&
+           built->placements.count && !layer_is_run(built) &&
+           entry_method(pass, built->placements.items[0].holder->cls).node;
 }
 
 /* The attributes that a class hands to the rule's `call`, as in `checkpoint(self.block, x)`. */

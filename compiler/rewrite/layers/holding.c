@@ -78,10 +78,12 @@ static const AstNode *target_of(const Construction *built)
     return built->placements.items[0].at.node;
 }
 
-/* The old statement may stay, so its arguments are evaluated a second time. */
+/* If the old statement stays, its arguments are evaluated a second time. */
 static TemplateValue *values_beside(LayerPass *pass, const Anchor *anchor)
 {
     const Template *template = pass->rule->layer;
+    if (anchor->can_go)
+        return anchor_values(pass, anchor, template);
     TemplateValue *values =
         ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
     for (size_t i = 0; i < template->placeholders.count; i++) {

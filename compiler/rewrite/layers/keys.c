@@ -152,7 +152,7 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
         return added.wraps ? "may rename" : "may change";
     if (added.wraps)
         return "renames";
-    if (!rule->call && keeps_keys(pass, built, &added))
+    if (!rule->call && !layer->is_moved && keeps_keys(pass, built, &added))
         return NULL;
     return adds ? "changes" : "removes";
 }

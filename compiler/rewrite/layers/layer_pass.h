@@ -28,6 +28,7 @@ typedef struct {
     bool guarded;      /* it is edited under a test of its arguments */
     bool subclassed;   /* the edit made it an instance of a generated subclass */
     bool is_kept;      /* only its calls were edited, and it is still built */
+    bool is_moved;     /* its attribute is gone, and any new layer has another */
     bool is_gap;       /* a later link of a replaced chain: it becomes an Identity */
     Origin site;       /* once edited */
 } Layer;

@@ -37,6 +37,9 @@ const Recipe *recipe_for_layers(LayerPass *pass, const Module *module, const Lay
 const Recipe *recipe_for_gap(LayerPass *pass, RecipeKey key);
 
 bool rule_inserts(const Rule *rule);
+/* Whether it is best done where a layer is called: all but a plain swap or a change of arguments.
+ */
+bool rule_acts_at_calls(const Rule *rule);
 /* Whether the rule's `call` runs the matched layer itself. */
 bool rule_calls_old_layer(const Rule *rule);
 /* What the rule adds, as a name: `tanh`, `batch_norm2d`. */
