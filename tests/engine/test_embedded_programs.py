@@ -7,13 +7,13 @@ from support.udf_contract import VALUE_TYPES, HostContract, check_value_type
 from support.udf_hosts import EmbeddedHost
 
 
-class TestEmbeddedHost(HostContract):
-    @pytest.fixture(scope="class")
-    def host(self):
-        return EmbeddedHost(fragments=2)
+@pytest.fixture(scope="module")
+def host():
+    return EmbeddedHost(fragments=2)
 
-    def test_text_ids(self, host, run):
-        self.check_text_ids(host, run)
+
+class TestEmbeddedHost(HostContract):
+    pass
 
 
 @pytest.mark.parametrize("name", VALUE_TYPES)

@@ -20,7 +20,8 @@ from support import ROOT
 from support.udf_hosts import edge_tables, vertex_tables
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft"
-LIBRARIES_KEPT = 40
+LIBRARIES_KEPT = 60
+TYPE_NAMES = {"float32": "float", "float64": "double", "object": "string"}
 
 
 class Cluster:
@@ -87,8 +88,18 @@ class Cluster:
         for label, frame in tables.items():
             graph = graph.add_vertices(frame, label)
         for label, source, target, frame in edge_tables(edges):
-            graph = graph.add_edges(frame, label, src_label=source, dst_label=target)
+            loader, properties = self._edge_source(frame)
+            graph = graph.add_edges(loader, label, properties, src_label=source, dst_label=target)
         return graph
+
+    def _edge_source(self, frame):
+        """GraphScope takes 32-bit floats from a file, but not from a data frame."""
+        if "float32" not in map(str, frame.dtypes):
+            return frame, None
+        path = tempfile.mkdtemp(dir=self._folder) + "/edges.csv"
+        frame.to_csv(path, index=False)
+        types = {name: str(dtype) for name, dtype in frame.dtypes.iloc[2:].items()}
+        return path, [(name, TYPE_NAMES.get(dtype, dtype)) for name, dtype in types.items()]
 
     def query(self, bundle, graph, **config):
         """Runs the bytes of a .gar, and returns GraphScope's context."""

@@ -1,4 +1,4 @@
-"""What must hold on any engine. A subclass supplies `host`, which has two fragments."""
+"""What must hold on any engine. A subclass's module supplies `host`, with two fragments."""
 
 import collections
 import math
@@ -20,6 +20,7 @@ ERRORS = {
     "division": "ZeroDivisionError",
     "overflow": "OverflowError",
     "raise": "ValueError",
+    "long": "RuntimeError",
     "label": "KeyError",
     "label id": "IndexError",
     "property": "IndexError",
@@ -76,12 +77,14 @@ def check_value_type(host, server, name):
 
 class HostContract:
     @pytest.fixture(scope="class")
-    def run(self, host, graftd):
+    @classmethod
+    def run(cls, host, graftd):
         bundle = graftd.bundle(CASES, filename="cases.py")
         return lambda graph, **config: host.run(bundle, graph, **config)
 
     @pytest.fixture(scope="class")
-    def graph(self, host):
+    @classmethod
+    def graph(cls, host):
         return host.graph(EDGES)
 
     @pytest.mark.parametrize("error", ERRORS)
@@ -167,6 +170,7 @@ class HostContract:
     def test_an_id_equals_only_its_own_text(self, run, graph, text):
         assert -1 not in run(graph, case="ids", at=text).values()
 
-    def check_text_ids(self, host, run):
+    @pytest.mark.full
+    def test_text_ids(self, host, run):
         graph = host.graph(pd.DataFrame({"from": ["a", "bb", "06"], "to": ["bb", "06", "6"]}))
         assert run(graph, case="ids", at="6") == {"a": 102, "bb": 202, "06": 201, "6": -1}

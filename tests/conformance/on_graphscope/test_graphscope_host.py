@@ -5,14 +5,13 @@ import pytest
 from support.udf_contract import VALUE_TYPES, HostContract, check_value_type
 
 
-class TestGraphScopeHost(HostContract):
-    @pytest.fixture(scope="class")
-    def host(self, two_workers):
-        return two_workers
+@pytest.fixture(scope="module")
+def host(two_workers):
+    return two_workers
 
-    @pytest.mark.full
-    def test_text_ids(self, host, run):
-        self.check_text_ids(host, run)
+
+class TestGraphScopeHost(HostContract):
+    pass
 
 
 @pytest.mark.full

@@ -117,12 +117,26 @@ inline void store_result(const python_grape::FRAG_T &fragment, const GraftColumn
     }
 }
 
+/* The client gets an error's text from every worker in one gRPC header, which holds 8 KB. */
+inline std::string abridged(GraftBytes message)
+{
+    constexpr size_t limit = 400;
+    std::string text(message.data, message.size);
+    std::replace(text.begin(), text.end(), '\0', ' ');
+    if (text.size() <= limit)
+        return text;
+    size_t end = limit;
+    while ((text[end] & 0xC0) == 0x80) /* inside a character */
+        end--;
+    return text.substr(0, end) + "...";
+}
+
 /* "ZeroDivisionError: division by zero (pagerank.py, line 7)" */
 inline std::string failure_text(const GraftOutcome &outcome)
 {
     std::string text(outcome.kind.data, outcome.kind.size);
     if (outcome.message.size != 0)
-        text.append(": ").append(outcome.message.data, outcome.message.size);
+        text += ": " + abridged(outcome.message);
     if (outcome.line != 0)
         text.append(" (")
             .append(outcome.filename.data, outcome.filename.size)
