@@ -3,6 +3,7 @@ subdir('runtime')
 compiler_dependencies += [dependency('libcrypto'), dependency('minizip'), dependency('zlib')]
 compiler_sources += files(
   'api.c',
+  'archive.c',
   'assigned.c',
   'broadcast.c',
   'bundle.c',
