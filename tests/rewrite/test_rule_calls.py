@@ -54,6 +54,16 @@ CASES = {
         "return F.relu(\n    x,  # the input\n    inplace=False,\n)",
         "return F.gelu(\n    x,  # the input\n)",
     ),
+    "comments move up": (
+        replace(RELU, "$0 * 2"),
+        "return F.relu(  # one\n    x['#'],  # two\n)",
+        "# one\n# two\nreturn x['#'] * 2",
+    ),
+    "a reader before the next statement's tanh": (
+        after(RELU, "torch.tanh($0)"),
+        "x = F.relu(x)\nz = -x\nx = torch.tanh(x)\nreturn x, z",
+        "x = torch.tanh(F.relu(x))\nz = -x\nx = torch.tanh(x)\nreturn x, z",
+    ),
     "precedence inside": (replace(RELU, "$0 * 2"), "return F.relu(x + y)", "return (x + y) * 2"),
     "precedence outside": (replace(RELU, "$0 + 2"), "return -F.relu(x)", "return -(x + 2)"),
     "operator": (
@@ -146,6 +156,16 @@ CASES = {
         replace({"kind": "Output"}, "($0, $node.a)"),
         "x = self.a(x)\nx = self.b(x)\nreturn x",
         "x = self.a(x)\na_var = x\nx = self.b(x)\nreturn (x, a_var)",
+    ),
+    "earlier node, in a variable that the site rebinds": (
+        after({"node": "b"}, "$0 * $0 + $node.a"),
+        "x = self.a(x)\nx = self.b(x)\nreturn x",
+        "x = self.a(x)\na_var = x\nx = self.b(x)\nx = x * x + a_var\nreturn x",
+    ),
+    "a template's own variable hides no input": (
+        after({"node": "input_x"}, "[$0[x] for x in (0, 1)]"),
+        "return x",
+        "x = (lambda flowing: [flowing[x] for x in (0, 1)])(x)\nreturn x",
     ),
     "set_input": (
         {"match": {"node": "add"}, "set_input": {"index": 1, "node": "a"}},

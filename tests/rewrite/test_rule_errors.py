@@ -58,6 +58,7 @@ MALFORMED = [
     (call("a.$0"), ["must start a placeholder"]),
     (call("[$args]"), ["among a call's arguments"]),
     (call("f($calee)"), ["$calee", "$callee"]),
+    (call("f()", action="insert_after"), ["never uses `$0`"]),
     (call("$new($0)"), ["$new", "`layer`"]),
     (call("$0 + $1", action="insert_after"), ["$1", "only `$0`"]),
     ({"match": RELU, "replace": {"layer": "A($0)"}}, ["$0", "`call`"]),

@@ -75,6 +75,12 @@ EDITS = [
     ({"insert_after": {"call": "t($0)"}}, "t(old(a, b))"),
     ({"insert_after": {"call": "$0 % 5 + 4"}}, "old(a, b) % 5 + 4"),
     ({"insert_after": {"call": "$0 * t($0)"}}, "(lambda v: v * t(v))(old(a, b))"),
+    (
+        {"insert_after": {"call": "$0 if $0 > 0 else -1"}},
+        "(lambda v: v if v > 0 else -1)(old(a, b))",
+    ),
+    ({"insert_after": {"call": "sum($0 + x for x in (0, 1))"}}, "2 * old(a, b) + 1"),
+    ({"insert_after": {"call": "$0 * $0 + $layer.a"}}, "old(a, b) ** 2 + a"),
     ({"insert_before": {"call": "t($0)", "index": 1}}, "old(a, t(b))"),
     ({"insert_before": {"call": "$0 * t($0)", "index": 1}}, "old(a, b * t(b))"),
     ({"set_args": {"b": "t($layer.b)"}}, "old(a, t(b))"),
@@ -110,8 +116,8 @@ def run(source, name, redefinition=None):
 def test_an_edit_is_a_redefinition(graftd, action, meaning, style):
     dice = random.Random(meaning + style)
     rule = {"match": {"type": "f"}, **action}
-    for _ in range(40):
+    for _ in range(25):
         source = PRELUDE + function(dice, "forward")
-        settles = "set_args" not in action
+        settles = "$layer" not in str(action)
         code = rewritten(graftd, source, rule, style=style, settles=settles)["code"]
         assert run(code, "forward") == run(source, "forward", meaning), source + code

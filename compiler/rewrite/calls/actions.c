@@ -29,13 +29,20 @@ static bool inserts_before_are_done(const NodeSite *site, AstVec *parts)
     return done;
 }
 
+static bool result_is_copied(const NodeSite *site, const AstNode *expression, const GraphNode *node)
+{
+    return through_temporaries(site->unit->scopes, expression) != expression &&
+           result_is(site, expression, node);
+}
+
 static bool input_is_set(const NodeSite *site)
 {
     const Rule *rule = site->pass->rule;
     const GraphNode *node = site_first(site);
     const GraphNode *source = map_get(node_names_of(site->pass, site->graph), str_from(rule->node));
     return source && rule->index < node->inputs.count &&
-           node->inputs.items[rule->index].source == source;
+           (node->inputs.items[rule->index].source == source ||
+            result_is_copied(site, node->inputs.items[rule->index].expression, source));
 }
 
 bool action_is_done(const NodeSite *site, AstVec *parts)
@@ -105,7 +112,7 @@ static bool set_input(const NodeSite *site)
         return false;
     const AstNode *expression = input->expression;
     if (expression->context == CONTEXT_LOAD) {
-        edit_expression(site->unit->edits, expression, result_code(site, source, node));
+        edit_expression(site->unit->edits, expression, result_code(site, source, node, false));
         return true;
     }
     if (node->ast->kind != AST_AUG_ASSIGN || !expression_is_inert(expression))
@@ -114,7 +121,7 @@ static bool set_input(const NodeSite *site)
     const OperatorInfo *info = operator_info(node->ast->aug_assign.op);
     Code *code = code_of(site->pass->arena, expression);
     code_puts(code, " = ");
-    code_append(code, result_code(site, source, node), PRECEDENCE_ATOM);
+    code_append(code, result_code(site, source, node, false), PRECEDENCE_ATOM);
     code_printf(code, " %s ", info->symbol);
     code_expression(code, node->ast->aug_assign.value, info->precedence + 1);
     edit_replace(site->unit->edits, node->ast->span, code);

@@ -187,20 +187,40 @@ static const Rule *end_of_rules(const NodeSite *site)
     return site->pass->rewrite->rules + site->pass->rewrite->rule_count;
 }
 
-/* `a[i] += b`, and then `a[i] = f(a[i])`: the graph follows only variables. */
+static const AstNode *read_of_temporary(const NodeSite *site, const AstNode *statement)
+{
+    const Variable *variable = statement->kind == AST_ASSIGN
+                                   ? scopes_variable(site->unit->scopes, statement->first_child)
+                                   : NULL;
+    return variable && variable->definitions.count == 1 && variable->uses.count == 1
+               ? variable->uses.items[0]
+               : NULL;
+}
+
+/* `x = conv(x)`, and then `x = f(x)`, perhaps by way of temporaries. Dataflow alone would miss it
+ * where the target is an item, or `f` may give back `x` itself. */
 static bool rebinds_target(const NodeSite *site, const GraphNode *node, AstVec *parts)
 {
-    const AstNode *next = node->ast->kind == AST_AUG_ASSIGN ? node->ast->next_sibling : NULL;
+    const AstNode *target =
+        node->ast->kind == AST_AUG_ASSIGN ? node->ast->first_child : node_variable(node);
     const Template *template = call_template_of(site, site->pass->rule);
+    const AstNode *next = target ? node->statement->next_sibling : NULL;
+    uint32_t last_read = 0;
+    const AstNode *read;
+    for (uint32_t i = 0;
+         next && i < template->tree->node_count && (read = read_of_temporary(site, next)); i++) {
+        last_read = read->span.end > last_read ? read->span.end : last_read;
+        next = next->next_sibling;
+    }
     TemplateForm form;
-    if (!next || next->kind != AST_ASSIGN ||
-        !ast_equal(next->first_child, node->ast->first_child) ||
+    if (!next || last_read > next->span.end || next->kind != AST_ASSIGN ||
+        !ast_equal(next->first_child, target) ||
         !find_form(site, site->pass->rule, template, next->assign.value, &form))
         return false;
     for (size_t i = 0; i < template->placeholders.count; i++) {
         if (template->placeholders.items[i].kind != PLACEHOLDER_INPUT)
             continue;
-        if (!ast_equal(form.found[i], next->first_child))
+        if (!ast_equal(form.found[i], target))
             return false;
         VEC_PUSH(site->pass->arena, &form.parts, form.found[i]);
     }
@@ -242,15 +262,36 @@ static const AstNode *inserted_on(const NodeSite *site, const Rule *rule, const 
     return expression;
 }
 
+/* The input, or what a statement before the node's has rebound its variable to. That is how an
+ * insert is written on the target of `+=`, or on a value that the template needs twice. */
+static const AstNode *written_value(const NodeSite *site, const GraphInput *input)
+{
+    const AstNode *expression = input->expression;
+    if (expression->parent->kind == AST_AUG_ASSIGN && expression->context != CONTEXT_LOAD) {
+        const AstList *block = ast_block_of(expression->parent);
+        size_t at = ast_index_in(*block, expression->parent);
+        const AstNode *previous = at > 0 ? block->items[at - 1] : NULL;
+        if (previous && previous->kind == AST_ASSIGN &&
+            ast_equal(previous->first_child, expression))
+            return previous->assign.value;
+        return input->source ? input->source->ast : expression;
+    }
+    if (expression->kind != AST_NAME)
+        return expression;
+    const AstVec *definitions = &scopes_variable(site->unit->scopes, expression)->definitions;
+    const AstNode *second = definitions->count == 2 ? definitions->items[1]->parent : NULL;
+    bool is_rebound =
+        second && second->kind == AST_ASSIGN &&
+        definitions->items[0]->parent->parent == second->parent &&
+        second->span.end <= expression->span.start &&
+        template_count(call_template_of(site, site->pass->rule), PLACEHOLDER_INPUT) > 1;
+    return is_rebound ? second->assign.value : expression;
+}
+
 bool insert_before_is_done(const NodeSite *site, const GraphInput *input, AstVec *parts)
 {
     const Rule *rule = site->pass->rule;
-    const AstNode *expression = input->expression;
-    /* These two are written as a statement before the node's, which rebinds a variable. */
-    const Template *template = call_template_of(site, rule);
-    if (input->source && expression->kind == AST_NAME &&
-        (expression->context != CONTEXT_LOAD || template_count(template, PLACEHOLDER_INPUT) > 1))
-        expression = input->source->ast;
+    const AstNode *expression = written_value(site, input);
     TemplateForm form;
     for (int depth = 0; expression && depth < MOST_STACKED_INSERTS; depth++) {
         if (inserted_on(site, rule, expression, &form))

@@ -32,26 +32,63 @@ static void wrap(const NodeSite *site, const GraphNode *node, const AstNode *exp
                                     values_bind(&binding, template)));
 }
 
-static bool can_rebind(const NodeSite *site, const GraphNode *node, const AstNode *target)
+static bool encloses_input(const Template *template)
 {
-    return target->kind == AST_ARG || expression_is_repeatable(target) ||
-           site_decline(site, node, "its target cannot be evaluated a second time");
+    VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
+        if (placeholder->kind == PLACEHOLDER_INPUT && placeholder->is_enclosed)
+            return true;
+    }
+    return false;
 }
 
 /* `target = <template>`, with the target flowing through. */
 static Code *rebinding(const NodeSite *site, const GraphNode *node, const AstNode *target)
 {
-    CallPass *pass = site->pass;
+    Rewrite *rewrite = site->pass->rewrite;
+    const Template *template = template_of(site);
     bool is_parameter = target->kind == AST_ARG;
+    const AstNode *at = is_parameter ? site->graph->function->function.body.items[0] : target;
     Str name =
         is_parameter ? str_from(target->arg.name) : source_slice(site->unit->file, target->span);
-    Binding binding = {site, node, {code_format(pass->arena, "%.*s", STR_ARG(name)), NULL}};
-    const TemplateValue *values = values_bind(&binding, template_of(site));
-    const AstNode *at = is_parameter ? site->graph->function->function.body.items[0] : target;
-    Code *code = code_format(pass->arena, "%.*s = ", STR_ARG(name));
-    code_append(code, template_expand(pass->rewrite, site->unit, at, template_of(site), values),
+    Code *old = code_format(rewrite->arena, "%.*s", STR_ARG(name));
+    Name bound =
+        encloses_input(template) ? names_fresh_variable(rewrite, site->unit, at, "flowing") : NULL;
+    Binding binding = {site,
+                       node,
+                       {bound ? code_format(rewrite->arena, "%s", bound) : old, NULL},
+                       .follows_place =
+                           !is_parameter && site->pass->rule->action == ACTION_INSERT_AFTER};
+    Code *value =
+        template_expand(rewrite, site->unit, at, template, values_bind(&binding, template));
+    Code *code = code_format(rewrite->arena, "%.*s = ", STR_ARG(name));
+    code_append(code, bound ? code_apply_lambda(rewrite->arena, bound, value, old) : value,
                 PRECEDENCE_YIELD);
     return code;
+}
+
+/* Whether the template reads the node's operands, which its statement may use up or rebind. */
+static bool reads_operands(const NodeSite *site)
+{
+    VEC_EACH (const Placeholder, placeholder, &template_of(site)->placeholders) {
+        const GraphNode *node = site_capture(site, placeholder->label)->node;
+        bool reads_callee =
+            placeholder->kind == PLACEHOLDER_LAYER || placeholder->kind == PLACEHOLDER_CALLEE;
+        if (placeholder->kind == PLACEHOLDER_ARGS ||
+            (reads_callee &&
+             !(node && node_calls_layer(node) && expression_is_inert(node->ast->call.func))))
+            return true;
+    }
+    return false;
+}
+
+static bool can_rebind(const NodeSite *site, const GraphNode *node, const AstNode *target)
+{
+    if (target->kind == AST_ARG)
+        return true;
+    if (reads_operands(site))
+        return site_decline(site, node, "the template would evaluate its operands a second time");
+    return expression_is_repeatable(target) ||
+           site_decline(site, node, "its target cannot be evaluated a second time");
 }
 
 static bool needs_a_variable(const Template *template)
@@ -72,7 +109,8 @@ static const AstNode *holder_of_result(const NodeSite *site, const GraphNode *no
     if (node->mutates && node->ast->parent->kind == AST_EXPR &&
         node->inputs.items[0].expression->kind == AST_NAME)
         return node->inputs.items[0].expression;
-    return needs_a_variable(template_of(site)) ? node_variable(node) : NULL;
+    return needs_a_variable(template_of(site)) && !reads_operands(site) ? node_variable(node)
+                                                                        : NULL;
 }
 
 bool insert_after_is_possible(const NodeSite *site)

@@ -152,7 +152,8 @@ static void warn_if_overwritten(const NodeSite *site, const GraphNode *node, con
     }
 }
 
-const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *user)
+const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *user,
+                        bool after_statement)
 {
     Rewrite *rewrite = site->pass->rewrite;
     warn_if_overwritten(site, node, user);
@@ -163,8 +164,10 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
     const Scopes *scopes = unit_scopes(rewrite, site->unit);
     const Variable *variable = scopes_variable(scopes, target);
     uint32_t start = node->kind == NODE_INPUT ? target->span.end : node->statement->span.end;
-    bool is_rebound =
-        variable_is_bound_in(scopes, variable, stretch_to(start, user->statement), user->statement);
+    Span stretch = stretch_to(start, user->statement);
+    if (after_statement && stretch.end < user->statement->span.end)
+        stretch.end = user->statement->span.end;
+    bool is_rebound = variable_is_bound_in(scopes, variable, stretch, user->statement);
     return code_format(rewrite->arena, "%s",
                        is_rebound ? keep_copy(site, node, variable->name) : variable->name);
 }

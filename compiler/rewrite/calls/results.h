@@ -5,8 +5,9 @@
 
 /* The node of that name, if it is sure to have run before `user`; else NULL after an error. */
 GraphNode *result_find(const NodeSite *site, const char *name, const GraphNode *user);
-/* Code that gives such a node's result at `user`. It may add a variable. */
-const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *user);
+/* Code that gives such a node's result at `user`, or after its statement. It may add a variable. */
+const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *user,
+                        bool after_statement);
 /* Whether an expression is the node, or reads its result from a variable. */
 bool result_is(const NodeSite *site, const AstNode *expression, const GraphNode *node);
 

@@ -249,7 +249,8 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
     const NodeSite *site = binding->site;
     Rewrite *rewrite = site->pass->rewrite;
     if (source->result)
-        return (TemplateValue){result_code(site, source->result, binding->place), NULL};
+        return (TemplateValue){
+            result_code(site, source->result, binding->place, binding->follows_place), NULL};
     if (!source->operand)
         return source->value;
     if (is_quotable(binding, source->operand)) {

@@ -7,6 +7,7 @@ typedef struct {
     const NodeSite *site;
     const GraphNode *place; /* the node in whose statement the template will stand */
     TemplateValue flowing;  /* $0, if it is not simply the first input; else all zeros */
+    bool follows_place;     /* it will stand in a statement after that one */
 } Binding;
 
 /* NULL, after a diagnostic, if a placeholder has nothing behind it. Nothing is edited then. */

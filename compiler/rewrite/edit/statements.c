@@ -107,3 +107,41 @@ void edit_remove_statement(EditSet *edits, const AstNode *statement)
     else
         edit_delete(edits, span_of_lines(file, span));
 }
+
+static void keep_comments_in(EditSet *edits, const AstNode *statement, Span gap)
+{
+    const SourceFile *file = edits->file;
+    for (uint32_t at = gap.start; at < gap.end; at++) {
+        if (file->text.data[at] != '#')
+            continue;
+        Span comment = {at, source_line_span(file, source_line_at(file, at)).end};
+        edit_statement_before(
+            edits, statement,
+            code_format(edits->arena, "%.*s", STR_ARG(source_slice(file, comment))));
+        at = comment.end;
+    }
+}
+
+void edit_keep_comments(EditSet *edits, const AstNode *operation)
+{
+    const AstNode *statement = ast_statement_of(operation);
+    bool has_operands = operation->kind == AST_CALL || operation->kind == AST_BIN_OP ||
+                        operation->kind == AST_SUBSCRIPT || operation->kind == AST_COMPARE;
+    if (!has_operands || !text_shape(source_slice(edits->file, operation->span)).has_comment ||
+        !starts_logical_line(edits->file, statement))
+        return;
+    uint32_t at = operation->span.start;
+    for (;;) {
+        /* In the order of the text: a keyword may precede a starred argument. */
+        const AstNode *next = NULL;
+        AST_EACH_CHILD (child, operation) {
+            if (child->span.start >= at && (!next || child->span.start < next->span.start))
+                next = child;
+        }
+        keep_comments_in(edits, statement,
+                         (Span){at, next ? next->span.start : operation->span.end});
+        if (!next)
+            return;
+        at = next->span.end;
+    }
+}

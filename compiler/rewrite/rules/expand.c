@@ -83,15 +83,6 @@ static void list_evaluations(Expansion *expansion)
     }
 }
 
-static bool is_in_own_scope(const Placeholder *placeholder)
-{
-    for (const AstNode *node = placeholder->node; node; node = node->parent) {
-        if (node->kind == AST_LAMBDA || ast_is_comprehension(node))
-            return true;
-    }
-    return false;
-}
-
 /* A lambda would read it later, or the template's own variable might hide it. */
 static bool may_be_captured(const Evaluation *evaluation)
 {
@@ -99,7 +90,7 @@ static bool may_be_captured(const Evaluation *evaluation)
     while (root->kind == AST_ATTRIBUTE)
         root = root->attribute.value;
     return root->kind != AST_CONSTANT && !ast_is_name(root, "self") &&
-           is_in_own_scope(evaluation->placeholder);
+           evaluation->placeholder->is_enclosed;
 }
 
 static bool needs_variable(const Expansion *expansion, const Evaluation *evaluation)
@@ -244,7 +235,7 @@ static Code *write_part(const Expansion *expansion)
     return wrapped;
 }
 
-static Code *apply_lambda(Arena *arena, Name parameter, const Code *body, const Code *argument)
+Code *code_apply_lambda(Arena *arena, Name parameter, const Code *body, const Code *argument)
 {
     Code *code = code_format(arena, "(lambda %s: ", parameter);
     code_append(code, body, PRECEDENCE_LAMBDA);
@@ -285,7 +276,7 @@ static Code *write_with_lambdas(Expansion *expansion, AstVec origins)
         Code *argument = origin == expansion->at
                              ? code_of(rewrite->arena, origin)
                              : edit_extract(expansion->unit->edits, origin, names[i]);
-        code = apply_lambda(rewrite->arena, names[i], code, argument);
+        code = code_apply_lambda(rewrite->arena, names[i], code, argument);
     }
     if (rewrite->framework->entry && rewrite->rule && expansion->template == rewrite->rule->call)
         rule_report(rewrite, RULE_NEEDS_LAMBDA, expansion->unit, expansion->at->span,
@@ -320,6 +311,10 @@ Code *template_expand_part(Rewrite *rewrite, Unit *unit, const AstNode *at,
         VEC_PUSH(rewrite->arena, &origins, evaluation->origin);
         can_hoist &= hoist_is_possible(rewrite, unit, evaluation->origin);
     }
+    /* A lambda in `t = <template>` would see the new `t`. */
+    VEC_EACH (const Evaluation, evaluation, &expansion.evaluations)
+        can_hoist &= !(evaluation->origin == at && evaluation->placeholder->is_enclosed &&
+                       holds(&origins, at));
     if (!can_hoist)
         return write_with_lambdas(&expansion, origins);
     VEC_EACH (const AstNode *const, origin, &origins)

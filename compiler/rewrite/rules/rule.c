@@ -138,6 +138,10 @@ static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
     if (rule->layer && rule->call && template_count(rule->call, PLACEHOLDER_NEW) == 0)
         rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, rule->call->where,
                     "it never uses the `layer` beside it, which is `$new`");
+    if (rule->call && rule->action == ACTION_INSERT_AFTER &&
+        template_count(rule->call, PLACEHOLDER_INPUT) == 0)
+        rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, rule->call->where,
+                    "it never uses `$0`, so nothing flows through it; use `replace`");
 }
 
 static int compare_changes(const void *left, const void *right)

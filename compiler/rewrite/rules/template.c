@@ -50,6 +50,13 @@ static bool is_deferred(const AstNode *node)
     return false;
 }
 
+static bool is_enclosed(const AstNode *node)
+{
+    while (node && node->kind != AST_LAMBDA && !ast_is_comprehension(node))
+        node = node->parent;
+    return node != NULL;
+}
+
 static bool is_called(const AstNode *node)
 {
     return node->parent && node->parent->kind == AST_CALL && node->parent->call.func == node;
@@ -76,7 +83,8 @@ static void classify(Placeholder *placeholder, const char *name)
 
 static void add_placeholder(Rewrite *rewrite, Template *template, const AstNode *node)
 {
-    Placeholder placeholder = {.node = node, .deferred = is_deferred(node)};
+    Placeholder placeholder = {
+        .node = node, .deferred = is_deferred(node), .is_enclosed = is_enclosed(node)};
     classify(&placeholder, node->name.id + 1);
     const AstNode *parent = node->parent;
     /* In `$layer.half()` the name is a method of the layer, not one of its arguments. */

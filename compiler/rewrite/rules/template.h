@@ -21,6 +21,7 @@ typedef struct {
     const char *text;    /* as written, for messages: "$c.in_channels" */
     const AstNode *node; /* in the template's tree, NAME included */
     bool deferred;       /* in a lambda, a comprehension or a branch: not evaluated just once */
+    bool is_enclosed;    /* in a lambda or a comprehension, which may read it late or hide it */
 } Placeholder;
 
 /* A name or dotted name that the template does not bind itself. */
@@ -82,6 +83,8 @@ const AstNode *through_temporaries(const Scopes *scopes, const AstNode *expressi
 
 /* A name, a constant, or an attribute or tuple of such: evaluating it again changes nothing. */
 bool expression_is_inert(const AstNode *expression);
+/* `(lambda parameter: body)(argument)` */
+Code *code_apply_lambda(Arena *arena, Name parameter, const Code *body, const Code *argument);
 /* Whether the call around this $args passes the keyword `name` itself. */
 bool template_overrides(const Placeholder *placeholder, const char *name);
 const TemplateName *template_name_at(const Template *template, const AstNode *node);
