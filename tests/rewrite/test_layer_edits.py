@@ -226,6 +226,16 @@ def test_another_name_changes_the_keys(rewrite, name, codes):
     assert (lines[0], given) == (f"self.{name} = nn.Linear(2, 2)", codes)
 
 
+def test_call_that_was_written_with_the_insert_warns_only_the_first_time(graftd):
+    built = "\n".join(f"self.{name} = nn.Linear(1, 1)" for name in "abc")
+    source = network(built, "return self.a(x) + self.b(x) + torch.tanh(self.c(x))")
+    rules = [rule("nn.Linear", insert_after={"call": "torch.tanh($0)"})]
+    reply = graftd.rewrite(source, rules=rules)
+    assert reply["rules"][0]["matches"] == reply["code"].count("tanh") == 3
+    assert [d["code"] for d in reply["diagnostics"]] == ["already-there"]
+    assert graftd.rewrite(reply["code"], rules=rules)["diagnostics"] == []
+
+
 def test_two_inserts_on_one_layer_keep_their_own_layers(rewrite):
     source = network("self.body = nn.Sequential(nn.Linear(3, 3))")
     rules = [rule("nn.Linear", insert_after={"layer": f"nn.Dropout({p})"}) for p in (0.1, 0.2)]

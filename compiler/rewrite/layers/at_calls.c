@@ -13,12 +13,19 @@ enum {
         32, /* of spreading exclusions, before all layers are edited where they are built */
 };
 
+/* A call that already had the form. */
+typedef struct {
+    Origin at;
+    const Class *cls;
+} DoneCall;
+
 typedef struct {
     LayerPass *pass;
     Map walked_classes; /* of networks whose children are run from a list of them */
     Map excluded;       /* the layers that have to be edited where they are built */
     Map holdings;       /* the target `self.NAME` to the Anchor of its layers */
     Map edited_calls;
+    VEC(DoneCall) done_calls;
 } Plan;
 
 static void note_walk(Plan *plan, Value members)
@@ -289,7 +296,10 @@ static bool edit_calls_of(Plan *plan, const Construction *built)
         const bool *outcome = map_get_pointer(&plan->edited_calls, use->at.node);
         if (!outcome) {
             Unit *unit = layers_unit(pass, use->at.module);
-            outcome = &outcomes[!calls_layer_call_is_done(pass->rewrite, unit, use->at.node) &&
+            bool is_done = calls_layer_call_is_done(pass->rewrite, unit, use->at.node);
+            if (is_done)
+                VEC_PUSH(pass->arena, &plan->done_calls, (DoneCall){use->at, built->cls});
+            outcome = &outcomes[!is_done &&
                                 calls_edit_layer_call(
                                     pass->rewrite, unit, use->at.node,
                                     pass->rule->layer ? holding_new_attribute(pass, built) : NULL)];
@@ -319,6 +329,16 @@ static void carry_out(Plan *plan, Layer *layer)
         layers_settle(pass, layer, is_edited ? LAYER_EDITED : LAYER_DONE, layer_site(layer));
 }
 
+/* Where most calls lack the insert, the source is no earlier result, and the few that have it were
+ * written so: editing the live network would add it to them too. */
+static void warn_of_done_calls(const Plan *plan)
+{
+    if (!rule_inserts(plan->pass->rule) || plan->done_calls.count * 2 >= plan->edited_calls.count)
+        return;
+    VEC_EACH (DoneCall, call, &plan->done_calls)
+        layers_report(plan->pass, LAYERS_ALREADY_THERE, call->at, call->cls->short_name);
+}
+
 void edit_at_calls(LayerPass *pass)
 {
     const Rule *rule = pass->rule;
@@ -333,4 +353,5 @@ void edit_at_calls(LayerPass *pass)
         if (is_candidate(&plan, *layer))
             carry_out(&plan, *layer);
     }
+    warn_of_done_calls(&plan);
 }

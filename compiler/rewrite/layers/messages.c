@@ -56,6 +56,10 @@ const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
                                "here relies on that",
                                "use the layer's result in place of its input, and send the rule "
                                "again"},
+    [LAYERS_ALREADY_THERE] =
+        {SEVERITY_WARNING, "already-there",
+         "this call of %s already has what the rule inserts, so it does not get it again",
+         "if it is part of the model and should run twice, add the second by hand"},
     [LAYERS_CANNOT_EDIT] = {SEVERITY_WARNING, "cannot-edit", "this %s is not edited: %s",
                             "edit it by hand, or leave it out of the match"},
 

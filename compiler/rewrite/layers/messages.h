@@ -21,6 +21,7 @@ typedef enum {
     LAYERS_BREAKS_READ,
     LAYERS_LOSES_IN_PLACE,
     LAYERS_CANNOT_EDIT,
+    LAYERS_ALREADY_THERE,
 
     /* The edit is made. */
     LAYERS_KEYS_CHANGE,
