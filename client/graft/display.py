@@ -34,7 +34,10 @@ def app_html(reply: Mapping[str, Any], diagnostics: Sequence[Diagnostic]) -> str
     return (
         f"<div><b>{name}</b>: {model} program with <code>{values}</code> values and "
         f"<code>{messages}</code> messages</div>"
-        + _section("Cython", f'<pre style="{_PRE};background:#f6f8fa;color:#1f2328">{code}</pre>')
+        + _section(
+            "Cython",
+            f'<pre style="{_PRE};padding:8px;background:#f6f8fa;color:#1f2328">{code}</pre>',
+        )
         + _remarks(diagnostics)
     )
 

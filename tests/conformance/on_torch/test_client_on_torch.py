@@ -58,7 +58,9 @@ def swapped_by_hand(network):
 
 
 @pytest.mark.filterwarnings("ignore::graft.GraftWarning")
-@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small"])
+@pytest.mark.parametrize(
+    "name", ["mobilenet_v3_small", pytest.param("resnet18", marks=pytest.mark.full)]
+)
 def test_apply_edits_a_live_network_and_leaves_it_as_it_was(graftd, name):
     network = torchvision.models.get_model(name)
     edited = graft.rewrite(network, SWAP, client=graft.Client(graftd.url)).apply()
