@@ -280,6 +280,14 @@ def test_a_layers_arguments_change_places(graftd):
     assert "nn.Linear(2 + 2, 2)" in edited(graftd, model("return self.a(x)"), rule, settles=False)
 
 
+def test_an_optional_layer_is_edited_where_it_is_built(graftd):
+    source = model("return x if self.b is None else self.b(x)").replace(
+        "self.b = ", "self.b = None\n        if self.training:\n            self.b = "
+    )
+    code = edited(graftd, source, {"match": {"node": "b"}, "set_args": {"out_features": "8"}})
+    assert code == source.replace("Linear(4, 4)", "Linear(4, 8)")
+
+
 def test_a_local_does_not_capture_a_builtin(graftd):
     scope = {}
     source = "def forward(x, max):\n    return x\n"

@@ -100,6 +100,26 @@ size_t constructor_mentions(const Constructor *constructor, Name attribute)
     return mentions ? mentions->count : 0;
 }
 
+/* `self.x = None`, `self.x is None` or `if self.x:`. */
+static bool concerns_presence(const AstNode *mention)
+{
+    const AstNode *parent = mention->parent;
+    if (parent->kind == AST_ASSIGN)
+        return ast_is_constant(parent->assign.value, CONSTANT_NONE);
+    if (parent->kind == AST_COMPARE)
+        return ast_is_constant(mention->next_sibling, CONSTANT_NONE);
+    return parent->kind == AST_IF;
+}
+
+size_t constructor_presence_checks(const Constructor *constructor, Name attribute)
+{
+    const AstVec *mentions = map_get_pointer(&constructor->mentions, attribute);
+    size_t count = 0;
+    for (size_t i = 0; mentions && i < mentions->count; i++)
+        count += concerns_presence(mentions->items[i]);
+    return count;
+}
+
 const AstNode *assigned_value(const AstNode *assignment)
 {
     return assignment->kind == AST_ASSIGN ? assignment->assign.value : assignment->ann_assign.value;
@@ -116,6 +136,8 @@ const AstNode *constructor_assignment(const Constructor *constructor, Name attri
         const AstNode *statement = mention->parent;
         bool is_plain = (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1) ||
                         (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value);
+        if (is_plain && ast_is_constant(assigned_value(statement), CONSTANT_NONE))
+            continue;
         if (found || !is_plain || body_around(statement) != constructor->init)
             return NULL;
         found = statement;

@@ -24,7 +24,9 @@ Constructor *constructor_of(const NodeSite *site);
 Name own_attribute(const Unit *unit, const AstNode *expression);
 /* How often the class, its bases and its subclasses name an attribute. */
 size_t constructor_mentions(const Constructor *constructor, Name attribute);
-/* The `self.NAME = value` of `__init__`, if nothing else assigns it; else NULL. */
+/* How many of those only set it to None, or ask whether it is. */
+size_t constructor_presence_checks(const Constructor *constructor, Name attribute);
+/* The `self.NAME = value` of `__init__`, if nothing else assigns it but None; else NULL. */
 const AstNode *constructor_assignment(const Constructor *constructor, Name attribute);
 const AstNode *assigned_value(const AstNode *assignment);
 /* `base`, or `base_1` and so on: an attribute that the class does not have. It then has. */

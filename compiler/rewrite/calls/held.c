@@ -58,8 +58,11 @@ void held_collect(Build *build, size_t site_count)
     NodeSite *site = build->site;
     VEC_EACH (GraphNode *const, link, &site->links) {
         Held held = held_by(site, build->constructor, *link);
+        size_t expected = 1 + site_count;
+        if (link == site->links.items && site->links.count == 1 && !site->pass->rule->name)
+            expected += constructor_presence_checks(build->constructor, held.attribute);
         held.is_owned &= action_takes_place(site) &&
-                         constructor_mentions(build->constructor, held.attribute) == 1 + site_count;
+                         constructor_mentions(build->constructor, held.attribute) == expected;
         VEC_PUSH(site->pass->arena, &build->held, held);
     }
     VEC_EACH (const Capture, capture, &site->captures) {

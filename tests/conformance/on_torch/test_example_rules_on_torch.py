@@ -73,7 +73,7 @@ def test_mixed_precision(pair):
 
 
 def test_fuse_conv_bn(pair):
-    original, net = pair("fuse_conv_bn", ["checkpoint-keys-change", "result-mutated"])
+    original, net = pair("fuse_conv_bn", ["checkpoint-keys-change"])
     norms = [layer for layer in net.modules() if isinstance(layer, nn.BatchNorm2d)]
     for norm in norms:
         norm.register_forward_hook(lambda *_: pytest.fail("a batch norm ran on its own"))
