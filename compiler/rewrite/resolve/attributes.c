@@ -5,7 +5,13 @@ enum {
     MAX_CROSSED = 16,
 };
 
-/* One attribute of many holders. Neighbours that find the same method get it bound once, so that a
+/* The holders that have found one member of a class. */
+typedef struct {
+ Entry *member;
+ AtomVec receivers;
+} Finders;
+
+/* One attribute of many holders. Those that find the same method get it bound once, so that a
  * method of a thousand instances is run once, not a thousand times. */
 typedef struct {
     Name name;
@@ -13,8 +19,7 @@ typedef struct {
     bool is_own; /* read through `self` */
     unsigned found;
     Value absent; /* what stands in if no holder has it */
-    Entry *member;
-    AtomVec receivers; /* that have found `member` */
+    VEC(Finders) finders;
     AtomVec library_receivers;
 } Lookup;
 
@@ -89,13 +94,7 @@ static Value value_from_vec(AtomVec atoms)
     return atoms.count == 1 ? value_of(atoms.items[0]) : (Value){atoms.items, atoms.count};
 }
 
-static void flush_member(Interpreter *in, Lookup *lookup)
-{
-    if (lookup->member)
-        gather_member(in, lookup->member, value_from_vec(lookup->receivers), lookup->at);
-    lookup->member = NULL;
-    lookup->receivers = (AtomVec){0};
-}
+
 
 static void push_receiver(Interpreter *in, AtomVec *receivers, const Atom *atom)
 {
@@ -108,11 +107,13 @@ static void push_receiver(Interpreter *in, AtomVec *receivers, const Atom *atom)
 
 static void find_member(Interpreter *in, Lookup *lookup, Entry *member, const Atom *receiver)
 {
-    if (member != lookup->member ||
-        (receiver->kind == ATOM_CLASS) != (lookup->receivers.items[0]->kind == ATOM_CLASS))
-        flush_member(in, lookup);
-    lookup->member = member;
-    push_receiver(in, &lookup->receivers, receiver);
+    size_t index = member->cell.partner; /* where it was last put, in this lookup or another */
+    if (index >= lookup->finders.count || lookup->finders.items[index].member != member ||
+        lookup->finders.items[index].receivers.items[0]->kind != receiver->kind) {
+        index = member->cell.partner = (uint32_t)lookup->finders.count;
+        VEC_PUSH(in->arena, &lookup->finders, (Finders){.member = member});
+    }
+    push_receiver(in, &lookup->finders.items[index].receivers, receiver);
     lookup->found |= TRUTH_TRUE;
 }
 
@@ -278,11 +279,16 @@ static void look_in(Interpreter *in, Lookup *lookup, const Atom *atom)
 static Value run_lookup(Interpreter *in, Lookup *lookup, Value holder)
 {
     size_t start = gather_begin(in);
-    lookup->is_own = is_through_self(in, lookup->at);
-    in->result.work += holder.count / 2;
+    Finders first;
+ lookup->finders.items = &first;
+ lookup->finders.capacity = 1;
+ lookup->is_own = is_through_self(in, lookup->at);
+    spend(in, holder.count / 2);
     VALUE_EACH (atom, holder)
         look_in(in, lookup, atom);
-    flush_member(in, lookup);
+    VEC_EACH (Finders, finders, &lookup->finders)
+ gather_member(in, finders->member, value_from_vec(finders->receivers), lookup->at);
+ lookup->finders.items = NULL;
     if (lookup->library_receivers.count) {
         Value receivers = value_from_vec(lookup->library_receivers);
         find(in, lookup, method_of_library(in, receivers, lookup->name), TRUTH_EITHER);

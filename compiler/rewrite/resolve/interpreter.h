@@ -54,7 +54,7 @@ typedef struct {
     Tick written;
     Tick read;
     uint32_t mark;
-    uint32_t partner : 31;    /* scratch, while two branches are joined */
+    uint32_t partner : 31;    /* scratch: an index, for joining branches and grouping methods */
     uint32_t is_fallback : 1; /* a builtin or star import, not the module's own */
 } Cell;
 

@@ -7,6 +7,7 @@
 enum {
     MAX_IMPORT_NESTING = 1500,
     MAX_STAR_DEPTH = 64,
+ LATE_IMPORT_ROUNDS = 8,
 };
 
 static Name qualify(Interpreter *in, Name outer, Name name)
@@ -360,6 +361,13 @@ static void import_star(Interpreter *in, const Atom *source)
     }
 }
 
+/* In a cycle of imports, or a chain too long to nest. */
+static bool is_still_to_come(Interpreter *in, ModuleInfo *module, Name name)
+{
+    Value value = module_member(in, module, name);
+    return value.count ? value_is_same(value, in->unknown) : !module->finished;
+}
+
 Flow execute_import_from(Interpreter *in, const AstNode *node)
 {
     const Atom *source = imported_from(in, in->at.module, node);
@@ -368,7 +376,9 @@ Flow execute_import_from(Interpreter *in, const AstNode *node)
         Name name = alias->alias.name;
         if (string_equal(name, "*")) {
             import_star(in, source);
-        } else if (module && !module_member(in, module, name).count && !module->finished) {
+        } else if (module && is_still_to_come(in, module, name)) {
+ if (!module->started)
+ note_gap(in, (Gap){.kind = GAP_DEPTH, .at = origin_of(in, node)});
             bind_import(in, alias, in->unknown);
             VEC_PUSH(in->arena, &in->late_imports,
                      (LateImport){cell_bound_by(in, alias), module, name});
@@ -385,10 +395,9 @@ void modules_run(Interpreter *in)
         module_run(in, module_info(*module));
     VEC_EACH (const Module *, module, &in->result.modules)
         run_deferred(in, module_info(*module));
-    for (size_t i = in->late_imports.count; i > 0; i--) {
-        LateImport late = in->late_imports.items[i - 1];
-        if (late.cell && value_is_same(late.cell->value, in->unknown))
-            late.cell->value = module_attribute(in, late.module, late.name);
-    }
+    for (int round = 0; round < LATE_IMPORT_ROUNDS; round++)
+        VEC_EACH (LateImport, late, &in->late_imports)
+            if (late->cell && value_is_same(late->cell->value, in->unknown))
+                late->cell->value = module_attribute(in, late->module, late->name);
     in->modules_ran = true;
 }
