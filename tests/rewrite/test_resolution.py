@@ -168,8 +168,8 @@ FORMS = {
     ),
     "kwargs": (
         RELU,
-        "self.act = outer(act=nn.ReLU, width=3)",
-        "def outer(**kw):\n    return inner(**kw)\ndef inner(width, act=nn.Tanh):\n    return act()",
+        "self.act = outer(act=nn.ReLU, w=3)",
+        "def outer(**kw):\n    return inner(**kw)\ndef inner(w, act=nn.Tanh):\n    return act()",
     ),
     "dataclass": (
         RELU,
@@ -370,7 +370,11 @@ IMPORTS = {
 @pytest.mark.parametrize("form", IMPORTS)
 def test_imports_are_followed(form, root):
     imports, more = IMPORTS[form]
-    files = {"net.py": f"{imports}\ndef make():\n    return Act()", "layers/acts.py": LAYERS, **more}
+    files = {
+        "net.py": f"{imports}\ndef make():\n    return Act()",
+        "layers/acts.py": LAYERS,
+        **more,
+    }
     found = Resolution({f"{root}/{path}": text for path, text in files.items()})
     assert found.call("Act")["name"] == "torch.nn.ReLU"
     assert found.callees("Act") == {"ReLU"}
@@ -407,12 +411,18 @@ def test_arguments_are_named_and_located():
 
 @pytest.mark.parametrize(("mapping", "flag"), [("kwargs", "external"), ("load()", "unknown")])
 def test_unknown_arguments_are_flagged(mapping, flag):
-    found = network(f"self.act = nn.ReLU(**{mapping})", "from lib import load", parameters="**kwargs")
-    assert [name for name in ("external", "unknown") if found.only("ReLU")[f"open_{name}"]] == [flag]
+    found = network(
+        f"self.act = nn.ReLU(**{mapping})", "from lib import load", parameters="**kwargs"
+    )
+    assert [name for name in ("external", "unknown") if found.only("ReLU")[f"open_{name}"]] == [
+        flag
+    ]
 
 
 def test_a_subclass_records_what_its_base_gets():
-    outside = "class Drop(nn.Dropout):\n    def __init__(self, rate):\n        super().__init__(rate / 2)"
+    outside = (
+        "class Drop(nn.Dropout):\n    def __init__(self, rate):\n        super().__init__(rate / 2)"
+    )
     (given,) = network("self.act = Drop(0.5)", outside).only("Drop")["base"]
     assert (given["name"], given["value"]) == ("p", ["0.25"])
 

@@ -25,10 +25,14 @@ def function(body, count):
 
 GROWING = {
     "classes": lambda n: HEAD + lines(cell("C{i}", "self.a = nn.ReLU()"), n),
-    "users of one class": lambda n: f"{HEAD}{cell('B', 'self.a = nn.Linear(w, w)', parameters='w')}\n"
-    + lines(cell("C{i}", "self.a = B({i})"), n),
-    "attributes": lambda n: f"{HEAD}{cell('C', 'pass')}\n    def build(self):\n"
-    + lines("        self.a{i} = nn.ReLU()", n),
+    "users of one class": lambda n: (
+        f"{HEAD}{cell('B', 'self.a = nn.Linear(w, w)', parameters='w')}\n"
+        + lines(cell("C{i}", "self.a = B({i})"), n)
+    ),
+    "attributes": lambda n: (
+        f"{HEAD}{cell('C', 'pass')}\n    def build(self):\n"
+        + lines("        self.a{i} = nn.ReLU()", n)
+    ),
     "branches": lambda n: function("    if flag:\n        v{i} = nn.ReLU()", n),
     "appends": lambda n: function("    steps.append(nn.ReLU())", n),
     "table": lambda n: f"{HEAD}T = {{}}\n" + lines("T['k{i}'] = nn.ReLU\nT['k{i}']()", n),
@@ -65,7 +69,8 @@ def test_a_recursive_network_is_followed():
 
 LAST = "def last():\n    return nn.Tanh()\n"
 EXPLOSIVE = {
-    "calls": lines("def f{i}():\n    return [f{next}(), f{next}(), nn.ReLU()]", 40) + "f40 = list\n",
+    "calls": lines("def f{i}():\n    return [f{next}(), f{next}(), nn.ReLU()]", 40)
+    + "f40 = list\n",
     "depth": lines("def f{i}(act):\n    return f{next}(act)", 300) + "f0(nn.ReLU)\nf300 = list\n",
     "ancestors": "C0 = nn.Module\n" + lines("class C{next}(C{i}): pass", 1000),
 }

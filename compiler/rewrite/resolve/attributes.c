@@ -7,8 +7,8 @@ enum {
 
 /* The holders that have found one member of a class. */
 typedef struct {
- Entry *member;
- AtomVec receivers;
+    Entry *member;
+    AtomVec receivers;
 } Finders;
 
 /* One attribute of many holders. Those that find the same method get it bound once, so that a
@@ -93,8 +93,6 @@ static Value value_from_vec(AtomVec atoms)
 {
     return atoms.count == 1 ? value_of(atoms.items[0]) : (Value){atoms.items, atoms.count};
 }
-
-
 
 static void push_receiver(Interpreter *in, AtomVec *receivers, const Atom *atom)
 {
@@ -280,15 +278,15 @@ static Value run_lookup(Interpreter *in, Lookup *lookup, Value holder)
 {
     size_t start = gather_begin(in);
     Finders first;
- lookup->finders.items = &first;
- lookup->finders.capacity = 1;
- lookup->is_own = is_through_self(in, lookup->at);
+    lookup->finders.items = &first;
+    lookup->finders.capacity = 1;
+    lookup->is_own = is_through_self(in, lookup->at);
     spend(in, holder.count / 2);
     VALUE_EACH (atom, holder)
         look_in(in, lookup, atom);
     VEC_EACH (Finders, finders, &lookup->finders)
- gather_member(in, finders->member, value_from_vec(finders->receivers), lookup->at);
- lookup->finders.items = NULL;
+        gather_member(in, finders->member, value_from_vec(finders->receivers), lookup->at);
+    lookup->finders.items = NULL;
     if (lookup->library_receivers.count) {
         Value receivers = value_from_vec(lookup->library_receivers);
         find(in, lookup, method_of_library(in, receivers, lookup->name), TRUTH_EITHER);

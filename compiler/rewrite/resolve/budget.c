@@ -7,7 +7,7 @@
 
 enum {
     ROOT_WORK = 4000000,
- METHOD_WORK = 200000, /* one utility of a base class must not starve the models after it */
+    METHOD_WORK = 200000, /* one utility of a base class must not starve the models after it */
     GRACE = 500,
     GRACE_PER_BYTE = 4,
 };
@@ -56,7 +56,7 @@ static void set_limits(Interpreter *in, Origin code)
     size_t work = in->result.work;
     size_t size = code.node->span.end - code.node->span.start;
     size_t wanted = work + (in->in_methods ? METHOD_WORK + (in->total_limit / 100) : ROOT_WORK);
- in->work_limit = wanted < in->total_limit ? wanted : in->total_limit;
+    in->work_limit = wanted < in->total_limit ? wanted : in->total_limit;
     in->hard_limit =
         (work > in->work_limit ? work : in->work_limit) + GRACE + (GRACE_PER_BYTE * size);
     idle_reset(in);

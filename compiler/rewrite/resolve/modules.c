@@ -7,7 +7,7 @@
 enum {
     MAX_IMPORT_NESTING = 1500,
     MAX_STAR_DEPTH = 64,
- LATE_IMPORT_ROUNDS = 8,
+    LATE_IMPORT_ROUNDS = 8,
 };
 
 static Name qualify(Interpreter *in, Name outer, Name name)
@@ -377,8 +377,8 @@ Flow execute_import_from(Interpreter *in, const AstNode *node)
         if (string_equal(name, "*")) {
             import_star(in, source);
         } else if (module && is_still_to_come(in, module, name)) {
- if (!module->started)
- note_gap(in, (Gap){.kind = GAP_DEPTH, .at = origin_of(in, node)});
+            if (!module->started)
+                note_gap(in, (Gap){.kind = GAP_DEPTH, .at = origin_of(in, node)});
             bind_import(in, alias, in->unknown);
             VEC_PUSH(in->arena, &in->late_imports,
                      (LateImport){cell_bound_by(in, alias), module, name});

@@ -115,7 +115,7 @@ struct Module {
     const AstTree *tree;
     const Scopes *scopes;
     const Framework *framework; /* see ResolveSource */
-    ClassVec classes; /* nested ones too, in source order */
+    ClassVec classes;           /* nested ones too, in source order */
 };
 
 /* One per class statement, framework class, or capitalised name from another library. */

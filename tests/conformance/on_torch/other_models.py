@@ -92,7 +92,23 @@ def utterances():
     return tensor(2, 12, 8), lengths(12)
 
 
-WAV2VEC2 = ("group_norm", [(8, 4, 2)] * 2, False, 16, 0.1, 4, 2, 2, 2, 0.1, 32, 0.1, 0.1, False, 0.0)
+WAV2VEC2 = (
+    "group_norm",
+    [(8, 4, 2)] * 2,
+    False,
+    16,
+    0.1,
+    4,
+    2,
+    2,
+    2,
+    0.1,
+    32,
+    0.1,
+    0.1,
+    False,
+    0.0,
+)
 RNNT = {
     "input_dim": 8,
     "encoding_dim": 8,
@@ -205,7 +221,9 @@ MODELS = {
     "conv_tasnet": audio("ConvTasNet", lambda: (tensor(2, 1, 64),), 2, 4, 8, 3, 8, 8, 2, 1, "relu"),
     "emformer": audio("Emformer", utterances, 8, 2, 16, 2, 4, dropout=0.1),
     "rnnt": audio("emformer_rnnt_model", lambda: (*utterances(), tokens(), lengths(6)), **RNNT),
-    "hdemucs": audio("HDemucs", lambda: (tensor(1, 2, 2048),), ["a"], channels=16, nfft=256, depth=3),
+    "hdemucs": audio(
+        "HDemucs", lambda: (tensor(1, 2, 2048),), ["a"], channels=16, nfft=256, depth=3
+    ),
     "wav2letter": audio("Wav2Letter", lambda: (tensor(2, 1, 20),), 4, "mfcc"),
     "wav2vec2": audio("wav2vec2_model", lambda: (tensor(2, 64),), *WAV2VEC2, 4),
     "wavernn": audio(

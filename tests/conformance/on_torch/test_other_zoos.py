@@ -139,7 +139,9 @@ def test_edits_are_exact_or_warned(zoo_of, name, record_property):
 
 
 @pytest.mark.parametrize("edit", EDITS)
-@pytest.mark.parametrize("package", ["torchaudio", pytest.param("transformers", marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "package", ["torchaudio", pytest.param("transformers", marks=pytest.mark.full)]
+)
 def test_sending_the_result_back_changes_nothing(zoo_of, package, edit):
     zoo = zoo_of(package)
     assert zoo.rewritten(edit).reply["changed"]

@@ -68,7 +68,9 @@ def watching():
 
 
 def allows(construction, name, value):
-    possible = {v for each in construction["arguments"] if each["name"] == name for v in each["value"]}
+    possible = {
+        v for each in construction["arguments"] if each["name"] == name for v in each["value"]
+    }
     if not possible:
         return construction["open_unknown"] or construction["open_external"]
     spelled = f"{value:g}" if isinstance(value, float) else repr(value)
