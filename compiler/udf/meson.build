@@ -46,6 +46,7 @@ compiler_sources += files(
   'lower/reductions.c',
   'lower/statements.c',
   'lower/variables.c',
+  'lower/versions.c',
 )
 compiler_sources += custom_target(
   input: 'emit/support.pxi',

@@ -2,7 +2,7 @@
  * explicit, so Cython has nothing to infer and no order of evaluation to choose. */
 #ifndef COMPILER_UDF_TREE_H
 #define COMPILER_UDF_TREE_H
-#include "compiler/python/ast.h"
+#include "compiler/python/scope.h"
 #include "compiler/udf/types.h"
 
 /* Wide enough to fold `2**64 - 1` and `-2**63`, and aligned no more than an arena's memory is. */
@@ -36,9 +36,10 @@ typedef VEC(Function *) FunctionVec;
 
 /* A local, a temporary, or a variable of the module. */
 struct Var {
-    const char *name;    /* the user's, or a hint */
-    const char *spelled; /* unique in the Cython */
-    const AstNode *site; /* where the user defines it; NULL for a temporary */
+    const char *name;         /* the user's, or a hint */
+    const char *spelled;      /* unique in the Cython */
+    const AstNode *site;      /* where the user defines it; NULL for a temporary */
+    const Variable *variable; /* of the user's, of which it may be one version among several */
     Slot slot;
     Function *owner; /* NULL for a variable of the module */
     unsigned read_effects;
@@ -46,7 +47,7 @@ struct Var {
     Var *bound;               /* says whether it has a value, where that is not certain */
     bool is_declared;         /* by graphscope.declare, for a lookup to fill */
     bool is_parameter;
-    bool is_closure; /* the name of a nested def, which Cython declares itself */
+    bool needs_no_declaration; /* a nested def, or a version that shares another's C variable */
     bool is_hot;
     unsigned pass; /* the last that met it */
     unsigned assignments;

@@ -59,17 +59,19 @@ def warm(measure):
 
 
 def main():
-    with Server("--workers", "2") as server:
-        with socket.create_connection(("127.0.0.1", server.port)) as connection:
-            for model, path in PROGRAMS.items():
-                ours, own = cold_compile(connection, path), own_translation(path)
-                times = side_by_side(ROUNDS, ours=warm(ours), own=warm(own))
-                report(
-                    f"cold compile of shortest paths, {model}: times as fast",
-                    times["own"] / times["ours"],
-                    at_least=4,
-                    detail=f"{times['ours'] * 1e3:.2f} ms against {times['own'] * 1e3:.2f} ms",
-                )
+    with (
+        Server("--workers", "2") as server,
+        socket.create_connection(("127.0.0.1", server.port)) as connection,
+    ):
+        for model, path in PROGRAMS.items():
+            ours, own = cold_compile(connection, path), own_translation(path)
+            times = side_by_side(ROUNDS, ours=warm(ours), own=warm(own))
+            report(
+                f"cold compile of shortest paths, {model}: times as fast",
+                times["own"] / times["ours"],
+                at_least=4,
+                detail=f"{times['ours'] * 1e3:.2f} ms against {times['own'] * 1e3:.2f} ms",
+            )
 
 
 if __name__ == "__main__":

@@ -80,9 +80,7 @@ def pie(peval, prelude="", vd="double", init=None, inceval="pass"):
     init = init or "context.init_value(frag.nodes(0), 0, 0, PIEAggregateType.kMinAggregate)"
     methods = {"Init": init, "PEval": peval, "IncEval": inceval}
     return (
-        f"{textwrap.dedent(prelude)}\n"
-        f'@pie(vd_type="{vd}", md_type="{vd}")\n'
-        "class Program:\n"
+        f'{textwrap.dedent(prelude)}\n@pie(vd_type="{vd}", md_type="{vd}")\nclass Program:\n'
     ) + "".join(
         f"    @staticmethod\n    def {name}(frag, context):\n{indented(body, 2)}\n"
         for name, body in methods.items()

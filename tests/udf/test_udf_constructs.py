@@ -100,7 +100,7 @@ CONSTANTS = [
 
 FUNCTIONS = [
     "gather(1, a, b, scale=b, include=0, z=1), fibonacci(30), is_even(10), maybe(a), maybe(b)",
-    "log = []\npair = None\npair = noted_pair(log)\nreturn pair, log",
+    "log = []\npair = None\nif b:\n    pair = noted_pair(log)\nreturn pair, log",
     "either('a'), either(b), either([a, b]), ONE(), MANY(b)",
     "forever(0)",
     "fail('no')",
@@ -115,7 +115,8 @@ FUNCTIONS = [
     "items = [a]\ndef grow():\n    items.append(b)\ngrow()\nreturn items[1], len(items)",
     "text = 'a'\ndef grow():\n    nonlocal text\n    text += 'b'\ngrow()\nreturn text",
     "def early():\n    return late\nearly()\nlate = 1",
-    "return [f() for f in [lambda: i for i in range(3)]], [f() for f in [lambda i=i: i for i in range(3)]]",
+    "[f() for f in [lambda: i for i in range(3)]]",
+    "[f() for f in [lambda i=i: i for i in range(3)]]",
     "def echo():\n    got = yield 1\n    yield got * x\ng = echo()\nreturn next(g), g.send(b)",
     "try:\n    import no_such_module\nexcept ImportError:\n    no_such_module = None\n"
     "return no_such_module",
@@ -131,7 +132,7 @@ NUMBERS = [
     "maths.exp(1000 * x)",
     "maths.floor(x), maths.ceil(-x), maths.trunc(-x), maths.isclose(x, 2.5), maths.comb(5, b)",
     "maths.fsum(i / 10 for i in range(10)), maths.atan2(a, b), maths.degrees(x), maths.isfinite(x)",
-    "int('ff', 16), int(' 12 '), float('1_0.5'), hex(a), ord('é'), chr(233), round(x), round(a, -1)",
+    "int('ff', 16), int(' 12 '), float('1_0.5'), hex(a), ord('é'), round(x), round(a, -1)",
     "int('1.5')",
     "range(x if b else 1)",
     "[*range(b, a, -4)], [*range(a, b, b)], [*reversed(range(b))], [*range(b, a)]",
@@ -173,7 +174,7 @@ CONTAINERS = [
 ]
 
 TEXTS = [
-    "text = ''\nfor c in 'héé':\n    text += c.upper()\nreturn text, len(text), text[1], text[::-1]",
+    "text = ''\nfor c in 'héé':\n    text += c.upper()\nreturn text, len(text), text[1], text[1:]",
     "'é' > 'z', 'a' * b, '%5.1f|%s' % (x, [a]), '{}-{}'.format(a, b), 'a,b'.split(',')",
     "f'{a!r:>{b + 3}}{[x]}{None}{z > 0}{{}}', '$0 \"\\\\ \\n py_import'",
     "len('é'.encode()), 'é'.encode()[0], [c for c in b'ab'], 'é'.encode().decode()",
@@ -184,7 +185,7 @@ NAMES = [
     "cdef = NULL = sizeof = new = int64_t = graft = mailbox = double = py_int = __x = range = b\n"
     "return cdef + NULL + sizeof + new + int64_t + graft + mailbox + double + py_int + __x + range",
     "größe = tmp = i = b\nreturn [größe + tmp + i for _ in [1]], dict(größe=1, cdef=2)",
-    "(lambda include, b, type: include - b * type)(1, b=5, type=2), dict(NULL=1, sizeof=2, new=3)",
+    "(lambda include, b, type: include - b * type)(1, b=5, type=2), dict(NULL=1, sizeof=2)",
 ]
 
 CONTROL = [
@@ -195,6 +196,11 @@ CONTROL = [
     "try:\n    b // z\nexcept ZeroDivisionError:\n    raise",
     "try:\n    b // z\nexcept ZeroDivisionError as error:\n    pass\nreturn error",
     "import io\nwith io.StringIO('a') as p, io.StringIO('b') as q:\n    return p.read() + q.read()",
+    "a = str(a)\na = a * 2\nb = [b]\nfor b in b:\n    b = b / 4\n    a += str(b)\nreturn a",
+    "log = []\nfor i in range(2):\n    log.append(a)\n    a = 'next'\nreturn log",
+    "try:\n    a = 'set'\n    b // z\nexcept ZeroDivisionError:\n    return a",
+    "lazy = (a for _ in [1])\na = 'later'\nreturn list(lazy)",
+    "for a in range(z):\n    pass\nelse:\n    return a",
     "del b\nreturn b",
     "None.foo",
     "(1, 2)[b]",

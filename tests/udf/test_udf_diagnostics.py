@@ -45,7 +45,12 @@ ERRORS = [
     (pregel("print(N)", "N = 1\nif N:\n    N = 2"), "not-constant", "N", "not compiled"),
     (pregel("print(N)", "N = 1\nN += 1"), "not-constant", "N", "not compiled"),
     (pregel("print(T)", "T = {}\nT[1] = 2"), "not-constant", "T[1]", "may change it"),
-    (pregel("print(T)", "T = [1]\nU = T\nU.append(2)"), "not-constant", "U.append", "may change it"),
+    (
+        pregel("print(T)", "T = [1]\nU = T\nU.append(2)"),
+        "not-constant",
+        "U.append",
+        "may change it",
+    ),
     (pregel("print(T)", "T = [1]\ndef f(p): p[0] = 2\nf(T)"), "not-constant", "f(T)", "may change"),
     (
         pregel("print(Program.N)", more="N = 1") + "Program.N = 2\n",
@@ -119,7 +124,12 @@ ADVICE = [
         "another worker",
     ),
     (pregel("print(v.id() == 6)"), "never-equal", "v.id() == 6", "ids and config values are text"),
-    (pregel("best = None\nbest = 1.5"), "python-object", "best", "both None and a float"),
+    (
+        pregel("best = None\nif messages:\n    best = 1.5\nprint(best)"),
+        "python-object",
+        "best",
+        "both None and a float",
+    ),
     (pregel("items = [1]\nitems.insert(0, 2)"), "python-object", "items", "line 10 needs a list"),
     (pregel("parts = v.id().split()"), "python-object", "parts", "computed by Python"),
 ]
@@ -156,7 +166,9 @@ def test_an_error(graftd, source, code, marked, words):
 
 
 @pytest.mark.parametrize(("source", "code", "marked", "words"), named(ADVICE))
-def test_advice_fails_only_a_strict_request_and_only_if_it_warns(graftd, source, code, marked, words):
+def test_advice_fails_only_a_strict_request_and_only_if_it_warns(
+    graftd, source, code, marked, words
+):
     check(source, graftd.compile_udf(source)["diagnostics"], code, marked, words)
     graftd.compile_udf(source, strict=True, status=200 if code == "python-object" else 422)
 

@@ -26,10 +26,10 @@ PREGEL = {
         (True, False, False, False, 1)
     ),
     "[(p.first, p.second) for p in v.properties()][2:4]": [("z", "LONG"), ("x", "DOUBLE")],
-    "context.vertex_labels(), context.edge_labels().size(), context.edge_properties('e')[0].first": (
+    "context.vertex_labels(), context.edge_labels().size(), context.edge_properties(0)[0].first": (
         (["v"], 1, "w")
     ),
-    "(context.vertex_label_num(), context.get_edge_label_by_id(0), context.vertex_property_num('v'),"
+    "(context.vertex_label_num(), context.get_edge_label_by_id(0), context.vertex_property_num(0),"
     " context.get_vertex_property_id_by_name(0, 'x'), context.get_edge_property_by_id('e', 0),"
     " context.get_edge_label_id_by_name('none'))": (1, "e", 6, 3, "w", -1),
     "edges = v.outgoing_edges('e')\n"

@@ -146,7 +146,9 @@ def test_what_is_fixed_for_a_query_leaves_compute(graftd):
     prelude = "def setting(context, name):\n    return int(context.get_config(name))"
     compute = compute_of(graftd, pregel(body, prelude))
     assert "v.has_id(" in compute
-    assert not re.search(r"get_config|parse_|label_id|property_name|math_log|setting\(|string", compute)
+    assert not re.search(
+        r"get_config|parse_|label_id|property_name|math_log|setting\(|string", compute
+    )
 
 
 def test_the_users_names_are_kept(graftd):
@@ -154,6 +156,19 @@ def test_the_users_names_are_kept(graftd):
     compute = compute_of(graftd, pregel(body, "RATE = 0.5"))
     assert "cdef double distance, include_\n" in compute
     assert "include_ = distance * RATE\n" in compute
+
+
+def test_a_name_that_is_reused_holds_no_object(graftd):
+    body = """
+        limit = v.get_str(0)
+        limit = int(limit)
+        messages = sorted(messages)
+        for item in v.outgoing_edges(0):
+            limit += item.get_int(0)
+        for item in messages:
+            v.set_value(item / limit)
+    """
+    assert not re.search(r"\bobject\b", code_of(graftd, pregel(body)))
 
 
 def test_a_long_chain_of_dependencies_settles(graftd):

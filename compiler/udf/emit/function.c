@@ -74,7 +74,7 @@ static void write_declarations(Writer *writer, const Function *function, unsigne
     }
     VEC_EACH (Var *, item, &function->locals) {
         const Var *var = *item;
-        if (var->spelled && !var->is_parameter && !var->is_closure)
+        if (var->spelled && !var->is_parameter && !var->needs_no_declaration)
             add_to_group(
                 arena, &groups,
                 string_format(arena, "cdef %s", printed_type(&writer->printer, var_type(var))),

@@ -89,8 +89,23 @@ typedef struct {
     const Unit *unit;
     Map taken;
     Map spellings; /* a name of the user's to its first spelling */
+    Map versions;  /* a Variable to the last of its versions that was declared */
     bool temporaries;
 } Naming;
+
+/* Versions of one variable that have one type stay one variable, as the user wrote it. */
+static bool share_spelling(Naming *naming, Var *var)
+{
+    const Var *last = var->variable ? map_get_pointer(&naming->versions, var->variable) : NULL;
+    if (last && last->owner == var->owner && type_equal(var_type(last), var_type(var))) {
+        var->spelled = last->spelled;
+        var->needs_no_declaration = true;
+        return true;
+    }
+    if (var->variable)
+        map_put_pointer(naming->arena, &naming->versions, var->variable, var);
+    return false;
+}
 
 static void name_var(Naming *naming, Var *var)
 {
@@ -99,7 +114,7 @@ static void name_var(Naming *naming, Var *var)
     /* Callers may pass a closure's parameter by name, so it shadows as it does in the source. */
     if (var->site && var->is_parameter && var->owner->parent)
         var->spelled = map_get(&naming->spellings, str_from(var->name));
-    if (var->spelled)
+    if (var->spelled || share_spelling(naming, var))
         return;
     var->spelled = names_claim(naming->arena, &naming->taken, &naming->unit->names, var->name);
     if (var->site && !map_get(&naming->spellings, str_from(var->name)))

@@ -17,7 +17,7 @@ static void open_closure(Lowering *low, Closure *closure, const AstNode *node, c
     *function = (Function){.name = name, .node = node, .parent = low->frame.function};
     function->result.type = &type_object;
     Var *var = temporary(low, name, &type_object);
-    var->is_closure = true;
+    var->needs_no_declaration = true;
     *closure =
         (Closure){.function = function, .pattern = {.arena = low->arena}, .outer = low->frame};
     VEC_PUSH(low->arena, &closure->operands, make_read(low, var));

@@ -207,7 +207,6 @@ static void visit_instance(Lowering *low, Instance *instance, const Parameters *
         *function = (Function){.name = function->name, .node = def, .result = function->result};
         instance->pass = low->pass;
         instance->initialises = low->frame.initialises;
-        assigned_analyse(low->program, def, low->flow);
     }
     Frame caller = low->frame;
     low->frame =
@@ -219,6 +218,10 @@ static void visit_instance(Lowering *low, Instance *instance, const Parameters *
                 .line = def->line,
                 .defers_errors = caller.defers_errors || (is_first && tests_types(low, parameters)),
                 .initialises = caller.initialises};
+    if (!(low->flow[def->index] & FLOW_ANALYSED)) {
+        assigned_analyse(low->program, def, low->flow);
+        split_versions(low, def);
+    }
     for (size_t i = 0; i < parameters->all.count; i++) {
         const Type *type = instance->signature[i] == TYPE_OBJECT ? &type_object : values[i]->type;
         slot_accept(&low->inference, &local_var(low, parameters->all.items[i])->slot, type);

@@ -70,6 +70,7 @@ Unit *lower_program(const Program *program)
     low->arena = comp->arena;
     low->program = program;
     low->flow = ARENA_ARRAY(comp->arena, uint8_t, program->tree->node_count);
+    low->versions = ARENA_ARRAY(comp->arena, const AstNode *, program->tree->node_count);
     size_t diagnostics = comp->diagnostics.count;
     size_t errors = comp->error_count;
     do {

@@ -39,7 +39,8 @@ typedef struct {
     Frame frame;
     unsigned pass;
     unsigned depth;
-    uint8_t *flow; /* FlowMarks, by node */
+    uint8_t *flow;            /* FlowMarks, by node */
+    const AstNode **versions; /* by node: the definition that began its variable anew, or NULL */
 
     /* These only grow from pass to pass. */
     Instance module;              /* the initialisers of constants */
@@ -156,6 +157,11 @@ void assign_local(Lowering *low, const AstNode *node, Expr *value);
 void claim_var(Lowering *low, Var *var);
 void unbind_var(Lowering *low, Var *var);
 void declare_vertex(Lowering *low, const AstNode *name);
+
+/* ---- versions.c ---- */
+
+/* Fills in `versions` for the locals of the def that is the frame's root. */
+void split_versions(Lowering *low, const AstNode *def);
 
 /* ---- globals.c: what is defined outside the function ---- */
 

@@ -87,14 +87,23 @@ Var *local_var(Lowering *low, const AstNode *node)
 {
     const Variable *variable = scopes_variable(low->program->scopes, node);
     Map *vars = &low->frame.instance->vars;
-    Var *var = map_get_pointer(vars, variable);
-    if (!var) {
+    const AstNode *version = low->versions[node->index];
+    const void *key = version ? (const void *)version : variable;
+    Var *var = map_get_pointer(vars, key);
+    if (!var && version) {
+        var = var_create(low->arena, variable->name, NULL);
+        var->site = version;
+        var->read_effects = UNSTABLE;
+    } else if (!var) {
         var = var_create(low->arena, variable->name, NULL);
         var->site = variable->definitions.count ? variable->definitions.items[0] : node;
         var->read_effects = read_effects(low, variable);
         if (may_be_unbound(low, &variable->uses) || may_be_unbound(low, &variable->definitions))
             add_bound_flag(low, var);
-        map_put_pointer(low->arena, vars, variable, var);
+    }
+    if (!var->variable) {
+        var->variable = variable;
+        map_put_pointer(low->arena, vars, key, var);
     }
     if (var->pass != low->pass)
         enrol(low, var, owner_of(low, variable));
