@@ -104,6 +104,11 @@ FORMS = {
         'self.act = getattr(nn, f"Softmax{input()}")()',
         "",
     ),
+    "import_module": (
+        RELU,
+        'self.act = load("torch.nn").ReLU()',
+        "from importlib import import_module as load",
+    ),
     "globals": (RELU, 'self.act = globals()["Act"]()', "Act = nn.ReLU"),
     "this module": (RELU, 'self.act = getattr(sys.modules[__name__], "A")()', "A = nn.ReLU"),
     "registry": (
@@ -494,9 +499,19 @@ def test_a_default_that_every_caller_overrides_is_speculative():
     assert found.call("act")["real_callees"] == ["torch.nn.ReLU"]
 
 
-@pytest.mark.parametrize("maker", ["getattr(nn, input())", "nn.__dict__[input()]", "eval(input())"])
+COMPUTED = [
+    "getattr(nn, input())",
+    "nn.__dict__[input()]",
+    "dict(vars(nn).items())[input()]",
+    "dict(inspect.getmembers(nn))[input()]",
+    "getattr(importlib.import_module(input()), input())",
+    "eval(input())",
+]
+
+
+@pytest.mark.parametrize("maker", COMPUTED)
 def test_a_computed_name_is_a_gap(maker):
-    found = network(f"self.act = {maker}()")
+    found = network(f"self.act = {maker}()", "import importlib, inspect")
     assert [gap["kind"] for gap in found.gaps] == ["computed name"]
 
 

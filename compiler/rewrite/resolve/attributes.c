@@ -211,14 +211,23 @@ static void look_in_super(Interpreter *in, Lookup *lookup, const Atom *super)
 
 static bool is_namespace_protocol(const Interpreter *in, Name name)
 {
-    return name == in->names.dunder_dict || name == in->names.get;
+    return name == in->names.dunder_dict || name == in->names.get || name == in->names.items ||
+           name == in->names.values;
+}
+
+static bool has_member(Interpreter *in, const Atom *namespace, Name name)
+{
+    if (namespace->kind == ATOM_MODULE)
+        return module_member(in, module_info(namespace->module), name).count;
+    return api_member(namespace->symbol, str_from(name));
 }
 
 static void look_in_namespace(Interpreter *in, Lookup *lookup, const Atom *atom)
 {
     if (lookup->name == in->names.dunder_dict) {
         find(in, lookup, value_of(atom), TRUTH_TRUE);
-    } else if (lookup->name == in->names.get && is_callee(lookup->at.node)) {
+    } else if (is_namespace_protocol(in, lookup->name) && is_callee(lookup->at.node) &&
+               !has_member(in, atom, lookup->name)) {
         push_receiver(in, &lookup->library_receivers, atom); /* globals().get(name) */
     } else if (atom->kind == ATOM_MODULE) {
         find(in, lookup, module_attribute(in, module_info(atom->module), lookup->name),
@@ -386,6 +395,9 @@ static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const At
         gather(in, name->kind == ATOM_EXTERNAL ? in->external : in->unknown);
     } else if (atom_is_namespace(holder)) {
         gather_library_by_prefix(in, holder, name, at);
+    } else if (holder == in->any_module.items[0]) {
+        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .at = at});
+        gather(in, in->unknown);
     } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
         entries_gather(in, class_info(holder->cls)->members, value_of(name));
         gather(in, in->unknown);

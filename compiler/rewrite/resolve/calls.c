@@ -118,12 +118,18 @@ static Value call_instance(Interpreter *in, const Atom *instance, const Call *ca
     return cls->framework_base ? in->data : result;
 }
 
-static Value call_namespace_get(Interpreter *in, const Atom *namespace, const Call *call)
+/* `get`, `items` or `values` of `globals()` or a module's `__dict__`. */
+static Value call_namespace_method(Interpreter *in, const Atom *namespace, Name method,
+                                   const Call *call)
 {
     Truth found;
-    Value value =
-        attribute_load_computed(in, value_of(namespace), call_value_at(call, 0), call->at, &found);
-    return value_join(in, value, call_argument(call, 1, NULL) ? call_value_at(call, 1) : in->none);
+    Value key = method == in->names.get ? call_value_at(call, 0) : in->text;
+    Value value = attribute_load_computed(in, value_of(namespace), key, call->at, &found);
+    if (method == in->names.get)
+        return value_join(in, value,
+                          call_argument(call, 1, NULL) ? call_value_at(call, 1) : in->none);
+    return sequence_repeating(in, method == in->names.items ? tuple_of(in, (Value[]){key, value}, 2)
+                                                            : value);
 }
 
 static Value call_method_of(Interpreter *in, const Atom *self, Name name, const Call *call,
@@ -146,7 +152,7 @@ static Value call_method_of(Interpreter *in, const Atom *self, Name name, const 
     case ATOM_MEMBER:
         return call_layer_method(in, self, name, call, certain);
     default:
-        return atom_is_namespace(self) ? call_namespace_get(in, self, call)
+        return atom_is_namespace(self) ? call_namespace_method(in, self, name, call)
                                        : call_unfollowed(in, value_of(self), call);
     }
 }

@@ -214,6 +214,8 @@ Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias
 Value module_member(Interpreter *in, ModuleInfo *module, Name name);
 /* What it lacks is taken to come from a file that was not sent. */
 Value module_attribute(Interpreter *in, ModuleInfo *module, Name name);
+/* importlib.import_module */
+Value import_by_name(Interpreter *in, Value names);
 void module_store(Interpreter *in, ModuleInfo *module, Name name, Value value);
 /* For a name that the module does not bind: from a star import, else a builtin. */
 Value module_fallback(Interpreter *in, ModuleInfo *module, Name name);
@@ -248,7 +250,7 @@ const Value *evaluate_decorators(Interpreter *in, AstList decorators);
 bool is_followed_decorator(const Atom *decorator);
 void note_recursion_cut(Interpreter *in, const Arguments *running, const Call *call);
 Value function_bind(Interpreter *in, const Atom *function, Value receiver);
-Value call_function(Interpreter *in, const Atom *function, const Call *call);
+Value call_function(Interpreter *in, const Atom *callee, const Call *call);
 /* Past its wrappers, shortcuts and limits. */
 Value function_run(Interpreter *in, const Atom *callee, const Call *call);
 void run_begin(Interpreter *in, Origin function, Origin call);
@@ -287,7 +289,7 @@ void arguments_bind(Interpreter *in, const Signature *signature, const Value *de
 /* calls.c */
 CallRecord *call_record(Interpreter *in, Origin at);
 Value evaluate_call(Interpreter *in, const AstNode *node);
-Value call_value(Interpreter *in, Value callee, const Call *call);
+Value call_value(Interpreter *in, Value callees, const Call *given);
 /* A call that the source implies, with positional arguments. */
 Value call_implied(Interpreter *in, Value callee, Origin at, const Value *arguments, size_t count);
 /* A call with any arguments, all of which are `filler`. */
@@ -295,7 +297,7 @@ Call call_open(Interpreter *in, Origin at, Value filler);
 Value call_unfollowed(Interpreter *in, Value callee, const Call *call);
 
 /* instances.c */
-Value construct(Interpreter *in, const Atom *cls, const Call *call);
+Value construct(Interpreter *in, const Atom *atom, const Call *call);
 /* `shared` is the contents of an equal instance, or NULL. */
 Construction *construction_new(Interpreter *in, const Atom *cls, const Call *call, Object *shared);
 /* So that its methods are run on it. */

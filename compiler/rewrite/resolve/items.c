@@ -228,10 +228,12 @@ static void gather_from_instance(Interpreter *in, const Atom *instance, Value in
         gather(in, in->data);
 }
 
-static bool is_this_module(const Atom *holder, Origin at)
+/* `sys.modules[...]` */
+static Value loaded_module(Interpreter *in, Value name, Origin at)
 {
-    return holder->kind == ATOM_FOREIGN && string_equal(holder->name, "sys.modules") &&
-           at.node->kind == AST_SUBSCRIPT && ast_is_name(at.node->subscript.slice, "__name__");
+    bool is_this =
+        at.node->kind == AST_SUBSCRIPT && ast_is_name(at.node->subscript.slice, "__name__");
+    return is_this ? value_of(in->at.module->atom) : import_by_name(in, name);
 }
 
 static void gather_item(Interpreter *in, const Atom *holder, Value index, Origin at)
@@ -250,8 +252,8 @@ static void gather_item(Interpreter *in, const Atom *holder, Value index, Origin
         gather(in, value_of(holder->cls ? child : holder));
     } else if (atom_is_namespace(holder)) { /* `globals()[name]`, `nn.__dict__[name]` */
         gather(in, attribute_load_computed(in, value_of(holder), index, at, &found));
-    } else if (is_this_module(holder, at)) {
-        gather(in, value_of(in->at.module->atom));
+    } else if (holder->kind == ATOM_FOREIGN && string_equal(holder->name, "sys.modules")) {
+        gather(in, loaded_module(in, index, at));
     } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
         bool is_enum = class_info(holder->cls)->record == RECORD_ENUM;
         gather(in, is_enum ? enum_members(in, holder->cls, index) : value_of(holder));

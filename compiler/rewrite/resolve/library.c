@@ -180,6 +180,11 @@ static Value model_asdict(Interpreter *in, const Call *call)
     return value_copy(in, fields, false, call->at);
 }
 
+static Value model_import(Interpreter *in, const Call *call)
+{
+    return import_by_name(in, call_value_at(call, 0));
+}
+
 static Value model_inspects(Interpreter *in, const Call *call)
 {
     note_uses(in, call_value_at(call, 0), (Use){.kind = USE_READ, .at = call->at});
@@ -207,6 +212,7 @@ static const struct {
     {"functools.partial", model_partial},
     {"functools.update_wrapper", model_first},
     {"functools.wraps", model_identity_maker},
+    {"importlib.import_module", model_import},
     {"inspect.isclass", model_inspects},
     {"inspect.signature", model_inspects},
     {"itertools.chain", model_chain},

@@ -288,6 +288,18 @@ static const Atom *import_dotted(Interpreter *in, const ModuleInfo *importer, co
     return start;
 }
 
+Value import_by_name(Interpreter *in, Value names)
+{
+    size_t start = gather_begin(in);
+    VALUE_EACH (name, names) {
+        const char *dotted = atom_is_constant(name, CONSTANT_STR) ? name->constant->text.data : "";
+        bool is_absolute = *dotted && *dotted != '.';
+        gather(in, is_absolute ? value_of(import_dotted(in, in->at.module, NULL, dotted))
+                               : in->any_module);
+    }
+    return gather_end(in, start);
+}
+
 static const Atom *imported_from(Interpreter *in, const ModuleInfo *importer, const AstNode *node)
 {
     int level = node->import.level;

@@ -28,6 +28,8 @@ static KnownNames known_names(Compilation *comp)
         .value = intern_string(comp, "value"),
         .name = intern_string(comp, "name"),
         .get = intern_string(comp, "get"),
+        .items = intern_string(comp, "items"),
+        .values = intern_string(comp, "values"),
     };
 }
 

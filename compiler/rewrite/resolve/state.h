@@ -319,7 +319,7 @@ typedef struct {
 
 typedef struct {
     Name init, post_init, init_subclass, lambda, call, getattr, getitem, setitem, iter, len, truth,
-        all, dunder_class, dunder_dict, dunder_name, value, name, get;
+        all, dunder_class, dunder_dict, dunder_name, value, name, get, items, values;
 } KnownNames;
 
 struct Interpreter {
@@ -352,6 +352,7 @@ struct Interpreter {
     Buffer key;
 
     Value small_integers[SMALL_INTEGERS];
+    Value any_module; /* an ATOM_UNKNOWN of its own: imported by a name that is not known */
     Value unknown, external, data, number, text, none, yes, no, boolean;
     KnownNames names;
     ModuleInfo *top; /* the folder that holds all files */

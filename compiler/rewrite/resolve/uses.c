@@ -176,6 +176,9 @@ static void escape_value(Interpreter *in, Escape *escape, Value value, unsigned 
             VEC_EACH (Argument, argument, &atom->partial->arguments)
                 escape_value(in, escape, argument->value, depth - 1);
             escape_value(in, escape, value_of(atom->partial->callee), depth - 1);
+        } else if (atom->kind == ATOM_FOREIGN && atom_is_namespace(atom)) { /* getmembers(nn) */
+            note_gap(in,
+                     (Gap){.kind = GAP_COMPUTED_NAME, .at = escape->use.at, .name = atom->name});
         } else if (atom->kind == ATOM_FUNCTION) {
             if (atom->definition.node->parent->kind != AST_MODULE && !atom->cls)
                 VEC_PUSH(in->arena, &escape->callbacks, atom);

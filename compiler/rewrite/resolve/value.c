@@ -100,6 +100,7 @@ Value value_from_truth(const Interpreter *in, Truth truth)
 void values_start(Interpreter *in)
 {
     in->unknown = value_of(atom_new(in, ATOM_UNKNOWN));
+    in->any_module = value_of(atom_new(in, ATOM_UNKNOWN));
     in->external = value_of(atom_new(in, ATOM_EXTERNAL));
     in->data = value_of(data_new(in, FORM_ANY));
     in->number = value_of(data_new(in, FORM_NUMBER));
