@@ -46,7 +46,7 @@ static int spawn(pid_t *pid, int socket, size_t job_memory)
     sigemptyset(&no_signals);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &no_signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     /* This is the running build, even once an upgrade has replaced its file. */
     int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
