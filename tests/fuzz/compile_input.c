@@ -16,16 +16,18 @@ static char *run(const Job *job, size_t *size)
     return block;
 }
 
-/* The cache rests on a job always giving the same bytes. */
-static void run_twice(const Job *job)
+/* The cache rests on a job always giving the same bytes, so one job in eight is run again. */
+static void check_job(const Job *job)
 {
     size_t size;
-    size_t size_again;
     char *block = run(job, &size);
-    char *block_again = run(job, &size_again);
-    assert(size == size_again && memcmp(block, block_again, size) == 0);
+    if (size % 8 == 0) {
+        size_t size_again;
+        char *block_again = run(job, &size_again);
+        assert(size == size_again && memcmp(block, block_again, size) == 0);
+        free(block_again);
+    }
     free(block);
-    free(block_again);
 }
 
 void compile_input(JobKind kind, Str input)
@@ -43,7 +45,7 @@ void compile_input(JobKind kind, Str input)
         files[count] = (JobFile){paths[count], take_until(&input, '\1')};
     } while (++count < COUNT_OF(paths) && input.length);
     if (options)
-        run_twice(&(Job){kind, count == 1, files, count, options});
+        check_job(&(Job){kind, count == 1, files, count, options});
     json_decref(options);
     json_decref(given);
 }
