@@ -14,6 +14,7 @@ from graft.drawing import draw_svg
 from graft.errors import CompileError, GraftError, InputError, warn_of
 from graft.networks import NOTEBOOK_FILE, Sources
 from graft.opt import apply_opt
+from graft.project.classes import unseen_classes
 from graft.project.discovery import find_sources
 from graft.project.files import names_a_file
 from graft.project.settings import Settings, read_rule_file
@@ -55,7 +56,10 @@ class RewriteResult:
         self.files: dict[str, str] = reply["files"]
         self.diff: str = reply["diff"]
         self.rules: list[dict[str, Any]] = reply["rules"]
-        self.diagnostics: list[Diagnostic] = reply["diagnostics"]
+        unseen = unseen_classes(options, self._sources.texts.values())
+        if unseen and options.get("strict"):
+            raise CompileError(unseen[0].message, unseen)
+        self.diagnostics: list[Diagnostic] = reply["diagnostics"] + unseen
         warn_of(self.diagnostics)
 
     @property

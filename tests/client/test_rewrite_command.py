@@ -238,6 +238,17 @@ def test_strict_turns_a_warning_into_a_finding(project, rewrite):
     assert "GELU" not in Path("net.py").read_text()
 
 
+def test_a_class_glob_that_picks_nothing_is_reported(project, rewrite):
+    project({"a/net.py": MODEL, "b/net.py": MODEL.replace("Net", "Head")})
+    report = rewrite("--check", "--class", "net").stderr
+    assert "warning[unseen-class]: no class matches `net`" in report
+    assert "did you mean `Net`?" in report
+    rewrite("--write", "--strict", "--class", "Net", "--class", "Tail*", status=1)
+    assert Path("a/net.py").read_text() == MODEL
+    # The two folders go in separate requests, and each glob matches in only one.
+    assert "unseen" not in rewrite("--strict", "--class", "Net", "--class", "H*").stderr
+
+
 def test_github_annotations_are_escaped(project, rewrite):
     project({"a,b/net.py": MODEL})
     assert rewrite("--check", "--format", "github", status=1).stdout == (

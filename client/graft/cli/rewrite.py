@@ -21,7 +21,7 @@ from graft.project.rewrite import Outcome, rewrite_files
 from graft.project.settings import Settings, load_settings
 
 # Errors by which the rules find fault with the source; any other means that the job failed.
-_FINDINGS = {"forbidden", "unexpected-count"}
+_FINDINGS = {"forbidden", "unexpected-count", "unseen-class"}
 _MODIFIERS = {"strict", "framework", "class", "entry"}
 
 

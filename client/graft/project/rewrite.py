@@ -10,6 +10,7 @@ from typing import Any
 from graft.connection import Client
 from graft.diagnostics import Diagnostic, with_source_lines
 from graft.errors import CompileError
+from graft.project.classes import unseen_classes
 from graft.project.files import Change, shown_path
 from graft.project.modules import Submission, gather
 
@@ -27,7 +28,8 @@ class Outcome:
 def rewrite_files(client: Client, paths: Sequence[Path], options: Mapping[str, Any]) -> Outcome:
     """Nothing is written. A refusal of any part leaves the outcome with no changes."""
     outcome = Outcome(len(paths))
-    for submission in gather(paths):
+    submissions = gather(paths)
+    for submission in submissions:
         try:
             reply = submit(client, submission, {**options, "emit": ["code"]})
         except CompileError as error:
@@ -42,6 +44,11 @@ def rewrite_files(client: Client, paths: Sequence[Path], options: Mapping[str, A
             for name, text in sorted(reply["files"].items())
             if name in submission.targets
         ]
+    if not outcome.refused:
+        texts = (text for submission in submissions for text in submission.texts.values())
+        unseen = unseen_classes(options, texts)
+        outcome.diagnostics += unseen
+        outcome.refused = any(each.severity == "error" for each in unseen)
     if outcome.refused:
         outcome.changes = []
     return outcome
