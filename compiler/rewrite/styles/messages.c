@@ -43,3 +43,10 @@ const DiagnosticKind opt_name_taken = {
     .format = "style `opt` would define `%s`, which this file already does",
     .hint = "rename that definition, or leave its class out with the `class` option",
 };
+
+const DiagnosticKind opt_type_test = {
+    .severity = SEVERITY_WARNING,
+    .code = "type-test",
+    .format = "in style `opt`, an instance of %s is of a generated subclass, so this test changes",
+    .hint = "use isinstance",
+};

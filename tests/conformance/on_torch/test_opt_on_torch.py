@@ -375,3 +375,28 @@ def test_rule_on_one_call_gives_what_patch_gives(graftd, tmp_path, node, action)
     expected = output_with_weights_by_shape(patched.Net())
     assert not torch_peer.same(output_with_weights_by_shape(added.Net()), expected)
     assert torch_peer.same(output_with_weights_by_shape(added.NetOpt(added.Net())), expected)
+
+
+def test_a_layer_is_edited_in_every_list_that_holds_it(graftd, tmp_path):
+    source = SOURCE.replace(
+        "self.relu = nn.ReLU()", "self.relu = nn.ReLU(); self.ls = [nn.ReLU(), self.relu]"
+    )
+    module = load_module(
+        tmp_path, graftd.rewrite(source, style="opt", rules=[EDITS["replace"][0]])["code"]
+    )
+    net = module.Net()
+    optimised = module.NetOpt(net)
+    assert [type(layer) for layer in optimised.ls + net.ls] == [nn.GELU] * 2 + [nn.ReLU] * 2
+    assert optimised.ls[1] is optimised.relu
+
+
+def test_a_rebound_entry_is_not_brought_back(graftd, tmp_path):
+    source = SOURCE + "\n    forward = lambda self, x: -x\n"
+    module = load_module(tmp_path, graftd.rewrite(source, style="opt")["code"])
+    assert torch.equal(module.NetOpt(module.Net())(X), -X)
+
+
+def test_an_exact_type_test_warns(graftd):
+    source = SOURCE.replace("x = block(x)", "x = block(x) if type(block) is Block else x")
+    reply = graftd.rewrite(source, style="opt")
+    assert [each["code"] for each in reply["diagnostics"]] == ["type-test"]

@@ -1,4 +1,5 @@
 /* Which classes get a subclass. */
+#include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
 
 static bool has_entry(const Rewrite *rewrite, const AstNode *class_def)
@@ -41,4 +42,42 @@ ClassVec opt_classes_of(Rewrite *rewrite, Unit *unit)
             VEC_PUSH(rewrite->arena, &classes, *cls);
     }
     return classes;
+}
+
+static bool asks_exact_type(const AstNode *node)
+{
+    if (node->kind == AST_ATTRIBUTE)
+        return string_equal(node->attribute.attr, "__class__");
+    return node->kind == AST_CALL && ast_is_name(node->call.func, "type");
+}
+
+static bool gets_subclass(Rewrite *rewrite, const char *qualified)
+{
+    VEC_EACH (Step *const, step, &rewrite->opt->steps) {
+        if ((*step)->edits_layers && opt_needs_forward(*step) &&
+            match_has_type(&(*step)->rule->match, qualified))
+            return true;
+    }
+    const Class *cls = resolve_class_named(rewrite->resolution, qualified);
+    return cls && opt_has_subclass(rewrite, cls);
+}
+
+static void check_comparison(Rewrite *rewrite, Unit *unit, const AstNode *comparison)
+{
+    const Module *module = resolve_module_of(rewrite_resolution(rewrite), unit->file);
+    for (const AstNode *node = comparison; node; node = ast_next(node, comparison)) {
+        bool is_dotted = node->kind == AST_NAME || node->kind == AST_ATTRIBUTE;
+        Name qualified = is_dotted ? resolve_name(rewrite->resolution, module, node) : NULL;
+        if (qualified && resolve_class_named(rewrite->resolution, qualified) &&
+            gets_subclass(rewrite, qualified))
+            diag_report(rewrite->comp, &opt_type_test, unit->file, comparison->span, qualified);
+    }
+}
+
+void opt_check_type_tests(Rewrite *rewrite, Unit *unit, const AstNode *function)
+{
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (asks_exact_type(node) && node->parent->kind == AST_COMPARE)
+            check_comparison(rewrite, unit, node->parent);
+    }
 }

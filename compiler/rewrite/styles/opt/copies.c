@@ -37,13 +37,21 @@ static Definition *add_definition(Rewrite *rewrite, Copies *copies, Unit *unit, 
     return definition;
 }
 
+/* As by a later `forward = other`: a copy of the def would bring it back. */
+static bool is_rebound(const Scopes *scopes, const AstNode *method)
+{
+    const AstVec *definitions = &scopes_variable(scopes, method)->definitions;
+    return !ast_is_function(definitions->items[definitions->count - 1]);
+}
+
 static void collect_methods(Rewrite *rewrite, Copies *copies, Unit *unit, const AstNode *class_def)
 {
     const Class *cls = resolve_class_at(rewrite->resolution, class_def);
     if (!cls || !opt_has_subclass(rewrite, cls))
         return;
     AST_EACH (statement, class_def->class_def.body) {
-        if (ast_is_function(statement) && !string_equal(statement->function.name, "__init__"))
+        if (ast_is_function(statement) && !string_equal(statement->function.name, "__init__") &&
+            !is_rebound(unit_scopes(rewrite, unit), statement))
             add_definition(rewrite, copies, unit, statement)->cls = cls;
     }
 }
@@ -215,6 +223,8 @@ static void choose(Rewrite *rewrite, const Copies *copies, const Map *mentioned)
         if (is_generated(definition->name) || is_entry(rewrite, definition) ||
             (definition->cls && map_get_pointer(mentioned, definition->name)))
             copy_with_references(rewrite->arena, definition);
+        if (is_entry(rewrite, definition) || map_get_pointer(mentioned, definition->name))
+            opt_check_type_tests(rewrite, definition->unit, definition->node);
     }
     SiteVec sites = call_sites(rewrite);
     VEC_EACH (const Site, site, &sites) {
