@@ -12,6 +12,7 @@ typedef struct CallPass {
     LayerPass layers; /* for questions about a layer's class and arguments */
     Map graphs;       /* by def */
     Map node_names;   /* by graph */
+    Map only_lambdas; /* a body that is searched just in some lambdas, to those */
     Map respelled;    /* the Namings that were edited in place of their calls */
     Map matched;      /* the last link of each site that is to be edited */
     Map erased;       /* an expression, to the input that stands for it */

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/calls/references.h"
+#include "compiler/rewrite/calls/unreached.h"
 #include "compiler/rewrite/layers/hazards.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
@@ -63,12 +64,16 @@ typedef VEC(const Graph *) GraphVec;
 static GraphVec graphs_to_search(CallPass *pass, const BodyVec *functions, Reach reach)
 {
     GraphVec graphs = {0};
-    VEC_EACH (const Body, function, functions) {
+    VEC_EACH (Body, function, functions) {
         Unit *unit = function->unit;
-        if (function->reach >= reach && !unit->is_context &&
-            unit->framework == pass->rewrite->framework &&
-            match_admits(pass, &pass->rule->match, unit, function->def))
-            VEC_PUSH(pass->arena, &graphs, call_pass_graph(pass, unit, function->def));
+        bool is_whole = function->reach >= reach;
+        if (!(is_whole || (reach == REACH_FORWARD_PASS && function->lambdas.count > 0)) ||
+            unit->is_context || unit->framework != pass->rewrite->framework ||
+            !match_admits(pass, &pass->rule->match, unit, function->def))
+            continue;
+        if (!is_whole)
+            map_put_pointer(pass->arena, &pass->only_lambdas, function->def, &function->lambdas);
+        VEC_PUSH(pass->arena, &graphs, call_pass_graph(pass, unit, function->def));
     }
     return graphs;
 }
@@ -105,10 +110,12 @@ static NodeSiteVec find_sites(CallPass *pass)
     Nearest nearest = {.wanted = missing};
     NodeSiteVec sites = {0};
     VEC_EACH (const Graph *const, graph, &graphs) {
-        if (missing)
+        if (missing) {
             node_names_offer(pass, *graph, &nearest);
-        else
-            match_nodes(pass, *graph, &sites);
+            continue;
+        }
+        match_nodes(pass, *graph, &sites);
+        unreached_report(pass, *graph);
     }
     if (missing)
         rule_report(pass->rewrite, RULE_UNKNOWN_NODE, NULL, (Span){0}, pass->rule->where, missing,
@@ -151,10 +158,23 @@ static NodeSiteVec pending_sites(CallPass *pass, const NodeSiteVec *sites)
     return pending;
 }
 
+/* `"call": "nn.GELU()"` would put the layer itself where its result should be. */
+static void check_call_gives_value(Rewrite *rewrite)
+{
+    const Template *call = rewrite->rule->call;
+    const char *callee = call ? template_callee(call) : NULL;
+    const ApiSymbol *symbol = callee ? api_lookup(str_from(callee)) : NULL;
+    if (symbol && symbol->kind == API_LAYER)
+        rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, call->where,
+                    "it builds a layer and never calls it; use `layer`");
+}
+
 void calls_apply(Rewrite *rewrite)
 {
-    if (is_only_for_layers(rewrite, &rewrite->rule->match))
+    if (is_only_for_layers(rewrite, &rewrite->rule->match)) {
+        check_call_gives_value(rewrite);
         return;
+    }
     CallPass *pass = call_pass_of(rewrite);
     references_apply(pass);
     NodeSiteVec sites = find_sites(pass);

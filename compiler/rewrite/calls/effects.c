@@ -1,6 +1,10 @@
 #include "compiler/rewrite/calls/effects.h"
 #include "compiler/rewrite/calls/results.h"
 
+enum {
+    MAX_SHARERS = 64, /* keeps the work at one site bounded */
+};
+
 static uint32_t line_as_sent(const NodeSite *site, const AstNode *node)
 {
     Span span = rewrite_span_as_sent(site->pass->rewrite, site->unit->file, node->span);
@@ -25,12 +29,157 @@ static const AstNode *later_reader(const NodeSite *site, const GraphNode *node)
     return NULL;
 }
 
+/* `inplace=self.inplace`, which the graph does not count as a change. */
+static bool may_mutate(const NodeSite *site, const GraphNode *node)
+{
+    const char *flag = site->unit->framework->inplace_param;
+    const GraphInput *input = flag && node->symbol ? node_input_named(node, flag) : NULL;
+    return input && input->expression->kind != AST_CONSTANT;
+}
+
+/* Whether the result may share memory with the first input. */
+static bool gives_view(const GraphNode *node)
+{
+    static const char *const operations[] = {
+        "chunk",     "contiguous", "detach",    "expand",  "expand_as", "flatten",
+        "getitem",   "movedim",    "narrow",    "permute", "reshape",   "select",
+        "split",     "squeeze",    "swapaxes",  "t",       "transpose", "unbind",
+        "unflatten", "unsqueeze",  "view",      "view_as",
+    };
+    for (size_t i = 0; node->type && node->inputs.count > 0 && i < COUNT_OF(operations); i++) {
+        if (string_equal(dotted_last(node->type), operations[i]))
+            return true;
+    }
+    return false;
+}
+
+static void add_sharer(Arena *arena, NodeVec *sharers, GraphNode *node)
+{
+    VEC_EACH (GraphNode *const, known, sharers) {
+        if (*known == node)
+            return;
+    }
+    if (node && sharers->count < MAX_SHARERS)
+        VEC_PUSH(arena, sharers, node);
+}
+
+/* The nodes before `limit` whose results share memory with the input. */
+static NodeVec sharers_of(Arena *arena, const GraphInput *input, uint32_t limit)
+{
+    NodeVec sharers = {0};
+    VEC_EACH (GraphNode *const, provider, &input->providers)
+        add_sharer(arena, &sharers, *provider);
+    for (size_t i = 0; i < sharers.count && sharers.count < MAX_SHARERS; i++) {
+        const GraphNode *sharer = sharers.items[i];
+        if (gives_view(sharer))
+            add_sharer(arena, &sharers, sharer->inputs.items[0].source);
+        VEC_EACH (GraphNode *const, user, &sharer->users) {
+            if ((*user)->index >= limit)
+                break;
+            if (gives_view(*user) && (*user)->inputs.items[0].source == sharer)
+                add_sharer(arena, &sharers, *user);
+        }
+    }
+    return sharers;
+}
+
+static bool reads_only_layout(const AstNode *read)
+{
+    static const char *const attributes[] = {"shape", "size", "dim", "ndim", "dtype", "device"};
+    for (size_t i = 0; read->parent->kind == AST_ATTRIBUTE && i < COUNT_OF(attributes); i++) {
+        if (string_equal(read->parent->attribute.attr, attributes[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether `read`, which stands after the node, can also run after it. */
+static bool can_follow(const GraphNode *node, const AstNode *read)
+{
+    if (span_contains(node->statement->span, read->span))
+        return true;
+    const AstNode *own = node->statement;
+    while (!span_contains(own->parent->span, read->span))
+        own = own->parent;
+    const AstNode *other = read;
+    while (other->parent != own->parent)
+        other = other->parent;
+    return node->statement->kind != AST_RETURN &&
+           (own->parent->kind != AST_IF || ast_block_of(own) == ast_block_of(other));
+}
+
+/* Whether the variable at `read` may still hold what it did when the node ran. If the graph counts
+ * the change, it has already led the operand's own variable through the node. */
+static bool holds_old_value(const NodeSite *site, const GraphNode *node, const AstNode *read)
+{
+    const Scopes *scopes = site->unit->scopes;
+    const Variable *variable = scopes_variable(scopes, read);
+    if (node->mutates && ast_equal(read, node->inputs.items[0].expression))
+        return false;
+    if (!variable || span_contains(node->statement->span, read->span))
+        return true;
+    const AstNode *target = node->statement->kind == AST_ASSIGN ? node->statement->first_child : NULL;
+    return !target || scopes_variable(scopes, target) != variable;
+}
+
+/* A later read of the overwritten memory that the graph does not lead through the node. */
+static const AstNode *indirect_reader(const NodeSite *site, const GraphNode *node)
+{
+    const AstNode *operand = node->inputs.items[0].expression;
+    /* The providers of an attribute or a display give more than this one value. */
+    if (!site->unit->framework->entry ||
+        (operand->kind != AST_NAME && !node->inputs.items[0].source))
+        return NULL;
+    NodeVec sharers = sharers_of(site->pass->arena, &node->inputs.items[0], node->index);
+    if (node->mutates && sharers.count <= node->inputs.items[0].providers.count)
+        return NULL;
+    VEC_EACH (GraphNode *const, sharer, &sharers) {
+        for (size_t i = (*sharer)->reads.count; i-- > 0;) {
+            const AstNode *read = (*sharer)->reads.items[i];
+            if (read->span.start >= node->ast->span.end && !reads_only_layout(read) &&
+                can_follow(node, read) && holds_old_value(site, node, read))
+                return read;
+        }
+    }
+    return NULL;
+}
+
+/* The node that changes an input of `reader` in place before `place` runs, or NULL. */
+static const GraphNode *overwriter_of(const NodeSite *site, const GraphNode *reader,
+                                    const GraphInput *input, const GraphNode *place)
+{
+    /* A loop that holds only the place brings its whole body round. */
+    uint32_t end = place->ast->span.start;
+    for (const GraphNode *outer = place->parent; outer; outer = outer->parent) {
+        if ((outer->ast->kind == AST_FOR || outer->ast->kind == AST_WHILE) &&
+            !span_contains(outer->ast->span, reader->ast->span))
+            end = outer->ast->span.end;
+    }
+    NodeVec sharers = sharers_of(site->pass->arena, input, place->index);
+    VEC_EACH (GraphNode *const, sharer, &sharers) {
+        VEC_EACH (GraphNode *const, item, &(*sharer)->users) {
+            const GraphNode *user = *item;
+            if (user->index >= place->index && user->ast->span.start >= end)
+                break;
+            if (!user->mutates || user->index <= reader->index ||
+                (user == place && end == place->ast->span.start))
+                continue;
+            VEC_EACH (GraphNode *const, provider, &user->inputs.items[0].providers) {
+                if (*provider == *sharer)
+                    return user;
+            }
+        }
+    }
+    return NULL;
+}
+
 bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
 {
-    if (!node->mutates || node->inputs.count == 0 || site->is_delegated)
+    if (!(node->mutates || may_mutate(site, node)) || node->inputs.count == 0 || site->is_delegated)
         return true;
     const AstNode *operand = node->inputs.items[0].expression;
-    const AstNode *reader = later_reader(site, node);
+    const AstNode *reader = node->mutates ? later_reader(site, node) : NULL;
+    reader = reader ? reader : indirect_reader(site, node);
     const char *reason = NULL;
     if (node->ast->parent->kind == AST_EXPR)
         reason = "its result is not used";
@@ -43,6 +192,38 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
         rule_report(site->pass->rewrite, RULE_LOSES_MUTATION, site->unit, node->ast->span,
                     site->pass->rule->where, node->name, reason);
     return !reason;
+}
+
+static bool node_keeps_operand(const NodeSite *site, const GraphNode *node, const AstNode *operand,
+                               const GraphNode *place)
+{
+    VEC_EACH (const GraphInput, input, &node->inputs) {
+        const GraphNode *writer = input->expression == operand && node != place
+                                      ? overwriter_of(site, node, input, place)
+                                      : NULL;
+        if (writer)
+            return site_decline(
+                site, place,
+                string_format(site->pass->arena,
+                              "`%s` on line %u changes an operand of `%s` in place before the "
+                              "replacement would read it",
+                              writer->name, line_as_sent(site, writer->ast), node->name));
+    }
+    return true;
+}
+
+bool effects_allow_reading_late(const NodeSite *site, const AstNode *operand,
+                                const GraphNode *place)
+{
+    VEC_EACH (GraphNode *const, node, &site->inner) {
+        if (!node_keeps_operand(site, *node, operand, place))
+            return false;
+    }
+    VEC_EACH (GraphNode *const, node, &site->links) {
+        if (!node_keeps_operand(site, *node, operand, place))
+            return false;
+    }
+    return true;
 }
 
 bool template_mutates(const Rewrite *rewrite, const Template *template)

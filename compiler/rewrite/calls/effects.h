@@ -6,6 +6,10 @@
 /* Whether the node can go on another value than its first input, with nobody missing what it did
  * to that one. False after a warning. */
 bool effects_allow_detaching(const NodeSite *site, const GraphNode *node);
+/* Whether an input of an earlier matched node still holds the same numbers at `place`. False after
+ * a warning. */
+bool effects_allow_reading_late(const NodeSite *site, const AstNode *operand,
+                                const GraphNode *place);
 /* Whether the template still writes to $0. */
 bool template_mutates(const Rewrite *rewrite, const Template *template);
 /* Warns if the node's result, which is about to be another tensor, is then changed in place. */

@@ -1,10 +1,12 @@
 #include "compiler/rewrite/calls/functions.h"
-#include "compiler/rewrite/graph/callee.h"
+#include "compiler/rewrite/calls/call_pass.h"
+#include "compiler/rewrite/graph/order.h"
 
 typedef struct {
     Rewrite *rewrite;
     Map by_def;
-    VEC(Body *) reached;
+    VEC(Body) reached; /* defs and lambdas */
+    Map attributes;    /* a class, to the names of its attributes that were followed */
 } Search;
 
 static void reach(Search *search, const AstNode *def, Reach how)
@@ -13,24 +15,77 @@ static void reach(Search *search, const AstNode *def, Reach how)
     if (!function || function->reach != REACH_ELSEWHERE)
         return;
     function->reach = how;
-    VEC_PUSH(search->rewrite->arena, &search->reached, function);
+    VEC_PUSH(search->rewrite->arena, &search->reached, *function);
 }
 
-static void reach_callees(Search *search, const Body *function)
+static void reach_lambda(Search *search, const AstNode *lambda)
 {
-    const AstNode *def = function->def;
+    Body *holder = map_get_pointer(&search->by_def, body_around(lambda));
+    if (!holder || map_get_pointer(&holder->lambdas, lambda))
+        return;
+    map_put_pointer(search->rewrite->arena, &holder->lambdas, lambda, holder);
+    VEC_PUSH(search->rewrite->arena, &search->reached, (Body){.unit = holder->unit, .def = lambda});
+}
+
+static void reach_functions(Search *search, Value value)
+{
+    VALUE_EACH (atom, value) {
+        const Atom *inner = atom_unwrapped(atom);
+        if (inner->kind != ATOM_FUNCTION || string_equal(inner->name, "__init__"))
+            continue;
+        if (inner->definition.node->kind == AST_LAMBDA)
+            reach_lambda(search, inner->definition.node);
+        else
+            reach(search, inner->definition.node, REACH_FORWARD_PASS);
+    }
+}
+
+/* `self.name` is the class's own method or property, or that of any subclass. */
+static void reach_attribute(Search *search, const Class *cls, Name name)
+{
+    Arena *arena = search->rewrite->arena;
+    Map *followed = map_get_pointer(&search->attributes, cls);
+    if (!followed) {
+        followed = ARENA_NEW(arena, Map);
+        map_put_pointer(arena, &search->attributes, cls, followed);
+    }
+    if (map_get_pointer(followed, name) || string_equal(name, "__init__"))
+        return;
+    map_put_pointer(arena, followed, name, followed);
+    reach(search, resolve_method(cls, name, NULL).node, REACH_FORWARD_PASS);
+    reach_functions(search, resolve_attribute(rewrite_resolution(search->rewrite), cls, name));
+    VEC_EACH (const Class *const, subclass, &cls->subclasses)
+        reach_attribute(search, *subclass, name);
+}
+
+/* A function that is only named is called by another, as in `checkpoint(self.block, x)`. */
+static void reach_named(Search *search, Unit *unit, const AstNode *node)
+{
+    const Resolution *resolution = rewrite_resolution(search->rewrite);
+    const Scopes *scopes = unit_scopes(search->rewrite, unit);
+    if (node->kind == AST_ATTRIBUTE && order_is_self(scopes, node->attribute.value)) {
+        const Class *cls = resolve_class_at(resolution, ast_ancestor(node, AST_CLASS_DEF));
+        if (cls)
+            reach_attribute(search, cls, node->attribute.attr);
+    } else if (node->kind == AST_NAME &&
+               scopes_variable(scopes, node)->scope->kind == SCOPE_MODULE) {
+        const Module *module = resolve_module_of(resolution, unit->file);
+        reach_functions(search, resolve_global(resolution, module, node->name.id));
+    }
+}
+
+static void reach_callees(Search *search, Body function)
+{
+    const AstNode *def = function.def;
     for (const AstNode *node = def->first_child; node; node = ast_next(node, def)) {
         if (ast_is_function(node))
             reach(search, node, REACH_FORWARD_PASS);
+        reach_named(search, function.unit, node);
         if (node->kind != AST_CALL)
             continue;
-        Callee callee = callee_of_call(search->rewrite, function->unit, node);
+        Callee callee = callee_of_call(search->rewrite, function.unit, node);
         reach(search, callee.body.node, REACH_FORWARD_PASS);
-        VALUE_EACH (atom, callee.atoms) {
-            const Atom *inner = atom_unwrapped(atom);
-            if (inner->kind == ATOM_FUNCTION && !string_equal(inner->name, "__init__"))
-                reach(search, inner->definition.node, REACH_FORWARD_PASS);
-        }
+        reach_functions(search, callee.atoms);
     }
 }
 
@@ -43,7 +98,7 @@ BodyVec functions_list(Rewrite *rewrite)
         for (const AstNode *node = root; node;
              node = ast_is_expression(node) ? ast_skip(node, root) : ast_next(node, root)) {
             if (ast_is_function(node) || node->kind == AST_CLASS_DEF || node == root)
-                VEC_PUSH(rewrite->arena, &functions, (Body){unit, node, REACH_ELSEWHERE});
+                VEC_PUSH(rewrite->arena, &functions, (Body){.unit = unit, .def = node});
         }
     }
     Search search = {.rewrite = rewrite};

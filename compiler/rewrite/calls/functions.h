@@ -2,7 +2,7 @@
  *
  * A named function or layer is sought everywhere. An operator, a method or a bare `kind` would also
  * match the arithmetic that sizes the layers, so it is sought in the forward pass: the entry
- * functions and what they call. Inputs, outputs and named nodes are the entry functions' own. */
+ * functions and what they call or name. Inputs, outputs and named nodes are the entry functions' own. */
 #ifndef COMPILER_REWRITE_CALLS_FUNCTIONS_H
 #define COMPILER_REWRITE_CALLS_FUNCTIONS_H
 #include "compiler/rewrite/pass.h"
@@ -17,6 +17,7 @@ typedef struct {
     Unit *unit;
     const AstNode *def;
     Reach reach;
+    Map lambdas; /* its own that the forward pass runs */
 } Body;
 
 typedef VEC(Body) BodyVec;

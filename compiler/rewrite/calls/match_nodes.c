@@ -2,7 +2,6 @@
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/graph/order.h"
-#include "compiler/rewrite/layers/match.h"
 
 /* One attempt to match. */
 typedef struct {
@@ -209,6 +208,23 @@ static Verdict match_atom(Attempt *attempt, const Match *match, const GraphNode 
                           atom_qualified_name(pass->layers.resolution, inner));
 }
 
+/* A base class may also be built on its own, and then `self.act` is not what its subclasses make
+ * of it. */
+static Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call)
+{
+    const Resolution *resolution = pass->layers.resolution;
+    const AstNode *function = call->call.func;
+    const AstNode *class_def = ast_ancestor(call, AST_CLASS_DEF);
+    const Class *cls = class_def ? resolve_class_at(resolution, class_def) : NULL;
+    Callee callee = {0};
+    if (cls && cls->subclasses.count > 0 && function->kind == AST_ATTRIBUTE &&
+        order_is_self(unit_scopes(pass->rewrite, unit), function->attribute.value))
+        callee = callee_of_value(
+            pass->rewrite,
+            resolve_call(resolution, resolve_module_of(resolution, unit->file), call)->callees);
+    return callee.atoms.count > 0 ? callee : callee_of_call(pass->rewrite, unit, call);
+}
+
 /* `type`, `attr` and `args`, which must hold for all that the node may call. */
 static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNode *node)
 {
@@ -217,7 +233,7 @@ static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNod
     CallPass *pass = attempt->site.pass;
     Callee callee = {0};
     if (node->ast->kind == AST_CALL)
-        callee = callee_of_call(pass->rewrite, attempt->site.unit, node->ast);
+        callee = callee_in_any_instance(pass, attempt->site.unit, node->ast);
     if (callee.atoms.count == 0)
         return match_function(attempt, match, node, node->type);
     size_t misses = 0;
@@ -323,12 +339,46 @@ static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *n
     return verdict;
 }
 
+/* In a function that is searched only for its lambdas, nothing else is. */
+static bool is_searched(const CallPass *pass, const Graph *graph, const AstNode *ast)
+{
+    const Map *lambdas = map_get_pointer(&pass->only_lambdas, graph->function);
+    if (!lambdas)
+        return true;
+    do
+        ast = ast_ancestor(ast, AST_LAMBDA);
+    while (ast && !map_get_pointer(lambdas, ast));
+    return ast != NULL;
+}
+
+static Verdict match_without_edges(Attempt *attempt, const Match *match, GraphNode *node)
+{
+    Match own = *match;
+    own.inputs = (MatchVec){0};
+    return both(match_node(attempt, &own, node, NULL),
+                match->inputs.count > 0 ? VERDICT_UNDECIDED : VERDICT_YES);
+}
+
+Verdict match_lone_node(CallPass *pass, const Graph *graph, GraphNode *node)
+{
+    const Match *match = &pass->rule->match;
+    Attempt attempt = {.site = {.pass = pass, .unit = graph->unit, .graph = graph}};
+    if (!is_searched(pass, graph, node->ast))
+        return VERDICT_NO;
+    if (match->chain.count == 0)
+        return match_without_edges(&attempt, match, node);
+    const Match *last = match->chain.items[match->chain.count - 1];
+    return both(match_without_edges(&attempt, last, node), VERDICT_UNDECIDED);
+}
+
 void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites)
 {
     Match *match = &pass->rewrite->rule->match;
     MatchVec chain = match->chain.count > 0 ? match->chain : (MatchVec){&match, 1, 1};
     Map taken = {0};
     VEC_EACH (GraphNode *const, node, &graph->nodes) {
+        if (!is_searched(pass, graph, (*node)->ast))
+            continue;
         Attempt attempt = {.site = {.pass = pass, .unit = graph->unit, .graph = graph},
                            .doubt = "it matches only sometimes"};
         Verdict verdict = match_chain(&attempt, &chain, *node, &taken);

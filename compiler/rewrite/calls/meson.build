@@ -15,5 +15,6 @@ compiler_sources += files(
   'replace.c',
   'results.c',
   'set_args.c',
+  'unreached.c',
   'values.c',
 )

@@ -53,19 +53,17 @@ static void respell(CallPass *pass, Unit *unit, const Naming *naming)
     map_put_pointer(pass->arena, &pass->respelled, naming, callee);
 }
 
-static void report_unreached(CallPass *pass, Unit *unit, const Naming *naming)
+static void report_escape(CallPass *pass, Unit *unit, const Naming *naming)
 {
     VEC_EACH (const Use, use, &naming->uses) {
-        bool is_sealed = use->kind == USE_CALL && ast_ancestor(use->at.node, AST_JOINED_STR);
-        if (!is_sealed && use->kind != USE_ESCAPE)
+        if (use->kind != USE_ESCAPE)
             continue;
         if (pass->rule->action == ACTION_FORBID && !pass->rule->match.args)
             rewrite_record_site(pass->rewrite, unit, naming->at.node->span);
         else
             rule_report(pass->rewrite, RULE_NOT_EDITED, unit, naming->at.node->span,
                         pass->rule->where,
-                        is_sealed ? "it is called inside an f-string"
-                                  : "it is handed to code that was not submitted, which calls it");
+                        "it is handed to code that was not submitted, which calls it");
         return;
     }
 }
@@ -77,7 +75,7 @@ static void report_computed_names(CallPass *pass)
     VEC_EACH (const Gap, gap, &pass->layers.resolution->gaps) {
         const ApiSymbol *module = gap->name ? api_lookup(str_from(gap->name)) : NULL;
         Unit *unit = module ? rewrite_unit_of(pass->rewrite, gap->at.module->file) : NULL;
-        if (!unit || gap->speculative || !match_admits(pass, match, unit, gap->at.node))
+        if (!unit || gap->speculative || !match_admits(pass, match, unit, body_around(gap->at.node)))
             continue;
         VEC_EACH (const char *const, type, &match->types) {
             const ApiSymbol *member = api_member(module, str_from(dotted_last(*type)));
@@ -92,20 +90,21 @@ static void report_computed_names(CallPass *pass)
 void references_apply(CallPass *pass)
 {
     const Match *match = &pass->rule->match;
-    if (match->types.count == 0 || match->attrs.count > 0 || match_picks_calls(match))
+    if (match->types.count == 0 || match->attrs.count > 0 || match->nodes.count > 0 || match->kinds.count > 0 || match->inputs.count > 0)
         return;
     report_computed_names(pass);
-    const Placeholder *operand = sole_operand(pass->rule);
+    /* A new name would also reach the calls that other functions make through it. */
+    const Placeholder *operand = match->functions.count > 0 ? NULL : sole_operand(pass->rule);
     VEC_EACH (const Naming *const, item, &pass->layers.resolution->namings) {
         const Naming *naming = *item;
         if (naming->cls || !match_has_type(match, naming->name))
             continue;
         Unit *unit = rewrite_unit_of(pass->rewrite, naming->at.module->file);
-        if (unit->is_context || !match_admits(pass, match, unit, naming->at.node))
+        if (unit->is_context || !match_admits(pass, match, unit, body_around(naming->at.node)))
             continue;
         if (can_respell(naming, operand))
             respell(pass, unit, naming);
         else
-            report_unreached(pass, unit, naming);
+            report_escape(pass, unit, naming);
     }
 }

@@ -238,7 +238,8 @@ bool replace_is_possible(const NodeSite *site)
     const AstNode *ast = binding.place->ast;
     if (ast->kind == AST_AUG_ASSIGN && !expression_is_repeatable(ast->aug_assign.target))
         return site_decline(site, binding.place, "its target cannot be evaluated a second time");
-    return values_exist(&binding, template);
+    return effects_allow_reading_late(site, flowing_input(site, 0), binding.place) &&
+           values_exist(&binding, template);
 }
 
 void replace_site(const NodeSite *site)

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/calls/effects.h"
 #include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/results.h"
@@ -271,6 +272,8 @@ static Source *find_sources(const Binding *binding, const Template *template)
         if (!find_source(binding, &template->placeholders.items[i], &sources[i]))
             return NULL;
         const AstNode *operand = sources[i].operand;
+        if (operand && !effects_allow_reading_late(site, operand, binding->place))
+            return NULL;
         if (operand && !is_quotable(binding, operand) &&
             !hoist_is_possible(site->pass->rewrite, site->unit, operand)) {
             site_decline(site, binding->place,

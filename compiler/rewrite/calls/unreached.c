@@ -1,0 +1,152 @@
+#include "compiler/rewrite/calls/unreached.h"
+#include "compiler/python/precedence.h"
+#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/parsers/parser.h"
+
+typedef struct {
+    CallPass *pass;
+    const Graph *graph;
+    Span span;          /* to report */
+    const char *reason; /* why no edit can be made there */
+} Place;
+
+static bool report_if_matched(const Place *place, GraphNode *node)
+{
+    CallPass *pass = place->pass;
+    Unit *unit = place->graph->unit;
+    Verdict verdict = match_lone_node(pass, place->graph, node);
+    if (verdict == VERDICT_YES && pass->rule->action == ACTION_FORBID)
+        rewrite_record_site(pass->rewrite, unit, place->span);
+    else if (verdict != VERDICT_NO)
+        rule_report(pass->rewrite, RULE_NOT_EDITED, unit, place->span, pass->rule->where,
+                    place->reason);
+    return verdict != VERDICT_NO;
+}
+
+/* Tries the nodes that the expression would have if it stood alone. They get no edges. */
+static bool report_expression(const Place *place, const AstNode *expression)
+{
+    Rewrite *rewrite = place->pass->rewrite;
+    Graph graph = {.unit = place->graph->unit, .function = place->graph->function};
+    Builder builder = {
+        .rewrite = rewrite,
+        .arena = rewrite->arena,
+        .scopes = unit_scopes(rewrite, graph.unit),
+        .graph = &graph,
+        .statement = ast_statement_of(expression),
+    };
+    flow_start(&builder.data, rewrite->arena);
+    parse_node(&builder, expression);
+    VEC_EACH (GraphNode *const, node, &graph.nodes) {
+        if (report_if_matched(place, *node))
+            return true;
+    }
+    return false;
+}
+
+/* The fields have no true position, so the string is reported, once. */
+static void report_fields(CallPass *pass, const Graph *graph, const AstNode *string)
+{
+    Place place = {pass, graph, string->span, "it is inside an f-string"};
+    for (const AstNode *node = string; node; node = ast_next(node, string)) {
+        if ((node->kind == AST_FORMATTED_VALUE || node->kind == AST_INTERPOLATION) &&
+            node->formatted.value->kind != AST_NAME &&
+            report_expression(&place, node->formatted.value))
+            return;
+    }
+}
+
+static void report_heading(CallPass *pass, const Graph *graph, const AstNode *definition)
+{
+    Place place = {pass, graph, {0}, "it is in a default, a decorator or a list of bases"};
+    const AstNode *returns = ast_is_function(definition) ? definition->function.returns : NULL;
+    const AstNode *node = definition->first_child;
+    while (node) {
+        bool is_evaluated = ast_is_expression(node) && node != returns;
+        place.span = node->span;
+        if (is_evaluated && node->kind != AST_CONSTANT && node->kind != AST_NAME)
+            report_expression(&place, node);
+        node = node->kind == AST_ARGUMENTS || node->kind == AST_KEYWORD
+                   ? ast_next(node, definition)
+                   : ast_skip(node, definition);
+    }
+}
+
+/* An operator that only a rule's `type` can ask for, since the syntax shows another or none. */
+static bool report_implied(CallPass *pass, const Graph *graph, const AstNode *ast,
+                           const char *function, const char *reason)
+{
+    GraphNode node = {
+        .kind = NODE_MATH_OPS,
+        .type = string_format(pass->arena, "operator.%s", function),
+        .ast = ast,
+    };
+    return pass->rule->match.kinds.count == 0 &&
+           report_if_matched(&(Place){pass, graph, ast->span, reason}, &node);
+}
+
+static void report_comparisons(CallPass *pass, const Graph *graph, const AstNode *comparison)
+{
+    bool is_chained = comparison->compare.ops.count > 1;
+    VEC_EACH (const AstOperator, op, &comparison->compare.ops) {
+        const char *function = operator_info(*op == OP_NOT_IN ? OP_IN : *op)->function;
+        if (function && (is_chained || *op == OP_NOT_IN) &&
+            report_implied(pass, graph, comparison, function,
+                           is_chained ? "it is part of a chained comparison" : "it is a `not in`"))
+            return;
+    }
+}
+
+static void report_target(CallPass *pass, const Graph *graph, const AstNode *item)
+{
+    const char *reason = "it is the target of a statement";
+    if (item->parent->kind == AST_AUG_ASSIGN && report_implied(pass, graph, item, "getitem", reason))
+        return;
+    report_implied(pass, graph, item, item->context == CONTEXT_DEL ? "delitem" : "setitem", reason);
+}
+
+/* `torch.Tensor.view(x, -1)` */
+static void report_unbound_method(CallPass *pass, const Graph *graph, const AstNode *call)
+{
+    const GraphNode *written = graph_node_at(graph, call);
+    if (!written || written->kind != NODE_CALL_FUNCTION || !written->symbol ||
+        written->symbol->kind != API_METHOD || pass->rule->match.kinds.count > 0)
+        return;
+    GraphNode node = {
+        .kind = NODE_CALL_METHOD,
+        .type = string_format(pass->arena, ".%s", api_last_name(written->symbol)),
+        .ast = call->call.func,
+    };
+    report_if_matched(&(Place){pass, graph, call->span, "it is called through its class"}, &node);
+}
+
+static void report_node(CallPass *pass, const Graph *graph, const AstNode *node)
+{
+    if (ast_is_function(node) || node->kind == AST_CLASS_DEF)
+        report_heading(pass, graph, node);
+    else if (node->kind == AST_JOINED_STR || node->kind == AST_TEMPLATE_STR)
+        report_fields(pass, graph, node);
+    else if (node->kind == AST_COMPARE)
+        report_comparisons(pass, graph, node);
+    else if (node->kind == AST_SUBSCRIPT && node->context != CONTEXT_LOAD)
+        report_target(pass, graph, node);
+    else if (node->kind == AST_CALL)
+        report_unbound_method(pass, graph, node);
+}
+
+static bool holds_no_nodes(const AstNode *node)
+{
+    return ast_is_function(node) || node->kind == AST_CLASS_DEF || node->kind == AST_JOINED_STR ||
+           node->kind == AST_TEMPLATE_STR;
+}
+
+void unreached_report(CallPass *pass, const Graph *graph)
+{
+    AST_EACH_CHILD (statement, graph->function) {
+        const AstNode *node = ast_is_statement(statement) ? statement : NULL;
+        while (node) {
+            report_node(pass, graph, node);
+            node = holds_no_nodes(node) ? ast_skip(node, statement) : ast_next(node, statement);
+        }
+    }
+}
