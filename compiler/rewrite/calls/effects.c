@@ -41,10 +41,10 @@ static bool may_mutate(const NodeSite *site, const GraphNode *node)
 static bool gives_view(const GraphNode *node)
 {
     static const char *const operations[] = {
-        "chunk",     "contiguous", "detach",    "expand",  "expand_as", "flatten",
-        "getitem",   "movedim",    "narrow",    "permute", "reshape",   "select",
-        "split",     "squeeze",    "swapaxes",  "t",       "transpose", "unbind",
-        "unflatten", "unsqueeze",  "view",      "view_as",
+        "chunk",     "contiguous", "detach",   "expand",  "expand_as", "flatten",
+        "getitem",   "movedim",    "narrow",   "permute", "reshape",   "select",
+        "split",     "squeeze",    "swapaxes", "t",       "transpose", "unbind",
+        "unflatten", "unsqueeze",  "view",     "view_as",
     };
     for (size_t i = 0; node->type && node->inputs.count > 0 && i < COUNT_OF(operations); i++) {
         if (string_equal(dotted_last(node->type), operations[i]))
@@ -118,7 +118,8 @@ static bool holds_old_value(const NodeSite *site, const GraphNode *node, const A
         return false;
     if (!variable || span_contains(node->statement->span, read->span))
         return true;
-    const AstNode *target = node->statement->kind == AST_ASSIGN ? node->statement->first_child : NULL;
+    const AstNode *target =
+        node->statement->kind == AST_ASSIGN ? node->statement->first_child : NULL;
     return !target || scopes_variable(scopes, target) != variable;
 }
 
@@ -146,7 +147,7 @@ static const AstNode *indirect_reader(const NodeSite *site, const GraphNode *nod
 
 /* The node that changes an input of `reader` in place before `place` runs, or NULL. */
 static const GraphNode *overwriter_of(const NodeSite *site, const GraphNode *reader,
-                                    const GraphInput *input, const GraphNode *place)
+                                      const GraphInput *input, const GraphNode *place)
 {
     /* A loop that holds only the place brings its whole body round. */
     uint32_t end = place->ast->span.start;

@@ -2,7 +2,8 @@
  *
  * A named function or layer is sought everywhere. An operator, a method or a bare `kind` would also
  * match the arithmetic that sizes the layers, so it is sought in the forward pass: the entry
- * functions and what they call or name. Inputs, outputs and named nodes are the entry functions' own. */
+ * functions and what they call or name. Inputs, outputs and named nodes are the entry functions'
+ * own. */
 #ifndef COMPILER_REWRITE_CALLS_FUNCTIONS_H
 #define COMPILER_REWRITE_CALLS_FUNCTIONS_H
 #include "compiler/rewrite/pass.h"

@@ -75,7 +75,8 @@ static void report_computed_names(CallPass *pass)
     VEC_EACH (const Gap, gap, &pass->layers.resolution->gaps) {
         const ApiSymbol *module = gap->name ? api_lookup(str_from(gap->name)) : NULL;
         Unit *unit = module ? rewrite_unit_of(pass->rewrite, gap->at.module->file) : NULL;
-        if (!unit || gap->speculative || !match_admits(pass, match, unit, body_around(gap->at.node)))
+        if (!unit || gap->speculative ||
+            !match_admits(pass, match, unit, body_around(gap->at.node)))
             continue;
         VEC_EACH (const char *const, type, &match->types) {
             const ApiSymbol *member = api_member(module, str_from(dotted_last(*type)));
@@ -90,7 +91,8 @@ static void report_computed_names(CallPass *pass)
 void references_apply(CallPass *pass)
 {
     const Match *match = &pass->rule->match;
-    if (match->types.count == 0 || match->attrs.count > 0 || match->nodes.count > 0 || match->kinds.count > 0 || match->inputs.count > 0)
+    if (match->types.count == 0 || match->attrs.count > 0 || match->nodes.count > 0 ||
+        match->kinds.count > 0 || match->inputs.count > 0)
         return;
     report_computed_names(pass);
     /* A new name would also reach the calls that other functions make through it. */

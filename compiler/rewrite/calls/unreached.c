@@ -100,7 +100,8 @@ static void report_comparisons(CallPass *pass, const Graph *graph, const AstNode
 static void report_target(CallPass *pass, const Graph *graph, const AstNode *item)
 {
     const char *reason = "it is the target of a statement";
-    if (item->parent->kind == AST_AUG_ASSIGN && report_implied(pass, graph, item, "getitem", reason))
+    if (item->parent->kind == AST_AUG_ASSIGN &&
+        report_implied(pass, graph, item, "getitem", reason))
         return;
     report_implied(pass, graph, item, item->context == CONTEXT_DEL ? "delitem" : "setitem", reason);
 }
