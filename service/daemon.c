@@ -71,7 +71,8 @@ static void on_connection(void *server, struct MHD_Connection *library, void **s
 
 struct MHD_Daemon *daemon_start(Server *server)
 {
-    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
+    /* Not epoll: with exactly 128 connections ready, that loop sleeps before it serves them. */
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
                      MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
     unsigned threads = (unsigned)server->config->http_threads;
     return MHD_start_daemon(flags, 0, NULL, NULL, on_progress, server,              //

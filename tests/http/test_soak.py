@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import signal
 
 import pytest
 from harness import (
@@ -89,3 +90,18 @@ def test_soak(start, count):
         assert front_after - front < 8192
         assert workers_after - workers < 4096
         assert metric(server, "worker_restarts_total") == 0
+
+
+@pytest.mark.parametrize("count", [127, 128, 129, 256])
+def test_requests_that_arrive_at_once_are_all_answered(start, count):
+    """libmicrohttpd's epoll loop sleeps on the events in hand when they fill its batch of 128."""
+    server = start("--http-threads", "1")
+    request = b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n"
+    connections = [connect(server, request) for _ in range(count)]
+    assert [read_status(connection) for connection in connections] == [200] * count
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+    for connection in connections:
+        connection.sendall(request)
+    server.process.send_signal(signal.SIGCONT)
+    assert [read_status(connection) for connection in connections] == [200] * count
