@@ -47,8 +47,8 @@ services:
 configs:
   replicas:
     content: |
-      server graft-1:8484;
-      server graft-2:8484;
+      server graft-1:8484 max_fails=0;
+      server graft-2:8484 max_fails=0;
 
 secrets:
   tokens: {file: secrets/tokens}

@@ -5,6 +5,7 @@ import hashlib
 import http.client
 import itertools
 import random
+import re
 import signal
 import ssl
 import subprocess
@@ -42,9 +43,10 @@ class Proxy(Nginx):
         certify += " -addext subjectAltName=IP:127.0.0.1 -keyout tls.key -out tls.crt"
         subprocess.run(certify.split(), cwd=self.folder, check=True, capture_output=True)
         self.trust = ssl.create_default_context(cafile=self.folder / "tls.crt")
-        servers = "".join(f"server 127.0.0.1:{replica.port};" for replica in replicas)
-        (self.folder / "replicas.conf").write_text(servers)
         site = (ROOT / "deploy" / "nginx.conf").read_text().replace("/etc/graft", str(self.folder))
+        line = re.search("such as: (server .*;)", site)[1]
+        servers = "".join(line.replace("8484", str(replica.port)) for replica in replicas)
+        (self.folder / "replicas.conf").write_text(servers)
         self.start(site.replace("listen 443", f"listen 127.0.0.1:{self.port}"))
 
     def request(self, method, path, body=None, headers=None):
@@ -130,6 +132,15 @@ def test_nginx_finds_an_artifact_on_replicas_that_share_nothing(start, proxy):
     for replica in replicas:
         replica.stop()
     assert_problem(proxy.send(), 503, "not-ready")
+
+
+def test_replicas_restart_in_turn_with_no_request_lost(start, proxy):
+    replicas = [start(), start()]
+    proxy.serve(replicas)
+    for replica in replicas:
+        replica.stop()
+        assert [proxy.send().status for _ in range(4)] == [200] * 4
+        start("--listen", f"127.0.0.1:{replica.port}")
 
 
 class MixedLoad:
