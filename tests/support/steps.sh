@@ -4,12 +4,12 @@
 # shellcheck source=deploy/packages.sh
 source deploy/packages.sh
 
-# Each step leaves a JUnit file here. A script that another calls adds to its caller's.
+# Each step leaves a JUnit file here. A script that another calls has a folder inside its caller's.
 if [[ -z ${GRAFT_RESULTS:-} ]]; then
-    GRAFT_RESULTS=$(mktemp -d)
-    export GRAFT_RESULTS
     trap 'rm -rf "$GRAFT_RESULTS"' EXIT
 fi
+GRAFT_RESULTS=$(mktemp -d -p "${GRAFT_RESULTS:-}")
+export GRAFT_RESULTS
 
 install_test_packages() {
     install_package_lists deploy/packages.txt tests/packages.txt

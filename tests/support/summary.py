@@ -1,4 +1,4 @@
-"""Usage: summary.py FOLDER. Totals the JUnit files in it."""
+"""Usage: summary.py FOLDER. Totals the JUnit files below it."""
 
 import sys
 from collections import Counter
@@ -15,7 +15,7 @@ def outcome(case):
 
 counts = Counter(
     outcome(case)
-    for path in Path(sys.argv[1]).glob("*.xml")
+    for path in Path(sys.argv[1]).rglob("*.xml")
     for case in ElementTree.parse(path).iter("testcase")
 )
 skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
