@@ -1,6 +1,7 @@
 #include "compiler/job.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/rewrite.h"
+#include "compiler/slips.h"
 #include "compiler/udf/udf.h"
 
 /* Defined by hash_sources.py. */
@@ -68,6 +69,8 @@ JobResult job_run(const Job *job, Arena *arena)
         VEC_PUSH(arena, &comp.files, source_create(arena, job->files[i].path, job->files[i].text));
 
     compilers[job->kind].run(&comp);
+    if (job->single_source)
+        slips_report(&comp, comp.files.items[0]);
 
     JobResult result = {
         .outcome = outcome_of(&comp),

@@ -10,6 +10,7 @@ compiler_sources = files(
   'job.c',
   'map.c',
   'options.c',
+  'slips.c',
   'source.c',
   'text.c',
 )

@@ -1,8 +1,6 @@
 #include "compiler/source.h"
 #include <string.h>
 
-#define BOM "\xEF\xBB\xBF"
-
 static size_t line_break_length(const char *at)
 {
     return at[0] == '\r' && at[1] == '\n' ? 2 : 1;
@@ -26,7 +24,7 @@ SourceFile *source_create(Arena *arena, const char *path, Str text)
     file->newline = "\n";
 
     VEC(uint32_t) starts = {0};
-    uint32_t offset = str_starts_with(text, BOM) ? sizeof BOM - 1 : 0;
+    uint32_t offset = (uint32_t)(text.length - str_without_bom(text).length);
     for (;;) {
         VEC_PUSH(arena, &starts, offset);
         offset = next_line_break(file->text, offset);

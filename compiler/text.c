@@ -37,6 +37,18 @@ bool str_ends_with(Str text, const char *suffix)
            str_is(str_slice(text, text.length - length, text.length), suffix);
 }
 
+Str str_without_bom(Str text)
+{
+    return str_starts_with(text, "\xEF\xBB\xBF") ? str_slice(text, 3, text.length) : text;
+}
+
+Str str_skip_space(Str text)
+{
+    while (text.length && isspace((unsigned char)*text.data))
+        text = str_slice(text, 1, text.length);
+    return text;
+}
+
 size_t str_count_characters(Str text)
 {
     size_t count = 0;

@@ -30,6 +30,9 @@ bool str_equal(Str left, Str right);
 bool str_is(Str text, const char *string);
 bool str_starts_with(Str text, const char *prefix);
 bool str_ends_with(Str text, const char *suffix);
+Str str_without_bom(Str text);
+/* Without the white space that it starts with. */
+Str str_skip_space(Str text);
 size_t str_count_characters(Str text);
 /* A NUL-terminated copy. */
 char *str_copy(Arena *arena, Str text);

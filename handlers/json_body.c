@@ -26,11 +26,6 @@ static bool has_too_many_values(Str text, size_t limit)
     return values > limit;
 }
 
-static Str without_bom(Str text)
-{
-    return str_starts_with(text, "\xEF\xBB\xBF") ? str_slice(text, 3, text.length) : text;
-}
-
 json_t *submission_parse_json(Submission *submission, Str text, const char *what)
 {
     size_t max_files = submission->limits->max_files;
@@ -40,7 +35,7 @@ json_t *submission_parse_json(Submission *submission, Str text, const char *what
                     what, max_files, MAX_OPTION_VALUES);
         return NULL;
     }
-    text = without_bom(text);
+    text = str_without_bom(text);
     json_error_t error;
     json_t *value = json_loadb(text.data, text.length,
                                JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
@@ -124,17 +119,10 @@ static bool add_sources(Submission *submission, const json_t *document)
     return submission_add_file(submission, text_of(filename), text_of(source));
 }
 
-static bool opens_an_object(Str text)
-{
-    size_t i = 0;
-    while (i < text.length && (unsigned char)text.data[i] <= ' ')
-        i++;
-    return i < text.length && text.data[i] == '{';
-}
-
 bool decode_json_body(Submission *submission, Str body)
 {
-    if (!opens_an_object(without_bom(body)) && !str_starts_with(body, "\xFF\xFE"))
+    bool opens_an_object = str_starts_with(str_skip_space(str_without_bom(body)), "{");
+    if (!opens_an_object && !str_starts_with(body, "\xFF\xFE"))
         return malformed(submission, "the body is not a JSON object such as {\"source\": \"...\"}; "
                                      "to send the source itself, set Content-Type: text/x-python");
     json_t *document = submission->document = submission_parse_json(submission, body, "the body");

@@ -43,8 +43,7 @@ static const char *add_line(TokenSet *set, char *line, size_t length)
 {
     if (strlen(line) != length)
         return "it is not UTF-8 text";
-    if (str_starts_with(str_from(line), "\xEF\xBB\xBF"))
-        line += 3;
+    line += length - str_without_bom((Str){line, length}).length;
     const char *first = next_word(&line);
     const char *second = first ? next_word(&line) : NULL;
     if (!first)

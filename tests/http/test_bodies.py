@@ -57,6 +57,34 @@ def test_a_part_named_files_is_answered_as_files(graftd, tmp_path):
     assert reply == graftd.rewrite({"a.py": model()})
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        (["-F", "source=pkg/net.py"], "write @"),
+        (["-H", "Content-Type: text/x-python", "--data-binary", "net.py"], "write @"),
+        (["-H", "Content-Type: text/x-python", "-d", "@net.py"], "--data-binary"),
+        (["-H", "Content-Type: text/plain", "-d", '{ "source": "x"}'], "application/json"),
+    ],
+)
+def test_a_slip_that_leaves_valid_python_warns(graftd, tmp_path, arguments, cure):
+    (tmp_path / "net.py").write_text("# Copyright\n" + model())
+    (warning,) = json.loads(curl(graftd, *arguments, folder=tmp_path))["diagnostics"]
+    assert (warning["severity"], warning["code"]) == ("warning", "missent-source")
+    assert cure in warning["hint"]
+
+
+def test_a_syntax_error_from_lost_line_breaks_is_explained(graftd):
+    problem = graftd.rewrite(model().replace("\n", ""), status=422)
+    assert [each["code"] for each in problem["diagnostics"]] == ["missent-source", "syntax-error"]
+
+
+@pytest.mark.parametrize(
+    "source", ["x = a.py", "import os", "# import os\n", "# empty", '{"a": 1}', {"a.py": "b.py"}]
+)
+def test_what_only_resembles_a_slip_does_not_warn(graftd, source):
+    assert graftd.rewrite(source)["diagnostics"] == []
+
+
 def test_key_ignores_order_space_bom_and_defaults(graftd):
     files = {"a.py": model(1), "b.py": model(2)}
     spelled_out = {"style": "patch", "strict": False, "emit": ["diff", "code"], "rules": RULES}
