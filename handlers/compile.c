@@ -53,10 +53,20 @@ static bool find_alias(const CompileRoute *route, const Offer *offer, const Serv
     return true;
 }
 
+static Response stored_problem(Entry *entry)
+{
+    Response response = response_reply(entry);
+    response.problem = problem_code(response.status == HTTP_BAD_REQUEST ? PROBLEM_BAD_OPTION
+                                                                        : PROBLEM_UNCOMPILABLE);
+    return response;
+}
+
 static Response select_offer(Entry *entry, const Offer *offer)
 {
     const EntryContent *content = &entry->content;
-    if (content->status != HTTP_OK || string_equal(offer->media_type, MEDIA_JSON))
+    if (content->status != HTTP_OK)
+        return stored_problem(entry);
+    if (string_equal(offer->media_type, MEDIA_JSON))
         return response_reply(entry);
     for (size_t i = 0; i < content->artifact_count; i++)
         if (string_equal(content->artifacts[i].media_type, offer->media_type))

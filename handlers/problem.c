@@ -63,6 +63,11 @@ unsigned problem_status(ProblemKind kind)
     return rows[kind].status;
 }
 
+const char *problem_code(ProblemKind kind)
+{
+    return rows[kind].code;
+}
+
 json_t *problem_to_json(const Problem *problem)
 {
     const ProblemRow *row = &rows[problem->kind];

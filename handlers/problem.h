@@ -40,6 +40,7 @@ Response response_problem(ProblemKind kind, const char *format, ...) PRINTF_LIKE
 json_t *json_from_message(const char *message);
 
 unsigned problem_status(ProblemKind kind);
+const char *problem_code(ProblemKind kind);
 /* A new object, with no diagnostics yet. */
 json_t *problem_to_json(const Problem *problem);
 #endif

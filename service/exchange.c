@@ -1,8 +1,6 @@
 #include "service/exchange.h"
 #include "service/admission.h"
 #include "service/respond.h"
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +44,9 @@ void exchange_end(Connection *connection)
     bool expired = !watch_enter(&connection->watch, AWAITING_HEADERS, now);
     if (exchange->opened) {
         if (!exchange->response.status)
-            exchange->response.status = expired ? MHD_HTTP_REQUEST_TIMEOUT : STATUS_CLIENT_LEFT;
+            exchange->response = expired ? (Response){.status = problem_status(PROBLEM_TOO_SLOW),
+                                                      .problem = problem_code(PROBLEM_TOO_SLOW)}
+                                         : (Response){.status = STATUS_CLIENT_LEFT};
         record(server, exchange, now);
         server->open_requests--;
     }
@@ -72,8 +72,8 @@ static void name_exchange(Connection *connection, const Headers *headers)
     if (log_is_safe_word(str_from(headers->request_id)))
         stpcpy(exchange->id, headers->request_id);
     else
-        (void)snprintf(exchange->id, sizeof exchange->id, "%016" PRIx64,
-                       (uint64_t)connection->server->next_request_id++);
+        log_new_id(exchange->id);
+    stpcpy(connection->watch.request_id, exchange->id);
     Str method = str_from(exchange->request.method);
     bool loggable = method.length < sizeof exchange->method && log_is_safe_word(method);
     stpcpy(exchange->method, loggable ? method.data : "other");
@@ -96,12 +96,20 @@ static Response screen(Connection *connection, const Headers *headers)
     return refusal;
 }
 
+/* HTTP lets a target be a whole URL, as some proxies leave it. */
+static const char *path_of(const char *target)
+{
+    const char *authority = *target == '/' ? NULL : strstr(target, "://");
+    const char *path = authority ? strchr(authority + strlen("://"), '/') : target;
+    return path ? path : "/";
+}
+
 enum MHD_Result exchange_take_headers(Connection *connection, const char *method,
                                       const char *version)
 {
     Exchange *exchange = &connection->exchange;
     char *query = exchange->target;
-    const char *path = strsep(&query, "?");
+    const char *path = path_of(strsep(&query, "?"));
     exchange->request = (Request){.method = method, .path = path, .query = query ? query : ""};
     exchange->route = route_find(path);
     exchange->opened = true;
@@ -131,7 +139,7 @@ enum MHD_Result exchange_take_chunk(Connection *connection, Str chunk)
     exchange->response = problem_response(&problem);
     connection->has_unread_body = true;
     if (watch_enter(&connection->watch, AWAITING_READER, clock_now()))
-        respond_on_socket(connection->watch.socket, &exchange->response);
+        respond_on_socket(connection->watch.socket, &exchange->response, exchange->id);
     return MHD_NO;
 }
 

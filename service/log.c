@@ -2,9 +2,12 @@
 #include "handlers/problem.h"
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,6 +27,7 @@ static struct {
     size_t dropped;
     bool writing;
     bool with_info;
+    _Atomic uint64_t next_id;
 } state = {.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
 static char buffers[2][BUFFER_SIZE];
@@ -82,6 +86,9 @@ void log_start(bool with_info)
 {
     state.with_info = with_info;
     state.filling = buffers[0];
+    uint64_t first_id;
+    if (getrandom(&first_id, sizeof first_id, 0) == sizeof first_id)
+        state.next_id = first_id;
     thread_start_or_abort(NULL, write_forever, NULL);
 }
 
@@ -164,6 +171,11 @@ static void end_line(Line *line)
         state.length += length;
     }
     pthread_mutex_unlock(&state.mutex);
+}
+
+void log_new_id(char id[LOG_WORD_SIZE])
+{
+    (void)snprintf(id, LOG_WORD_SIZE, "%016" PRIx64, (uint64_t)state.next_id++);
 }
 
 void log_request(const RequestLine *request)

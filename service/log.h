@@ -10,10 +10,10 @@
 typedef struct {
     const char *id;
     const char *client;
-    const char *method;
-    const char *route;
     unsigned status;
-    const char *problem; /* optional, like the next two */
+    const char *method; /* optional, like the next four */
+    const char *route;
+    const char *problem;
     const char *cache;
     const Digest *key;
     size_t bytes_in;
@@ -32,6 +32,8 @@ void log_start(bool with_info);
 /* Writes what is pending first. */
 void log_stop(void);
 
+/* For a request that brings none. */
+void log_new_id(char id[LOG_WORD_SIZE]);
 void log_request(const RequestLine *request);
 void log_info(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -61,14 +61,14 @@ enum MHD_Result respond(struct MHD_Connection *connection, const Response *respo
     return queued;
 }
 
-void respond_on_socket(int socket, const Response *response)
+void respond_on_socket(int socket, const Response *response, const char *request_id)
 {
     char text[4096];
     (void)snprintf(text, sizeof text,
                    "HTTP/1.1 %u %s\r\nConnection: close\r\n%sContent-Type: %s\r\n"
-                   "Content-Length: %zu\r\n\r\n%.*s",
+                   "X-Request-Id: %s\r\nContent-Length: %zu\r\n\r\n%.*s",
                    response->status, MHD_get_reason_phrase_for(response->status),
                    response->retry_after ? "Retry-After: 1\r\n" : "", response->media_type,
-                   response->body.length, STR_ARG(response->body));
+                   request_id, response->body.length, STR_ARG(response->body));
     send(socket, text, strlen(text), MSG_DONTWAIT | MSG_NOSIGNAL);
 }

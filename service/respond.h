@@ -10,5 +10,5 @@ enum MHD_Result respond(struct MHD_Connection *connection, const Response *respo
 
 /* For a refusal that libmicrohttpd cannot send: in the middle of an upload, or on a connection that
  * it was never given. The caller then closes the socket. */
-void respond_on_socket(int socket, const Response *response);
+void respond_on_socket(int socket, const Response *response, const char *request_id);
 #endif

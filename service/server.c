@@ -8,7 +8,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -54,9 +53,6 @@ static Server *create_server(const Config *config)
     pthread_mutex_init(&server->watchdog.mutex, NULL);
     if (config->rate_limit)
         server->rate_limit = rate_limit_create(config->rate_limit, config->rate_burst);
-    uint64_t first_id;
-    if (getrandom(&first_id, sizeof first_id, 0) == sizeof first_id)
-        server->next_request_id = first_id;
     return server;
 }
 
@@ -101,12 +97,20 @@ static void destroy_server(Server *server)
     free(server);
 }
 
-static void turn_away(Server *server, int socket)
+static void turn_away(Server *server, int socket, const struct sockaddr *address)
 {
     Response response = response_problem(PROBLEM_OVERLOADED,
                                          "the server has %zu connections open (--max-connections)",
                                          server->config->max_connections);
-    respond_on_socket(socket, &response);
+    char id[LOG_WORD_SIZE];
+    log_new_id(id);
+    respond_on_socket(socket, &response, id);
+    Endpoint peer = endpoint_of(address);
+    log_request(&(RequestLine){.id = id,
+                               .client = peer.host,
+                               .status = response.status,
+                               .problem = response.problem,
+                               .bytes_out = response.body.length});
     response_release(&response);
     linger_on(socket);
     close(socket);
@@ -126,7 +130,7 @@ static bool accept_connection(Server *server)
         return false;
     }
     if (server->metrics.connections >= server->config->max_connections) {
-        turn_away(server, socket);
+        turn_away(server, socket, (struct sockaddr *)&address);
         return true;
     }
     server->metrics.connections++;

@@ -19,7 +19,6 @@ typedef struct {
     RateLimit *rate_limit; /* NULL if there is none */
     int listener;
     struct MHD_Daemon *daemon;
-    _Atomic uint64_t next_request_id;
     atomic_size_t open_requests;
     atomic_size_t deferred_requests; /* those that have a thread of their own */
     atomic_bool draining;

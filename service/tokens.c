@@ -9,6 +9,10 @@
 
 #define BLANKS " \t\r\n"
 
+enum {
+    STRONG_LENGTH = 16
+};
+
 typedef struct {
     Digest digest;
     char name[LOG_WORD_SIZE];
@@ -17,6 +21,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     VEC(Token) all;
+    size_t weak_count;
 } TokenSet;
 
 struct Tokens {
@@ -55,6 +60,8 @@ static const char *add_line(TokenSet *set, char *line, size_t length)
         return "a name is up to 64 letters, digits and the marks -_.:@";
     if (!is_printable_ascii(secret))
         return "a token is printable ASCII";
+    /* A name becomes the token if the command that should have printed one failed. */
+    set->weak_count += strlen(secret) < STRONG_LENGTH;
     Token token = {digest_of(secret, strlen(secret))};
     if (second)
         (void)snprintf(token.name, sizeof token.name, "%s", first);
@@ -93,6 +100,9 @@ bool tokens_reload(Tokens *tokens, Refusal *refusal)
     TokenSet set = {.arena = arena_create()};
     bool loaded = read_lines(&set, file, tokens->path, refusal);
     (void)fclose(file);
+    if (loaded && set.weak_count)
+        log_warning("--tokens %s: %zu of its tokens are under %d characters, and can be guessed",
+                    tokens->path, set.weak_count, STRONG_LENGTH);
     if (loaded) {
         pthread_rwlock_wrlock(&tokens->lock);
         TokenSet old = tokens->set;

@@ -32,7 +32,7 @@ static void expire(const Watch *watch, Phase phase, Micros timeout)
         Response response = response_problem(PROBLEM_TOO_SLOW,
                                              "the body took over %g s to arrive (--client-timeout)",
                                              (double)timeout / SECOND);
-        respond_on_socket(watch->socket, &response);
+        respond_on_socket(watch->socket, &response, watch->request_id);
         response_release(&response);
     }
     shutdown(watch->socket, SHUT_RDWR);

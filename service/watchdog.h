@@ -2,7 +2,7 @@
  * connection and its upload for ever. */
 #ifndef SERVICE_WATCHDOG_H
 #define SERVICE_WATCHDOG_H
-#include "storage/platform.h"
+#include "service/log.h"
 #include <stdatomic.h>
 #include <sys/queue.h>
 
@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct Watch {
     int socket;
+    char request_id[LOG_WORD_SIZE]; /* set before AWAITING_BODY, for the refusal */
     _Atomic Phase phase;
     _Atomic Micros since;
     LIST_ENTRY(Watch) link;

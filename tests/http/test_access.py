@@ -54,6 +54,12 @@ def test_sighup_reads_the_tokens_again(start, tokens):
     assert server.get("/version").status == 401
 
 
+def test_a_name_that_has_lost_its_token_is_warned_of(start, tokens):
+    tokens.write_text(f"ci \nnotebooks {'x' * 16}\n")
+    server = start("--tokens", tokens)
+    wait_until(lambda: "1 of its tokens are under 16 characters" in server.log)
+
+
 def exhaust(server, headers):
     def refusal():
         reply = server.get("/version", headers)

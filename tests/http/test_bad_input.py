@@ -86,10 +86,22 @@ def test_malformed_multipart(graftd, body, cause):
         ("class=%ff", "malformed-request", "UTF-8"),
         ("%ed%a0%80=1", "malformed-request", "UTF-8"),
         ("filename=%ed%a0%80", "bad-path", "UTF-8"),
+        ("filename=a.py&filename=b.py", "malformed-request", "twice"),
+        ("style%00x=flat", "malformed-request", "name in the query"),
+        ("class=a%00b", "bad-option", "NUL"),
     ],
 )
 def test_bad_query(graftd, query, code, cause):
     assert_problem(graftd.request("POST", f"/rewrite?{query}", model(), RAW), 400, code, cause)
+
+
+def test_what_is_given_in_the_wrong_place(graftd):
+    assert_problem(graftd.post("/rewrite?filename=a.py", ""), 400, "malformed-request", "filename")
+    assert_problem(graftd.post("/rewrite?fold", "", fold=False), 400, "bad-option", "twice")
+    reply = graftd.request("POST", "/rewrite", b'{"source": "", "options": []}')
+    assert_problem(reply, 400, "bad-option", "must be an object")
+    reply = graftd.request("POST", "/rewrite", form(""), {"Content-Type": "multipart/form-data"})
+    assert_problem(reply, 400, "malformed-request", "boundary in its Content-Type")
 
 
 @pytest.mark.parametrize(
@@ -144,6 +156,7 @@ def test_a_syntax_error_never_quotes_a_file_of_the_server(graftd):
         (post_head("Content-Length: 2", "Transfer-Encoding: chunked"), "Transfer-Encoding"),
         (post_head("Transfer-Encoding: gzip"), "chunked"),
         (post_head("Content-Length: 2", "Content-Encoding: gzip"), "uncompressed"),
+        (post_head("Authorization: Bearer a", "Authorization: Bearer b"), "twice"),
         (b"GET / HTTP/1.1\r\n\r\n", "Host"),
     ],
 )

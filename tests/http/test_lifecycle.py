@@ -1,6 +1,7 @@
 """Flags, start and stop."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -19,6 +20,7 @@ from harness import (
     worker_pids,
 )
 
+import support.server
 from support.daemons import wait_until
 from support.server import GRAFTD, PATIENCE
 
@@ -46,6 +48,8 @@ def test_help_and_version(graftd):
         (["--workers", "0"], "as little as"),
         (["--workers=-1"], "whole number"),
         (["--cache-size", "1 parsec"], "a size such as"),
+        (["--rate-burst", "5"], "needs --rate-limit"),
+        (["--db="], "needs a value"),
         (["--log-level", "loud"], "info or warning"),
         (["--listen", "8484"], "HOST:PORT"),
         (["--listen", "0.0.0.0:0"], "--allow-anonymous"),
@@ -61,11 +65,32 @@ def test_bad_flags(flags, cause):
     assert "s3cret" not in result.stderr
 
 
-def test_a_bad_token_file_is_not_quoted(tmp_path):
-    (tmp_path / "tokens").write_text("good\nci s3cret extra\n")
+@pytest.mark.parametrize("line", ["ci s3cret extra", 'c"i s3cret', "s3cret\u00a0", "s3cret\0more"])
+def test_a_bad_token_file_is_not_quoted(tmp_path, line):
+    (tmp_path / "tokens").write_text(f"good\n{line}\n")
     result = run("--tokens", tmp_path / "tokens")
     assert (result.returncode, "line 2" in result.stderr) == (1, True)
     assert "s3cret" not in result.stderr
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("flag", ["--allow-anonymous", "--tokens={}"])
+def test_what_allows_listening_beyond_loopback(start, tmp_path, flag):
+    """In a network namespace of its own, which nothing can reach."""
+    (tmp_path / "tokens").write_text("s3cret\n")
+    apart = ["unshare", "--net", "--map-root-user"]
+    server = start("--listen", "0.0.0.0:0", flag.format(tmp_path / "tokens"), wrapper=apart)
+    assert server.host == "0.0.0.0"
+
+
+def test_a_closed_stderr_is_not_taken_by_the_cache(tmp_path):
+    command = [GRAFTD, "--listen", "127.0.0.1:0", "--workers", "1", "--db", tmp_path / "cache.db"]
+    with subprocess.Popen(["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", *command]) as process:
+        try:
+            wait_until((tmp_path / "cache.db-wal").exists, "the cache to open")
+            assert os.readlink(f"/proc/{process.pid}/fd/2") == "/dev/null"
+        finally:
+            process.terminate()
 
 
 def test_a_port_in_use(graftd):
@@ -105,6 +130,26 @@ def test_a_drain_has_a_deadline(start, background):
     await_metric(server, "queue_length", 1)
     assert server.stop() == 0
     assert [future.result().status for future in futures] == [503, 503]
+
+
+def test_a_second_signal_ends_a_drain(start, background):
+    server = start("--drain-timeout", "1h", "--job-timeout", "1h")
+    os.kill(*worker_pids(server), signal.SIGSTOP)
+    future = background(send, server)
+    await_metric(server, "workers_busy", 1)
+    server.process.send_signal(signal.SIGINT)
+    wait_until(lambda: is_refusing(server), "the port to close")
+    assert (server.stop(), future.result().status) == (0, 503)
+
+
+def test_workers_are_the_running_build_after_an_upgrade(start, tmp_path, monkeypatch):
+    installed = tmp_path / "graftd"
+    shutil.copy(GRAFTD, installed)
+    monkeypatch.setattr(support.server, "GRAFTD", installed)
+    server = start()
+    installed.unlink()
+    os.kill(*worker_pids(server), signal.SIGKILL)
+    assert_rewritten(send(server))
 
 
 def test_workers_die_with_the_server(start):

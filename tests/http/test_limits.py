@@ -97,6 +97,14 @@ def test_uploads_share_a_budget_and_small_ones_still_pass(start):
     assert_rewritten(send(server, padding=MIB), padding=MIB)
 
 
+def test_small_uploads_have_a_share_of_their_own(start):
+    server = start("--upload-memory", "400K")
+    with connect(server, post_head("Content-Length: 100000")):
+        await_metric(server, "upload_bytes", 100_000)
+        assert_problem(send(server, padding=10_000), 503, "overloaded", "--upload-memory")
+        assert_rewritten(send(server, padding=MIB), padding=MIB)
+
+
 def drip_until_answered(connection):
     def answered():
         with contextlib.suppress(OSError):

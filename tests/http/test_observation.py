@@ -5,7 +5,17 @@ import re
 import subprocess
 import urllib.request
 
-from harness import RULES, await_metric, metric, model, raw_request, send
+from harness import (
+    RULES,
+    await_metric,
+    connect,
+    metric,
+    model,
+    post_head,
+    raw_request,
+    read_reply,
+    send,
+)
 
 from support.daemons import wait_until
 from support.load import run_wrk
@@ -41,6 +51,32 @@ def test_one_line_a_request_with_nothing_private(start, tmp_path):
     assert ordered[0]["key"] == replies[0].json()["key"]
     assert ordered[0]["bytes_out"] == len(replies[0].body)
     assert "private" not in server.log
+
+
+def test_every_refusal_has_an_id_that_finds_its_code(start):
+    server = start("--client-timeout", "1", "--max-body-size", "100")
+    replies = [
+        server.post("/rewrite", "("),
+        server.post("/udf/compile", {"a.py": "", "b.py": ""}),
+        raw_request(server, post_head("Content-Length: 1")),
+        raw_request(server, post_head("Transfer-Encoding: chunked") + b"ff\r\n" + bytes(255)),
+    ]
+    full = start("--max-connections", "1")
+    with connect(full), connect(full) as refused:
+        replies.append(read_reply(refused))
+    codes = {
+        line["id"]: line.get("problem") for line in request_lines(server) + request_lines(full)
+    }
+    expected = ["uncompilable", "bad-option", "too-slow", "too-large", "overloaded"]
+    assert [reply.json()["code"] for reply in replies] == expected
+    assert [codes[reply.headers["X-Request-Id"]] for reply in replies] == expected
+
+
+def test_a_client_that_leaves_is_a_499(start):
+    server = start()
+    with connect(server, post_head("Content-Length: 9")):
+        await_metric(server, "upload_bytes", 9)
+    await_metric(server, "requests_total", 1, status="499")
 
 
 def test_a_clients_words_cannot_forge_a_line(start):

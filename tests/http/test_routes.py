@@ -21,6 +21,11 @@ def test_status_routes(graftd):
     assert version["formats"] == {"reply": 1, "entry": 1, "database": 1}
 
 
+def test_a_target_may_be_a_whole_url(graftd):
+    assert graftd.get(graftd.url + "/healthz?x=/").json() == {"status": "ok"}
+    assert graftd.get(graftd.url).body == graftd.get("/").body
+
+
 def test_unknown_route_names_the_nearest(graftd):
     assert_problem(graftd.request("POST", "/rewrit", b"{}"), 404, "not-found", "/rewrite?")
 

@@ -1,6 +1,7 @@
 """The pool: faults cost one request, and no client can take all of it."""
 
 import os
+import resource
 import signal
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from harness import (
     assert_rewritten,
     await_metric,
     cache_status,
+    connect,
     frozen_workers,
     metric,
     process_status,
+    read_reply,
     send,
     signal_workers,
     slow_files,
@@ -37,6 +40,26 @@ def test_workers_are_confined_and_hold_no_secret(start):
     assert process_status(pid, "Seccomp_filters") > process_status(os.getpid(), "Seccomp_filters")
     assert b"s3cret" not in Path(f"/proc/{pid}/environ").read_bytes()
     assert sorted(os.listdir(f"/proc/{pid}/fd")) == ["0", "1", "2", "3", "4"]
+    assert resource.prlimit(pid, resource.RLIMIT_CORE) == (0, 0)
+    assert os.getpgid(pid) == pid  # or Ctrl-C would end its job
+
+
+def test_a_server_with_no_worker_is_not_ready_until_it_has_one(start):
+    server = start()
+    with connect(server) as connection:
+
+        def readiness():
+            connection.sendall(b"GET /readyz HTTP/1.1\r\nHost: test\r\n\r\n")
+            return read_reply(connection)
+
+        assert readiness().status == 200
+        limits = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (4, limits[1]))
+        signal_workers(server, signal.SIGKILL)
+        wait_until(lambda: "cannot start a worker" in server.log)
+        assert_problem(readiness(), 503, "not-ready", "no worker")
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, limits)
+    assert_rewritten(send(server))
 
 
 def test_source_is_never_run(graftd, tmp_path):
@@ -85,6 +108,16 @@ def test_a_job_has_a_memory_limit_which_is_not_cached(start):
         assert_problem(reply, 422, "memory-limit", "32 MiB", "--job-memory")
     assert_rewritten(send(server))
     assert metric(server, "worker_restarts_total", reason="memory") == 2
+
+
+def test_a_worker_that_has_grown_is_replaced_at_no_cost(start):
+    server = start("--job-memory", "48M")
+    number = 0
+    while not metric(server, "worker_restarts_total", reason="retired"):
+        number += 1
+        assert number < 20
+        assert server.post("/rewrite", "a\n" * 2000 * number).status == 200
+    assert_rewritten(send(server))
 
 
 def test_identical_requests_in_flight_compile_once(start, background):
