@@ -82,6 +82,9 @@ const DiagnosticKind udf_messages[UDF_MESSAGE_COUNT] = {
     [UDF_NEVER_EQUAL] =
         WARNING("never-equal", "text is never equal to a number",
                 "ids and config values are text: convert with int(), float() or str()"),
+    [UDF_UNSEEDED] = WARNING(
+        "unseeded", "this call is not compiled, so each query draws other random numbers",
+        "draw from a constant, such as RNG = random.Random(1), which each query makes anew"),
     [UDF_PYTHON_OBJECT] = {.severity = SEVERITY_NOTE,
                            .code = "python-object",
                            .format = "'%s' stays a Python object, which is slower: %s"},

@@ -39,6 +39,7 @@ typedef enum {
     UDF_NO_SYNC_BUFFER,
     UDF_NEIGHBOUR_STATE,
     UDF_NEVER_EQUAL,
+    UDF_UNSEEDED,
     UDF_PYTHON_OBJECT,
     UDF_MESSAGE_COUNT,
 } UdfMessage;

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.udf_cases import Cases, build
+from graft.engine import QueryError
+from support.udf_cases import GRAPH, Cases, Raises, build
 
 PRELUDE = """
 import collections
@@ -179,6 +180,7 @@ TEXTS = [
     "f'{a!r:>{b + 3}}{[x]}{None}{z > 0}{{}}', '$0 \"\\\\ \\n py_import'",
     "len('é'.encode()), 'é'.encode()[0], [c for c in b'ab'], 'é'.encode().decode()",
     "import zlib\nreturn zlib.crc32(str(a).encode())",
+    "import hashlib\nh = hashlib.md5()\nh.update(str(a).encode())\nreturn h.hexdigest()",
 ]
 
 NAMES = [
@@ -202,12 +204,26 @@ CONTROL = [
     "lazy = (a for _ in [1])\na = 'later'\nreturn list(lazy)",
     "for a in range(z):\n    pass\nelse:\n    return a",
     "del b\nreturn b",
+    "try:\n    maths.exp(1000 * x)\nexcept:\n    return 'caught'",
     "None.foo",
     "(1, 2)[b]",
     "[None() if z else -'a' if z else 1][0]",
 ]
 
-CASES = Cases(CONSTANTS + FUNCTIONS + NUMBERS + CONTAINERS + TEXTS + NAMES + CONTROL, PRELUDE)
+# CPython raises nothing here, so a handler that ran would give a wrong answer.
+LIMITS = {
+    "try:\n    b << 62\nexcept OverflowError:\n    pass": Raises("OverflowError", "b << 62"),
+    "try:\n    int('9' * 20)\nexcept:\n    pass": Raises("OverflowError", "int('9' * 20)"),
+    "try:\n    int(HUGE)\nexcept BaseException:\n    pass": Raises("OverflowError", "int(HUGE)"),
+    "import contextlib\nwith contextlib.suppress(Exception):\n    a**0.5": Raises(
+        "ValueError", "a**0.5"
+    ),
+    "try:\n    v.send(v, x)\nexcept ValueError:\n    pass": Raises("ValueError", "v.send(v, x)"),
+}
+DROPS_A_LIMIT = "try:\n    b << 62\nfinally:\n    return 1"
+
+AGREEING = CONSTANTS + FUNCTIONS + NUMBERS + CONTAINERS + TEXTS + NAMES + CONTROL
+CASES = Cases([*AGREEING, *LIMITS, DROPS_A_LIMIT], PRELUDE)
 
 
 @pytest.fixture(scope="module")
@@ -216,12 +232,22 @@ def constructs(graftd):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")
-@pytest.mark.parametrize("body", CASES.numbers)
+@pytest.mark.parametrize("body", AGREEING)
 def test_a_construct_agrees_with_cpython(constructs, body):
     ours, cpython = CASES.compiled(constructs, body), CASES.interpreted(body)
     if getattr(cpython, "name", None) == "RecursionError":  # at any line of the cycle
         ours, cpython = ours.name, cpython.name
     assert ours == cpython
+
+
+@pytest.mark.parametrize("body", LIMITS)
+def test_no_handler_takes_an_error_that_cpython_would_not_raise(constructs, body):
+    assert CASES.compiled(constructs, body) == LIMITS[body]
+
+
+def test_a_limit_that_was_dropped_still_ends_the_query(constructs):
+    with pytest.raises(QueryError, match="the error was ignored"):
+        constructs.run(GRAPH, {"case": CASES.numbers[DROPS_A_LIMIT]})
 
 
 def test_every_query_starts_with_fresh_constants(constructs):

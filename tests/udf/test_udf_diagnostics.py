@@ -58,6 +58,18 @@ ERRORS = [
         "Program.N",
         "may change it",
     ),
+    (
+        pregel("print(R.random())", "import random\nR = random.Random()\nR.seed(1)"),
+        "not-constant",
+        "R.seed",
+        "may change it",
+    ),
+    (
+        pregel("print(T)", "T = {1: [[]]}\nfor k, p in T.items():\n for q in p:\n  q.append(k)"),
+        "not-constant",
+        "q.append",
+        "may change it",
+    ),
     (pregel("print(N)", "def f(): return N\nN = f()"), "not-constant", "N", "in terms of itself"),
     (pregel("print(N)", "N = !ls"), "undefined-name", "!", "'_'"),
     (pregel("v.set_valeu(1)"), "unknown-method", "set_valeu", "did you mean 'set_value'"),
@@ -123,6 +135,7 @@ ADVICE = [
         "u.value()",
         "another worker",
     ),
+    (pregel("random.random()", "import random\nrandom.seed(1)"), "unseeded", "random.s", "Random("),
     (pregel("print(v.id() == 6)"), "never-equal", "v.id() == 6", "ids and config values are text"),
     (
         pregel("best = None\nif messages:\n    best = 1.5\nprint(best)"),
@@ -194,6 +207,11 @@ def test_one_run_reports_every_error(graftd):
 
 def test_a_constant_that_other_code_only_reads_is_fine(graftd):
     graftd.compile_udf(pregel("print(T)", "T = [1]\ndef f(p): return p[0] + len(p)\nprint(f(T))"))
+
+
+def test_a_seed_that_the_program_does_not_need_is_no_warning(graftd):
+    source = pregel("random.Random(2).random()", "import random\nrandom.seed(1)")
+    assert graftd.compile_udf(source)["diagnostics"] == []
 
 
 def test_an_error_that_the_program_catches_is_left_to_it(graftd):

@@ -61,12 +61,8 @@ cdef extern from "graft/errors.h":
     void* py_ValueError "PyExc_ValueError"
 
 
-cdef extern from "Python.h":
-    object py_as_index "PyNumber_Index"(object value)
-    long long py_long_long "PyLong_AsLongLong"(object value) except? -1
-
-cdef inline int64_t py_index(object value) except? -1:
-    return py_long_long(py_as_index(value))
+cdef extern from "graft/numbers.h":
+    int64_t py_index "graft::object_index"(object value) except +
 
 
 cdef int64_t py_whole(object value) except? -1:

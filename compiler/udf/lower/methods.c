@@ -179,7 +179,10 @@ Expr *call_method(Lowering *low, Expr *receiver, const char *name, Arguments *ar
         result = text_method(low, receiver, name, args);
     else if (!result && receiver->type->kind == TYPE_OBJECT)
         result = call_boxed_engine(low, receiver, name, args);
-    return result ? result : call_object(low, box(low, receiver), name, args, box);
+    /* As in `digest.update(text.encode())`. */
+    bool takes_bytes = receiver->type->kind == TYPE_OBJECT && words_contain("update write", name);
+    return result ? result
+                  : call_object(low, box(low, receiver), name, args, takes_bytes ? box_bytes : box);
 }
 
 Expr *call_heapq(Lowering *low, const char *name, Arguments *args)

@@ -2,9 +2,11 @@
  * program an empty table. Code that is not compiled and may change a constant is an error. */
 #include "compiler/udf/assigned.h"
 #include "compiler/udf/lower/lowering.h"
+#include <string.h>
 
 enum {
     MAX_LINKS = 100, /* of aliases, items and attributes that are followed */
+    MAX_LOOPS = 3,   /* that are followed from their variables to what they walk */
 };
 
 static const AstNode *owner_of(const AstNode *part)
@@ -19,7 +21,12 @@ static bool is_mutating_method(const AstNode *node)
     static const char mutators[] =
         "append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse "
         "rotate add discard update subtract setdefault fill difference_update intersection_update";
-    return node->kind == AST_ATTRIBUTE && words_contain(mutators, node->attribute.attr);
+    if (node->kind != AST_ATTRIBUTE)
+        return false;
+    /* A method whose result is dropped is called for its effect. */
+    const AstNode *call = node->parent;
+    return words_contain(mutators, node->attribute.attr) ||
+           (call->kind == AST_CALL && call->call.func == node && call->parent->kind == AST_EXPR);
 }
 
 static bool is_mutating_function(const Symbol *symbol)
@@ -54,49 +61,91 @@ static bool may_change_arguments(const Lowering *low, const AstNode *def)
     return false;
 }
 
-/* Reports if `part` is, or belongs to, a constant that the program uses. A store to the constant
- * itself changes any; all else only one that is mutable. */
-static void check_untouched(const Lowering *low, const AstNode *part, const AstNode *change)
+/* What the loop walks whose variable this is, or NULL. */
+static const AstNode *walked_by(const Symbol *symbol)
+{
+    const AstNode *loop = symbol->kind == SYMBOL_VARYING ? ast_statement_of(symbol->node) : NULL;
+    return loop && loop->kind == AST_FOR ? loop->for_loop.iter : NULL;
+}
+
+/* The next of the nodes in `walked` that may stand for what it takes its items from. */
+static const AstNode *next_source(const AstNode *node, const AstNode *walked)
+{
+    bool is_range = node->kind == AST_CALL && ast_is_name(node->call.func, "range");
+    return is_range ? ast_skip(node, walked) : ast_next(node, walked);
+}
+
+/* Reports if `part` is, or belongs to, a constant that the program uses, and says whether it did. A
+ * store to the constant itself changes any; all else only one that is mutable. */
+static bool check_untouched(const Lowering *low, const AstNode *part, const AstNode *change,
+                            unsigned loops)
 {
     for (unsigned links = 0; part && links < MAX_LINKS; links++) {
         const Symbol *symbol = symbol_of(low->program, part, part);
+        const AstNode *walked = loops ? walked_by(symbol) : NULL;
+        for (const AstNode *node = walked; node; node = next_source(node, walked))
+            if (check_untouched(low, node, change, loops - 1))
+                return true;
         const Var *var = symbol->kind == SYMBOL_CONSTANT ? used_constant(low, symbol) : NULL;
         if (!var) {
             part = symbol->kind == SYMBOL_CONSTANT ? symbol->node : owner_of(part);
             continue;
         }
-        if (part == change || type_is_container(var_type(var)) ||
-            var_type(var)->kind == TYPE_OBJECT)
+        bool is_changed = part == change || type_is_container(var_type(var)) ||
+                          var_type(var)->kind == TYPE_OBJECT;
+        if (is_changed)
             program_report(low->program, UDF_CHANGED_CONSTANT, change, symbol->name);
-        return;
+        return is_changed;
     }
+    return false;
+}
+
+/* Whether this is `random.seed` or its kin, and the program uses that module. */
+static bool seeds_program(const Lowering *low, const Symbol *symbol)
+{
+    if (symbol->kind != SYMBOL_PATH || !str_ends_with(str_from(symbol->path), "random.seed"))
+        return false;
+    Str module = {symbol->path, strlen(symbol->path) - strlen("seed")};
+    bool draws = false;
+    MAP_EACH (entry, &low->imports) {
+        Str path = str_from(entry->key);
+        if (str_is(path, symbol->path))
+            return false;
+        draws = draws ||
+                (path.length > module.length && !memcmp(path.data, module.data, module.length) &&
+                 !words_contain("Random RandomState default_rng", path.data + module.length));
+    }
+    return draws;
 }
 
 static void check_call(const Lowering *low, const AstNode *call)
 {
     const AstNode *callee = call->call.func;
     if (is_mutating_method(callee))
-        check_untouched(low, callee->attribute.value, call);
+        check_untouched(low, callee->attribute.value, call, MAX_LOOPS);
     const Symbol *symbol = symbol_of(low->program, callee, callee);
+    if (seeds_program(low, symbol))
+        program_report(low->program, UDF_UNSEEDED, call);
     if (symbol->kind == SYMBOL_FUNCTION ? !may_change_arguments(low, symbol->node)
                                         : !is_mutating_function(symbol))
         return;
     AST_EACH (argument, call->call.args)
-        check_untouched(low, argument, call);
+        check_untouched(low, argument, call, 0);
     AST_EACH (keyword, call->call.keywords)
-        check_untouched(low, keyword->keyword.value, call);
+        check_untouched(low, keyword->keyword.value, call, 0);
 }
 
 void check_constants_unchanged(const Lowering *low)
 {
-    const AstNode *root = low->constants.count ? low->program->tree->root : NULL;
+    const AstNode *root =
+        low->constants.count || low->imports.count ? low->program->tree->root : NULL;
     for (const AstNode *node = root; node;) {
         if (low->flow[node->index] & FLOW_ANALYSED) {
             node = ast_skip(node, root);
             continue;
         }
         if (owner_of(node) && node->context != CONTEXT_LOAD)
-            check_untouched(low, node, node);
+            check_untouched(low, node, node, MAX_LOOPS);
         else if (node->kind == AST_CALL)
             check_call(low, node);
         node = ast_next(node, root);

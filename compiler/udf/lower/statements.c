@@ -155,6 +155,23 @@ static Expr *handler_header(Lowering *low, const AstNode *handler)
     return make_pattern(low, &type_none, PURE, "except $0", type);
 }
 
+static bool takes_any_error(const Lowering *low, const AstNode *handler)
+{
+    const AstNode *type = handler->handler.type;
+    for (const AstNode *node = type; node; node = ast_next(node, type))
+        if (symbol_is_path(symbol_of(low->program, low->frame.root, node),
+                           "builtins.BaseException"))
+            return true;
+    return !type;
+}
+
+static void pass_on_limits(Lowering *low)
+{
+    Block *outer = enter_if(low, make_pattern(low, &type_bool, READS, "graft.past_limit"));
+    emit_pattern(low, ANY_EFFECT, "raise");
+    enter_block(low, outer);
+}
+
 static void lower_handler(Lowering *low, const AstNode *handler)
 {
     low->frame.line = handler->line;
@@ -162,6 +179,8 @@ static void lower_handler(Lowering *low, const AstNode *handler)
     Var *caught = handler->handler.name ? temporary(low, "caught", &type_object) : NULL;
     Block *outer =
         enter_block(low, &emit(low, STMT_CLAUSE, caught, handler_header(low, handler))->body);
+    if (takes_any_error(low, handler))
+        pass_on_limits(low);
     if (caught) {
         /* Python unbinds the name however the handler is left. */
         assign_local(low, handler, make_read(low, caught));

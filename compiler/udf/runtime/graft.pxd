@@ -231,6 +231,9 @@ cdef extern from "graft/runtime.h" namespace "graft":
     # Call in each turn of a loop that may never end, so that Ctrl-C can stop it.
     void poll() except +
 
+    # Set once an error is raised that CPython would not raise. No handler may take that error.
+    bint past_limit
+
     # ---- Numbers, with Python's semantics; an integer past 64 bits is an OverflowError -------
 
     int64_t add(int64_t, int64_t) except +

@@ -166,8 +166,8 @@ int64_t aggregated_int(int64_t slot)
 {
     const Aggregator &entry = typed(slot, INT64);
     if (entry.total.overflowed)
-        fail(PyExc_OverflowError, "the aggregator %R does not fit in 64 bits",
-             to_object(entry.name).get());
+        fail_limit(PyExc_OverflowError, "the aggregator %R does not fit in 64 bits",
+                   to_object(entry.name).get());
     return entry.total.integer;
 }
 

@@ -99,9 +99,23 @@ void fail(PyObject *type, const char *format, ...)
     throw Raised{};
 }
 
+bool past_limit = false;
+
+void fail_limit(PyObject *like, const char *format, ...)
+{
+    std::string name = std::string("graft.") + PyExceptionClass_Name(like);
+    Object type = owned(PyErr_NewException(name.c_str(), PyExc_BaseException, nullptr));
+    past_limit = true;
+    va_list arguments;
+    va_start(arguments, format);
+    PyErr_FormatV(type.get(), format, arguments);
+    va_end(arguments);
+    throw Raised{};
+}
+
 void fail_overflow()
 {
-    fail(PyExc_OverflowError, "the integer does not fit in 64 bits");
+    fail_limit(PyExc_OverflowError, "the integer does not fit in 64 bits");
 }
 
 Object owned(PyObject *result)

@@ -20,7 +20,13 @@ struct Raised {
 
 /* The format is PyErr_Format's. */
 [[noreturn, gnu::cold]] void fail(PyObject *type, const char *format, ...);
+
+/* For a limit that CPython does not have. A handler that took this error would go on to an answer
+ * that is not CPython's, so it has the name of `like` but is no Exception. A handler that takes
+ * even those raises it again if `past_limit` is set. */
+[[noreturn, gnu::cold]] void fail_limit(PyObject *like, const char *format, ...);
 [[noreturn, gnu::cold]] void fail_overflow();
+extern bool past_limit;
 
 struct Release {
     void operator()(PyObject *object) const { Py_DECREF(object); }

@@ -19,7 +19,7 @@ template <class T> struct Messages {
     T at(int64_t index) const
     {
         if (std::is_integral_v<T> && GRAFT_UNLIKELY(values == nullptr))
-            fail(PyExc_OverflowError, "the sum of the messages does not fit in 64 bits");
+            fail_limit(PyExc_OverflowError, "the sum of the messages does not fit in 64 bits");
         return values[index];
     }
 };

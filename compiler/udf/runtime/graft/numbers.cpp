@@ -66,7 +66,7 @@ double float_pow(double base, double exponent)
     if (base == 0)
         fail(PyExc_ZeroDivisionError, "0.0 cannot be raised to a negative power");
     if (std::isnan(power))
-        fail(PyExc_ValueError, "a negative number to a fractional power is complex");
+        fail_limit(PyExc_ValueError, "a negative number to a fractional power is complex");
     fail(PyExc_OverflowError, "(34, 'Numerical result out of range')");
 }
 
@@ -121,22 +121,32 @@ double math_fmod(double a, double b)
 
 int64_t exact_int(double x)
 {
-    int64_t whole = to_int(x);
-    if (static_cast<double>(whole) != x)
-        fail(PyExc_ValueError, "%s is not a whole number", float_text(x).c_str());
-    return whole;
+    if (std::floor(x) != x)
+        fail_limit(PyExc_ValueError, "%s is not a whole number", float_text(x).c_str());
+    if (std::isinf(x))
+        fail_limit(PyExc_OverflowError, "%s does not fit in an integer", float_text(x).c_str());
+    return to_int(x);
+}
+
+int64_t object_index(PyObject *value)
+{
+    int overflow = 0;
+    int64_t index = PyLong_AsLongLongAndOverflow(owned(PyNumber_Index(value)).get(), &overflow);
+    if (overflow != 0)
+        fail_overflow();
+    return index;
 }
 
 void fail_fit(int64_t value, const char *type)
 {
-    fail(PyExc_OverflowError, "%lld does not fit in %s", static_cast<long long>(value), type);
+    fail_limit(PyExc_OverflowError, "%lld does not fit in %s", static_cast<long long>(value), type);
 }
 
 double fit_float(double value)
 {
     auto rounded = static_cast<float>(value);
     if (std::isinf(rounded) && std::isfinite(value))
-        fail(PyExc_OverflowError, "%s does not fit in float", float_text(value).c_str());
+        fail_limit(PyExc_OverflowError, "%s does not fit in float", float_text(value).c_str());
     return rounded;
 }
 
@@ -176,12 +186,7 @@ int64_t parse_int(const std::string &text)
     auto plain = std::from_chars(text.data(), end, value);
     if (plain.ec == std::errc{} && plain.ptr == end)
         return value;
-    int overflow = 0;
-    Object number = owned(PyLong_FromUnicodeObject(to_object(text).get(), 10));
-    value = PyLong_AsLongLongAndOverflow(number.get(), &overflow);
-    if (overflow != 0)
-        fail_overflow();
-    return value;
+    return object_index(owned(PyLong_FromUnicodeObject(to_object(text).get(), 10)).get());
 }
 
 double parse_float(const std::string &text)

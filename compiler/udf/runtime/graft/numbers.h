@@ -170,6 +170,7 @@ double math_pow(double base, double exponent);
 double math_fmod(double a, double b);
 
 int64_t exact_int(double x);
+int64_t object_index(PyObject *value);
 
 [[noreturn, gnu::cold]] void fail_fit(int64_t value, const char *type);
 

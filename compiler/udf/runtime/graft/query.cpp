@@ -30,6 +30,8 @@ template <class Work> void guarded(Work work)
 {
     try {
         work();
+        if (past_limit) /* a `finally` that returns has dropped the error, and its line */
+            fail(PyExc_OverflowError, "a number did not fit its type, and the error was ignored");
     } catch (...) {
         query.failure = current_failure();
     }
@@ -108,6 +110,7 @@ void start_query(const GraftHost &host, FragmentFunction start, FragmentFunction
 {
     query = {};
     query.end = end;
+    past_limit = false;
     for (Parcels &parcels : query.parcels)
         parcels.resize(host.fnum);
     guarded([&] {
