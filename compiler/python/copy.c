@@ -72,7 +72,8 @@ typedef struct {
     uint32_t line_shift;
     uint32_t node_count;
     unsigned depth;
-    AstNode *too_deep;
+    const AstNode *faulty;
+    CopyFaultKind fault;
 } Copier;
 
 /* A node that is being filled. */
@@ -201,7 +202,8 @@ static AstNode *copy_child(Copier *copier, Parent *parent, PyObject *object)
     if (object == Py_None)
         return NULL;
     if (copier->depth >= AST_MAX_DEPTH) {
-        copier->too_deep = parent->node;
+        copier->faulty = parent->node;
+        copier->fault = COPY_TOO_DEEP;
         return NULL;
     }
     AstNode *child = copy_node(copier, object, class_of(object), parent->node);
@@ -363,6 +365,13 @@ static void copy_fields(Copier *copier, AstNode *node, const NodeClass *class, P
         span_children(node);
 }
 
+/* Python 3.15's `[*a for a in b]` and `{**a for a in b}`. Passes take a turn to give one item. */
+static bool is_unpacking_comprehension(const AstNode *node)
+{
+    return ast_is_comprehension(node) &&
+           (!node->comp.value || node->comp.value->kind == AST_STARRED);
+}
+
 static AstNode *copy_node(Copier *copier, PyObject *object, const NodeClass *class, AstNode *parent)
 {
     AstNode *node = ARENA_NEW(copier->comp->arena, AstNode);
@@ -376,11 +385,15 @@ static AstNode *copy_node(Copier *copier, PyObject *object, const NodeClass *cla
     Py_DECREF(dict);
     if (node->kind == AST_UNKNOWN)
         list_children(copier, node);
+    if (!copier->faulty && is_unpacking_comprehension(node)) {
+        copier->faulty = node;
+        copier->fault = COPY_UNPACKING;
+    }
     return node;
 }
 
 AstTree *copy_tree(Compilation *comp, const SourceFile *file, PyObject *root, bool as_module,
-                   uint32_t line_shift, Span *too_deep)
+                   uint32_t line_shift, CopyFault *fault)
 {
     Copier copier = {.comp = comp, .file = file, .line_shift = line_shift};
     /* The module's class is the first that was learned. */
@@ -393,7 +406,7 @@ AstTree *copy_tree(Compilation *comp, const SourceFile *file, PyObject *root, bo
         tree->root->span = (Span){file->line_starts[0], (uint32_t)file->text.length};
         tree->root->line = 1;
     }
-    if (copier.too_deep)
-        *too_deep = copier.too_deep->span;
-    return copier.too_deep ? NULL : tree;
+    if (copier.faulty)
+        *fault = (CopyFault){copier.fault, copier.faulty->span};
+    return copier.faulty ? NULL : tree;
 }

@@ -27,6 +27,7 @@ static const NewerSyntax newer_syntax[] = {
     {13, "a default for a type parameter", "(def|class|type)[ \t]+" WORD SPACE "\\[[^]]*=", ""},
     {14, "a template string", "(^|[^[:alnum:]_\"'])([tT][rR]?|[rR][tT])[\"']", "^invalid syntax"},
     {14, "a list of exceptions without parentheses", "", "^multiple exception types"},
+    {15, "a lazy import", "^" SPACE "lazy[ \t]+(import|from)[ \t]", ""},
 };
 
 static bool matches(const char *pattern, const char *text)

@@ -11,6 +11,8 @@ static const DiagnosticKind invalid_utf8 = {SEVERITY_ERROR, "invalid-utf8", "%s"
                                             "save the file as UTF-8", false};
 static const DiagnosticKind too_deep = {SEVERITY_ERROR, "too-deep", "%s",
                                         "split it into several statements", false};
+static const DiagnosticKind unpacking = {SEVERITY_ERROR, "unsupported-syntax", "%s",
+                                         "write it with one more 'for'", false};
 
 /* On a syntax error CPython opens the file of this name and quotes it, so no client chooses it. */
 #define FILENAME "/dev/null/source"
@@ -231,14 +233,16 @@ static PyObject *run_cpython(const Parse *parse, int stage)
 
 static const AstTree *copy_or_fail(const Parse *parse, PyObject *root)
 {
-    Span where;
+    CopyFault fault;
     const AstTree *tree = copy_tree(parse->comp, parse->file, root,
-                                    parse->start_symbol == Py_file_input, parse->indented, &where);
-    if (!tree)
+                                    parse->start_symbol == Py_file_input, parse->indented, &fault);
+    if (!tree && fault.kind == COPY_UNPACKING)
+        fail(parse, &unpacking, "unpacking in a comprehension is not supported", fault.span);
+    else if (!tree)
         fail(parse, &too_deep,
              string_format(parse->comp->arena, "the source is nested more than %d levels deep",
                            AST_MAX_DEPTH),
-             where);
+             fault.span);
     return tree;
 }
 
