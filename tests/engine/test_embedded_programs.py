@@ -1,7 +1,10 @@
 """Compiled programs on the embedded engine."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from graft.engine import QueryError
 from support import udf_examples
 from support.udf_contract import VALUE_TYPES, HostContract, check_value_type
 from support.udf_hosts import EmbeddedHost
@@ -13,7 +16,19 @@ def host():
 
 
 class TestEmbeddedHost(HostContract):
-    pass
+    def test_unsigned_columns(self, host, run):
+        """GraphScope's client refuses a graph that has one."""
+        columns = {
+            "uint32": np.array([2**32 - 1, 1], np.uint32),
+            "uint64": np.array([2**62, 1], np.uint64),
+            "huge": np.array([1, 2**63], np.uint64),
+        }
+        graph = host.graph(pd.DataFrame({"source": [1, 2], "target": [2, 1], **columns}))
+        for name in "uint32", "uint64":
+            assert run(graph, case="column", name=name) == dict(zip([1, 2], columns[name].tolist()))
+        assert run(graph, case="schema", types="UINT,ULONG,ULONG") == {1: 1, 2: 1}
+        with pytest.raises(QueryError, match="ValueError"):
+            run(graph, case="column", name="huge")
 
 
 @pytest.mark.parametrize("name", VALUE_TYPES)
