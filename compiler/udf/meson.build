@@ -27,6 +27,7 @@ compiler_sources += files(
   'lower/build.c',
   'lower/builtins.c',
   'lower/calls.c',
+  'lower/classes.c',
   'lower/closures.c',
   'lower/comparisons.c',
   'lower/containers.c',

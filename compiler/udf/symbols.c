@@ -73,6 +73,11 @@ bool node_is_within(const AstNode *node, const AstNode *root)
     return node == root;
 }
 
+bool symbol_is_namespace(const Program *program, const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_CLASS && !symbol_class_is_object(program, symbol->node);
+}
+
 bool symbol_is_path(const Symbol *symbol, const char *path)
 {
     return symbol->kind == SYMBOL_PATH && strcmp(symbol->path, path) == 0;
@@ -218,6 +223,11 @@ static const Symbol *defined_symbol(const Program *program, const AstNode *defin
     return make(program, (Symbol){SYMBOL_FUNCTION, definition->function.name, .node = definition});
 }
 
+const Symbol *symbol_defined_by(const Program *program, const AstNode *definition)
+{
+    return defined_symbol(program, definition, 0);
+}
+
 static bool only_annotates(const AstNode *definition)
 {
     return definition->parent->kind == AST_ANN_ASSIGN && !definition->parent->ann_assign.value;
@@ -348,13 +358,71 @@ const AstNode *symbol_foreign_base(const Program *program, const AstNode *class_
     return NULL;
 }
 
+static const AstNode *first_own_base(const Program *program, const AstNode *class_def)
+{
+    AST_EACH (base, class_def->class_def.bases) {
+        const Symbol *symbol = symbol_of(program, base, base);
+        if (symbol->kind == SYMBOL_CLASS)
+            return symbol->node;
+    }
+    return NULL;
+}
+
+/* The program's class, one of its bases, or another program of the source. */
+static bool is_program(const Program *program, const AstNode *class_def)
+{
+    const AstNode *ancestor = program->class_def;
+    for (unsigned depth = 0; ancestor && ancestor != class_def && depth < MAX_ALIAS_DEPTH; depth++)
+        ancestor = first_own_base(program, ancestor);
+    return ancestor == class_def ||
+           symbol_member(program, class_def, intern_string(program->comp, "Init"));
+}
+
+static bool is_used_as_value(const Program *program, const AstNode *class_def)
+{
+    VEC_EACH (const AstNode *, use, &scopes_variable(program->scopes, class_def)->uses)
+        if ((*use)->parent->kind != AST_ATTRIBUTE)
+            return true;
+    return false;
+}
+
+static bool needs_object(const Program *program, const AstNode *class_def)
+{
+    if (class_def->class_def.decorators.count || is_used_as_value(program, class_def) ||
+        symbol_foreign_base(program, class_def))
+        return true;
+    AST_EACH (statement, class_def->class_def.body) {
+        if (!ast_is_function(statement))
+            continue;
+        if (str_starts_with(str_from(statement->function.name), "__init"))
+            return true;
+        AST_EACH (decorator, statement->function.decorators)
+            if (ast_is_name(decorator, "classmethod"))
+                return true;
+    }
+    const AstNode *base = first_own_base(program, class_def);
+    return base && symbol_class_is_object(program, base);
+}
+
+bool symbol_class_is_object(const Program *program, const AstNode *class_def)
+{
+    static const Symbol namespace = {.kind = SYMBOL_CLASS};
+    const Symbol **known = &program->symbols[class_def->index];
+    if (!*known) {
+        *known = &namespace; /* ends a cycle of bases */
+        if (!is_program(program, class_def) && needs_object(program, class_def))
+            *known = &computed;
+    }
+    return *known == &computed;
+}
+
 static const Symbol *attribute_symbol(const Program *program, const AstNode *root,
                                       const AstNode *node, unsigned depth)
 {
     const Symbol *owner = resolve(program, root, node->attribute.value, depth);
     if (owner->kind == SYMBOL_PATH)
         return path_in(program, owner->module, owner->path, node->attribute.attr);
-    if (owner->kind != SYMBOL_CLASS || symbol_foreign_base(program, owner->node))
+    if (!symbol_is_namespace(program, owner))
         return &computed;
     const Symbol *member = member_symbol(program, owner->node, node->attribute.attr, depth + 1);
     return member ? member : &computed;

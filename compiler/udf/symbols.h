@@ -34,8 +34,15 @@ const Symbol *symbol_of_local(const Program *program, const Variable *variable);
 const Symbol *symbol_imported(const Program *program, const AstNode *alias);
 /* A class's own or inherited member, or NULL. */
 const Symbol *symbol_member(const Program *program, const AstNode *class_def, Name name);
+/* What an import's alias, an assignment's target, a def or a class binds. */
+const Symbol *symbol_defined_by(const Program *program, const AstNode *definition);
+/* Whether Python must make the class, and be asked for its members. Those of any other class are
+ * resolved like the module's names. */
+bool symbol_class_is_object(const Program *program, const AstNode *class_def);
 /* The first base whose members cannot be known, or NULL. */
 const AstNode *symbol_foreign_base(const Program *program, const AstNode *class_def);
+/* Whether it is a class that is no object. */
+bool symbol_is_namespace(const Program *program, const Symbol *symbol);
 bool symbol_is_path(const Symbol *symbol, const char *path);
 /* The likeliest meaning of an undefined name, or NULL if none is close. */
 const char *symbol_nearest(const Program *program, const AstNode *name);

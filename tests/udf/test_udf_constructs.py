@@ -188,6 +188,8 @@ NAMES = [
     "return cdef + NULL + sizeof + new + int64_t + graft + mailbox + double + py_int + __x + range",
     "größe = tmp = i = b\nreturn [größe + tmp + i for _ in [1]], dict(größe=1, cdef=2)",
     "(lambda include, b, type: include - b * type)(1, b=5, type=2), dict(NULL=1, sizeof=2)",
+    "def f(int, /, new=1, SIZE=2, **more):\n    return int, new, SIZE, more\n"
+    "return f(SIZE, new=a, SIZE=b, int=z)",
 ]
 
 CONTROL = [

@@ -115,6 +115,33 @@ static void write_else(Writer *writer, const Stmt *statement, unsigned depth)
     write_suite(writer, statement, &statement->orelse, depth);
 }
 
+static bool takes_keyword(const Var *parameter)
+{
+    const AstNode *node = parameter->site;
+    if (!node || node->kind != AST_ARG)
+        return false;
+    const AstNode *args = node->parent;
+    return node != args->arguments.vararg && node != args->arguments.kwarg &&
+           ast_index_in(args->arguments.posonlyargs, node) == args->arguments.posonlyargs.count;
+}
+
+/* A parameter that could not keep its name must still answer to it. */
+static void write_keyword_names(Writer *writer, const Stmt *def, unsigned depth)
+{
+    Buffer names = {.arena = writer->printer.out.arena};
+    VEC_EACH (Var *, item, &def->function->parameters) {
+        const Var *var = *item;
+        if (takes_keyword(var) && !string_equal(var->name, var->spelled))
+            buffer_printf(&names, "%s\"%s\": \"%s\"", names.length ? ", " : "", var->name,
+                          var->spelled);
+    }
+    const char *function = def->value->operands[0]->var->spelled;
+    if (names.length)
+        write_line(writer, depth,
+                   string_format(names.arena, "%s = py_renaming(%s, {%s})", function, function,
+                                 buffer_text(&names).data));
+}
+
 static void write_statement(Writer *writer, const Stmt *statement, unsigned depth)
 {
     static const char *const keywords[STMT_DEF + 1] = {
@@ -137,6 +164,8 @@ static void write_statement(Writer *writer, const Stmt *statement, unsigned dept
     write_suite(writer, statement,
                 statement->function ? &statement->function->body : &statement->body, depth);
     write_else(writer, statement, depth);
+    if (statement->function)
+        write_keyword_names(writer, statement, depth);
 }
 
 static void write_block(Writer *writer, const Block *block, unsigned depth)

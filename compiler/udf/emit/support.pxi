@@ -170,6 +170,28 @@ cdef object py_import(object module, object path):
     return found
 
 
+cdef object py_class(object name, object listed, object members):
+    cdef object types = py_import_module("types"), written = py_tuple(listed)
+    cdef object bases = types.resolve_bases(written), maker, namespace, key, value
+    maker, namespace, _ = types.prepare_class(name, bases)
+    namespace["__module__"] = "__main__"
+    if bases is not written:
+        namespace["__orig_bases__"] = written
+    for key, value in members:
+        namespace[key] = value
+    return maker(name, bases, namespace)
+
+
+cdef string py_recoded(object value, object method) except *:
+    return py_text(value if isinstance(value, (str, bytes)) else py_get_attribute(value, method)())
+
+
+cdef object py_renaming(object function, object names):
+    def call(*values, **keywords):
+        return function(*values, **{names.get(name, name): keywords[name] for name in keywords})
+    return call
+
+
 cdef object py_keyword(object name, object value):
     return {name: value}
 

@@ -157,9 +157,9 @@ Callee lower_callee(Lowering *low, const AstNode *node)
     if (symbol->kind == SYMBOL_PATH ||
         (symbol->kind == SYMBOL_FUNCTION && helper_is_direct(low, symbol->node)))
         return (Callee){.node = node, .symbol = symbol};
-    bool is_method =
-        node->kind == AST_ATTRIBUTE && symbol->kind == SYMBOL_VALUE &&
-        symbol_of(low->program, low->frame.root, node->attribute.value)->kind != SYMBOL_CLASS;
+    bool is_method = node->kind == AST_ATTRIBUTE && symbol->kind == SYMBOL_VALUE &&
+                     !symbol_is_namespace(low->program, symbol_of(low->program, low->frame.root,
+                                                                  node->attribute.value));
     if (!is_method)
         return (Callee){.node = node, .symbol = &computed, .value = lower_expr(low, node)};
     if (is_context_math(low, node->attribute.value))
@@ -255,6 +255,8 @@ Expr *lower_call(Lowering *low, const AstNode *node)
     Callee callee = lower_callee(low, node->call.func);
     if (symbol_is_path(callee.symbol, "graphscope.declare"))
         return lower_declare(low, node);
+    if (symbol_is_path(callee.symbol, "builtins.super") && !node->call.args.count)
+        return lower_super(low, node);
     if (extends_list(&callee, node)) {
         Expr *list = pin(low, callee.value);
         container_extend(low, list, TYPE_LIST, lower_consumed(low, node->call.args.items[0]));

@@ -116,6 +116,8 @@ static Expr *lower_function(Lowering *low, const AstNode *node)
     Closure closure;
     open_closure(low, &closure, node, is_lambda ? "lambda" : node->function.name);
     add_signature(low, &closure, args, &defaults);
+    /* An operator or an attribute may call a method. */
+    closure.function->may_recurse = ast_statement_of(node)->parent->kind == AST_CLASS_DEF;
     bool was_blocked = low->inference.blocked;
     if (is_lambda)
         emit_return(low, lower_expr(low, node->lambda.body));
@@ -137,12 +139,13 @@ static Expr *lower_def(Lowering *low, const AstNode *node)
     if (node->kind != AST_FUNCTION_DEF)
         return unsupported(low, node, "'async def'", NULL);
     VEC(Expr *) decorators = {0};
-    bool is_method = node->parent->kind == AST_CLASS_DEF;
+    bool in_namespace =
+        node->parent->kind == AST_CLASS_DEF && !symbol_class_is_object(low->program, node->parent);
     AST_EACH (decorator, node->function.decorators) {
-        if (is_method &&
+        if (in_namespace &&
             (ast_is_name(decorator, "classmethod") || ast_is_name(decorator, "property")))
             unsupported(low, decorator, "a method that is not static", "use @staticmethod");
-        else if (!is_method || !ast_is_name(decorator, "staticmethod"))
+        else if (!in_namespace || !ast_is_name(decorator, "staticmethod"))
             VEC_PUSH(low->arena, &decorators,
                      hold(low, box(low, lower_expr(low, decorator)), "tmp"));
     }

@@ -148,7 +148,7 @@ static Expr *path_value(Lowering *low, const AstNode *node, const Symbol *symbol
         return unknown_attribute(low, node, "math", member,
                                  words_nearest(low->arena, symbol_math_names, member));
     if (str_starts_with(path, "builtins.") &&
-        words_contain("locals globals vars dir eval exec super", member))
+        words_contain("locals globals vars dir eval exec", member))
         return unsupported(low, node, string_format(low->arena, "%s()", member),
                            "compiled code has no dictionary of its variables");
     return read_import(low, symbol->module, symbol->path);
@@ -185,39 +185,19 @@ Expr *default_value(Lowering *low, const AstNode *parameter)
     return constant_value(low, &(Symbol){SYMBOL_CONSTANT, name, .node = value});
 }
 
-static bool is_bare_exception(const Lowering *low, const AstNode *class_def)
-{
-    AST_EACH (statement, class_def->class_def.body)
-        if (statement->kind != AST_PASS && !ast_is_docstring(statement))
-            return false;
-    if (class_def->class_def.bases.count != 1 || class_def->class_def.keywords.count ||
-        class_def->class_def.decorators.count)
-        return false;
-    const AstNode *base = class_def->class_def.bases.items[0];
-    const Symbol *symbol = symbol_of(low->program, base, base);
-    return symbol->kind == SYMBOL_CLASS ||
-           (symbol->kind == SYMBOL_PATH && (str_ends_with(str_from(symbol->path), "Error") ||
-                                            symbol_is_path(symbol, "builtins.Exception")));
-}
-
-/* class Stuck(ValueError): pass  ->  type("Stuck", (ValueError,), {}) */
 static Expr *class_value(Lowering *low, const AstNode *node, const Symbol *symbol)
 {
-    if (!is_bare_exception(low, symbol->node))
+    if (!symbol_class_is_object(low->program, symbol->node))
         return unsupported(
             low, node, string_format(low->arena, "using the class '%s' as a value", symbol->name),
-            "a class can hold constants and static methods, or be an empty exception; "
-            "for records, use tuples or collections.namedtuple");
-    const AstNode *base = symbol->node->class_def.bases.items[0];
+            "it can only hold constants and static methods; define another in the module");
     Global *global = global_at(low, symbol->node, symbol->name);
+    if (!descend(low, node))
+        return make_invalid(low);
     Detour detour;
-    if (begin_global(low, global, base, &detour)) {
-        Expr *parent = box(low, lower_expr(low, base));
-        Expr *name = box(low, make_text(low, str_from(symbol->name)));
-        end_global(low, global, &detour,
-                   make_pattern(low, &type_object, ANY_EFFECT, "$0($1, ($2,), {})",
-                                builtin_value(low, "type"), name, parent));
-    }
+    if (begin_global(low, global, NULL, &detour))
+        end_global(low, global, &detour, lower_class(low, symbol->node));
+    low->depth--;
     return read_global(low, global);
 }
 

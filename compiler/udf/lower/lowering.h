@@ -171,8 +171,14 @@ Expr *read_import(Lowering *low, const char *module, const char *path);
 /* The import itself, where it stands. */
 Expr *make_import(Lowering *low, const Symbol *symbol);
 Expr *default_value(Lowering *low, const AstNode *parameter);
-/* The variable of a SYMBOL_CONSTANT, or NULL if the program does not use it. */
+/* The variable of a SYMBOL_CONSTANT or a SYMBOL_CLASS, or NULL if the program does not use it. */
 const Var *used_constant(const Lowering *low, const Symbol *symbol);
+
+/* ---- classes.c ---- */
+
+Expr *lower_class(Lowering *low, const AstNode *node);
+/* `super()`, with no arguments. */
+Expr *lower_super(Lowering *low, const AstNode *call);
 
 /* ---- mutations.c ---- */
 

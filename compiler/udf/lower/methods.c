@@ -158,7 +158,10 @@ static Expr *common_method(Lowering *low, Expr *receiver, const char *name, cons
     if ((kind == TYPE_TEXT || kind == TYPE_OBJECT) && words_contain("encode decode", name) &&
         is_utf8_codec(args)) {
         const Type *type = strcmp(name, "encode") == 0 ? &type_bytes : &type_text;
-        return kind == TYPE_TEXT ? retype(low, receiver, type) : unbox(low, receiver, type);
+        if (kind == TYPE_TEXT)
+            return retype(low, receiver, type);
+        return make_pattern(low, type, ANY_EFFECT, "py_recoded($0, $1)", receiver,
+                            box(low, make_text(low, str_from(name))));
     }
     if (kind == TYPE_OBJECT && (is_call(name, args, "size", 0) || is_call(name, args, "empty", 0)))
         return make_pattern(low, name[0] == 's' ? &type_int : &type_bool, READS | RAISES,

@@ -86,7 +86,9 @@ static bool check_untouched(const Lowering *low, const AstNode *part, const AstN
         for (const AstNode *node = walked; node; node = next_source(node, walked))
             if (check_untouched(low, node, change, loops - 1))
                 return true;
-        const Var *var = symbol->kind == SYMBOL_CONSTANT ? used_constant(low, symbol) : NULL;
+        const Var *var = symbol->kind == SYMBOL_CONSTANT || symbol->kind == SYMBOL_CLASS
+                             ? used_constant(low, symbol)
+                             : NULL;
         if (!var) {
             part = symbol->kind == SYMBOL_CONSTANT ? symbol->node : owner_of(part);
             continue;

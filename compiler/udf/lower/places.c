@@ -189,9 +189,6 @@ Expr *object_attribute(Lowering *low, Expr *object, const char *name)
 
 static Expr *missing_member(Lowering *low, const AstNode *node, const Symbol *owner)
 {
-    if (symbol_foreign_base(low->program, owner->node))
-        return unsupported(low, node, "a member of a class with such a base, as of an Enum",
-                           "use a plain class, or constants of the module");
     Nearest nearest = {.wanted = node->attribute.attr};
     MAP_EACH (entry, &scope_opened_by(low->program->scopes, owner->node)->variables)
         nearest_offer(&nearest, entry->key);
@@ -236,7 +233,7 @@ Expr *lower_attribute(Lowering *low, const AstNode *node)
     if (symbol->kind != SYMBOL_VALUE)
         return lower_symbol(low, node, symbol);
     const Symbol *class_symbol = symbol_of(low->program, low->frame.root, node->attribute.value);
-    if (class_symbol->kind == SYMBOL_CLASS)
+    if (symbol_is_namespace(low->program, class_symbol))
         return missing_member(low, node, class_symbol);
     if (is_context_math(low, node->attribute.value))
         return lower_symbol(low, node,

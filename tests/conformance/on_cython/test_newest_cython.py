@@ -2,6 +2,7 @@
 
 import importlib.metadata
 
+from udf.test_udf_classes import *  # noqa: F403
 from udf.test_udf_constructs import *  # noqa: F403
 from udf.test_udf_known_faults import *  # noqa: F403
 from udf.test_udf_models import *  # noqa: F403
