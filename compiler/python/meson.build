@@ -1,5 +1,6 @@
 compiler_sources += files(
   'ast.c',
+  'compilable.c',
   'copy.c',
   'newer_syntax.c',
   'parser.c',

@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'abridge.c',
   'detect.c',
   'messages.c',
   'options.c',

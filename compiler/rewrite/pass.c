@@ -1,5 +1,6 @@
 #include "compiler/rewrite/pass.h"
 #include "compiler/python/parser.h"
+#include "compiler/rewrite/abridge.h"
 #include "compiler/rewrite/edit/names.h"
 #include "compiler/rewrite/graph/hoist.h"
 #include "compiler/rewrite/messages.h"
@@ -77,7 +78,11 @@ static void report_fault(Rewrite *rewrite, const Unit *unit, const SyntaxFault *
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 {
     SyntaxFault fault;
-    if (unit->tree || (unit->tree = try_parse_module(rewrite->comp, unit->file, &fault)))
+    if (!unit->tree)
+        unit->tree = try_parse_module(rewrite->comp, unit->file, &fault);
+    if (unit->file == unit->sent)
+        unit->sent_tree = unit->tree;
+    if (unit->tree)
         return unit->tree;
     if (!unit->is_context) {
         report_fault(rewrite, unit, &fault);
@@ -94,7 +99,8 @@ const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 bool unit_compiles(Rewrite *rewrite, const Unit *unit)
 {
     SyntaxFault fault;
-    if (try_compile_module(rewrite->comp, unit->file, &fault))
+    if (try_compile_module(rewrite->comp, unit_abridged(rewrite, unit), &fault) ||
+        try_compile_module(rewrite->comp, unit->file, &fault))
         return true;
     report_fault(rewrite, unit, &fault);
     return false;

@@ -23,7 +23,7 @@ static RewriteOptions decode_options(Arena *arena, const json_t *json)
     return options;
 }
 
-/* Every text that the reply holds is compiled, so none that Python would refuse is sent. */
+/* Every text that the reply holds is checked, so none that Python would refuse is sent. */
 static bool result_compiles(Rewrite *rewrite)
 {
     bool compiles = true;
