@@ -62,7 +62,7 @@ class Capture:
             self._copy(user, name, value, definition)
         elif statement := _import_of(name, value):
             self._listing.add_generated(statement, user.point_at(name))
-        elif self.strict:
+        elif self.strict and not user.only_annotates_with(name):
             self._fault(user, name, f"is a {type(value).__name__}, which cannot be sent", "convert")
 
     def _copy(self, user: Excerpt, name: str, value: Any, definition: Any) -> None:
@@ -70,15 +70,22 @@ class Capture:
             self._bind(user, definition.__name__, value)
             self._listing.add_generated(f"{name} = {definition.__name__}", user.point_at(name))
             return
+        if statement := _named_tuple(name, definition):
+            self._listing.add_generated(statement, user.point_at(name))
+            return
         excerpt = find_definition(definition)
         if excerpt is None:
             if self.strict:
                 self._fault(user, name, "has no source that can be found", "define")
             return
+        if self.strict and _has_unwritten_wrapper(value, excerpt):
+            self._fault(user, name, "is wrapped by a call, which cannot be sent", "decorate")
         if definition.__name__ == "<lambda>":
             excerpt = excerpt.assigned_to(name)
         if isinstance(definition, FunctionType):
             excerpt = _with_computed_defaults(excerpt, definition)
+        elif self.strict:
+            excerpt = _with_present_constants(excerpt, definition)
         namespace = namespace_of(definition)
         for used, used_value in values_of(excerpt.free_names() - {name}, namespace).items():
             self._bind(excerpt, used, used_value)
@@ -98,8 +105,10 @@ class Capture:
 
 _REMEDIES = {
     "rename": "rename one of the two",
-    "convert": "use numbers, text, and tuples, lists, sets and dicts of them",
-    "define": "define it with `def`, in a cell or a file",
+    "convert": "use numbers, text, and tuples, lists, sets and dicts of them, "
+    "or make the value in the program's class",
+    "define": "define it with `def` or `class`, in a cell or a file",
+    "decorate": "write the wrapper as a decorator above the `def`",
 }
 
 
@@ -114,6 +123,48 @@ def _with_computed_defaults(excerpt: Excerpt, function: FunctionType) -> Excerpt
         if not isinstance(node, ast.Constant) and (literal := _literal(value)) is not None:
             excerpt = excerpt.replacing(node, literal)
     return excerpt
+
+
+def _with_present_constants(excerpt: Excerpt, cls: type) -> Excerpt:
+    """`Settings.ROUNDS = 3` in a later cell counts. A record's or an enumeration's are fixed."""
+    if type(cls) is not type or dataclasses.is_dataclass(cls):
+        return excerpt
+    definition = ast.parse(excerpt.text).body[0]
+    assert isinstance(definition, ast.ClassDef)
+    for statement in reversed(definition.body):
+        if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
+            target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            if (literal := _present_literal(cls, target)) is not None:
+                excerpt = excerpt.replacing(statement.value, literal)
+    return excerpt
+
+
+def _present_literal(cls: type, target: ast.expr) -> str | None:
+    if isinstance(target, ast.Name):
+        return _literal(vars(cls).get(target.id, ...))
+    items = [_present_literal(cls, item) for item in getattr(target, "elts", ())]
+    known = [item for item in items if item is not None]
+    return _display(tuple, known) if items and len(known) == len(items) else None
+
+
+def _named_tuple(name: str, cls: Any) -> str | None:
+    """The statement that makes a class of `collections.namedtuple`."""
+    members = vars(cls)
+    if "_field_defaults" not in members or members.get("__annotations__"):
+        return None
+    defaults = _literal(tuple(cls._field_defaults.values()))
+    return defaults and (
+        f"import collections as _collections; {name} = "
+        f"_collections.namedtuple({name!r}, {cls._fields!r}, defaults={defaults}, rename=True)"
+    )
+
+
+def _has_unwritten_wrapper(value: Any, excerpt: Excerpt) -> bool:
+    """After `f = wrapper(f)`, the source of `f` no longer tells what it does."""
+    wrappers = 0
+    while inspect.isroutine(value) and hasattr(value, "__wrapped__"):
+        wrappers, value = wrappers + 1, value.__wrapped__
+    return wrappers > len(getattr(ast.parse(excerpt.text).body[0], "decorator_list", ()))
 
 
 def is_standard(definition: Any) -> bool:
@@ -162,6 +213,8 @@ def _import_of(name: str, value: Any) -> str | None:
     if isinstance(value, ModuleType):
         return f"import {name}" if value.__name__ == name else f"import {value.__name__} as {name}"
     own_name, home = getattr(value, "__name__", None), getattr(value, "__module__", None)
+    if home is None and inspect.isbuiltin(value):  # `random.random` is a bound method
+        home = type(value.__self__).__module__
     if not isinstance(own_name, str) or not isinstance(home, str) or home == "__main__":
         return None
     # The shortest public path to it: `heapq` for `_heapq`, `torch.nn` for `torch.nn.modules.conv`.

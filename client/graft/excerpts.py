@@ -8,11 +8,12 @@ import dataclasses
 import functools
 import inspect
 import linecache
+import re
 import symtable
 import sys
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from graft.diagnostics import Diagnostic, split_lines
@@ -70,6 +71,13 @@ class Excerpt:
     def free_names(self) -> frozenset[str]:
         early, late = global_names(self.text)
         return early | late
+
+    def only_annotates_with(self, name: str) -> bool:
+        nodes = list(ast.walk(ast.parse(self.text)))
+        hints = (getattr(node, "annotation", getattr(node, "returns", None)) for node in nodes)
+        in_hints = {part for hint in hints if hint for part in ast.walk(hint)}
+        uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
+        return bool(uses) and in_hints.issuperset(uses)
 
     def point_at(self, name: str) -> Diagnostic:
         """A blank diagnostic at the first use of a global name."""
@@ -170,32 +178,49 @@ def namespace_of(definition: FunctionType | type) -> Mapping[str, Any]:
 def find_definition(definition: FunctionType | type) -> Excerpt | None:
     """The source of a function or class, moved to the left margin.
 
-    `inspect.getsource` finds no class in a notebook, so a class is found through a method.
+    `inspect.getsource` finds no class in a notebook, so a class is found through a method, and one
+    with no methods by its name.
     """
     if isinstance(definition, FunctionType):
         code = definition.__code__
-        return _find(code.co_filename, code, code.co_name, ast.AST)
-    for method in _methods(definition):
-        code = method.__code__
-        if excerpt := _find(code.co_filename, code, definition.__name__, ast.ClassDef):
+        return _find(code.co_filename, code.co_firstlineno, code.co_name, ast.AST)
+    codes = [method.__code__ for method in _methods(definition)]
+    places: list[tuple[str, int | None]] = [(c.co_filename, c.co_firstlineno) for c in codes]
+    for filename, line in places or [(each, None) for each in _files_of(definition.__module__)]:
+        if excerpt := _find(filename, line, definition.__name__, ast.ClassDef):
             return excerpt
     return None
+
+
+def _files_of(module: str) -> list[str]:
+    """A module's file, or a notebook's cells from the latest back."""
+    if file := getattr(sys.modules.get(module), "__file__", None):
+        return [file]
+    cells = {name: cell_name(name) for name in linecache.cache} if module == "__main__" else {}
+    numbers = {name: int(re.sub(r"\D", "", cell) or 0) for name, cell in cells.items() if cell}
+    return sorted(numbers, key=numbers.__getitem__, reverse=True)
 
 
 def _methods(cls: type) -> list[FunctionType]:
     members = (getattr(member, "__func__", member) for member in vars(cls).values())
     functions = (inspect.unwrap(each) for each in members if isinstance(each, FunctionType))
-    return [each for each in functions if each.__qualname__.startswith(f"{cls.__qualname__}.")]
+    # Those that a data class or a named tuple is given are written elsewhere.
+    return [
+        each
+        for each in functions
+        if each.__qualname__.startswith(f"{cls.__qualname__}.")
+        and each.__globals__.get("__name__") == cls.__module__
+        and each.__code__.co_filename != "<string>"
+    ]
 
 
-def _find(filename: str, code: CodeType, name: str, kind: type[ast.AST]) -> Excerpt | None:
+def _find(filename: str, line: int | None, name: str, kind: type[ast.AST]) -> Excerpt | None:
     linecache.checkcache(filename)
     source = "".join(linecache.getlines(filename))
     try:
         tree = _parse(source)
     except SyntaxError:
         return None
-    line = code.co_firstlineno
     found = [
         node
         for node in ast.walk(tree)
@@ -203,7 +228,7 @@ def _find(filename: str, code: CodeType, name: str, kind: type[ast.AST]) -> Exce
         and isinstance(node, kind)
         and getattr(node, "name", "<lambda>") == name
         and (_first_line(node) == line or kind is ast.ClassDef)
-        and _first_line(node) <= line <= (node.end_lineno or 0)
+        and (line is None or _first_line(node) <= line <= (node.end_lineno or 0))
     ]
     if len(found) != 1:
         return None

@@ -1,9 +1,15 @@
 """What the decorators send. It is run as Python here, and must mean what the live code means."""
 
+import collections
+import dataclasses
+import enum
+import functools
 import heapq as hq
 import math
 import runpy
 from math import sqrt as root
+from random import random
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -28,6 +34,40 @@ def odd(n):
 
 
 is_even = even
+Scores = dict[str, float]
+Span = collections.namedtuple("Span", "low high", defaults=[9])
+
+
+class Settings:
+    ROUNDS = 1
+    LOW, HIGH = range(2)
+
+
+class Stuck(ValueError):
+    pass
+
+
+class State(enum.Enum):
+    IDLE = enum.auto()
+
+
+class Route(NamedTuple):
+    length: float = math.pi
+
+    def twice(self):
+        return double(self.length)
+
+
+@dataclasses.dataclass
+class Item:
+    key: int = dataclasses.field(default=1, compare=False)
+
+
+def doubled(function):
+    return functools.wraps(function)(lambda n: 2 * function(n))
+
+
+twice_odd = doubled(odd)
 
 
 def capture(function):
@@ -48,6 +88,33 @@ def test_the_captured_module_computes_what_the_live_function_does():
     exec(capture(live).text, rebuilt)
     assert rebuilt["live"]() == live()
     assert "ARRAY" not in rebuilt
+
+
+def test_classes_are_sent_with_their_present_constants(monkeypatch):
+    def live():
+        made = Span(1), Stuck("no"), State.IDLE, Route().twice(), Item() == Item(2), random() < 1
+        return repr(made), Settings.ROUNDS, Settings.HIGH
+
+    monkeypatch.setattr(Settings, "ROUNDS", 5)
+    monkeypatch.setattr(Settings, "HIGH", 6)
+    rebuilt = {"__name__": __name__}
+    exec(capture(live).text, rebuilt)
+    assert rebuilt["live"]() == live()
+
+
+def test_a_type_that_only_annotates_need_not_be_sent():
+    def live(scores: Scores):
+        return scores
+
+    assert capture(live).text.count("Scores") == 1
+
+
+def test_a_wrapper_that_the_source_does_not_show_is_an_error():
+    def live():
+        return twice_odd(1)
+
+    with pytest.raises(graft.CompileError, match="is wrapped by a call"):
+        capture(live)
 
 
 def test_a_position_leads_back_to_the_file():

@@ -44,6 +44,14 @@ def test_a_constant_from_another_cell_is_never_stale(kernel):
     assert kernel.value(DISTANCE) == "203.5"
 
 
+def test_a_class_with_no_methods_comes_from_its_latest_cell(kernel):
+    first, second = (f"import enum\nclass Toll(enum.Enum):\n    ROAD = {n}" for n in (7, 8))
+    for cell in (first, second, first):
+        kernel.run(cell)
+        kernel.run(paths_cell("Toll.ROAD.value"))
+        assert kernel.value(f"{cell[-8:]!r} in Paths.source") == "True"
+
+
 @pytest.mark.parametrize(
     ("make", "line"), [(paths_cell, COST_LINE + 1), (shortest_paths, COST_LINE)]
 )
