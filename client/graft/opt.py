@@ -7,16 +7,31 @@ network is no instance. So only the added statements run, in a copy of each live
 from __future__ import annotations
 
 import ast
+import dataclasses
 import hashlib
 import linecache
 import sys
 from collections.abc import Mapping
+from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any
 
 from graft.errors import InputError
 from graft.excerpts import namespace_of
 from graft.networks import NOTEBOOK_FILE, file_of, own_classes
+
+
+@dataclasses.dataclass(frozen=True)
+class _Edit:
+    """What a rewrite did to the file of a live module."""
+
+    module: str
+    file: str
+    before: str
+    after: str
+
+
+_copies: dict[_Edit, ModuleType] = {}
 
 
 def apply_opt(network: Any, before: Mapping[str, str], after: Mapping[str, str]) -> Any:
@@ -26,10 +41,8 @@ def apply_opt(network: Any, before: Mapping[str, str], after: Mapping[str, str])
     for file, text in after.items():
         name = _live_module(file, classes) if len(before) > 1 else cls.__module__
         if name is not None:
-            copies[name] = ModuleType(name)
             names = namespace_of(cls) if name == cls.__module__ else vars(sys.modules[name])
-            vars(copies[name]).update(names)
-            exec(_additions(file, before[file], text), vars(copies[name]))
+            copies[name] = _copy_module(_Edit(name, file, before[file], text), names)
     wrapper = getattr(copies.get(cls.__module__), f"{cls.__name__}Opt", None)
     if wrapper is None or not any(f"class {cls.__name__}Opt(" in text for text in after.values()):
         raise InputError(
@@ -43,6 +56,33 @@ def apply_opt(network: Any, before: Mapping[str, str], after: Mapping[str, str])
         return wrapper(network)
     finally:
         sys.modules.update(live)
+
+
+def _copy_module(edit: _Edit, names: Mapping[str, Any]) -> ModuleType:
+    copy = _copies[edit] = ModuleType(edit.module)
+    vars(copy).update(names)
+    exec(_additions(edit.file, edit.before, edit.after), vars(copy))
+    for name, value in vars(copy).items():
+        if isinstance(value, type) and "_graft_opt" in vars(value) and names.get(name) is not value:
+            _make_picklable(value, edit)
+    return copy
+
+
+def _make_picklable(cls: Any, edit: _Edit) -> None:
+    """No module has the class, so a pickle carries the source that makes it."""
+
+    def reduce(self: Any, protocol: int) -> Any:
+        reduced = super(cls, self).__reduce_ex__(max(protocol, 2))
+        return (_blank, (edit, cls.__name__), *reduced[2:]) if type(self) is cls else reduced
+
+    cls.__reduce_ex__ = reduce
+
+
+def _blank(edit: _Edit, name: str) -> Any:
+    """Saved networks name this function and `_Edit`, so neither may move."""
+    copy = _copies.get(edit) or _copy_module(edit, vars(import_module(edit.module)))
+    cls = getattr(copy, name)
+    return cls.__new__(cls)
 
 
 def _live_module(file: str, classes: list[type]) -> str | None:

@@ -75,6 +75,21 @@ def test_apply_edits_a_live_network_and_leaves_it_as_it_was(graftd, name):
     assert {id(each) for each in edited.parameters()} == {id(each) for each in network.parameters()}
 
 
+@pytest.mark.filterwarnings("ignore::graft.GraftWarning")
+def test_an_edited_network_is_loaded_where_its_classes_were_never_made(
+    graftd, tmp_path, monkeypatch
+):
+    network, x = Gated(), torch.randn(1, 2, 3, 3)
+    rule = {"match": {"type": "operator.mul"}, "replace": {"call": "$0 + $1"}}
+    edited = graft.rewrite(network, rule, client=graft.Client(graftd.url)).apply()
+    assert type(copy.deepcopy(edited)) is type(edited)
+    torch.save(edited, tmp_path / "net.pt")
+    monkeypatch.setattr("graft.opt._copies", {})
+    loaded = torch.load(tmp_path / "net.pt", weights_only=False)
+    assert type(loaded) is not type(edited)
+    assert torch.equal(loaded(x), network.gate._scale(x) + x)
+
+
 def test_the_example_notebook(graftd, tmp_path):
     outputs = notebooks.run_example("rewriting_models.ipynb", graftd, tmp_path)
     page = notebooks.shown(outputs, "text/html")
