@@ -137,6 +137,22 @@ def test_ignored_files_are_skipped_unless_named(project, rewrite):
     assert changed_files(rewrite, "--exclude", "sub") == ["a.py"]
 
 
+def test_a_path_is_excluded_however_it_is_typed(project, rewrite, monkeypatch):
+    folder = project(dict.fromkeys(("a.py", "old/b.py", "sub/old/c.py"), MODEL))
+    for word in ("./old", "./old/", folder / "old"):
+        assert changed_files(rewrite, "--exclude", word) == ["a.py", "sub/old/c.py"]
+    project(
+        {"pyproject.toml": 'tool.graft.exclude = ["./old"]', "sub/rules.json": json.dumps(SWAP)}
+    )
+    monkeypatch.chdir("sub")
+    assert changed_files(rewrite, "..", "--exclude", "./old") == ["../a.py"]
+
+
+def test_a_notebook_does_not_pass_for_a_clean_file(project, rewrite):
+    project({"net.ipynb": json.dumps({"cells": [{"source": MODEL}]})})
+    assert "is a notebook" in rewrite("--check", "net.ipynb", status=2).stderr
+
+
 @pytest.mark.parametrize(
     ("folder", "module", "extra"),
     [
@@ -186,6 +202,7 @@ def test_rules_from_pyproject_apply_in_a_subfolder(project, graft_command, monke
     project({"pyproject.toml": table, "r.toml": SWAP_TOML, "sub/net.py": MODEL})
     monkeypatch.chdir("sub")
     assert "would rewrite net.py" in graft_command("rewrite", "--check", status=1).stderr
+    graft_command("rewrite", "--check", "--rules", "../pyproject.toml", status=1)
 
 
 def test_an_empty_table_is_null_in_toml(project, graft_command):
@@ -273,6 +290,14 @@ def test_sarif_locates_each_result(project, rewrite):
     assert (location["region"]["startLine"], location["region"]["startColumn"]) == (8, 20)
 
 
+def test_sarif_keeps_code_as_text_and_places_what_has_no_line(project, rewrite):
+    project({"net.py": MODEL.replace("café", "{0} x[0](1)")})
+    report = rewrite("--format", "sarif", "--class", "Net", "--class", "Tail").stdout
+    unseen, change = json.loads(report)["runs"][0]["results"]
+    assert unseen["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "rules.json"}
+    assert change["message"]["text"].endswith(r"# {{0}} x\[0\](1)")
+
+
 def test_graph_in_each_format(project, graft_command):
     project({"net.py": MODEL})
     table = graft_command("graph", "net.py").stdout
@@ -282,6 +307,7 @@ def test_graph_in_each_format(project, graft_command):
     assert [node["name"] for node in graph["nodes"]] == ["input_x", "fc", "act", "return"]
     graft_command("graph", "net.py", "-o", "net.svg")
     assert Path("net.svg").read_text().count('class="edge"') == 3
+    assert "write .svg" in graft_command("graph", "net.py", "-o", "net.png", status=2).stderr
 
 
 def test_graph_says_when_there_is_nothing_to_draw(project, graft_command):

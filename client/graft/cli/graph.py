@@ -17,6 +17,7 @@ from graft.project.rewrite import submit
 from graft.project.settings import Settings
 
 _FORMATS = ["table", "dot", "svg", "json"]
+_PICTURES = ("png", "jpg", "jpeg", "pdf")
 
 
 @click.command()
@@ -41,6 +42,9 @@ def graph(
 ) -> None:
     """Show a model's dataflow, with the names of its nodes."""
     ending = output.suffix[1:].lower() if output else ""
+    ending = "dot" if ending == "gv" else ending
+    if not form and ending in _PICTURES:
+        raise click.UsageError(f"cannot draw a .{ending} file; write .svg, or .dot for Graphviz")
     form = form or (ending if ending in _FORMATS else "table")
     submissions = gather(find_sources(paths, Settings()))
     if not submissions:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import textwrap
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -16,6 +17,8 @@ from graft.project.rewrite import Outcome
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _GITHUB_MESSAGE = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
 _GITHUB_PROPERTY = {ord(character): f"%{ord(character):02X}" for character in "%\r\n:,"}
+# In a SARIF message, `{0}` is a placeholder and `layers[0](1)` a link.
+_SARIF_MESSAGE = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
 
 
 def github_report(outcome: Outcome, written: bool) -> str:
@@ -28,7 +31,7 @@ def sarif_report(outcome: Outcome, written: bool) -> str:
     run = {
         "tool": {"driver": {"name": "graft", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding) for finding in findings],
+        "results": [_sarif_result(finding, outcome.origin) for finding in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return _dump({"$schema": schema, "version": "2.1.0", "runs": [run]})
@@ -90,21 +93,21 @@ def _annotation(finding: Diagnostic) -> str:
     return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}\n"
 
 
-def _sarif_result(finding: Diagnostic) -> dict[str, Any]:
-    result: dict[str, Any] = {
+def _sarif_result(finding: Diagnostic, origin: Path) -> dict[str, Any]:
+    """Code scanning refuses a whole report if one result has no location."""
+    region = {
+        "startLine": finding.line or 1,
+        "startColumn": finding.column,
+        "endLine": finding.end_line,
+        "endColumn": finding.end_column,
+    }
+    location = {
+        "artifactLocation": {"uri": quote(finding.file or shown_path(origin))},
+        "region": {name: value for name, value in region.items() if value},
+    }
+    return {
         "ruleId": finding.code,
         "level": finding.severity,
-        "message": {"text": _full_message(finding)},
+        "message": {"text": _full_message(finding).translate(_SARIF_MESSAGE)},
+        "locations": [{"physicalLocation": location}],
     }
-    if finding.file:
-        location: dict[str, Any] = {"artifactLocation": {"uri": quote(finding.file)}}
-        if finding.line:
-            region = {
-                "startLine": finding.line,
-                "startColumn": finding.column,
-                "endLine": finding.end_line,
-                "endColumn": finding.end_column,
-            }
-            location["region"] = {name: value for name, value in region.items() if value}
-        result["locations"] = [{"physicalLocation": location}]
-    return result

@@ -76,9 +76,10 @@ def rewrite(
         raise click.UsageError("--diff and --format sarif would both go to standard output")
     paths = paths or (Path(),)
     settings = _settings(paths, rule_file, {**options, "class": classes})
-    settings.exclude += exclude
+    settings.exclude += [_as_pattern(each, settings.folder) for each in exclude]
     files = find_sources(paths, settings)
     outcome = rewrite_files(Client(), files, settings.options) if files else Outcome(0)
+    outcome.origin = settings.origin or next(iter(files), Path())
     if write:
         write_changes(outcome.changes)
 
@@ -109,6 +110,14 @@ def _settings(paths: tuple[Path, ...], rule_file: Path | None, flags: dict[str, 
             else "no rules: give --rules FILE, or put them under [tool.graft] in pyproject.toml"
         )
     return settings
+
+
+def _as_pattern(word: str, folder: Path) -> str:
+    """A shell completes a path as `./old` or in full, which as a pattern would match nothing."""
+    path = Path(os.path.abspath(word))
+    if word.startswith(("./", "../", f"{folder}/")) and path.is_relative_to(folder):
+        return f"/{path.relative_to(folder).as_posix()}"
+    return word
 
 
 def _show_diff(outcome: Outcome, fenced: bool) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -18,7 +19,8 @@ _NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 
 def find_sources(paths: Iterable[Path], settings: Settings) -> list[Path]:
     """A named file is taken even if Git ignores it, but `exclude` holds for all."""
-    excluded = [(settings.folder, _compile(settings.exclude, "`exclude`"))]
+    patterns = [re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in settings.exclude]
+    excluded = [(settings.folder, _compile(patterns, "`exclude`"))]
     found: dict[Path, Path] = {}
     for given in paths:
         path = Path(os.path.abspath(given))

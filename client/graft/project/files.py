@@ -39,6 +39,9 @@ class SourceFile:
 
     @classmethod
     def read(cls, path: Path) -> SourceFile:
+        # Its JSON is also a Python expression, in which no rule would ever find fault.
+        if path.suffix == ".ipynb":
+            raise InputError(f"{shown_path(path)} is a notebook, not a Python file")
         try:
             content = path.read_bytes()
             encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)

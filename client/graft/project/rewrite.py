@@ -17,9 +17,13 @@ from graft.project.modules import Submission, gather
 
 @dataclasses.dataclass
 class Outcome:
-    """Diagnostics name files as the user would, from the current folder."""
+    """Diagnostics name files as the user would, from the current folder.
+
+    `origin` is the file to blame for those that name none.
+    """
 
     file_count: int
+    origin: Path = dataclasses.field(default_factory=Path)
     changes: list[Change] = dataclasses.field(default_factory=list)
     diagnostics: list[Diagnostic] = dataclasses.field(default_factory=list)
     refused: bool = False

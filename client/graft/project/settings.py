@@ -19,16 +19,21 @@ else:
 
 @dataclasses.dataclass
 class Settings:
-    """`options` go to the server, which checks them. `exclude` is relative to `folder`."""
+    """`options` go to the server, which checks them. `exclude` is relative to `folder`.
+
+    `origin` is the file that has the rules.
+    """
 
     options: dict[str, Any] = dataclasses.field(default_factory=dict)
     exclude: list[str] = dataclasses.field(default_factory=list)
     folder: Path = dataclasses.field(default_factory=Path.cwd)
+    origin: Path | None = None
 
 
 def load_settings(start: Path, rule_file: Path | None = None) -> Settings:
     """The nearest `[tool.graft]` at or above `start`, with `rule_file` laid over it."""
     table, folder = _nearest_table(start)
+    pyproject = folder / "pyproject.toml" if table else None
     if rule_file is None and isinstance(table.get("rules"), str):
         rule_file = folder / table.pop("rules")
     if rule_file is not None:
@@ -36,11 +41,18 @@ def load_settings(start: Path, rule_file: Path | None = None) -> Settings:
     exclude = table.pop("exclude", [])
     if not isinstance(exclude, list) or not all(isinstance(each, str) for each in exclude):
         raise InputError('`exclude` must be a list of patterns, such as ["third_party/"]')
-    return Settings(table, exclude, folder)
+    return Settings(table, exclude, folder, rule_file or pyproject)
 
 
 def read_rule_file(path: Path) -> dict[str, Any]:
     """The options in a file that holds a list of rules, one rule, or a table of options."""
+    options = _options_in(path)
+    if isinstance(options.get("rules"), str):
+        options.update(_options_in(path.parent / options.pop("rules")))
+    return options
+
+
+def _options_in(path: Path) -> dict[str, Any]:
     content = _parse(path)
     if isinstance(content, list):
         return {"rules": content}
