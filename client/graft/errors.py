@@ -59,6 +59,8 @@ class RunError(GraftError):
 class GraftWarning(UserWarning):
     """The job was done, but its result may not be what was meant."""
 
+    diagnostic: Diagnostic | None = None
+
 
 def warn_of(diagnostics: Iterable[Diagnostic]) -> None:
     """Passes warnings to Python's `warnings`, placed at the user's line."""
@@ -68,4 +70,6 @@ def warn_of(diagnostics: Iterable[Diagnostic]) -> None:
             if diagnostic.hint:
                 message += f"\n  hint: {diagnostic.hint}"
             place = diagnostic.file or "graft", diagnostic.line or 0
-            warnings.warn_explicit(printable(message), GraftWarning, *place)
+            warning = GraftWarning(printable(message))
+            warning.diagnostic = diagnostic
+            warnings.warn_explicit(warning, GraftWarning, *place)

@@ -38,6 +38,8 @@ def rows(frame):
         "1,2,0.5,\n2,3,2,\n3,1,4,\n",
         ",source,target,weight\n0,1,2,0.5\n1,2,3,2\n2,3,1,4\n",
         "weight,target,source\n0.5,2,1\n2,3,2\n4,1,3\n",
+        "src,dst,2020\n1,2,0.5\n2,3,2\n3,1,4\n",
+        "1e+00 2 0.5\n2 3 2\n3 1e+00 4\n",
         "1.000e+00 2.000e+00 5.0e-01\n2.0 3.0 2.0\n3.0 1.0 4.0\n",
         gzip.compress(b"u v w\r\n1 2 0.5\r\n2 3 2\r\n3 1 4\r\n"),
     ],
@@ -64,6 +66,8 @@ def test_every_usual_form_gives_the_same_edges(read, content):
         ("1,2,road\n2,3,rail\n", [[1, 2, "road"], [2, 3, "rail"]]),
         ("9007199254740993 1 9007199254740993\n", [[2**53 + 1, 1, 2**53 + 1]]),
         ("a,b,start,end\n1,2,3,4\n", [[1, 2, 3, 4]]),
+        ("start,end,src,dst\n1,2,3,4\n", [[3, 4, 1, 2]]),
+        ("time,amount,to_id,from_id\n1,2,3,4\n", [[4, 3, 1, 2]]),
     ],
 )
 def test_ids_and_properties_keep_their_values(read, content, expected):
@@ -80,6 +84,8 @@ def test_ids_and_properties_keep_their_values(read, content, expected):
         ("1;2;0,5\n2;3;1,5\n", "edges:1: in column 3, `0,5` is not a number"),
         ("1 2 0,5\n", "edges:1: `1 2 0` is not one id"),
         ("1,,5\n2,,6\n", "edges:1: a vertex id is missing"),
+        ("1,2\n2,NA\n", "edges:2: a vertex id is missing"),
+        ("1.0,2.0\nnan,1.0\n", "edges:2: a vertex id is missing"),
         ("1,2\n,3\n", "edges:2: a vertex id is missing"),
         ('1,2\n"2,3\n3,4\n', "edges:2: a quote is not closed"),
         ("ann bob\ncy dee\n", "edges:1: cannot tell whether `ann`, `bob` is a header"),

@@ -13,7 +13,10 @@ import pytest
 import graft
 from support.programs import COST_LINE, shortest_paths
 
-pytestmark = pytest.mark.usefixtures("served")
+pytestmark = [
+    pytest.mark.usefixtures("served"),
+    pytest.mark.filterwarnings("error::graft.GraftWarning"),
+]
 
 EDGES = "src,dst,km\n6,1,1.5\n1,2,2\n6,2,9\n3,6,1\n"
 DISTANCES = {1: 1.5, 2: 3.5, 3: math.inf, 6: 0.0}
@@ -113,6 +116,37 @@ def test_a_property_that_some_edges_lack_is_left_out_with_a_warning(paths):
 def test_a_bad_argument_is_explained(paths, graph, options, message):
     with pytest.raises(graft.InputError, match=message):
         paths.run(graph, **options)
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ({}, "`src` is not given"),
+        ({"src": 6.0}, "`src` is `6.0`, and no vertex has that id"),
+        ({"src": 6, "source": 1}, "(?s)never reads the setting `source`.*`src`"),
+        ({"src": 6, "fragment": 2}, "did you mean `fragments`"),
+    ],
+)
+def test_a_slip_in_the_settings_is_warned_of(paths, settings, warning):
+    with pytest.warns(graft.GraftWarning, match=warning) as caught:
+        paths.run("edges.csv", **settings)
+    assert len(caught) == 1
+
+
+def test_run_shows_a_warning_with_its_line(paths, graft_command):
+    run = graft_command("udf", "run", "paths.py", "--edges", "edges.csv", "--set", "src=06")
+    assert run.stderr.startswith("paths.py:9: warning[no-such-vertex]")
+
+
+def test_columns_that_may_be_the_ends_are_pointed_out(paths):
+    frame = pd.DataFrame({"a": [1], "b": [2], "km": [1.5], "from": [3], "to": [4]})
+    with pytest.warns(graft.GraftWarning, match="from `a` to `b`, not from `from` to `to`"):
+        assert values(paths.run(frame, src=1)) == {1: 0, 2: 1.5}
+
+
+def test_a_constant_cannot_be_set_on_the_app(scores):
+    with pytest.raises(AttributeError, match="would not change the compiled program"):
+        scores.WEIGHT = 3
 
 
 def test_the_decorator_picks_up_constants_helpers_and_closures(scores):

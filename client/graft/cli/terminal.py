@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 from rich.console import Console
 from rich.text import Text
 
 from graft.diagnostics import Diagnostic, printable
-from graft.errors import InputError
+from graft.errors import GraftWarning, InputError
 
 EXIT_FINDINGS = 1
 EXIT_ERROR = 2
@@ -31,6 +34,22 @@ def tell(message: str | Text) -> None:
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
         tell(diagnostic.render().append("\n"))
+
+
+@contextlib.contextmanager
+def showing_warnings() -> Iterator[None]:
+    """What the library warns of looks like any other diagnostic."""
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        diagnostic = getattr(message, "diagnostic", None)
+        show_diagnostics(
+            [diagnostic or Diagnostic("warning", type(message).__name__, str(message))]
+        )
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", GraftWarning)
+        warnings.showwarning = show
+        yield
 
 
 def show_diff(diff: bytes) -> None:

@@ -75,7 +75,12 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
 
 @udf.command("run")
 @_program_options
-@click.option("--edges", required=True, type=terminal.FILE, help="Source, target, properties.")
+@click.option(
+    "--edges",
+    required=True,
+    type=terminal.FILE,
+    help="Source, target, properties; - reads standard input.",
+)
 @click.option(
     "--set",
     "config",
@@ -118,9 +123,9 @@ def run_command(
 
     limits = {name: n for name in ("fragments", "max_supersteps") if (n := options.pop(name))}
     app = None if file.suffix == ".gar" else _compile(file, options)
-    graph = read_edges(edges, header=header)
+    graph = read_edges("/dev/stdin" if str(edges) == "-" else edges, header=header)
     # What the program prints must stay out of the CSV.
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), terminal.showing_warnings():
         if app is not None:
             result = app.run(graph, config=config, directed=not undirected, **limits)
         else:

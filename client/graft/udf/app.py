@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from graft.diagnostics import Diagnostic
 from graft.errors import CompileError, InputError, RunError, warn_of
 from graft.excerpts import Listing
 from graft.udf.getters import property_reads
+from graft.udf.settings import plain_config, unknown_vertices, unread_settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -114,27 +115,44 @@ class App:
         engine, and a GraphScope graph on its cluster. Other keywords, and `config`, are what
         `context.get_config` reads.
         """
-        from graft.udf import cluster
-
         compiled = self.compile()
-        reads = property_reads(compiled.source)
         config = plain_config({**(config or {}), **settings})
         limits = {"directed": directed, "fragments": fragments, "max_supersteps": max_supersteps}
         given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
+        warn_of(unread_settings(compiled.source, config))
         try:
-            if not cluster.is_cluster_graph(graph):
-                from graft.udf.embedded import run_embedded
-
-                return run_embedded(compiled.gar, graph, config, reads=reads, **given)
-            if given:
-                raise InputError(f"`{next(iter(given))}` does not apply to a GraphScope graph")
-            warn_of(self._locate(cluster.edge_id_reads(reads, graph)))
-            return cluster.run_on_cluster(compiled.gar, graph, config)
+            result = self._query(compiled, graph, config, given)
         except RunError as error:
             raise RunError(error.message, self._locate(error.diagnostics)) from None
+        warn_of(self._locate(unknown_vertices(compiled.source, config, result["id"])))
+        return result
 
-    def _locate(self, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    def _query(
+        self, compiled: Compiled, graph: Any, config: dict[str, Any], limits: dict[str, Any]
+    ) -> DataFrame:
+        from graft.udf import cluster
+
+        reads = property_reads(compiled.source)
+        if not cluster.is_cluster_graph(graph):
+            from graft.udf.embedded import run_embedded
+
+            return run_embedded(compiled.gar, graph, config, reads=reads, **limits)
+        if limits:
+            raise InputError(f"`{next(iter(limits))}` does not apply to a GraphScope graph")
+        warn_of(self._locate(cluster.edge_id_reads(reads, graph)))
+        return cluster.run_on_cluster(compiled.gar, graph, config)
+
+    def _locate(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [self._listing.locate(each) for each in diagnostics]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """The app stands under its class's name, where `Program.LIMIT = 3` looks as if it works."""
+        if not name.startswith("_"):
+            raise AttributeError(
+                f"setting `{name}` would not change the compiled program; edit its class, "
+                "or use a constant outside it or a setting of run()"
+            )
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         if self._compiled is None:
@@ -146,13 +164,3 @@ class App:
         from graft.display import app_html
 
         return app_html(self.compile().reply, self.diagnostics)
-
-
-def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
-    """Numbers and text only: GraphScope would hand the program an empty string for the rest."""
-    plain = {}
-    for name, value in config.items():
-        plain[name] = value.item() if getattr(value, "shape", None) == () else value
-        if not isinstance(plain[name], (str, int, float)):
-            raise InputError(f"`{name}` must be a number or text, not {type(value).__name__}")
-    return plain

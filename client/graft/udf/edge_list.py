@@ -15,20 +15,28 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from graft.errors import InputError
+from graft.diagnostics import Diagnostic
+from graft.errors import InputError, warn_of
 
 # A key in a frame's `attrs`: its columns' types were guessed from text.
 UNTYPED = "graft.untyped"
 
-_SOURCE_NAME = re.compile(r"(src|source|from|start|head|origin)(node|vertex)?(id)?|node1|v1|id1|u")
-_TARGET_NAME = re.compile(
-    r"(dst|dest|destination|target|tgt|to|end|tail)(node|vertex)?(id)?|node2|v2|id2|v"
+# The names of the source and the target: those that can mean nothing else, and those that can.
+_SURE_NAMES = (
+    r"(src|source)(node|vertex)?(id)?|(from|start|head|origin)(node|vertex)(id)?|fromid|node1",
+    r"(dst|dest|destination|target|tgt)(node|vertex)?(id)?|(to|end|tail)(node|vertex)(id)?|toid"
+    r"|node2",
 )
+_LIKELY_NAMES = (
+    rf"{_SURE_NAMES[0]}|(from|start|head|origin)(id)?|v1|id1|u",
+    rf"{_SURE_NAMES[1]}|(to|end|tail)(id)?|v2|id2|v",
+)
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
 _NUMBER = re.compile(
     r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)", re.IGNORECASE | re.ASCII
 )
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
-_WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d\.\d+e\+\d\d", re.IGNORECASE | re.ASCII)
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?e\+\d\d", re.IGNORECASE | re.ASCII)
 _GROUPED_NUMBER = re.compile(r"[-+]?\d[\d.]*([,\s]+[\d.]+)+")
 _TRAILING_COMMENT = re.compile(r'\s#(\s[^"]*)?$')
 _QUOTED = re.compile(r'"[^"]*"')
@@ -45,15 +53,29 @@ def read_edges(path: str | os.PathLike[str], *, header: bool | None = None) -> p
 
 def end_columns(names: Sequence[object]) -> tuple[int, int] | None:
     """Where the source and the target are, if the columns' names tell."""
+    likely = _first_named(names, _LIKELY_NAMES)
+    # Properties may be called `start` and `end`, and must not displace the first two columns.
+    return _first_named(names, _SURE_NAMES) or (likely if likely and min(likely) < 2 else None)
+
+
+def choose_ends(names: Sequence[object]) -> tuple[int, int]:
+    """The same, or else the first two columns."""
+    ends = end_columns(names)
+    if not ends and (passed_over := _first_named(names, _LIKELY_NAMES)):
+        source, target = (names[index] for index in passed_over)
+        message = f"edges go from `{names[0]}` to `{names[1]}`, not from `{source}` to `{target}`"
+        hint = "name the two columns `source` and `target`"
+        warn_of([Diagnostic("warning", "unclear-ends", message, hint=hint)])
+    return ends or (0, 1)
+
+
+def _first_named(names: Sequence[object], patterns: tuple[str, str]) -> tuple[int, int] | None:
     plain = [re.sub(r"[\W_]", "", str(name).lower()) for name in names]
     source, target = (
-        [index for index, name in enumerate(plain) if pattern.fullmatch(name)]
-        for pattern in (_SOURCE_NAME, _TARGET_NAME)
+        [index for index, name in enumerate(plain) if re.fullmatch(pattern, name)]
+        for pattern in patterns
     )
-    # Properties may be called `start` and `end`, and must not displace the first two columns.
-    if source and target and (min(source + target) < 2 or {"source", "target"} <= set(plain)):
-        return source[0], target[0]
-    return None
+    return (source[0], target[0]) if source and target else None
 
 
 class _EdgeFile:
@@ -151,9 +173,10 @@ class _EdgeFile:
     def _has_header(self, columns: list[list[str]]) -> bool:
         first = [column[0] for column in columns]
         if any(map(_is_number, first)):
-            return False
-        samples = (column[1:_SAMPLE_ROWS] for column in columns)
-        if any(sum(map(_is_number, cells)) * 2 > len(cells) for cells in samples):
+            # A property may be named after a year.
+            ends = end_columns(first)
+            return ends is not None and _mostly_numbers(columns[ends[0]][1:_SAMPLE_ROWS])
+        if any(_mostly_numbers(column[1:_SAMPLE_ROWS]) for column in columns):
             return True
         is_vertex = any(cell in column[1:] for cell in first[:2] for column in columns[:2])
         # `u` and `v` may as well be vertices.
@@ -193,11 +216,15 @@ class _EdgeFile:
         elif all(map(_is_whole, ids)):
             ids = ids.astype(np.float64).astype(np.int64)
         else:
+            # Among names, `NA` is one more. Among numbers it marks a gap.
+            present = [name for name in ids if name.lower() not in _MISSING]
+            gaps = _MISSING if present and all(map(_is_number, present)) else ()
             for code, name in enumerate(ids):
-                if not name or _GROUPED_NUMBER.fullmatch(name):
+                is_missing = not name or name.lower() in gaps
+                if is_missing or _GROUPED_NUMBER.fullmatch(name):
                     row = int(np.argmax(codes == code)) % len(sources)
                     problem = f"`{name}` is not one id; are separators mixed?"
-                    raise self._error(row, problem if name else "a vertex id is missing")
+                    raise self._error(row, "a vertex id is missing" if is_missing else problem)
         return np.split(ids[codes], 2)
 
     def _property(self, cells: list[str], index: int) -> NDArray[Any]:
@@ -227,6 +254,10 @@ def _separator(line: str) -> str:
 
 def _is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    return sum(map(_is_number, cells)) * 2 > len(cells)
 
 
 def _is_whole(text: str) -> bool:

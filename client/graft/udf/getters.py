@@ -20,12 +20,16 @@ class Read:
     owner: str
 
 
-def property_reads(source: str) -> list[Read]:
+def nodes_of(source: str) -> list[ast.AST]:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        return list(ast.walk(ast.parse(source)))
     except (SyntaxError, RecursionError):
         # The server's Python may be newer than this one.
         return []
+
+
+def property_reads(source: str) -> list[Read]:
+    nodes = nodes_of(source)
     constants, vertices = _constants(nodes), _vertex_names(nodes)
     reads = []
     for node in nodes:
@@ -33,10 +37,10 @@ def property_reads(source: str) -> list[Read]:
             if node.func.attr not in _GETTERS:
                 continue
             argument = node.args[-1]
-            key = _constant(argument)
+            key = constant_of(argument)
             # In PIE, a vertex's getters take two arguments.
-            of_vertex = len(node.args) > 1 or _last_name(node.func.value) in vertices
-            key = constants.get(_last_name(argument)) if key is None else key
+            of_vertex = len(node.args) > 1 or last_name(node.func.value) in vertices
+            key = constants.get(last_name(argument)) if key is None else key
             reads.append(Read(node, node.func.attr, key, "vertex" if of_vertex else "edge"))
     return reads
 
@@ -48,38 +52,38 @@ def wants_floats(reads: Sequence[Read], owner: str, number: int, name: str) -> b
     return getters == {"get_double"}
 
 
-def _constant(node: ast.expr | None) -> object:
+def constant_of(node: ast.expr | None) -> object:
     value = node.value if isinstance(node, ast.Constant) else None
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
-def _assignments(nodes: list[ast.AST]) -> list[tuple[str, ast.expr]]:
+def assignments(nodes: list[ast.AST]) -> list[tuple[str, ast.expr]]:
     pairs: list[tuple[str, ast.expr]] = []
     for node in nodes:
         if isinstance(node, ast.Assign):
-            pairs += [(_last_name(target), node.value) for target in node.targets]
+            pairs += [(last_name(target), node.value) for target in node.targets]
         elif isinstance(node, ast.AnnAssign) and node.value:
-            pairs.append((_last_name(node.target), node.value))
+            pairs.append((last_name(node.target), node.value))
     return pairs
 
 
 def _constants(nodes: list[ast.AST]) -> dict[str, object]:
     constants: dict[str, object] = {}
-    for name, value in _assignments(nodes):
-        constants[name] = None if name in constants else _constant(value)
+    for name, value in assignments(nodes):
+        constants[name] = None if name in constants else constant_of(value)
     return constants
 
 
 def _vertex_names(nodes: list[ast.AST]) -> set[str]:
     names = {"vertex()"}
-    names.update(name for name, value in _assignments(nodes) if _last_name(value) == "vertex()")
+    names.update(name for name, value in assignments(nodes) if last_name(value) == "vertex()")
     for node in nodes:
         if isinstance(node, ast.FunctionDef) and node.name in _VERTEX_PARAMETERS:
             names.update(each.arg for each in node.args.args[_VERTEX_PARAMETERS[node.name] :][:1])
     return names
 
 
-def _last_name(node: ast.expr) -> str:
+def last_name(node: ast.expr) -> str:
     if isinstance(node, ast.Call):
-        return f"{_last_name(node.func)}()"
+        return f"{last_name(node.func)}()"
     return str(getattr(node, "attr", getattr(node, "id", "")))

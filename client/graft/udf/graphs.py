@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from graft.diagnostics import Diagnostic
 from graft.engine import EdgeTable, Graph, VertexTable
-from graft.errors import GraftWarning, InputError
-from graft.udf.edge_list import UNTYPED, end_columns, read_edges
+from graft.errors import InputError, warn_of
+from graft.udf.edge_list import UNTYPED, choose_ends, read_edges
 from graft.udf.getters import Read, wants_floats
 
 VERTEX_LABEL = "v"
@@ -54,7 +54,7 @@ def _from_frame(
 ) -> tuple[Graph, pd.Index]:
     if frame.shape[1] < 2:
         raise InputError("an edge list needs two columns, the source and the target")
-    ends = end_columns(list(frame.columns)) or (0, 1)
+    ends = choose_ends(list(frame.columns))
     both = pd.concat([frame.iloc[:, end] for end in ends], ignore_index=True)
     positions, nodes = pd.factorize(both)
     if (positions < 0).any():
@@ -124,13 +124,9 @@ def _properties(
             widens = wants_floats(reads, owner, len(properties), name) and _fits_floats(values)
             properties[name] = values.astype(np.float64) if widens else values
         else:
-            warnings.warn_explicit(
-                f"the {owner} property `{name}` is left out, and later ones move up: "
-                f"it must be a 64-bit number on every {owner}, or text on every {owner}",
-                GraftWarning,
-                "graft",
-                0,
-            )
+            message = f"the {owner} property `{name}` is left out, and later ones move up"
+            hint = f"it must be a 64-bit number on every {owner}, or text on every {owner}"
+            warn_of([Diagnostic("warning", "property-left-out", message, hint=hint)])
     return properties
 
 

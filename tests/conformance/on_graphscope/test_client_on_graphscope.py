@@ -22,6 +22,12 @@ graph = cluster.graph(edges)
 def distances(graph, src=1):
     return Paths.run(graph, src=src).sort_values("id").values.tolist()
 """
+TWO_LABELS = """
+towns = cluster.graph(
+    [("e", "home", "shop", edges[:1])],
+    {"home": pd.DataFrame({"id": [1, 2]}), "shop": pd.DataFrame({"id": [2]})},
+)
+"""
 DIVIDES = "1 / (edge.get_double(0) - 2)"
 
 
@@ -50,6 +56,13 @@ def test_an_error_on_the_cluster_points_at_the_cell_s_line(kernel):
     error = kernel.attempt("distances(graph)").error
     assert re.match(rf"Cell In\[\d+\]:{COST_LINE + 1}: error\[ZeroDivisionError\]", error)
     assert kernel.value("distances(graph, src=3)[-1]") == "[3.0, 0.0]"
+
+
+def test_a_result_tells_several_vertex_labels_apart(kernel):
+    kernel.run(paths_cell())
+    kernel.run(TWO_LABELS)
+    rows = "Paths.run(towns, src=1).sort_values(['label', 'id']).values.tolist()"
+    assert kernel.value(rows) == "[[1, 0.0, 'home'], [2, inf, 'home'], [2, 1.5, 'shop']]"
 
 
 def test_reading_graphscope_s_edge_id_is_warned_of(kernel):

@@ -1,0 +1,90 @@
+"""A query's settings, and the slips in them that would give a plausible result."""
+
+from __future__ import annotations
+
+import ast
+import difflib
+import json
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from graft.diagnostics import Diagnostic
+from graft.errors import InputError
+from graft.udf.getters import assignments, constant_of, last_name, nodes_of
+
+if TYPE_CHECKING:
+    from pandas import Series
+
+_ID_CALLS = ("id()", "get_node_id()")
+_LOOKUPS = ("get_node()", "get_inner_node()", "get_outer_node()")
+_RUN_KEYWORDS = ("directed", "fragments", "max_supersteps")
+
+
+def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers and text only: GraphScope would hand the program an empty string for the rest."""
+    plain = {}
+    for name, value in config.items():
+        plain[name] = value.item() if getattr(value, "shape", None) == () else value
+        if not isinstance(plain[name], (str, int, float)):
+            raise InputError(f"`{name}` must be a number or text, not {type(value).__name__}")
+    return plain
+
+
+def unread_settings(source: str, config: Mapping[str, Any]) -> Iterator[Diagnostic]:
+    nodes = nodes_of(source)
+    uses = [each for each in nodes if getattr(each, "attr", None) == "get_config"]
+    keys = [key for key in map(_key_of, nodes) if key is not None]
+    if not nodes or len(keys) < len(uses):  # a computed name may be any
+        return
+    for name in sorted(config.keys() - keys):
+        hint = f"it reads {', '.join(f'`{key}`' for key in sorted(set(keys))) or 'none'}"
+        if nearest := difflib.get_close_matches(name, [*keys, *_RUN_KEYWORDS], 1):
+            hint = f"did you mean `{nearest[0]}`?"
+        message = f"the program never reads the setting `{name}`"
+        yield Diagnostic("warning", "unread-setting", message, hint=hint)
+
+
+def unknown_vertices(
+    source: str, config: Mapping[str, Any], ids: Series[Any]
+) -> Iterator[Diagnostic]:
+    """For the settings that name a vertex. One may be left out if another is given."""
+    reads = _vertex_reads(nodes_of(source))
+    for key in [key for key in reads if key in config] or reads:
+        value = config.get(key, "")
+        text = value if isinstance(value, str) else json.dumps(value)
+        if text in map(str, ids.tolist()):
+            continue
+        problem = f"is `{text}`, and no vertex has that id" if key in config else "is not given"
+        hint = f"ids are compared as text; one is `{ids.iloc[0]}`" if len(ids) else None
+        message = f"the setting `{key}` {problem}"
+        yield Diagnostic("warning", "no-such-vertex", message, line=reads[key].lineno, hint=hint)
+
+
+def _key_of(node: ast.AST) -> str | None:
+    """The name in `context.get_config("name")`."""
+    if isinstance(node, ast.Call) and last_name(node) == "get_config()" and node.args:
+        key = constant_of(node.args[0])
+        return key if isinstance(key, str) else None
+    return None
+
+
+def _vertex_reads(nodes: list[ast.AST]) -> dict[str, ast.expr]:
+    """The settings that are compared with an id or looked up as one, directly or by a variable."""
+    values: dict[str, ast.expr | None] = {}
+    for name, value in assignments(nodes):
+        values[name] = None if name in values else value
+    reads = {}
+    for operand in (each for node in nodes for each in _id_operands(node)):
+        read = values.get(operand.id) if isinstance(operand, ast.Name) else operand
+        if read is not None and (key := _key_of(read)) is not None:
+            reads[key] = read
+    return reads
+
+
+def _id_operands(node: ast.AST) -> list[ast.expr]:
+    if isinstance(node, ast.Call) and last_name(node) in _LOOKUPS:
+        return node.args[1:2]
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], (ast.Eq, ast.NotEq)):
+        sides = [node.left, node.comparators[0]]
+        return sides if any(last_name(side) in _ID_CALLS for side in sides) else []
+    return []
