@@ -149,6 +149,15 @@ def test_connections_past_the_limit_are_told(start):
     wait_until(lambda: send(server).status == 200)
 
 
+def test_connections_that_are_turned_away_hold_few_threads(start):
+    server = start("--max-connections", "1")
+    before = process_status(server.process.pid, "Threads")
+    with contextlib.ExitStack() as stack:
+        connections = [stack.enter_context(connect(server)) for _ in range(200)]
+        assert read_reply(connections[-1]).status == 503
+        assert process_status(server.process.pid, "Threads") - before <= 128
+
+
 def test_500_connections_leave_nothing_behind(start):
     server = start()
     assert_rewritten(send(server))

@@ -100,6 +100,13 @@ def test_a_redis_that_hangs_is_given_up(start, redis):
     await_metric(server, "cache_writable", 0, tier="shared")
 
 
+def test_a_connection_that_redis_has_closed_is_no_fault(start, redis):
+    server = start("--shared-cache", redis.url)
+    assert redis.command("client", "kill", "type", "normal") == "1"
+    assert cache_status(server) == MISS
+    assert (metric(server, "cache_errors_total"), redis.command("dbsize")) == (0, "1")
+
+
 def test_wrong_bytes_in_redis_are_a_miss(start, redis):
     first = start("--shared-cache", redis.url)
     names = [f"graft:1:{send(first, number).json()['key']}" for number in range(3)]

@@ -82,6 +82,14 @@ def test_a_crash_costs_one_request_and_is_not_cached(start, background):
         assert metric(server, "worker_restarts_total", reason="crash") == crashes
 
 
+def test_a_workers_end_is_read_even_if_sigchld_came_ignored(start):
+    server = start(wrapper=["env", "--ignore-signal=CHLD"])
+    signal_workers(server, signal.SIGKILL)
+    await_metric(server, "worker_restarts_total", 1)
+    server.stop()
+    assert "killed by SIGKILL" in server.log
+
+
 def test_an_idle_worker_that_dies_costs_nothing(start):
     server = start("--workers", "2")
     for number in range(3):

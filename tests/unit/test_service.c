@@ -65,6 +65,21 @@ START_TEST(rate_limit_allows_a_burst_and_then_a_steady_rate)
 }
 END_TEST
 
+START_TEST(rate_limit_forgets_the_oldest_of_too_many_clients)
+{
+    RateLimit *limit = rate_limit_create(1, 1);
+    ck_assert_int_eq(rate_limit_take(limit, "first", 0), 0);
+    ck_assert_int_gt(rate_limit_take(limit, "first", 0), 0);
+    for (unsigned number = 0; number < 65536; number++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "%u", number);
+        rate_limit_take(limit, name, 0);
+    }
+    ck_assert_int_eq(rate_limit_take(limit, "first", 0), 0);
+    rate_limit_destroy(limit);
+}
+END_TEST
+
 START_TEST(an_order_crosses_the_channel_whole_or_not_at_all)
 {
     JobFile files[] = {{"a.py", STR("x\0y")}, {"b.py", STR("")}};
@@ -152,6 +167,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, header_parameters);
     tcase_add_test(tests, quantities);
     tcase_add_test(tests, rate_limit_allows_a_burst_and_then_a_steady_rate);
+    tcase_add_test(tests, rate_limit_forgets_the_oldest_of_too_many_clients);
     tcase_add_test(tests, an_order_crosses_the_channel_whole_or_not_at_all);
     tcase_add_test(tests, a_worker_cannot_answer_another_key_or_write_a_header);
     tcase_add_test(tests, the_sandbox_allows_memory_and_nothing_else);
