@@ -396,3 +396,12 @@ def test_unknown_argument_names_the_nearest(graftd, action, nearest):
     (error,) = reply["diagnostics"]
     assert "rules[0]" in error["message"]
     assert nearest in f"{error['message']} {error.get('hint')}"
+
+
+@pytest.mark.parametrize(
+    ("argument", "codes"),
+    [("**options", []), ("activation=options['act']", ["built-by-framework"])],
+)
+def test_outside_options_are_no_reason_to_warn(rewrite, argument, codes):
+    body = f"self.body = nn.Dense(3, 3, {argument})"
+    assert rewrite(network(body, takes=", **options", header=MINDSPORE), GELU) == ([], codes)

@@ -44,7 +44,10 @@ static void check_inner_layer(LayerPass *pass, const Construction *built, const 
     json_t *wanted = json_string(inner->value);
     Verdict verdict = argument_verdict(pass, built, inner->param, wanted);
     json_decref(wanted);
-    if (verdict >= VERDICT_SOMETIMES || (verdict == VERDICT_UNDECIDED && !whole->speculative))
+    /* What only an outside caller's `**options` could ask for is that caller's own. */
+    bool may_ask = argument_supply(pass, built, inner->param).last || built->arguments.open_unknown;
+    if (verdict >= VERDICT_SOMETIMES ||
+        (verdict == VERDICT_UNDECIDED && may_ask && !whole->speculative))
         layers_report(pass, LAYERS_BUILT_BY_NAME, whole->call, whole->cls->short_name,
                       verdict == VERDICT_UNDECIDED ? "may build" : "builds", name, inner->param);
 }
