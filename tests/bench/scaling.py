@@ -1,13 +1,13 @@
 """Time and memory of a cold rewrite for ten times the files, the classes, or the statements in one
-function. Each size gets a new server, whose worker's peak memory is taken above its idle level."""
+function. Each size gets a new server. Memory is the job's peak, above that of an empty job."""
 
-import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from support.bench import bare_parse, cold_request, report, side_by_side
-from support.server import Server, job_body
+from support.server import GRAFTD, Server, job_body
 
 HEAD = "import torch\nimport torch.nn.functional as F\nfrom torch import nn\n"
 
@@ -69,29 +69,20 @@ SHAPES = {"files": many_files, "classes": many_classes, "statements": many_state
 SMALL = 200
 
 
-def descendants(pid):
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in children.read_text().split():
-            yield child
-            yield from descendants(child)
+def peak_kilobytes(body):
+    """A worker that has grown is replaced, and its peak goes with it. So the job runs by itself."""
+    command = ["/usr/bin/time", "--format=%M", GRAFTD.parent / "tests" / "graft-job", "rewrite"]
+    return int(subprocess.run(command, input=body, check=True, capture_output=True).stderr)
 
 
-def worker_peak(server):
-    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in descendants(server.process.pid))
-    return max(int(re.search(r"VmHWM:\s+(\d+)", status)[1]) for status in statuses)
-
-
-def memory(server, body):
-    server.rewrite("x = 1\n")
-    idle = worker_peak(server)
-    cold_request(server, "/rewrite", body)
-    return worker_peak(server) - idle
+def memory(body):
+    return peak_kilobytes(body) - peak_kilobytes(job_body("x = 1\n", {}))
 
 
 def compare(shape, work):
     small, large = (job_body(SHAPES[shape](count), WORK[work]) for count in (SMALL, 10 * SMALL))
+    kilobytes = memory(small), memory(large)
     with Server("--workers", "1") as first, Server("--workers", "1") as second:
-        kilobytes = memory(first, small), memory(second, large)
         seconds = side_by_side(
             5,
             small=lambda: cold_request(first, "/rewrite", small),
