@@ -1,6 +1,7 @@
 #include "service/exchange.h"
 #include "service/admission.h"
 #include "service/respond.h"
+#include "service/spare_thread.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -156,7 +157,7 @@ static void resume(Connection *connection)
     server->deferred_requests--;
 }
 
-static void *answer_and_resume(void *argument)
+static void answer_and_resume(void *argument)
 {
     Connection *connection = argument;
     Exchange *exchange = &connection->exchange;
@@ -166,7 +167,6 @@ static void *answer_and_resume(void *argument)
     if (!exchange->response.status)
         exchange->response = exchange->route->answer_slowly(services, &exchange->request);
     resume(connection);
-    return NULL;
 }
 
 /* Returns false, with a response, if the server is past taking work. */
@@ -181,7 +181,7 @@ static bool defer(Connection *connection)
         return false;
     }
     MHD_suspend_connection(connection->library);
-    if (!thread_start(NULL, answer_and_resume, connection)) {
+    if (!spare_thread_run(answer_and_resume, connection)) {
         *response = response_problem(PROBLEM_OVERLOADED, "the server has no thread to spare");
         resume(connection);
     }

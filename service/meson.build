@@ -25,6 +25,7 @@ service = declare_dependency(
     'respond.c',
     'sandbox.c',
     'server.c',
+    'spare_thread.c',
     'tokens.c',
     'upload.c',
     'watchdog.c',
