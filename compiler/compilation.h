@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     const char *media_type;
     Str bytes;
+    size_t constant_size; /* of a start that is the same in every artifact that has one */
 } Artifact;
 
 typedef VEC(Artifact) ArtifactVec;

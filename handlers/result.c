@@ -32,6 +32,18 @@ static json_t *describe_artifacts(const EntryContent *content, const DigestHex *
     return list;
 }
 
+static Digest artifact_digest(const Artifact *artifact)
+{
+    static Hasher constant; /* a worker has one thread */
+    Str bytes = artifact->bytes;
+    size_t known = artifact->constant_size;
+    if (!known)
+        return digest_of(bytes.data, bytes.length);
+    if (!constant.context)
+        constant = hasher_of_prefix(bytes.data, known);
+    return digest_after_prefix(constant, bytes.data + known, bytes.length - known);
+}
+
 static json_t *success_reply(const JobResult *result, EntryContent *content, Arena *arena)
 {
     content->status = HTTP_OK;
@@ -39,8 +51,8 @@ static json_t *success_reply(const JobResult *result, EntryContent *content, Are
     VEC_EACH (const Artifact, artifact, &result->artifacts) {
         Str bytes = artifact->bytes;
         content->artifacts[content->artifact_count++] =
-            (EntryArtifact){artifact->name, artifact->media_type,
-                            digest_of(bytes.data, bytes.length), bytes.data, bytes.length};
+            (EntryArtifact){artifact->name, artifact->media_type, artifact_digest(artifact),
+                            bytes.data, bytes.length};
     }
     DigestHex key = digest_to_hex(&content->key);
     json_t *reply = json_pack("{ss}", "key", key.text);

@@ -46,11 +46,24 @@ Digest hasher_finish(Hasher hasher)
     return digest;
 }
 
-Digest digest_of(const void *data, size_t size)
+Hasher hasher_of_prefix(const void *data, size_t size)
 {
     Hasher hasher = hasher_start();
     EVP_DigestUpdate(hasher.context, data, size);
+    return hasher;
+}
+
+Digest digest_after_prefix(Hasher prefix, const void *rest, size_t size)
+{
+    EVP_MD_CTX *copy = allocated(EVP_MD_CTX_new());
+    Hasher hasher = {allocated(EVP_MD_CTX_copy_ex(copy, prefix.context) ? copy : NULL)};
+    EVP_DigestUpdate(hasher.context, rest, size);
     return hasher_finish(hasher);
+}
+
+Digest digest_of(const void *data, size_t size)
+{
+    return hasher_finish(hasher_of_prefix(data, size));
 }
 
 static int compare_digests(const void *left, const void *right)

@@ -36,6 +36,10 @@ void hasher_add_string(Hasher hasher, const char *string);
 void hasher_add_number(Hasher hasher, uint64_t number);
 Digest hasher_finish(Hasher hasher);
 
+/* For many texts that start alike: digest_of the prefix and then the rest, unframed. */
+Hasher hasher_of_prefix(const void *data, size_t size);
+Digest digest_after_prefix(Hasher prefix, const void *rest, size_t size);
+
 /* Finds records by the Digest that is their first member. It does not own them, and all zeros is
  * an empty one. It is a hash table of balanced trees, so no choice of digests makes it slow. */
 enum {

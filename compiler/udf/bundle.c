@@ -91,5 +91,6 @@ Bundle bundle_create(const Program *program, Str code)
         {string_format(arena, "%s.pyx", module), code},
         {".gs_conf.yaml", str_from(configuration(program, module))},
     };
-    return (Bundle){module, archive_extend(arena, &runtime.archive, own, COUNT_OF(own)).bytes};
+    Archive archive = archive_extend(arena, &runtime.archive, own, COUNT_OF(own));
+    return (Bundle){module, archive.bytes, runtime.archive.directory};
 }

@@ -6,6 +6,7 @@
 typedef struct {
     const char *module; /* named after all that the bundle holds */
     Str bytes;
+    size_t constant_size; /* of the runtime's members, which come first */
 } Bundle;
 
 /* Hashes and compresses the runtime's files, which are the same in every bundle. Call it once. */
