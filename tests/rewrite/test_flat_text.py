@@ -126,6 +126,8 @@ def test_fold_minds_subclasses(graftd):
         "        super().__init__(1)\n        setattr(self, key, value)",
         "import net\ndef tune(model, key, value):\n    setattr(model, key, value)\n"
         "tune(net.Net(1), input(), False)",
+        "def deploy(model):\n    model.__setattr__('on', False)",
+        "def deploy(model):\n    object.__setattr__(model, 'on', False)",
     ],
 )
 def test_fold_minds_other_files(graftd, change):
@@ -138,3 +140,11 @@ def test_flat_minds_a_method_that_is_handed_on(graftd):
     source = method("return f(self.n, run(self.step))\n")
     source += "\n    def step(self):\n        self.n = 2\n"
     assert "n_var = self.n\n" in graftd.rewrite(source, style="flat")["code"]
+
+
+def test_fold_minds_the_frameworks_constructor(graftd):
+    source = method("if self.in_features:\n    f()\n", "super().__init__(2, 2)")
+    source = source.replace("Module", "Linear").replace(
+        "super().__init__()", "self.in_features = 0"
+    )
+    assert not graftd.rewrite(source, fold=True)["changed"]

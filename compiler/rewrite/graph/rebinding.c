@@ -72,16 +72,29 @@ static void note_method(Rewrite *rewrite, const Unit *unit, const AstNode *funct
         extend_reach(rewrite, &found->while_running, unit, NULL);
 }
 
+/* The name in `setattr(a, name, b)`, `a.__setattr__(name, b)` or `object.__setattr__(a, name, b)`.
+ */
+static const AstNode *stored_name(const AstNode *call)
+{
+    const AstList *arguments = &call->call.args;
+    if (ast_is_name(call->call.func, "setattr"))
+        return arguments->count >= 2 ? arguments->items[1] : NULL;
+    bool is_method = call->call.func->kind == AST_ATTRIBUTE &&
+                     string_equal(call->call.func->attribute.attr, "__setattr__");
+    return is_method && arguments->count >= 2 ? arguments->items[arguments->count - 2] : NULL;
+}
+
 static void note_call(Rewrite *rewrite, const Unit *unit, const AstNode *function,
                       const AstNode *call)
 {
-    Rebindings *found = rewrite->rebindings;
-    if (!ast_is_name(call->call.func, "setattr") || call->call.args.count < 2)
+    const AstNode *key = stored_name(call);
+    /* An override only passes on the stores that its callers make. */
+    if (!key ||
+        (function && string_equal(function->function.name, "__setattr__") && key->kind == AST_NAME))
         return;
-    const AstNode *key = call->call.args.items[1];
     Name name =
         ast_is_constant(key, CONSTANT_STR) ? intern(rewrite->comp, key->constant.text) : NULL;
-    VEC_PUSH(rewrite->arena, &found->stores, (Store){function, unit, name});
+    VEC_PUSH(rewrite->arena, &rewrite->rebindings->stores, (Store){function, unit, name});
 }
 
 static void scan(Rewrite *rewrite, const Unit *unit, const AstNode *function, const AstNode *node)

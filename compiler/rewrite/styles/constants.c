@@ -29,7 +29,7 @@ static Truth negate(Truth truth)
     return truth == TRUTH_UNKNOWN ? truth : truth_of(truth == TRUTH_FALSE);
 }
 
-/* Empty unless the expression is an attribute of `self` that only constructors set. */
+/* Empty unless the expression is an attribute of `self` that only submitted constructors set. */
 static Value attribute_value(Evaluator *evaluator, const AstNode *expression)
 {
     if (expression->kind != AST_ATTRIBUTE ||
@@ -41,7 +41,10 @@ static Value attribute_value(Evaluator *evaluator, const AstNode *expression)
     const AstNode *method =
         scopes_variable(evaluator->scopes, expression->attribute.value)->scope->node;
     const Class *cls = resolve_class_at(resolution, ast_ancestor(method, AST_CLASS_DEF));
-    return cls ? resolve_attribute(resolution, cls, expression->attribute.attr) : (Value){0};
+    Name name = expression->attribute.attr;
+    if (!cls || (cls->framework_base && api_has_attribute(cls->framework_base, name)))
+        return (Value){0};
+    return resolve_attribute(resolution, cls, name);
 }
 
 static bool is_always_instance(Evaluator *evaluator, const AstNode *expression)
