@@ -37,6 +37,13 @@ const DiagnosticKind opt_edit_not_kept = {
     .hint = "use style `patch` or `flat`, which edit it where it stands",
 };
 
+const DiagnosticKind opt_layer_not_held = {
+    .severity = SEVERITY_WARNING,
+    .code = "opt-edit-not-kept",
+    .format = "this edit may not be made: style `opt` only copies the layers that a network holds",
+    .hint = "use style `patch` or `flat`, which edit it where it stands",
+};
+
 const DiagnosticKind opt_name_taken = {
     .severity = SEVERITY_ERROR,
     .code = "opt-name-taken",

@@ -9,6 +9,7 @@ extern const DiagnosticKind graph_truncated;     /* the limits of nodes and of d
 extern const DiagnosticKind opt_no_class;
 extern const DiagnosticKind opt_unsupported; /* the rule, what it asks for */
 extern const DiagnosticKind opt_edit_not_kept;
+extern const DiagnosticKind opt_layer_not_held;
 extern const DiagnosticKind opt_name_taken; /* the name */
 extern const DiagnosticKind opt_type_test;  /* the class */
 #endif

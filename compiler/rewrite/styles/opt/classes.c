@@ -18,6 +18,25 @@ static bool is_top_level(Rewrite *rewrite, const Class *cls)
            !rewrite_unit_of(rewrite, cls->definition.module->file)->is_context;
 }
 
+bool opt_may_be_layer(const Class *cls)
+{
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if ((*subclass)->is_network)
+            return true;
+    }
+    return cls->is_network || cls->has_unknown_base;
+}
+
+static bool is_mixin(Rewrite *rewrite, const Class *cls)
+{
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if (!cls->is_network && (*subclass)->is_network && is_top_level(rewrite, *subclass) &&
+            rewrite_admits_class(rewrite, (*subclass)->short_name))
+            return true;
+    }
+    return false;
+}
+
 /* A class inherits its bases' edited methods, so it needs a subclass if any of them does. */
 bool opt_has_subclass(Rewrite *rewrite, const Class *cls)
 {
@@ -27,7 +46,8 @@ bool opt_has_subclass(Rewrite *rewrite, const Class *cls)
         const Class *ancestor = *item;
         if (is_top_level(rewrite, ancestor) &&
             rewrite_admits_class(rewrite, ancestor->short_name) &&
-            (ancestor->is_network || has_entry(rewrite, ancestor->definition.node)))
+            (ancestor->is_network || is_mixin(rewrite, ancestor) ||
+             has_entry(rewrite, ancestor->definition.node)))
             return true;
     }
     return false;

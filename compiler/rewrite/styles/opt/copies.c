@@ -1,5 +1,6 @@
 #include "compiler/rewrite/styles/opt/copies.h"
 #include "compiler/rewrite/edit/layout.h"
+#include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/styles/messages.h"
 
 const char *copy_name(Arena *arena, const Definition *definition)
@@ -216,6 +217,36 @@ static void copy_namesakes(Arena *arena, const DefinitionVec *definitions)
     }
 }
 
+/* Only a network's layers are copied: the source's own uses of another class stay the original's.
+ */
+static bool is_used_unedited(const Rewrite *rewrite, const Definition *method)
+{
+    const Class *cls = method->cls;
+    if (!cls || !rewrite->framework->entry || cls->is_network || cls->namings.count == 0)
+        return false;
+    /* A static entry is an autograd function's, which runs through `apply`. */
+    Origin entry =
+        resolve_method(cls, intern_string(rewrite->comp, rewrite->framework->entry), NULL);
+    return !opt_may_be_layer(cls) || (entry.node && !order_self_parameter(entry.node));
+}
+
+/* `TABLE = {"relu": helper}` and `self.act = helper` go on holding the original. */
+static bool is_held_unedited(Rewrite *rewrite, const Copies *copies, const Definition *function)
+{
+    const Variable *variable =
+        scopes_variable(unit_scopes(rewrite, function->unit), function->node);
+    for (size_t i = 0; !function->cls && variable && i < variable->uses.count; i++) {
+        const AstNode *node = variable->uses.items[i];
+        if (node->parent->kind == AST_CALL && node->parent->call.func == node)
+            continue;
+        while (node && !map_get_pointer(&copies->by_node, node))
+            node = node->parent;
+        if (!node)
+            return true;
+    }
+    return false;
+}
+
 static void choose(Rewrite *rewrite, const Copies *copies, const Map *mentioned)
 {
     MAP_EACH (entry, &copies->by_node) {
@@ -238,7 +269,9 @@ static void choose(Rewrite *rewrite, const Copies *copies, const Map *mentioned)
     VEC_EACH (const Site, site, &sites) {
         Definition *holder =
             definition_at(rewrite, &copies->by_unit[site->unit->index], site->offset);
-        if (!holder || (holder->is_edited && !holder->is_copied))
+        if (!holder ||
+            (holder->is_edited && (!holder->is_copied || is_used_unedited(rewrite, holder) ||
+                                   is_held_unedited(rewrite, copies, holder))))
             diag_report(rewrite->comp, &opt_edit_not_kept, site->unit->sent,
                         (Span){site->offset, site->offset});
     }

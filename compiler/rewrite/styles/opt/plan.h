@@ -49,6 +49,8 @@ typedef struct OptPlan {
 /* classes.c: the top-level classes of a unit that get a subclass, in source order. */
 ClassVec opt_classes_of(Rewrite *rewrite, Unit *unit);
 bool opt_has_subclass(Rewrite *rewrite, const Class *cls);
+/* Whether its instances may be among the layers of a network, which are all that is copied. */
+bool opt_may_be_layer(const Class *cls);
 /* Warns of each `type(x) is C` in a def that a generated subclass of C would fail. */
 void opt_check_type_tests(Rewrite *rewrite, Unit *unit, const AstNode *function);
 

@@ -99,11 +99,25 @@ static void append_heading(Section *section, Buffer *out, const Class *cls)
     append_generated(section, out, source_indent_at(file, first), buffer_text(&body).data);
 }
 
+/* `__call__ = forward` must mean the copy too. */
+static void append_aliases(const Section *section, Buffer *out, const Class *cls, const Map *copied)
+{
+    const SourceFile *file = section->tree->file;
+    AST_EACH (statement, cls->definition.node->class_def.body) {
+        if (statement->kind != AST_ASSIGN || statement->assign.value->kind != AST_NAME ||
+            !map_get_pointer(copied, statement->assign.value->name.id))
+            continue;
+        buffer_printf(out, "\n%.*s%.*s\n", STR_ARG(source_indent_at(file, statement->span.start)),
+                      STR_ARG(source_slice(file, statement->span)));
+    }
+}
+
 static void append_classes(Section *section, Buffer *out, const ClassVec *classes)
 {
     size_t next = 0;
     VEC_EACH (const Class *const, cls, classes) {
         append_heading(section, out, *cls);
+        Map copied = {0};
         for (; next < section->definitions->count; next++) {
             const Definition *definition = section->definitions->items[next];
             if (definition->cls && definition->cls != *cls)
@@ -111,8 +125,11 @@ static void append_classes(Section *section, Buffer *out, const ClassVec *classe
             if (definition->cls && definition->is_copied) {
                 buffer_putc(out, '\n');
                 append_copy(section, out, definition->node);
+                if (!str_starts_with(str_from(definition->name), "__"))
+                    map_put_pointer(section->arena, &copied, definition->name, out);
             }
         }
+        append_aliases(section, out, *cls, &copied);
     }
 }
 

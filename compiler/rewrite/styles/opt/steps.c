@@ -216,6 +216,46 @@ static void revise_warnings(Compilation *comp, size_t first)
     comp->diagnostics.count = kept;
 }
 
+static bool is_held_by_network(const Construction *built)
+{
+    VEC_EACH (const Placement, placement, &built->placements) {
+        if (!placement->holder || opt_may_be_layer(placement->holder->cls))
+            return true;
+    }
+    return false;
+}
+
+/* One that a forward pass builds for itself is edited in the copy of that method. */
+static bool is_kept_and_called(const Construction *built)
+{
+    bool is_called = false;
+    VEC_EACH (const Use, use, &built->uses) {
+        if (use->kind == USE_CALL && !use->speculative && ast_ancestor(use->at.node, AST_CLASS_DEF))
+            is_called |= ast_ancestor(use->at.node, AST_FUNCTION_DEF) !=
+                         ast_ancestor(built->call.node, AST_FUNCTION_DEF);
+    }
+    return is_called;
+}
+
+/* A global, a class variable or a field of a plain object is no part of the copy. */
+static void warn_of_loose_layers(Rewrite *rewrite)
+{
+    Map sites = {0};
+    VEC_EACH (const Site, site, &rewrite->rule->sites)
+        map_put(rewrite->arena, &sites, opt_site_key(rewrite->arena, site), &sites);
+    VEC_EACH (const Construction *const, item, &rewrite_resolution(rewrite)->constructions) {
+        const Construction *built = *item;
+        if (!built->naming || built->speculative || is_held_by_network(built) ||
+            !is_kept_and_called(built))
+            continue;
+        Origin at = built->naming->at;
+        Site site = {rewrite_unit_of(rewrite, at.module->file),
+                     rewrite_span_as_sent(rewrite, at.module->file, at.node->span).start};
+        if (map_get(&sites, opt_site_key(rewrite->arena, &site)))
+            diag_report(rewrite->comp, &opt_layer_not_held, at.module->file, at.node->span);
+    }
+}
+
 /* The text's edits give the sites, and let later rules see the new layers. They are dropped where
  * they could reach the methods, since the live layer would then be edited a second time. */
 static bool apply_to_text(Rewrite *rewrite)
@@ -234,6 +274,7 @@ static bool apply_to_text(Rewrite *rewrite)
 
     bool may_match = rule->sites.count > 0 || rewrite->comp->diagnostics.count > diagnostics;
     revise_warnings(rewrite->comp, diagnostics);
+    warn_of_loose_layers(rewrite);
     if (plan->reached_call_site || rule->call || rule->action == ACTION_INSERT_BEFORE ||
         rule->action == ACTION_INSERT_AFTER)
         rewrite_discard(rewrite);
