@@ -2,6 +2,7 @@
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/abridge.h"
 #include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/edit/orphans.h"
 #include "compiler/rewrite/graph/hoist.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
@@ -28,6 +29,7 @@ void unit_discard(Rewrite *rewrite, Unit *unit)
     unit->edits = edits_create(rewrite->arena, unit->file);
     unit->additions = NULL;
     unit->taken_names = (Map){0};
+    unit->undefined_names = (Map){0};
     unit->hoister = NULL;
     rewrite->call_pass = NULL;
 }
@@ -162,6 +164,8 @@ static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
                     "two edits overlap");
     if (edited.conflict || str_equal(edited.text, unit->file->text))
         return unit->file;
+    if (rewrite->options.style != STYLE_OPT)
+        orphans_note(rewrite, unit, &edited);
     const SourceFile *file = source_create(rewrite->arena, unit->file->path, edited.text);
     *add_revision(rewrite, unit, file) = (Revision){unit, unit->file, author, edited};
     return file;

@@ -6,6 +6,7 @@ compiler_sources += files(
   'imports.c',
   'layout.c',
   'names.c',
+  'orphans.c',
   'statements.c',
   'variables.c',
   'writer.c',
