@@ -58,6 +58,9 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
     [RULE_READS_MUTATED] = {SEVERITY_WARNING, "result-mutated",
                             "%s: this changes the result of `%s` in place before the rule reads it",
                             "make this operation out of place", false},
+    [RULE_NOW_MUTATES] = {SEVERITY_WARNING, "result-mutated",
+                          "%s: this now changes its input in place, and line %u uses that",
+                          "leave this site out of the match", false},
     [RULE_KEYS_CHANGE] = {SEVERITY_WARNING, "checkpoint-keys-change",
                           "%s: the checkpoint keys under `%s` change",
                           "convert existing checkpoints before loading them", false},
@@ -65,6 +68,10 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                            "%s: no temporary can stand here, so a lambda evaluates the operands "
                            "once; torch.jit.script and graph mode may refuse it",
                            "give the operand a statement of its own", false},
+    [RULE_STALE_ANNOTATION] =
+        {SEVERITY_WARNING, "stale-annotation",
+         "%s: the function now returns another type than this annotation says",
+         "change it, or torch.jit.script will refuse the function", false},
 };
 
 Diagnostic *rule_report(Rewrite *rewrite, RuleMessage message, const Unit *unit, Span span, ...)

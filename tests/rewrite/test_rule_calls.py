@@ -224,6 +224,49 @@ LEFT = {
     "discarded result": (GELU, "F.relu(x, inplace=True)\nreturn x", "in-place-effect"),
     "input read again": (GELU, "z = F.relu(x, True)\nreturn x + z", "in-place-effect"),
     "alias read again": (GELU, "z = x\nx = F.relu(x, True)\nreturn x + z", "in-place-effect"),
+    "input read as it is rebound": (
+        GELU,
+        "z = F.relu(x, True)\nx = x + z\nreturn x",
+        "in-place-effect",
+    ),
+    "input rebound only in a branch": (
+        GELU,
+        "z = F.relu(x, True)\nif y:\n    x = y\nreturn x + z",
+        "in-place-effect",
+    ),
+    "input kept in a list": (
+        GELU,
+        "y.append(x)\nx = F.relu(x, True)\nreturn x",
+        "in-place-effect",
+    ),
+    "input is an attribute's": (GELU, "z = y.data\nreturn F.relu(z, True)", "in-place-effect"),
+    "an insert that the input's readers would miss": (
+        after(RELU, "$0 * $0"),
+        "z = F.relu(x, True)\nreturn x + z",
+        "in-place-effect",
+    ),
+    "out": (
+        replace({"type": "torch.add"}, "$0 - $1"),
+        "torch.add(x, y, out=x)\nreturn x",
+        "in-place-effect",
+    ),
+    "dropped binding": (GELU, "return F.relu(x, (z := False)), z", "call-not-edited"),
+    "several results": (
+        {"match": {"node": "a"}, "erase": True},
+        "x, y = self.a(x)\nreturn x",
+        "call-not-edited",
+    ),
+    "no input": (before({"kind": "CallCell"}, "-$0"), "return self.a()", "call-not-edited"),
+    "run through its method": (
+        after({"type": "nn.Linear", "function": "forward"}, "-$0"),
+        "return self.a.forward(x)",
+        "call-not-edited",
+    ),
+    "a link under a test": (
+        replace({"chain": [{"type": "nn.Linear"}, RELU]}, "-$0"),
+        "x = self.a(x)\nif y:\n    x = F.relu(x)\nreturn x",
+        "undecided-match",
+    ),
     "unpacked": (GELU, "return F.relu(*x)", "call-not-edited"),
     "slice": (
         replace({"type": "operator.getitem"}, "max($0, $1)"),
@@ -266,6 +309,50 @@ def test_site_is_left_with_a_warning(graftd, rule, body, code):
 def test_a_new_result_that_is_mutated_warns(graftd):
     source = model("z = F.relu(x)\nz += y\nreturn z")
     assert "F.gelu" in edited(graftd, source, GELU, warnings=["result-mutated"])
+
+
+ERASE = {"match": {"type": "F.dropout"}, "erase": True}
+SHARED_MEMORY = {
+    "input": (ERASE, "z = F.dropout(x)\nx.mul_(2)\nreturn z + x"),
+    "view": (ERASE, "z = F.dropout(x)\nz.view(-1).mul_(2)\nreturn z + x"),
+    "after a branch": (ERASE, "z = F.dropout(x)\nif y:\n    z = -z\nz += 1\nreturn z + x"),
+    "flag": ({"match": RELU, "set_args": {"inplace": True}}, "z = F.relu(x)\nreturn z + x"),
+    "method": (replace(RELU, "$0.relu_()"), "z = x\nx = F.relu(x)\nreturn z + x"),
+}
+
+
+@pytest.mark.parametrize(("rule", "body"), SHARED_MEMORY.values(), ids=SHARED_MEMORY)
+def test_an_edit_that_makes_two_values_one_warns(graftd, rule, body):
+    assert rewritten(graftd, model(body), rule, warnings=["result-mutated"])["changed"]
+    rewritten(graftd, model("return F.relu(F.dropout(-x))"), rule)
+
+
+def test_a_chain_does_not_pass_through_a_global(graftd):
+    rule = {"match": {"chain": [{"type": "torch.exp"}, RELU]}, "erase": True}
+    body = "z = torch.exp(x)\nreturn F.relu(z)"
+    assert rewritten(graftd, model(body), rule)["changed"]
+    assert not rewritten(graftd, model(f"global z\n{body}"), rule)["changed"]
+
+
+def test_a_new_tuple_warns_of_the_annotation(graftd):
+    source = model("return x").replace("x, y):", "x, y) -> torch.Tensor:")
+    edited(graftd, source, replace({"kind": "Output"}, "($0, 1)"), warnings=["stale-annotation"])
+
+
+@pytest.mark.parametrize("style", ["patch", "flat"])
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        (after({"kind": "Input"}, "$0.float() if torch.is_tensor($0) else $0"), "return x + y"),
+        (before(RELU, "$0 - $0.abs()"), "z = F.relu(x)\nreturn z, (x := y)"),
+    ],
+)
+def test_an_insert_that_reads_its_value_twice_settles(graftd, rule, body, style):
+    assert rewritten(graftd, model(body), rule, style=style)["changed"]
+
+
+def test_an_erased_statement_takes_its_semicolon(graftd):
+    assert edited(graftd, model("x = F.dropout(x); return x"), ERASE) == model("return x")
 
 
 def test_a_lambda_warns_that_it_may_not_script(graftd):

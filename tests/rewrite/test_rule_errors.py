@@ -53,6 +53,7 @@ MALFORMED = [
     ({"match": RELU, "replace": {"layer": "nn.GELU"}}, ["`nn.GELU()`"]),
     ({"match": RELU, "replace": {"layer": "nn.ELU(alfa=2)"}}, ["alfa", "alpha"]),
     (call("nn.GELU()", {"type": "nn.Dropout2d"}), ["use `layer`"]),
+    (call("nn.functional.gelu"), ["never calls", "gelu($0)"]),
     (call("x = 1"), ["not one Python expression"]),
     (call("f($0); g()"), ["not one Python expression"]),
     (call("f($0)\ng()"), ["not one Python expression"]),
@@ -127,8 +128,9 @@ def test_forbid_reports_each_match_where_it_was_sent(graftd):
 
 
 def test_one_run_reports_every_faulty_rule(graftd):
-    problem = graftd.rewrite(SOURCE, rules=[call("("), call("$x"), call("nn.X")], status=400)
-    assert codes(problem) == ["invalid-template", "unknown-name", "unknown-placeholder"]
+    rules = [{**FINE, "imports": ["quant"]}, call("("), call("nn.X"), call("$x")]
+    expected = ["invalid-import", "invalid-template", "unknown-name", "unknown-placeholder"]
+    assert codes(graftd.rewrite(SOURCE, rules=rules, status=400)) == expected
 
 
 def test_likely_slips_warn(graftd):
@@ -139,10 +141,24 @@ def test_likely_slips_warn(graftd):
     assert "`.reshape`" in warning["message"]
 
 
+def test_an_undefined_name_warns_once_and_may_be_a_string(graftd):
+    source = "import torch\ny = torch.nn.functional.gelu(torch.nn.functional.gelu(x))\n"
+    rule = {"match": {"type": "F.gelu"}, "set_args": {"approximate": "tanh"}}
+    (warning,) = graftd.rewrite(source, rules=[rule])["diagnostics"]
+    assert "\"'tanh'\"" in warning["hint"]
+
+
+def test_a_chain_does_not_lose_its_last_links_arguments(graftd):
+    rule = call("$0.reshape($args)", {"chain": [{"type": ".contiguous"}, {"type": ".view"}]})
+    source = "import torch\ndef forward(x):\n    return x.contiguous().view(-1)\n"
+    assert "first link" in graftd.rewrite(source, rules=[rule], status=422)["detail"]
+
+
 def test_unknown_framework_and_context(graftd):
     assert "torch" in graftd.rewrite(SOURCE, framework="pytorch", status=400)["detail"]
     problem = graftd.rewrite({"net.py": SOURCE}, context=["nte.py"], status=400)
     assert "`net.py`" in problem["diagnostics"][0]["message"]
+    assert codes(problem) == ["unknown-file"]
 
 
 def test_what_only_compiling_finds_is_a_syntax_error(graftd):

@@ -80,6 +80,8 @@ static bool can_give_way(const NodeSite *site, Action action)
             !(is_first && template_mutates(site->pass->rewrite, template)) &&
             !effects_allow_detaching(site, node))
             return false;
+        if (!effects_allow_dropping(site, node, template))
+            return false;
     }
     return true;
 }

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/calls/call_pass.h"
+#include "compiler/rewrite/graph/order.h"
 
 CallPass *call_pass_of(Rewrite *rewrite)
 {
@@ -81,6 +82,11 @@ const GraphInput *site_input(const NodeSite *site, const GraphNode *node, size_t
     }
     if (index < node->inputs.count)
         return &node->inputs.items[index];
+    /* One such call among a thousand that match does not make the rule wrong. */
+    if (index == 0 && site->pass->rule->match.nodes.count == 0) {
+        site_decline(site, node, "it has no input");
+        return NULL;
+    }
     rule_report(site->pass->rewrite, RULE_NO_SUCH_INPUT, site->unit, node->ast->span,
                 site->pass->rule->where, node->name, index, node->inputs.count);
     return NULL;
@@ -116,12 +122,27 @@ const AstNode *node_variable(const GraphNode *node)
     return target && target->kind == AST_NAME ? target : NULL;
 }
 
+Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call)
+{
+    const Resolution *resolution = pass->layers.resolution;
+    const AstNode *function = call->call.func;
+    const AstNode *class_def = ast_ancestor(call, AST_CLASS_DEF);
+    const Class *cls = class_def ? resolve_class_at(resolution, class_def) : NULL;
+    Callee callee = {0};
+    if (cls && cls->subclasses.count > 0 && function->kind == AST_ATTRIBUTE &&
+        order_is_self(unit_scopes(pass->rewrite, unit), function->attribute.value))
+        callee = callee_of_value(
+            pass->rewrite,
+            resolve_call(resolution, resolve_module_of(resolution, unit->file), call)->callees);
+    return callee.atoms.count > 0 ? callee : callee_of_call(pass->rewrite, unit, call);
+}
+
 ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node)
 {
     ConstructionVec instances = {0};
     if (node->ast->kind != AST_CALL)
         return instances;
-    Value atoms = callee_of_call(pass->rewrite, unit, node->ast).atoms;
+    Value atoms = callee_in_any_instance(pass, unit, node->ast).atoms;
     VALUE_EACH (atom, atoms) {
         if (atom->kind == ATOM_INSTANCE)
             VEC_PUSH(pass->arena, &instances, atom->construction);

@@ -65,6 +65,9 @@ bool node_calls_held_layer(const GraphNode *node);
 bool node_is_expression(const GraphNode *node);
 /* The variable in `variable = <node>` or `variable += ...`, or NULL. */
 const AstNode *node_variable(const GraphNode *node);
+/* A base class may also be built on its own, and then `self.act` is not what its subclasses make
+ * of it. */
+Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call);
 /* The instances that a call may call. */
 ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node);
 /* Whether the callee may be a `partial`, and one that passes arguments ahead of the call's own. */

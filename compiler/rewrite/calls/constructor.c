@@ -30,15 +30,16 @@ static void index_class(Constructor *constructor, const Scopes *scopes, const As
     }
 }
 
-static void index_subclasses(Constructor *constructor, const Class *cls, Map *seen)
+static void index_subclasses(Constructor *constructor, const Class *cls)
 {
     VEC_EACH (const Class *const, subclass, &cls->subclasses) {
-        if (map_get_pointer(seen, *subclass))
+        Origin definition = (*subclass)->definition;
+        if (map_get_pointer(&constructor->subclasses, definition.node))
             continue;
-        map_put_pointer(constructor->pass->arena, seen, *subclass, seen);
-        index_class(constructor, (*subclass)->definition.module->scopes,
-                    (*subclass)->definition.node);
-        index_subclasses(constructor, *subclass, seen);
+        map_put_pointer(constructor->pass->arena, &constructor->subclasses, definition.node,
+                        (void *)*subclass);
+        index_class(constructor, definition.module->scopes, definition.node);
+        index_subclasses(constructor, *subclass);
     }
 }
 
@@ -49,14 +50,20 @@ static void index_kin(Constructor *constructor)
         if (*base != cls && (*base)->definition.node)
             index_class(constructor, (*base)->definition.module->scopes, (*base)->definition.node);
     }
-    index_subclasses(constructor, cls, &(Map){0});
+    index_subclasses(constructor, cls);
 }
 
 const AstNode *method_around(const AstNode *function)
 {
     while (ast_is_function(function) && !graph_class_of(function))
         function = body_around(function);
-    return ast_is_function(function) && order_self_parameter(function) ? function : NULL;
+    if (!order_self_parameter(function))
+        return NULL;
+    AST_EACH (decorator, function->function.decorators) {
+        if (ast_is_name(decorator, "classmethod"))
+            return NULL;
+    }
+    return function;
 }
 
 Constructor *constructor_of(const NodeSite *site)
@@ -108,7 +115,7 @@ static bool concerns_presence(const AstNode *mention)
         return ast_is_constant(parent->assign.value, CONSTANT_NONE);
     if (parent->kind == AST_COMPARE)
         return ast_is_constant(mention->next_sibling, CONSTANT_NONE);
-    return parent->kind == AST_IF;
+    return parent->kind == AST_IF || (parent->kind == AST_IF_EXP && parent->if_exp.test == mention);
 }
 
 size_t constructor_presence_checks(const Constructor *constructor, Name attribute)
@@ -122,7 +129,18 @@ size_t constructor_presence_checks(const Constructor *constructor, Name attribut
 
 const AstNode *assigned_value(const AstNode *assignment)
 {
-    return assignment->kind == AST_ASSIGN ? assignment->assign.value : assignment->ann_assign.value;
+    const AstNode *value =
+        assignment->kind == AST_ASSIGN ? assignment->assign.value : assignment->ann_assign.value;
+    if (!value || value->kind != AST_IF_EXP)
+        return value;
+    if (ast_is_constant(value->if_exp.orelse, CONSTANT_NONE))
+        return value->if_exp.body;
+    return ast_is_constant(value->if_exp.body, CONSTANT_NONE) ? value->if_exp.orelse : value;
+}
+
+bool assignment_is_optional(const AstNode *assignment)
+{
+    return assignment && assigned_value(assignment)->parent != assignment;
 }
 
 const AstNode *constructor_assignment(const Constructor *constructor, Name attribute)
@@ -167,34 +185,6 @@ Name constructor_fresh_attribute(Constructor *constructor, const char *base)
     Name attribute = intern_string(rewrite->comp, name);
     mentions_of(constructor, attribute);
     return attribute;
-}
-
-static bool builds(const Constructor *constructor, const AstNode *statement, bool *returns)
-{
-    bool found = false;
-    for (const AstNode *node = statement; node; node = ast_next(node, statement)) {
-        *returns |= node->kind == AST_RETURN && body_around(node) == constructor->init;
-        found |= node->kind == AST_ATTRIBUTE &&
-                 (string_equal(node->attribute.attr, "__init__") ||
-                  (node->context == CONTEXT_STORE && own_attribute(constructor->unit, node)));
-    }
-    return found;
-}
-
-const AstNode *constructor_end(const Constructor *constructor, bool *blocked)
-{
-    if (!constructor->init)
-        return NULL;
-    const AstList *body = &constructor->init->function.body;
-    const AstNode *end = body->items[0];
-    bool returns = false;
-    AST_EACH (statement, *body) {
-        if (!builds(constructor, statement, &returns))
-            continue;
-        *blocked = returns;
-        end = returns ? end : statement;
-    }
-    return end;
 }
 
 const char *constructor_self(const Constructor *constructor)

@@ -12,7 +12,10 @@ typedef struct {
     Map mentions;        /* each attribute name in the class and its kin, to an AstVec */
     Map layers;          /* the callees of matched sites, to what replaces them: see new_layer.c */
     Map suffixes;        /* the last that each base of a new name got */
-    Code *added_init;    /* the `__init__` that is being written */
+    Map subclasses;      /* the statement of each, at any depth, to its Class */
+    Map ends;            /* a method, to its building_end */
+    struct Building *building;
+    Code *added_init; /* the `__init__` that is being written */
 } Constructor;
 
 /* The def itself, or the one around it, that has an instance as its first parameter; or NULL. */
@@ -28,14 +31,13 @@ size_t constructor_mentions(const Constructor *constructor, Name attribute);
 size_t constructor_presence_checks(const Constructor *constructor, Name attribute);
 /* The `self.NAME = value` of `__init__`, if nothing else assigns it but None; else NULL. */
 const AstNode *constructor_assignment(const Constructor *constructor, Name attribute);
+/* Of an optional layer, `X if test else None`, it is X. */
 const AstNode *assigned_value(const AstNode *assignment);
+bool assignment_is_optional(const AstNode *assignment);
 /* `base`, or `base_1` and so on: an attribute that the class does not have. It then has. */
 Name constructor_fresh_attribute(Constructor *constructor, const char *base);
 bool constructor_has_attribute(const Constructor *constructor, const char *name);
 
-/* The statement of `__init__` after which every layer has been built; NULL if it has no `__init__`.
- * Also NULL, with `*blocked`, if it may return before that. */
-const AstNode *constructor_end(const Constructor *constructor, bool *blocked);
 /* What `__init__` calls its receiver. */
 const char *constructor_self(const Constructor *constructor);
 /* Adds a statement after `anchor`; with none, to a new `__init__` that forwards its arguments. */

@@ -197,14 +197,23 @@ static const AstNode *read_of_temporary(const NodeSite *site, const AstNode *sta
                : NULL;
 }
 
+static const AstNode *first_use(const NodeSite *site, const AstNode *parameter)
+{
+    const AstVec *uses = &scopes_variable(site->unit->scopes, parameter)->uses;
+    return uses->count > 0 ? uses->items[0] : NULL;
+}
+
 /* `x = conv(x)`, and then `x = f(x)`, perhaps by way of temporaries. Dataflow alone would miss it
  * where the target is an item, or `f` may give back `x` itself. */
 static bool rebinds_target(const NodeSite *site, const GraphNode *node, AstVec *parts)
 {
     const AstNode *target =
         node->ast->kind == AST_AUG_ASSIGN ? node->ast->first_child : node_variable(node);
-    const Template *template = call_template_of(site, site->pass->rule);
     const AstNode *next = target ? node->statement->next_sibling : NULL;
+    if (node->kind == NODE_INPUT && (target = first_use(site, node->ast)))
+        next = ast_statement_of(target)->parent == site->graph->function ? ast_statement_of(target)
+                                                                         : NULL;
+    const Template *template = call_template_of(site, site->pass->rule);
     uint32_t last_read = 0;
     const AstNode *read;
     for (uint32_t i = 0;

@@ -11,19 +11,48 @@ static uint32_t line_as_sent(const NodeSite *site, const AstNode *node)
     return source_line_at(site->unit->sent, span.start);
 }
 
+static bool is_in_block_around(const AstNode *statement, const AstNode *read)
+{
+    for (const AstNode *node = read; node; node = node->parent) {
+        if (ast_is_statement(node) && ast_block_of(node) == ast_block_of(statement))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the variable is assigned on every path from the node to the read. */
+static bool is_assigned_between(const Variable *variable, const GraphNode *node,
+                                const AstNode *read)
+{
+    const AstNode *reader = ast_statement_of(read);
+    for (size_t i = variable_first_definition(variable, node->statement->span.start);
+         i < variable->definitions.count; i++) {
+        const AstNode *definition = variable->definitions.items[i];
+        const AstNode *statement = ast_statement_of(definition);
+        if (definition->span.start >= read->span.start)
+            break;
+        if (definition->parent->kind == AST_NAMED_EXPR ||
+            (statement != reader && statement->kind != AST_AUG_ASSIGN &&
+             is_in_block_around(statement, read)))
+            return true;
+    }
+    return false;
+}
+
 /* A read of the overwritten value by a variable that got it before the node ran. */
 static const AstNode *later_reader(const NodeSite *site, const GraphNode *node)
 {
     const Scopes *scopes = site->unit->scopes;
+    const AstNode *target = node_variable(node);
     VEC_EACH (const AstNode *const, read, &node->reads) {
         const Variable *variable = scopes_variable(scopes, *read);
-        Span since = {node->statement->span.start, (*read)->span.start};
-        if (since.end < node->statement->span.end)
-            since.end = since.start;
-        const AstNode *target = node_variable(node);
         if (!variable || (target && scopes_variable(scopes, target) == variable))
             continue;
-        if (!variable_is_bound_in(scopes, variable, since, node->statement))
+        /* Any other variable may have been given the result itself, even in a branch. */
+        bool is_operand = ast_equal(*read, node->inputs.items[0].expression);
+        Span since = {node->statement->span.start, ast_statement_of(*read)->span.start};
+        if (is_operand ? !is_assigned_between(variable, node, *read)
+                       : !variable_is_bound_in(scopes, variable, since, node->statement))
             return *read;
     }
     return NULL;
@@ -145,6 +174,41 @@ static const AstNode *indirect_reader(const NodeSite *site, const GraphNode *nod
     return NULL;
 }
 
+/* Whether the read puts the value where later code finds it: `outs.append(x)`, `outs = [x]`. */
+static bool is_kept_by(const AstNode *read)
+{
+    const AstNode *value = read;
+    while (value->parent->kind == AST_LIST || value->parent->kind == AST_TUPLE ||
+           value->parent->kind == AST_DICT)
+        value = value->parent;
+    const AstNode *parent = value->parent;
+    if (parent->kind == AST_CALL)
+        return value != parent->call.func &&
+               string_equal(graph_last_name(parent->call.func), "append");
+    if (parent->kind != AST_ASSIGN || parent->assign.value != value)
+        return false;
+    AstKind target = parent->first_child->kind;
+    return target == AST_ATTRIBUTE || target == AST_SUBSCRIPT ||
+           (target == AST_NAME && value != read);
+}
+
+/* An earlier read that keeps the overwritten tensor in a list or an attribute. */
+static const AstNode *earlier_keeper(const GraphNode *node)
+{
+    const GraphInput *input = &node->inputs.items[0];
+    size_t visited = 0;
+    for (size_t i = 0; input->expression->kind == AST_NAME && i < input->providers.count; i++) {
+        VEC_EACH (const AstNode *const, read, &input->providers.items[i]->reads) {
+            if (++visited > MAX_SHARERS)
+                return NULL;
+            if ((*read)->span.end <= node->ast->span.start && ast_equal(*read, input->expression) &&
+                is_kept_by(*read))
+                return *read;
+        }
+    }
+    return NULL;
+}
+
 /* The node that changes an input of `reader` in place before `place` runs, or NULL. */
 static const GraphNode *overwriter_of(const NodeSite *site, const GraphNode *reader,
                                       const GraphInput *input, const GraphNode *place)
@@ -186,13 +250,63 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
         reason = "its result is not used";
     else if (reader)
         reason = string_format(site->pass->arena, "line %u reads that", line_as_sent(site, reader));
-    else if ((operand->kind == AST_ATTRIBUTE || operand->kind == AST_SUBSCRIPT) &&
+    else if (site->unit->framework->entry && (reader = earlier_keeper(node)))
+        reason = string_format(site->pass->arena, "line %u keeps that", line_as_sent(site, reader));
+    else if ((through_temporaries(site->unit->scopes, operand)->kind == AST_ATTRIBUTE ||
+              operand->kind == AST_SUBSCRIPT) &&
              node->ast->kind != AST_AUG_ASSIGN)
         reason = "other code can see that input";
     if (reason)
         rule_report(site->pass->rewrite, RULE_LOSES_MUTATION, site->unit, node->ast->span,
                     site->pass->rule->where, node->name, reason);
     return !reason;
+}
+
+static bool binds_variable(const AstNode *expression)
+{
+    for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
+        if (node->kind == AST_NAMED_EXPR)
+            return true;
+    }
+    return false;
+}
+
+static bool is_passed_on(const NodeSite *site, const GraphNode *node, size_t index,
+                         const Template *template)
+{
+    const GraphInput *input = &node->inputs.items[index];
+    if (node == site_first(site) ? !template && index == 0 : input->source != NULL)
+        return true;
+    for (size_t i = 0; template && i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        if (placeholder->kind == PLACEHOLDER_INPUT
+                ? placeholder->input == index
+                : placeholder->kind == PLACEHOLDER_LAYER &&
+                      (!placeholder->member || string_equal(placeholder->member, input->parameter)))
+            return true;
+    }
+    return false;
+}
+
+bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const Template *template)
+{
+    if (node->ast->kind != AST_CALL ||
+        (template && node == site_first(site) && template_count(template, PLACEHOLDER_ARGS) > 0))
+        return true;
+    for (size_t i = 0; i < node->inputs.count; i++) {
+        const GraphInput *input = &node->inputs.items[i];
+        if (is_passed_on(site, node, i, template))
+            continue;
+        if (node->symbol && string_equal(input->parameter, "out") &&
+            input->expression->kind != AST_CONSTANT) {
+            rule_report(site->pass->rewrite, RULE_LOSES_MUTATION, site->unit, node->ast->span,
+                        site->pass->rule->where, node->name, "the rule would drop that `out`");
+            return false;
+        }
+        if (binds_variable(input->expression))
+            return site_decline(site, node, "an argument that would be dropped holds a `:=`");
+    }
+    return true;
 }
 
 static bool node_keeps_operand(const NodeSite *site, const GraphNode *node, const AstNode *operand,
@@ -227,7 +341,7 @@ bool effects_allow_reading_late(const NodeSite *site, const AstNode *operand,
     return true;
 }
 
-bool template_mutates(const Rewrite *rewrite, const Template *template)
+bool template_overwrites(const Rewrite *rewrite, const Template *template)
 {
     const AstNode *root = template->tree->root;
     if (root->kind != AST_CALL)
@@ -238,23 +352,88 @@ bool template_mutates(const Rewrite *rewrite, const Template *template)
         return !ast_is_constant(value, CONSTANT_BOOL) || value->constant.integer;
     const Placeholder *callee = template_placeholder_at(template, root->call.func);
     const char *name = graph_last_name(root->call.func);
+    return name && !callee && str_ends_with(str_from(name), "_");
+}
+
+bool template_mutates(const Rewrite *rewrite, const Template *template)
+{
+    const AstNode *root = template->tree->root;
+    const char *flag = rewrite->framework->inplace_param;
+    bool can_repeat = root->kind == AST_CALL && !(flag && ast_keyword_value(root, flag));
+    const Placeholder *callee =
+        can_repeat ? template_placeholder_at(template, root->call.func) : NULL;
     return (callee && callee->kind == PLACEHOLDER_CALLEE &&
             template_count(template, PLACEHOLDER_ARGS) > 0) ||
-           (name && !callee && str_ends_with(str_from(name), "_"));
+           template_overwrites(rewrite, template);
+}
+
+/* Whether the user's first input is the node's whole result, on some path. */
+static bool takes_first(const GraphNode *user, const GraphNode *node)
+{
+    const GraphInput *input = user->inputs.items;
+    if (user->inputs.count == 0 || input->source)
+        return user->inputs.count > 0 && input->source == node;
+    const AstNode *variable = node_variable(node);
+    for (size_t i = 0; variable && i < input->providers.count; i++) {
+        if (input->providers.items[i] == node)
+            return ast_equal(variable, input->expression);
+    }
+    return false;
+}
+
+/* The first node after `after` that overwrites the result of `node`, or a view of it; or NULL. */
+static const GraphNode *mutator_of(const NodeSite *site, const GraphNode *node,
+                                   const GraphNode *after)
+{
+    NodeVec views = {0};
+    add_sharer(site->pass->arena, &views, (GraphNode *)node);
+    for (size_t i = 0; i < views.count; i++) {
+        VEC_EACH (GraphNode *const, item, &views.items[i]->users) {
+            GraphNode *user = *item;
+            bool is_on_collection = user->kind == NODE_CALL_METHOD && !user->symbol;
+            if (user == after || !takes_first(user, views.items[i]))
+                continue;
+            if (user->mutates && !is_on_collection && user->index > after->index)
+                return user;
+            if (gives_view(user))
+                add_sharer(site->pass->arena, &views, user);
+        }
+    }
+    return NULL;
+}
+
+static bool warn_of_mutator(const NodeSite *site, const GraphNode *node, const GraphNode *after)
+{
+    bool applies = !site->is_delegated && site->pass->rewrite->framework->entry;
+    const GraphNode *user = applies ? mutator_of(site, node, after) : NULL;
+    if (user)
+        rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, after->ast->span,
+                    site->pass->rule->where, user->name, line_as_sent(site, user->ast));
+    return user != NULL;
 }
 
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node)
 {
-    if (site->is_delegated || !site->pass->rewrite->framework->entry)
+    warn_of_mutator(site, node, node);
+}
+
+void effects_warn_of_alias(const NodeSite *site)
+{
+    const GraphNode *first = site_first(site);
+    const GraphNode *last = site_last(site);
+    const GraphNode *source = first->inputs.items[0].source;
+    bool is_shared = !source || source->users.count > 1 || source->kind == NODE_INPUT;
+    if (is_shared && !warn_of_mutator(site, last, last) && source && !gives_view(first))
+        warn_of_mutator(site, source, last);
+}
+
+void effects_warn_if_overwriting(const NodeSite *site, const GraphNode *node)
+{
+    if (node->mutates || may_mutate(site, node) || node->inputs.count == 0 || site->is_delegated)
         return;
-    VEC_EACH (GraphNode *const, item, &node->users) {
-        const GraphNode *user = *item;
-        bool is_on_collection = user->kind == NODE_CALL_METHOD && !user->symbol;
-        if (!user->mutates || is_on_collection || user->inputs.count == 0 ||
-            user->inputs.items[0].source != node)
-            continue;
-        rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, node->ast->span,
-                    site->pass->rule->where, user->name, line_as_sent(site, user->ast));
-        return;
-    }
+    const AstNode *reader = indirect_reader(site, node);
+    reader = reader ? reader : earlier_keeper(node);
+    if (reader)
+        rule_report(site->pass->rewrite, RULE_NOW_MUTATES, site->unit, node->ast->span,
+                    site->pass->rule->where, line_as_sent(site, reader));
 }

@@ -10,8 +10,17 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node);
  * a warning. */
 bool effects_allow_reading_late(const NodeSite *site, const AstNode *operand,
                                 const GraphNode *place);
-/* Whether the template still writes to $0. */
+/* Whether the arguments that a replacement (NULL: an erasure) leaves out do nothing that later code
+ * needs. False after a warning. */
+bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const Template *template);
+/* Whether the template writes to $0 at any site. */
+bool template_overwrites(const Rewrite *rewrite, const Template *template);
+/* Whether it does where the matched node did. */
 bool template_mutates(const Rewrite *rewrite, const Template *template);
 /* Warns if the node's result, which is about to be another tensor, is then changed in place. */
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node);
+/* The same for an erased site, whose users get its input, of which others may have a part. */
+void effects_warn_of_alias(const NodeSite *site);
+/* Warns if other code reads the input that the node is about to overwrite. */
+void effects_warn_if_overwriting(const NodeSite *site, const GraphNode *node);
 #endif

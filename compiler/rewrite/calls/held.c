@@ -1,4 +1,5 @@
 #include "compiler/rewrite/calls/held.h"
+#include "compiler/rewrite/calls/building.h"
 #include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/rewrite/calls/results.h"
 #include "compiler/rewrite/calls/values.h"
@@ -62,6 +63,7 @@ void held_collect(Build *build, size_t site_count)
         if (link == site->links.items && site->links.count == 1 && !site->pass->rule->name)
             expected += constructor_presence_checks(build->constructor, held.attribute);
         held.is_owned &= action_takes_place(site) &&
+                         (site->links.count == 1 || !assignment_is_optional(held.assignment)) &&
                          constructor_mentions(build->constructor, held.attribute) == expected;
         VEC_PUSH(site->pass->arena, &build->held, held);
     }
@@ -109,21 +111,16 @@ static bool call_template_reads(const NodeSite *site, const GraphNode *node)
     return false;
 }
 
-bool held_choose_anchor(Build *build)
+void held_choose_anchor(Build *build)
 {
     const NodeSite *site = build->site;
-    bool blocked = false;
     build->anchor = last_assignment(build);
     if (!build->anchor)
-        build->anchor = constructor_end(build->constructor, &blocked);
+        build->anchor = building_end(build->constructor, method_around(site->graph->function));
     VEC_EACH (Held, held, &build->held) {
         held->is_owned = held->is_owned && !call_template_reads(site, held->node) &&
                          reaches_anchor(build, held, assigned_value(held->assignment));
     }
-    const Template *layer = site->pass->rule->layer;
-    return !blocked || !layer || layer->placeholders.count == 0 ||
-           site_decline(site, site_first(site),
-                        "the constructor may return before it builds the layer");
 }
 
 /* `ops.Concat(1)` means the same in any method. */
@@ -137,20 +134,35 @@ static bool is_built_from_literals(const Unit *unit, const AstNode *callee)
     return callee->kind == AST_CALL;
 }
 
-/* `self.blocks[0]` as the constructor would spell it; NULL for a loop variable and the like. */
+/* The `self.blocks` of `self.blocks[0].conv`; NULL for a loop variable and the like. */
+static const AstNode *holding_attribute(const Unit *unit, const AstNode *callee)
+{
+    const AstNode *root = callee;
+    while (root->kind == AST_ATTRIBUTE ||
+           (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
+        root = root->first_child;
+    return root != callee && own_attribute(unit, root->parent) ? root->parent : NULL;
+}
+
+bool held_varies(const NodeSite *site, const GraphNode *node)
+{
+    if (!node_calls_held_layer(node) || holding_attribute(site->unit, node->ast->call.func))
+        return false;
+    ConstructionVec instances = node_instances(site->pass, site->unit, node);
+    return instances.count > 1 || (instances.count == 1 && instances.items[0]->repeated);
+}
+
+/* A callee or a setting as the constructor would spell it; NULL if it does not have that yet. */
 static Code *layer_in_constructor(const Build *build, const AstNode *callee)
 {
     Unit *unit = build->site->unit;
     if (is_built_from_literals(unit, callee))
         return code_format(build->site->pass->arena, "%.*s",
                            STR_ARG(source_slice(unit->file, callee->span)));
-    const AstNode *root = callee;
-    while (root->kind == AST_ATTRIBUTE ||
-           (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
-        root = root->first_child;
-    if (!root->parent || !own_attribute(build->site->unit, root->parent))
+    const AstNode *holder = holding_attribute(unit, callee);
+    if (!holder || !building_has(build->constructor, holder->attribute.attr, build->anchor))
         return NULL;
-    Str rest = source_slice(build->site->unit->file, (Span){root->span.end, callee->span.end});
+    Str rest = source_slice(unit->file, (Span){holder->first_child->span.end, callee->span.end});
     return code_format(build->site->pass->arena, "%s%.*s", constructor_self(build->constructor),
                        STR_ARG(rest));
 }
@@ -168,9 +180,8 @@ static const Code *setting_of_call(const Build *build, const GraphNode *node, co
     if (expression_is_literal(value))
         return code_of(site->pass->arena, value);
     Name attribute = own_attribute(site->unit, value);
-    return constructor_assignment(build->constructor, attribute)
-               ? layer_in_constructor(build, value)
-               : NULL;
+    return building_is_final(build->constructor, attribute) ? layer_in_constructor(build, value)
+                                                            : NULL;
 }
 
 static TemplateValue argument_value(const Build *build, const Held *held, const char *name)
@@ -255,4 +266,56 @@ TemplateValue *held_bind(const Build *build, const Template *template)
         }
     }
     return values;
+}
+
+static bool may_be_none(const Build *build, const Held *held, Name attribute)
+{
+    if (held->built && build->anchor &&
+        ast_block_of(held->assignment) == ast_block_of(build->anchor))
+        return assignment_is_optional(held->assignment);
+    const Class *cls = build->constructor->cls;
+    const Resolution *resolution = build->site->pass->layers.resolution;
+    Value value = cls ? resolve_attribute(resolution, cls, attribute) : (Value){0};
+    VALUE_EACH (atom, value) {
+        if (atom->kind == ATOM_CONSTANT && atom->constant->kind == CONSTANT_NONE)
+            return true;
+    }
+    return false;
+}
+
+/* The test that an instance has the layer; NULL if all do. */
+static const char *presence_test(const Build *build, const Held *held)
+{
+    const AstNode *holder = !held->is_owned && node_calls_layer(held->node)
+                                ? holding_attribute(build->site->unit, held->node->ast->call.func)
+                                : NULL;
+    Name name = holder ? holder->attribute.attr : NULL;
+    if (!name || !building_has(build->constructor, name, build->anchor))
+        return NULL;
+    Arena *arena = build->site->pass->arena;
+    const char *self = constructor_self(build->constructor);
+    bool is_optional = may_be_none(build, held, name);
+    if (building_always_has(build->constructor, name, build->anchor))
+        return is_optional ? string_format(arena, "%s.%s is not None", self, name) : NULL;
+    return is_optional ? string_format(arena, "getattr(%s, \"%s\", None) is not None", self, name)
+                       : string_format(arena, "hasattr(%s, \"%s\")", self, name);
+}
+
+const Code *held_guard(const Build *build, const Code *value)
+{
+    Arena *arena = build->site->pass->arena;
+    const Template *layer = build->site->pass->rule->layer;
+    Buffer tests = {.arena = arena};
+    VEC_EACH (const Held, held, &build->held) {
+        const char *test = !layer || layer->placeholders.count ? presence_test(build, held) : NULL;
+        if (test)
+            buffer_printf(&tests, "%s%s", tests.length > 0 ? " and " : "", test);
+    }
+    if (tests.length == 0)
+        return value;
+    Code *code = code_create(arena);
+    code_append(code, value, PRECEDENCE_OR);
+    code_printf(code, " if %s else None", buffer_text(&tests).data);
+    code->precedence = PRECEDENCE_CONDITIONAL;
+    return code;
 }

@@ -24,11 +24,16 @@ typedef struct {
 bool action_takes_place(const NodeSite *site);
 /* NAME, for a call of the layer `self.NAME`; else NULL. */
 Name held_attribute(const NodeSite *site, const GraphNode *node);
+/* Whether the node calls several layers in turn, as `layer(x)` does in a loop. */
+bool held_varies(const NodeSite *site, const GraphNode *node);
 Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node);
 /* Fills `held`. `site_count` is how many matched sites call these same layers. */
 void held_collect(Build *build, size_t site_count);
-/* False after a warning. A layer whose construction cannot move to the anchor is not owned. */
-bool held_choose_anchor(Build *build);
+/* A layer whose construction cannot move to the anchor is not owned. */
+void held_choose_anchor(Build *build);
 /* NULL after a diagnostic. A layer that must stay to give a value is no longer owned. */
 TemplateValue *held_bind(const Build *build, const Template *template);
+/* `value`, or `value if self.a is not None else None` where it is made from a layer that some
+ * instances lack. Those never make the matched call. */
+const Code *held_guard(const Build *build, const Code *value);
 #endif

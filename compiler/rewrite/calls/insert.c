@@ -117,8 +117,9 @@ bool insert_after_is_possible(const NodeSite *site)
 {
     const GraphNode *node = site_last(site);
     const AstNode *holder = holder_of_result(site, node);
-    return (holder ? can_rebind(site, node, holder) : effects_allow_detaching(site, node)) &&
-           has_values(site, node);
+    bool detaches = !holder || (node->ast->kind == AST_CALL && holder == node_variable(node));
+    return (!holder || can_rebind(site, node, holder)) &&
+           (!detaches || effects_allow_detaching(site, node)) && has_values(site, node);
 }
 
 void insert_after_site(const NodeSite *site)
@@ -185,6 +186,17 @@ bool insert_before_is_possible(const NodeSite *site)
     return has_values(site, node);
 }
 
+/* `($0, $node.stem)` under `-> Tensor`. */
+static void warn_if_return_changes(const NodeSite *site)
+{
+    const AstNode *annotation = site->graph->function->function.returns;
+    AstKind kind = template_of(site)->tree->root->kind;
+    if (annotation && site->unit->framework == &framework_torch &&
+        (kind == AST_TUPLE || kind == AST_LIST || kind == AST_DICT))
+        rule_report(site->pass->rewrite, RULE_STALE_ANNOTATION, site->unit, annotation->span,
+                    site->pass->rule->where);
+}
+
 /* out += y  ->  out = f(out)
  *               out += y */
 void insert_before_site(const NodeSite *site)
@@ -201,4 +213,6 @@ void insert_before_site(const NodeSite *site)
             edit_statement_before_ranked(site->unit->edits, node->statement,
                                          rebinding(site, node, input->expression), -1);
     }
+    if (node->kind == NODE_OUTPUT)
+        warn_if_return_changes(site);
 }

@@ -208,23 +208,6 @@ static Verdict match_atom(Attempt *attempt, const Match *match, const GraphNode 
                           atom_qualified_name(pass->layers.resolution, inner));
 }
 
-/* A base class may also be built on its own, and then `self.act` is not what its subclasses make
- * of it. */
-static Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call)
-{
-    const Resolution *resolution = pass->layers.resolution;
-    const AstNode *function = call->call.func;
-    const AstNode *class_def = ast_ancestor(call, AST_CLASS_DEF);
-    const Class *cls = class_def ? resolve_class_at(resolution, class_def) : NULL;
-    Callee callee = {0};
-    if (cls && cls->subclasses.count > 0 && function->kind == AST_ATTRIBUTE &&
-        order_is_self(unit_scopes(pass->rewrite, unit), function->attribute.value))
-        callee = callee_of_value(
-            pass->rewrite,
-            resolve_call(resolution, resolve_module_of(resolution, unit->file), call)->callees);
-    return callee.atoms.count > 0 ? callee : callee_of_call(pass->rewrite, unit, call);
-}
-
 /* `type`, `attr` and `args`, which must hold for all that the node may call. */
 static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNode *node)
 {
@@ -306,6 +289,13 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
     return verdict;
 }
 
+/* Other functions may read a `global` or `nonlocal` variable. */
+static bool is_published(const Graph *graph, const GraphNode *node)
+{
+    const AstNode *target = node_variable(node);
+    return target && scopes_variable(graph->unit->scopes, target)->scope->node != graph->function;
+}
+
 /* The one node that takes this one's whole result, once, whenever this one has run; or NULL. */
 static GraphNode *only_user(const GraphNode *node)
 {
@@ -323,6 +313,30 @@ static GraphNode *only_user(const GraphNode *node)
     return whole == 1 && any == 1 ? user : NULL;
 }
 
+static bool is_fed_by(const GraphNode *user, const GraphNode *node)
+{
+    const GraphInput *input = user->inputs.items;
+    if (user->inputs.count == 0 || input->expression->kind != AST_NAME)
+        return false;
+    VEC_EACH (GraphNode *const, provider, &input->providers) {
+        if (*provider == node)
+            return true;
+    }
+    return false;
+}
+
+/* The node that alone takes the result on some paths, as a norm does under `if self.norm:`. */
+static GraphNode *occasional_user(const GraphNode *node)
+{
+    const AstNode *variable = node_variable(node);
+    GraphNode *user = variable && node->users.count > 0 ? node->users.items[0] : NULL;
+    if (!user || user->index < node->index || !is_fed_by(user, node) ||
+        ast_block_of(user->statement) == ast_block_of(node->statement))
+        return NULL;
+    const AstNode *target = node_variable(user);
+    return node->users.count == 1 || (target && ast_equal(target, variable)) ? user : NULL;
+}
+
 static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *node,
                            const Map *taken)
 {
@@ -334,7 +348,13 @@ static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *n
         if (verdict == VERDICT_NO)
             break;
         VEC_PUSH(attempt->site.pass->arena, &attempt->site.links, node);
-        node = only_user(node);
+        GraphNode *next = is_published(attempt->site.graph, node) ? NULL : only_user(node);
+        if (!next && link + 1 < chain->items + chain->count && (next = occasional_user(node))) {
+            attempt->doubt =
+                "the links are in different blocks, so they do not always run together";
+            verdict = both(verdict, VERDICT_UNDECIDED);
+        }
+        node = next;
     }
     return verdict;
 }
@@ -357,6 +377,22 @@ static Verdict match_without_edges(Attempt *attempt, const Match *match, GraphNo
     own.inputs = (MatchVec){0};
     return both(match_node(attempt, &own, node, NULL),
                 match->inputs.count > 0 ? VERDICT_UNDECIDED : VERDICT_YES);
+}
+
+bool match_may_mean_layer(CallPass *pass, const Graph *graph, const AstNode *call, Value layers)
+{
+    Match *match = &pass->rewrite->rule->match;
+    MatchVec chain = match->chain.count > 0 ? match->chain : (MatchVec){&match, 1, 1};
+    if (!picks_layer_calls(pass) || !is_searched(pass, graph, call))
+        return false;
+    VALUE_EACH (atom, layers) {
+        VEC_EACH (Match *const, link, &chain) {
+            if (atom->kind == ATOM_INSTANCE && (*link)->types.count > 0 &&
+                (*link)->nodes.count == 0 && has_class(*link, atom->construction->cls))
+                return true;
+        }
+    }
+    return false;
 }
 
 Verdict match_lone_node(CallPass *pass, const Graph *graph, GraphNode *node)

@@ -12,6 +12,8 @@ void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites);
 /* For an operation in the graph's function that has no edges: a pattern or a chain that it fits
  * is undecided. */
 Verdict match_lone_node(CallPass *pass, const Graph *graph, GraphNode *node);
+/* Whether the match picks calls of the class of any of these layers. */
+bool match_may_mean_layer(CallPass *pass, const Graph *graph, const AstNode *call, Value layers);
 
 /* The default of a parameter of the function that a node calls, as text; or NULL. */
 const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *node,

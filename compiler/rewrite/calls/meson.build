@@ -1,5 +1,6 @@
 compiler_sources += files(
   'actions.c',
+  'building.c',
   'call_pass.c',
   'calls.c',
   'constructor.c',

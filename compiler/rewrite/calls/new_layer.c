@@ -1,4 +1,5 @@
 #include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/calls/building.h"
 #include "compiler/rewrite/calls/held.h"
 #include "compiler/rewrite/calls/set_args.h"
 #include "compiler/rewrite/edit/syntax.h"
@@ -78,7 +79,7 @@ void new_layer_announce(NodeSite *site)
         sharing_of(site, constructor)->site_count++;
 }
 
-/* NULL after an error. */
+/* NULL after a diagnostic. */
 static const char *choose_attribute(const Build *build)
 {
     const NodeSite *site = build->site;
@@ -87,6 +88,11 @@ static const char *choose_attribute(const Build *build)
     Constructor *constructor = build->constructor;
     if (first->is_owned && (!rule->name || string_equal(rule->name, first->attribute)))
         return first->attribute;
+    const char *obstacle = building_obstacle(constructor, method_around(site->graph->function));
+    if (obstacle) {
+        site_decline(site, first->node, obstacle);
+        return NULL;
+    }
     if (!rule->name) {
         const char *name =
             rule->layer ? graph_last_name(rule->layer->tree->root) : first->attribute;
@@ -110,6 +116,7 @@ static void write_assignment(const Build *build, const char *attribute, const Co
 {
     EditSet *edits = build->site->unit->edits;
     bool is_placed = false;
+    value = held_guard(build, value);
     VEC_EACH (const Held, held, &build->held) {
         if (!held->is_owned)
             continue;
@@ -231,7 +238,8 @@ static const char *build_with_arguments(Build *build)
     Str copy = edits_preview(site->unit->edits, code_of(pass->arena, list.call));
     site->unit->edits = edits;
     const char *attribute = choose_attribute(build);
-    write_assignment(build, attribute, code_format(pass->arena, "%.*s", STR_ARG(copy)));
+    if (attribute)
+        write_assignment(build, attribute, code_format(pass->arena, "%.*s", STR_ARG(copy)));
     return attribute;
 }
 
@@ -242,14 +250,15 @@ bool new_layer_build(NodeSite *site)
     if (!build.constructor || site->graph->function == build.constructor->init)
         return site_decline(site, node,
                             "no constructor can build a layer for this function; use `call`");
-    const ApiSymbol *base = build.constructor->cls ? build.constructor->cls->framework_base : NULL;
-    if (base && (base->traits & API_CONTAINER))
-        return site_decline(site, node, "a new attribute would become a child of this container");
+    const Module *module = resolve_module_of(site->pass->layers.resolution, site->unit->file);
+    if (site->pass->rule->action == ACTION_REPLACE && held_varies(site, node) &&
+        rule_layer_has_state(&site->pass->layers, module))
+        return site_decline(site, node,
+                            "it calls several layers, which would all get the same weights");
     Sharing *sharing = sharing_of(site, build.constructor);
     if (!sharing->attribute) {
         held_collect(&build, sharing->site_count);
-        if (!held_choose_anchor(&build))
-            return false;
+        held_choose_anchor(&build);
         sharing->attribute =
             site->pass->rule->layer ? build_from_template(&build) : build_with_arguments(&build);
         if (!sharing->attribute)

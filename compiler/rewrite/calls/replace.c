@@ -90,6 +90,20 @@ static void erase_links(const NodeSite *site, const GraphNode *except)
     }
 }
 
+/* `y, mask = self.dropout(x)` and `self.dropout(x)[0]` would take apart the tensor itself. */
+static bool gives_several_results(const NodeSite *site)
+{
+    const GraphNode *node = site_last(site);
+    const AstNode *parent = node->ast->parent;
+    if (site->is_delegated || !node_calls_layer(node) ||
+        site_first(site)->inputs.items[0].expression->kind == AST_TUPLE)
+        return false;
+    if (parent->kind == AST_SUBSCRIPT)
+        return node->kind == NODE_CALL_PRIMITIVE && parent->subscript.value == node->ast &&
+               ast_is_constant(parent->subscript.slice, CONSTANT_INT);
+    return parent->kind == AST_ASSIGN && parent->first_child->kind == AST_TUPLE;
+}
+
 bool erase_site(const NodeSite *site)
 {
     const GraphNode *first = site_first(site);
@@ -99,10 +113,11 @@ bool erase_site(const NodeSite *site)
     }
     if (!site_input(site, first, 0))
         return false;
-    /* Users now get the input itself, which matters if something else has it too. */
-    const GraphInput *input = &first->inputs.items[0];
-    if (!input->source || input->source->users.count > 1 || input->source->kind == NODE_INPUT)
-        effects_warn_if_mutated(site, site_last(site));
+    if (gives_several_results(site))
+        return site_decline(site, site_last(site),
+                            "it gives several results, which its one input cannot stand for; "
+                            "`replace` it by a tuple");
+    effects_warn_of_alias(site);
     erase_links(site, NULL);
     return true;
 }
@@ -257,5 +272,7 @@ void replace_site(const NodeSite *site)
                       template_expand(rewrite, site->unit, node->ast, template, values));
     erase_links(site, node);
     remove_unread_inner(site, template, values);
+    if (template_overwrites(rewrite, template))
+        effects_warn_if_overwriting(site, site_first(site));
     effects_warn_if_mutated(site, site_last(site));
 }

@@ -20,20 +20,25 @@ static Span stretch_to(uint32_t start, const AstNode *statement)
     return stretch;
 }
 
-bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
-                          const AstNode *statement)
+size_t variable_first_definition(const Variable *variable, uint32_t offset)
 {
-    /* Definitions are in source order, so only those from the stretch on are visited. */
-    const AstVec *definitions = &variable->definitions;
     size_t low = 0;
-    for (size_t high = variable->captured ? 0 : definitions->count; low < high;) {
+    for (size_t high = variable->definitions.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (definitions->items[middle]->span.start < stretch.start)
+        if (variable->definitions.items[middle]->span.start < offset)
             low = middle + 1;
         else
             high = middle;
     }
-    for (size_t i = low; i < definitions->count; i++) {
+    return low;
+}
+
+bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
+                          const AstNode *statement)
+{
+    const AstVec *definitions = &variable->definitions;
+    size_t first = variable->captured ? 0 : variable_first_definition(variable, stretch.start);
+    for (size_t i = first; i < definitions->count; i++) {
         const AstNode *definition = definitions->items[i];
         if (span_contains(stretch, definition->span) ||
             (definition->parent->kind == AST_NAMED_EXPR &&

@@ -11,6 +11,8 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
 /* Whether an expression is the node, or reads its result from a variable. */
 bool result_is(const NodeSite *site, const AstNode *expression, const GraphNode *node);
 
+/* The index of its first definition from `offset` on. */
+size_t variable_first_definition(const Variable *variable, uint32_t offset);
 /* Whether a variable is bound in a stretch of text, by a `:=` of the statement, or by a closure. */
 bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
                           const AstNode *statement);

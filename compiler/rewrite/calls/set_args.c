@@ -221,13 +221,13 @@ bool set_args_is_done(const NodeSite *site)
     return list.call && arguments_are_set(&list);
 }
 
-static bool clears_in_place(const NodeSite *site)
+static const ArgumentChange *in_place_change(const NodeSite *site)
 {
     VEC_EACH (const ArgumentChange, change, &site->pass->rule->changes) {
         if (string_equal(change->name, site->pass->rewrite->framework->inplace_param))
-            return true;
+            return change;
     }
-    return false;
+    return NULL;
 }
 
 static bool is_changed(const ArgumentList *list, const AstNode *argument)
@@ -272,7 +272,8 @@ bool set_args_site(const NodeSite *site)
         return true;
     }
     ArgumentList list = arguments_of_node(site);
-    if (!arguments_check(&list) || (clears_in_place(site) && !effects_allow_detaching(site, node)))
+    const ArgumentChange *in_place = in_place_change(site);
+    if (!arguments_check(&list) || (in_place && !effects_allow_detaching(site, node)))
         return false;
     TemplateValue **values = ARENA_ARRAY(pass->arena, TemplateValue *, pass->rule->changes.count);
     VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
@@ -282,6 +283,8 @@ bool set_args_site(const NodeSite *site)
              !arguments_share(&list, change, *bound)))
             return false;
     }
+    if (in_place && in_place->value && !string_equal(in_place->value->text, "False"))
+        effects_warn_if_overwriting(site, node);
     arguments_set(&list, values);
     return true;
 }

@@ -121,6 +121,25 @@ static void report_unbound_method(CallPass *pass, const Graph *graph, const AstN
     report_if_matched(&(Place){pass, graph, call->span, "it is called through its class"}, &node);
 }
 
+/* `self.conv.forward(x)` */
+static void report_direct_entry(CallPass *pass, const Graph *graph, const AstNode *call)
+{
+    const AstNode *callee = call->call.func;
+    if (callee->kind != AST_ATTRIBUTE || callee->attribute.value->kind == AST_CALL ||
+        !(string_equal(callee->attribute.attr, graph->unit->framework->entry) ||
+          string_equal(callee->attribute.attr, "__call__")))
+        return;
+    const Resolution *resolution = pass->layers.resolution;
+    const Module *module = resolve_module_of(resolution, graph->unit->file);
+    VALUE_EACH (atom, resolve_call(resolution, module, call)->callees) {
+        if (!match_may_mean_layer(pass, graph, call, atom->receiver))
+            continue;
+        rule_report(pass->rewrite, RULE_NOT_EDITED, graph->unit, call->span, pass->rule->where,
+                    "the layer is run through a method, and not called");
+        return;
+    }
+}
+
 static void report_node(CallPass *pass, const Graph *graph, const AstNode *node)
 {
     if (ast_is_function(node) || node->kind == AST_CLASS_DEF)
@@ -131,8 +150,10 @@ static void report_node(CallPass *pass, const Graph *graph, const AstNode *node)
         report_comparisons(pass, graph, node);
     else if (node->kind == AST_SUBSCRIPT && node->context != CONTEXT_LOAD)
         report_target(pass, graph, node);
-    else if (node->kind == AST_CALL)
+    if (node->kind == AST_CALL) {
         report_unbound_method(pass, graph, node);
+        report_direct_entry(pass, graph, node);
+    }
 }
 
 static bool holds_no_nodes(const AstNode *node)

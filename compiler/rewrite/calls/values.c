@@ -117,8 +117,10 @@ static bool find_call_argument(const NodeSite *site, const GraphNode *node,
         if (given->parameter)
             nearest_offer(&nearest, given->parameter);
     }
-    for (size_t i = 0; node->symbol && i < node->symbol->params.count; i++)
-        nearest_offer(&nearest, node->symbol->params.items[i].name);
+    for (size_t i = 0; node->symbol && i < node->symbol->params.count; i++) {
+        if (api_param(&node->symbol->params, node->symbol->params.items[i].name))
+            nearest_offer(&nearest, node->symbol->params.items[i].name);
+    }
     return unbound(site, node, placeholder, member_suggestion(site, placeholder, nearest.best));
 }
 
@@ -197,6 +199,9 @@ static bool find_arguments(const Binding *binding, const Placeholder *placeholde
         VEC_EACH (const GraphInput, input, &node->inputs)
             put_argument(code, input->expression);
     }
+    /* `x.contiguous().view(n)` would lose its `n`. */
+    if (code->pieces.count == 0 && site_last(site)->inputs.count > 1)
+        return site_refuse(site, node, "has no arguments, and `$args` are those of the first link");
     source->value = (TemplateValue){code, node->ast};
     return true;
 }

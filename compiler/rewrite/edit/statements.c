@@ -100,7 +100,11 @@ void edit_remove_statement(EditSet *edits, const AstNode *statement)
     Span span = {layout_statement_start(file, statement), statement->span.end};
     uint32_t rest = layout_skip_blanks(file, span.end);
     bool empties_block = removed->count == block->count && statement->parent->kind != AST_MODULE;
-    if (empties_block || !has_own_lines(file, statement))
+    const AstNode *next = statement->next_sibling;
+    uint32_t after = layout_skip_blanks(file, rest + (file->text.data[rest] == ';'));
+    if (!empties_block && after > rest && next && next->span.start == after)
+        edit_delete(edits, (Span){span.start, after});
+    else if (empties_block || !has_own_lines(file, statement))
         edits_add(edits, span, code_format(edits->arena, "pass"))->level = LEVEL_PLACE;
     else if (file->text.data[rest] == '#')
         edit_delete(edits, (Span){span.start, rest});

@@ -124,14 +124,22 @@ static bool holds(const AstVec *nodes, const AstNode *node)
     return false;
 }
 
+/* Once for a rule and a file. */
 static void warn_if_undefined(const Expansion *expansion, const AstNode *node)
 {
-    const Scopes *scopes = unit_scopes(expansion->rewrite, expansion->unit);
-    if (!scope_lookup(scope_around(scopes, expansion->at), node->name.id) &&
-        !scopes_module(scopes)->has_star_import && !expansion->template->trusts_names &&
-        !names_is_builtin(node->name.id))
-        rule_report(expansion->rewrite, RULE_UNDEFINED_NAME, expansion->unit, expansion->at->span,
-                    expansion->template->where, node->name.id);
+    Rewrite *rewrite = expansion->rewrite;
+    const Scopes *scopes = unit_scopes(rewrite, expansion->unit);
+    Name name = node->name.id;
+    if (scope_lookup(scope_around(scopes, expansion->at), name) ||
+        scopes_module(scopes)->has_star_import || expansion->template->trusts_names ||
+        names_is_builtin(name) || map_get_pointer(&expansion->unit->undefined_names, name))
+        return;
+    map_put_pointer(rewrite->arena, &expansion->unit->undefined_names, name, expansion->unit);
+    Diagnostic *warning = rule_report(rewrite, RULE_UNDEFINED_NAME, expansion->unit,
+                                      expansion->at->span, expansion->template->where, name);
+    if (!node->parent)
+        diag_hint(rewrite->comp, warning,
+                  "a template is Python, so a string needs quotes of its own: \"'%s'\"", name);
 }
 
 static const char *spell(const Expansion *expansion, const TemplateName *name)

@@ -35,14 +35,23 @@ const AstNode *through_temporaries(const Scopes *scopes, const AstNode *expressi
 
 static bool same(Comparison *comparison, const AstNode *pattern, const AstNode *node);
 
+/* `flat` copies a variable or an attribute where a later operation might rebind it. */
+static bool is_copy_of(const Scopes *scopes, const AstNode *left, const AstNode *right)
+{
+    left = through_temporaries(scopes, left);
+    return (left->kind == AST_ATTRIBUTE || left->kind == AST_NAME) &&
+           ast_equal(left, through_temporaries(scopes, right));
+}
+
 static bool same_placeholder(Comparison *comparison, const Placeholder *placeholder,
                              const AstNode *node)
 {
     const Placeholder *items = comparison->template->placeholders.items;
     const AstNode **found = comparison->form->found;
+    const Scopes *scopes = unit_scopes(comparison->rewrite, comparison->unit);
     for (size_t i = 0; i < comparison->template->placeholders.count; i++) {
         if (found[i] && string_equal(items[i].text, placeholder->text) &&
-            !ast_equal(found[i], node))
+            !ast_equal(found[i], node) && !is_copy_of(scopes, found[i], node))
             return false;
     }
     found[placeholder - items] = node;

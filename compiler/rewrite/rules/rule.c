@@ -169,6 +169,18 @@ static void check_layer(Rewrite *rewrite, const Template *template)
     }
 }
 
+/* `"call": "F.gelu"` would put the function itself where its result should be. */
+static void check_call(Rewrite *rewrite, const Template *template)
+{
+    const TemplateName *name = template_name_at(template, template->tree->root);
+    const ApiSymbol *symbol =
+        name && name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
+    if (symbol && symbol->kind == API_FUNCTION)
+        rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, template->where,
+                    string_format(rewrite->arena, "it never calls the function; write `%s($0)`",
+                                  template->text));
+}
+
 static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
 {
     rule->layer = decode_template(rewrite, rule, action, "layer");
@@ -178,6 +190,8 @@ static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
         return;
     if (rule->layer)
         check_layer(rewrite, rule->layer);
+    if (rule->call)
+        check_call(rewrite, rule->call);
     check_placeholders(rewrite, rule, rule->layer);
     check_placeholders(rewrite, rule, rule->call);
     if (rule->layer && rule->call && template_count(rule->call, PLACEHOLDER_NEW) == 0)

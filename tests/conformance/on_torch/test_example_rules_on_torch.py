@@ -93,7 +93,7 @@ def test_checkpoint_blocks(pair):
 
 
 def test_extra_feature(pair):
-    original, net = pair("extra_feature")
+    original, net = pair("extra_feature", warnings=["stale-annotation"])
     torch.testing.assert_close(net(X), (original(X), original.stem(X)))
 
 
