@@ -1,5 +1,5 @@
 """Time and memory of a cold rewrite for ten times the files, the classes, or the statements in one
-function. Each size gets a new server. Memory is the job's peak, above that of an empty job."""
+function. Each request gets a new server. Memory is the job's peak, above that of an empty job."""
 
 import subprocess
 import sys
@@ -79,15 +79,19 @@ def memory(body):
     return peak_kilobytes(body) - peak_kilobytes(job_body("x = 1\n", {}))
 
 
+def first_request(body):
+    """A worker keeps the pages of a small job and not of a large one, so both start with none."""
+    with Server("--workers", "1") as server:
+        server.rewrite(CLASS.format(n=0))
+        return cold_request(server, "/rewrite", body)
+
+
 def compare(shape, work):
     small, large = (job_body(SHAPES[shape](count), WORK[work]) for count in (SMALL, 10 * SMALL))
     kilobytes = memory(small), memory(large)
-    with Server("--workers", "1") as first, Server("--workers", "1") as second:
-        seconds = side_by_side(
-            5,
-            small=lambda: cold_request(first, "/rewrite", small),
-            large=lambda: cold_request(second, "/rewrite", large),
-        )
+    seconds = side_by_side(
+        5, small=lambda: first_request(small), large=lambda: first_request(large)
+    )
     report(
         f"10 times the {shape}, {work}: time",
         seconds["large"] / seconds["small"],
