@@ -55,7 +55,9 @@ def test_compose_names_only_what_it_defines():
     for service in compose["services"].values():
         assert set(service.get("depends_on", [])) <= set(compose["services"])
         assert set(service["networks"]) <= set(compose["networks"])
-    upstreams = re.findall(r"server (\S+):8484 max_fails=0;", compose["configs"]["replicas"]["content"])
+    upstreams = re.findall(
+        r"server (\S+):8484 max_fails=0;", compose["configs"]["replicas"]["content"]
+    )
     assert upstreams == [name for name, each in compose["services"].items() if "build" in each]
 
 
