@@ -149,8 +149,7 @@ def _present_literal(cls: type, target: ast.expr) -> str | None:
 
 def _named_tuple(name: str, cls: Any) -> str | None:
     """The statement that makes a class of `collections.namedtuple`."""
-    members = vars(cls)
-    if "_field_defaults" not in members or members.get("__annotations__"):
+    if "_field_defaults" not in vars(cls) or getattr(cls, "__annotations__", None):
         return None
     defaults = _literal(tuple(cls._field_defaults.values()))
     return defaults and (

@@ -82,8 +82,11 @@ const DiagnosticKind udf_messages[UDF_MESSAGE_COUNT] = {
     [UDF_NEVER_EQUAL] =
         WARNING("never-equal", "text is never equal to a number",
                 "ids and config values are text: convert with int(), float() or str()"),
+    [UDF_IGNORED_CALL] =
+        WARNING("ignored-call", "this call is not compiled, so the program's '%s' stays as it was",
+                "build the whole value in its assignment, with a helper"),
     [UDF_UNSEEDED] = WARNING(
-        "unseeded", "this call is not compiled, so each query draws other random numbers",
+        "ignored-call", "this call is not compiled, so each query draws other random numbers",
         "draw from a constant, such as RNG = random.Random(1), which each query makes anew"),
     [UDF_PYTHON_OBJECT] = {.severity = SEVERITY_NOTE,
                            .code = "python-object",

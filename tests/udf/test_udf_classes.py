@@ -120,6 +120,11 @@ class Square(Shape):
     def describe(self):
         return "a " + super().describe()
 
+class Keeper:
+    def __iadd__(self, items):
+        self.items = items
+        return self
+
 class Settings:
     ROUNDS = 1
 
@@ -144,6 +149,7 @@ CASES = Cases(
         "sets = Sets(4)\nsets.union(0, b)\nsets.union(b, 3)\nreturn sets.size(), list(sets)",
         "try:\n    raise Stuck(a)\nexcept Stuck as error:\n    return error",
         "square = Square()\nsquare.side = a\nsquare.side += 1\nreturn square.describe()",
+        "items, keeper = [a], Keeper()\nkeeper += items\nitems.append(b)\nreturn keeper.items",
         "Shape()",
         "try:\n    Square().endless\nexcept RecursionError:\n    return 1",
         "try:\n    Square() == Square()\nexcept RecursionError:\n    return 1",

@@ -103,6 +103,7 @@ FUNCTIONS = [
     "gather(1, a, b, scale=b, include=0, z=1), fibonacci(30), is_even(10), maybe(a), maybe(b)",
     "log = []\npair = None\nif b:\n    pair = noted_pair(log)\nreturn pair, log",
     "either('a'), either(b), either([a, b]), ONE(), MANY(b)",
+    "[f.__name__ for f in (maybe, gather, fibonacci)]",
     "forever(0)",
     "fail('no')",
     "try:\n    fail('no')\nexcept ValueError as error:\n    return error, type(error).__name__",
@@ -181,6 +182,8 @@ TEXTS = [
     "len('é'.encode()), 'é'.encode()[0], [c for c in b'ab'], 'é'.encode().decode()",
     "import zlib\nreturn zlib.crc32(str(a).encode())",
     "import hashlib\nh = hashlib.md5()\nh.update(str(a).encode())\nreturn h.hexdigest()",
+    "raw = b.to_bytes(1, 'big')\nraw += b'a'\n"
+    "return raw[:1] == b'\\2', b'a' in raw, len(b'c' + raw)",
 ]
 
 NAMES = [

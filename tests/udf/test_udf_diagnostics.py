@@ -10,6 +10,7 @@ from support.udf_cases import pie, pregel
 SUM = "context.register_aggregator('total', PregelAggregatorType.kInt64SumAggregator)"
 PLAIN = pregel("pass")
 NESTED_IFS = "".join(f"{' ' * depth}if v.value():\n" for depth in range(70)) + " " * 70 + "return"
+DISPATCH = "from functools import singledispatch as s\n@s\ndef f(p): 1\n@f.register\ndef g(): 2"
 CALL_CHAIN = "".join(f"def f{n}():\n    return f{n + 1}() + 1\n" for n in range(900))
 
 # The source, then the code, the start of the marked text, and a part of the message or the hint.
@@ -42,6 +43,7 @@ ERRORS = [
     (pregel("A()", "class A:\n    n: InitVar[int]"), "unsupported", "InitVar", "__init__"),
     (pregel("A()", "class A(dict):\n    __n = 1"), "unsupported", "__n", "one underscore"),
     (pregel("f()", "def f(): super()"), "unsupported", "super()", "the class and the instance"),
+    (pregel("f(1)", DISPATCH), "not-constant", "f.register", "may change it"),
     (pregel("A().n", "class A:\n    n = 1\nA.n = 2"), "not-constant", "A.n", "may change it"),
     (pregel("sum([1])", "from numpy import *"), "unsupported", "from numpy", "import *"),
     (pregel(NESTED_IFS), "too-complex", "", "nested too deeply"),
@@ -141,7 +143,13 @@ ADVICE = [
         "u.value()",
         "another worker",
     ),
-    (pregel("random.random()", "import random\nrandom.seed(1)"), "unseeded", "random.s", "Random("),
+    (pregel("random.random()", "import random\nrandom.seed(1)"), "ignored-call", "random.s", "RNG"),
+    (
+        pregel("print(T)", "import numpy\nT = numpy.ones(2)\nT.put(0, 2)"),
+        "ignored-call",
+        "T.",
+        "'T'",
+    ),
     (pregel("print(v.id() == 6)"), "never-equal", "v.id() == 6", "ids and config values are text"),
     (
         pregel("best = None\nif messages:\n    best = 1.5\nprint(best)"),

@@ -142,6 +142,16 @@ static void write_keyword_names(Writer *writer, const Stmt *def, unsigned depth)
                                  buffer_text(&names).data));
 }
 
+static void write_own_name(Writer *writer, const Stmt *def, unsigned depth)
+{
+    const Function *function = def->function;
+    const char *spelled = def->value->operands[0]->var->spelled;
+    if (ast_is_function(function->node) && !string_equal(spelled, function->name))
+        write_line(writer, depth,
+                   string_format(writer->printer.out.arena, "%s.__name__ = \"%s\"", spelled,
+                                 function->name));
+}
+
 static void write_statement(Writer *writer, const Stmt *statement, unsigned depth)
 {
     static const char *const keywords[STMT_DEF + 1] = {
@@ -164,8 +174,10 @@ static void write_statement(Writer *writer, const Stmt *statement, unsigned dept
     write_suite(writer, statement,
                 statement->function ? &statement->function->body : &statement->body, depth);
     write_else(writer, statement, depth);
-    if (statement->function)
+    if (statement->function) {
         write_keyword_names(writer, statement, depth);
+        write_own_name(writer, statement, depth);
+    }
 }
 
 static void write_block(Writer *writer, const Block *block, unsigned depth)

@@ -20,7 +20,7 @@ static const char reserved[] =
 
 /* What the frame and support.pxi refer to, which a local may hide. */
 static const char reserved_in_module[] = "start_query end_query Init PEval IncEval TypeError "
-                                         "hasattr property type str bytes tuple slice";
+                                         "hasattr property type str bytes bytearray tuple slice";
 
 static bool is_word_byte(char byte)
 {

@@ -88,6 +88,10 @@ cdef inline object py_bytes(const string& text):
     return py_new_bytes(text.data(), text.size())
 
 
+cdef object py_text_like(const string& text, object other):
+    return py_bytes(text) if isinstance(other, (bytes, bytearray)) else py_str(text)
+
+
 cdef extern from "Python.h":
     object py_encode "PyUnicode_AsEncodedString"(object text, const char* codec, const char* errors)
     char* py_bytes_data "PyBytes_AS_STRING"(object value)
@@ -189,6 +193,7 @@ cdef string py_recoded(object value, object method) except *:
 cdef object py_renaming(object function, object names):
     def call(*values, **keywords):
         return function(*values, **{names.get(name, name): keywords[name] for name in keywords})
+    call.__name__ = function.__name__
     return call
 
 

@@ -106,6 +106,8 @@ static Expr *new_object(Lowering *low, const char *name, const char *display)
 
 Expr *lower_class(Lowering *low, const AstNode *node)
 {
+    low->inference.changed = low->inference.changed || !low->makes_classes;
+    low->makes_classes = true;
     low->frame.node = node;
     low->frame.line = node->line;
     AST_EACH (keyword, node->class_def.keywords)

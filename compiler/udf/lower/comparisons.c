@@ -47,9 +47,9 @@ static Expr *compare_objects(Lowering *low, AstOperator op, Expr *left, Expr *ri
 {
     bool is_bool = op == OP_IN || op == OP_NOT_IN;
     bool is_builtin = left->type->kind != TYPE_OBJECT && right->type->kind != TYPE_OBJECT;
-    left = box_copy(low, left);
-    Expr *result = make_binary(low, is_bool ? &type_bool : &type_object, READS | RAISES, op, left,
-                               box_copy(low, right));
+    box_operands(low, &left, &right);
+    Expr *result =
+        make_binary(low, is_bool ? &type_bool : &type_object, READS | RAISES, op, left, right);
     return is_builtin ? to_truth(low, result) : result;
 }
 

@@ -119,6 +119,28 @@ Expr *box_bytes(Lowering *low, Expr *value)
     return box(low, value);
 }
 
+/* Text that was spelled as bytes is bytes beside an object that is. A method of the program's own
+ * may keep or change a container, so a copy will not do for it. */
+static Expr *box_beside(Lowering *low, Expr *value, Expr *other)
+{
+    if (other->type->kind != TYPE_OBJECT)
+        return box_copy(low, value);
+    if (value->type->is_bytes)
+        return make_pattern(low, &type_object, PURE, "py_text_like($0, $1)", value, other);
+    return low->makes_classes ? box(low, value) : box_copy(low, value);
+}
+
+void box_operands(Lowering *low, Expr **left, Expr **right)
+{
+    if ((*left)->type->is_bytes || (*right)->type->is_bytes) {
+        *left = pin(low, *left);
+        *right = pin(low, *right);
+    }
+    Expr *first = *left;
+    *left = box_beside(low, first, *right);
+    *right = box_beside(low, *right, first);
+}
+
 Expr *unbox(Lowering *low, Expr *object, const Type *type)
 {
     if (type->kind == TYPE_OBJECT)

@@ -50,6 +50,7 @@ typedef struct {
     Map aggregators;              /* a name to the set of TypeKinds that it is registered with */
     unsigned unnamed_aggregators; /* the same set, for names that are computed */
     unsigned boxed;               /* the set of kinds of handle that become objects */
+    bool makes_classes;
 
     /* These describe one pass. */
     unsigned folds;                       /* the set of Folds by which messages are read */
@@ -118,6 +119,8 @@ Expr *box(Lowering *low, Expr *value);
 Expr *box_copy(Lowering *low, Expr *value);
 /* The same, but text that was spelled as bytes becomes bytes. */
 Expr *box_bytes(Lowering *low, Expr *value);
+/* Both operands of one of Python's operators. */
+void box_operands(Lowering *low, Expr **left, Expr **right);
 /* From an object to `type`, or a TypeError. */
 Expr *unbox(Lowering *low, Expr *object, const Type *type);
 Expr *make_holds(Lowering *low, Expr *object, TypeKind handle);
@@ -171,7 +174,8 @@ Expr *read_import(Lowering *low, const char *module, const char *path);
 /* The import itself, where it stands. */
 Expr *make_import(Lowering *low, const Symbol *symbol);
 Expr *default_value(Lowering *low, const AstNode *parameter);
-/* The variable of a SYMBOL_CONSTANT or a SYMBOL_CLASS, or NULL if the program does not use it. */
+/* The variable of a constant, a class or a helper, or NULL if the program does not use its value.
+ */
 const Var *used_constant(const Lowering *low, const Symbol *symbol);
 
 /* ---- classes.c ---- */

@@ -20,13 +20,9 @@ static bool is_mutating_method(const AstNode *node)
 {
     static const char mutators[] =
         "append appendleft extend extendleft insert pop popleft popitem remove clear sort reverse "
-        "rotate add discard update subtract setdefault fill difference_update intersection_update";
-    if (node->kind != AST_ATTRIBUTE)
-        return false;
-    /* A method whose result is dropped is called for its effect. */
-    const AstNode *call = node->parent;
-    return words_contain(mutators, node->attribute.attr) ||
-           (call->kind == AST_CALL && call->call.func == node && call->parent->kind == AST_EXPR);
+        "rotate add discard update subtract setdefault fill difference_update intersection_update "
+        "symmetric_difference_update move_to_end seed register";
+    return node->kind == AST_ATTRIBUTE && words_contain(mutators, node->attribute.attr);
 }
 
 static bool is_mutating_function(const Symbol *symbol)
@@ -75,31 +71,46 @@ static const AstNode *next_source(const AstNode *node, const AstNode *walked)
     return is_range ? ast_skip(node, walked) : ast_next(node, walked);
 }
 
-/* Reports if `part` is, or belongs to, a constant that the program uses, and says whether it did. A
- * store to the constant itself changes any; all else only one that is mutable. */
-static bool check_untouched(const Lowering *low, const AstNode *part, const AstNode *change,
-                            unsigned loops)
+/* What `part` is, or belongs to, if the program uses it and it can be changed; else NULL. Any
+ * constant can be where `store` names it. With no `loops`, helpers do not count either. */
+static const Symbol *changeable(const Lowering *low, const AstNode *part, const AstNode *store,
+                                unsigned loops)
 {
     for (unsigned links = 0; part && links < MAX_LINKS; links++) {
         const Symbol *symbol = symbol_of(low->program, part, part);
         const AstNode *walked = loops ? walked_by(symbol) : NULL;
-        for (const AstNode *node = walked; node; node = next_source(node, walked))
-            if (check_untouched(low, node, change, loops - 1))
-                return true;
-        const Var *var = symbol->kind == SYMBOL_CONSTANT || symbol->kind == SYMBOL_CLASS
-                             ? used_constant(low, symbol)
-                             : NULL;
-        if (!var) {
-            part = symbol->kind == SYMBOL_CONSTANT ? symbol->node : owner_of(part);
-            continue;
+        for (const AstNode *node = walked; node; node = next_source(node, walked)) {
+            const Symbol *source = changeable(low, node, NULL, loops - 1);
+            if (source)
+                return source;
         }
-        bool is_changed = part == change || type_is_container(var_type(var)) ||
-                          var_type(var)->kind == TYPE_OBJECT;
-        if (is_changed)
-            program_report(low->program, UDF_CHANGED_CONSTANT, change, symbol->name);
-        return is_changed;
+        bool is_held = symbol->kind == SYMBOL_CONSTANT || symbol->kind == SYMBOL_CLASS ||
+                       (symbol->kind == SYMBOL_FUNCTION && loops);
+        const Var *var = is_held ? used_constant(low, symbol) : NULL;
+        if (var)
+            return part == store || type_is_container(var_type(var)) ||
+                           var_type(var)->kind == TYPE_OBJECT
+                       ? symbol
+                       : NULL;
+        part = symbol->kind == SYMBOL_CONSTANT ? symbol->node : owner_of(part);
     }
-    return false;
+    return NULL;
+}
+
+static void check_untouched(const Lowering *low, const AstNode *part, const AstNode *change,
+                            unsigned loops)
+{
+    const Symbol *symbol = changeable(low, part, change, loops);
+    if (symbol)
+        program_report(low->program, UDF_CHANGED_CONSTANT, change, symbol->name);
+}
+
+/* A method whose result is dropped is called for an effect, which may or may not matter. */
+static void check_dropped(const Lowering *low, const AstNode *call)
+{
+    const Symbol *symbol = changeable(low, call->call.func->attribute.value, NULL, MAX_LOOPS);
+    if (symbol && symbol->kind != SYMBOL_FUNCTION)
+        program_report(low->program, UDF_IGNORED_CALL, call, symbol->name);
 }
 
 /* Whether this is `random.seed` or its kin, and the program uses that module. */
@@ -125,6 +136,8 @@ static void check_call(const Lowering *low, const AstNode *call)
     const AstNode *callee = call->call.func;
     if (is_mutating_method(callee))
         check_untouched(low, callee->attribute.value, call, MAX_LOOPS);
+    else if (callee->kind == AST_ATTRIBUTE && call->parent->kind == AST_EXPR)
+        check_dropped(low, call);
     const Symbol *symbol = symbol_of(low->program, callee, callee);
     if (seeds_program(low, symbol))
         program_report(low->program, UDF_UNSEEDED, call);
@@ -150,6 +163,8 @@ void check_constants_unchanged(const Lowering *low)
             check_untouched(low, node, node, MAX_LOOPS);
         else if (node->kind == AST_CALL)
             check_call(low, node);
+        else if (is_mutating_method(node) && ast_is_function(node->parent)) /* a decorator */
+            check_untouched(low, node->attribute.value, node, MAX_LOOPS);
         node = ast_next(node, root);
     }
 }

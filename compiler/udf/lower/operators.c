@@ -166,8 +166,8 @@ Expr *apply_binary(Lowering *low, AstOperator op, Expr *left, Expr *right)
         return result;
     if (op != OP_MULT)
         check_text_and_number(low, op, left, right);
-    left = box_copy(low, left);
-    return make_binary(low, &type_object, READS | RAISES, op, left, box_copy(low, right));
+    box_operands(low, &left, &right);
+    return make_binary(low, &type_object, READS | RAISES, op, left, right);
 }
 
 Expr *apply_in_place(Lowering *low, AstOperator op, Expr *left, Expr *right)
@@ -180,8 +180,10 @@ Expr *apply_in_place(Lowering *low, AstOperator op, Expr *left, Expr *right)
     }
     Var *result = temporary(low, "updated", &type_object);
     emit(low, STMT_ASSIGN, result, box(low, left));
+    left = make_read(low, result);
+    box_operands(low, &left, &right);
     emit_pattern(low, ANY_EFFECT, string_format(low->arena, "$0 %s= $1", operator_info(op)->symbol),
-                 make_read(low, result), box_copy(low, right));
+                 left, right);
     return make_read(low, result);
 }
 
