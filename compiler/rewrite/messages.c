@@ -68,6 +68,10 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                            "%s: no temporary can stand here, so a lambda evaluates the operands "
                            "once; torch.jit.script and graph mode may refuse it",
                            "give the operand a statement of its own", false},
+    [RULE_OWN_CODE] =
+        {SEVERITY_NOTE, "template-code",
+         "%s: left as it is: the template runs this code, which would then call itself", NULL,
+         false},
     [RULE_STALE_ANNOTATION] =
         {SEVERITY_WARNING, "stale-annotation",
          "%s: the function now returns another type than this annotation says",

@@ -34,6 +34,7 @@ typedef enum {
     RULE_KEYS_CHANGE,
     RULE_NEEDS_LAMBDA,
     RULE_STALE_ANNOTATION,
+    RULE_OWN_CODE,
     RULE_MESSAGE_COUNT,
 } RuleMessage;
 

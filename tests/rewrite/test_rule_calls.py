@@ -267,6 +267,12 @@ LEFT = {
         "x = self.a(x)\nif y:\n    x = F.relu(x)\nreturn x",
         "undecided-match",
     ),
+    "skipped parameter": (
+        replace({"type": "F.conv2d"}, "max($0, $1, $2)"),
+        "return F.conv2d(x, y, stride=2)",
+        "call-not-edited",
+    ),
+    "returned to a caller": (after(RELU, "-$0"), "return F.relu", "call-not-edited"),
     "unpacked": (GELU, "return F.relu(*x)", "call-not-edited"),
     "slice": (
         replace({"type": "operator.getitem"}, "max($0, $1)"),
@@ -344,11 +350,30 @@ def test_a_new_tuple_warns_of_the_annotation(graftd):
     ("rule", "body"),
     [
         (after({"kind": "Input"}, "$0.float() if torch.is_tensor($0) else $0"), "return x + y"),
+        (after({"type": ".append"}, "$0 + $0"), "try:\n    y.append(x)\nfinally:\n    print(y)"),
         (before(RELU, "$0 - $0.abs()"), "z = F.relu(x)\nreturn z, (x := y)"),
     ],
 )
 def test_an_insert_that_reads_its_value_twice_settles(graftd, rule, body, style):
     assert rewritten(graftd, model(body), rule, style=style)["changed"]
+
+
+@pytest.mark.parametrize("separator", ["; ", "\n    "])
+def test_an_insert_follows_the_store_of_an_augmented_item(graftd, separator):
+    scope = {}
+    source = f"def forward(x):\n    x[0] += abs(x[1]){separator}return x\n"
+    exec(edited(graftd, source, after({"type": ["operator.iadd", "abs"]}, "$0 * $0")), scope)
+    assert scope["forward"]([1, -2]) == [25, -2]
+
+
+def test_a_result_that_is_changed_in_place_is_not_added_twice(graftd):
+    source = model("x.mul_(2)\nreturn F.relu(y)")
+    edited(graftd, source, after(RELU, "$0 + $node.input_x"), warnings=["result-mutated"])
+
+
+def test_a_kind_does_not_match_super(graftd):
+    rule = after({"kind": "CallFunction"}, "-$0")
+    assert edited(graftd, model("return super().step(x)"), rule) == model("return -super().step(x)")
 
 
 def test_an_erased_statement_takes_its_semicolon(graftd):

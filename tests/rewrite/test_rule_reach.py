@@ -131,3 +131,55 @@ def test_an_in_place_effect_that_nothing_reads_may_go(graftd, body):
 )
 def test_a_pattern_does_not_read_an_operand_after_it_changed(graftd, body):
     assert not rewritten(graftd, model(body), FUSE, warnings=["call-not-edited"])["changed"]
+
+
+OWN_CODE = """\
+import torch
+import torch.nn.functional as F
+
+
+def inner(t):
+    return F.relu(t)
+
+
+def outer(t):
+    return inner(t)
+
+
+class Act(torch.nn.Module):
+    def forward(self, t):
+        return outer(t)
+
+
+class Step(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, t):
+        return inner(t)
+"""
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+@pytest.mark.parametrize(
+    "action",
+    [{"call": "inner($0)"}, {"call": "outer($0)"}, {"call": "Step.apply($0)"}, {"layer": "Act()"}],
+    ids=str,
+)
+def test_a_rule_leaves_the_code_that_its_template_runs(graftd, action, is_imported):
+    rule = {"match": {"type": "F.relu"}, "replace": action}
+    files = {"net.py": model("return F.relu(x)", rest="" if is_imported else OWN_CODE)}
+    if is_imported:
+        files["own.py"] = OWN_CODE
+        rule["imports"] = ["from own import Act, Step, inner, outer"]
+    reply = graftd.rewrite(files, rules=[rule], strict=True)
+    assert [each["code"] for each in reply["diagnostics"]] == ["template-code"]
+    files |= reply["files"]
+    assert (
+        "".join(files.values()).count("F.relu(") == "".join(files.values()).count("F.relu(t)") == 1
+    )
+    assert not graftd.rewrite(files, rules=[rule])["changed"]
+
+
+def test_a_rule_leaves_the_method_that_its_template_calls(graftd):
+    rule = {"match": {"type": "operator.add"}, "replace": {"call": "self.step($0)"}}
+    code = edited(graftd, model("return x + 1", rest=STEP), rule, warnings=[], settles=False)
+    assert edited(graftd, code, rule, warnings=["template-code"]) == code

@@ -1,10 +1,13 @@
 #include "compiler/rewrite/calls/building.h"
 #include "compiler/rewrite/graph/order.h"
 
-/* The name of each method that `__init__` runs, to the first and last statement that does. */
 typedef struct Building {
+    /* The name of each method that `__init__` runs, to the first and last statement that does. */
     Map first_run;
     Map last_run;
+    Map ends_before; /* a statement of `__init__`, to what `end` would be if it stopped there */
+    const AstNode *end;
+    ClassVec skippers; /* the subclasses that do not run `__init__` */
 } Building;
 
 static const AstVec *mentions_of(const Constructor *constructor, Name name)
@@ -52,19 +55,6 @@ static void note_runs(const Constructor *constructor, Map *runs, const AstNode *
     }
 }
 
-static const Building *building_of(Constructor *constructor)
-{
-    if (constructor->building)
-        return constructor->building;
-    Building *building = constructor->building = ARENA_NEW(constructor->pass->arena, Building);
-    AstList body = constructor->init ? constructor->init->function.body : (AstList){0};
-    for (size_t i = 0; i < body.count; i++) {
-        note_runs(constructor, &building->first_run, body.items[i]);
-        note_runs(constructor, &building->last_run, body.items[body.count - 1 - i]);
-    }
-    return building;
-}
-
 static bool is_store(const AstNode *mention)
 {
     return mention->kind == AST_ATTRIBUTE && mention->context == CONTEXT_STORE;
@@ -85,10 +75,10 @@ static bool adds_layers(const AstNode *statement)
 }
 
 /* The last statement of `__init__` that runs a method which adds layers, or NULL. */
-static const AstNode *last_helper(Constructor *constructor)
+static const AstNode *last_helper(const Constructor *constructor, const Building *building)
 {
     const AstNode *last = NULL;
-    MAP_EACH (entry, &building_of(constructor)->last_run) {
+    MAP_EACH (entry, &building->last_run) {
         const AstNode *statement = entry->value;
         VEC_EACH (const AstNode *const, mention, mentions_of(constructor, entry->key)) {
             if ((!last || statement->span.start > last->span.start) && ast_is_function(*mention) &&
@@ -108,23 +98,73 @@ static bool may_return(const Constructor *constructor, const AstNode *statement)
     return false;
 }
 
-const AstNode *building_end(Constructor *constructor, const AstNode *method)
+static void find_ends(const Constructor *constructor, Building *building)
 {
-    const AstNode *end = map_get_pointer(&constructor->ends, method);
-    if (end || !constructor->init)
-        return end;
-    const AstNode *trial =
-        map_get_pointer(&building_of(constructor)->first_run, method->function.name);
-    const AstNode *helper = last_helper(constructor);
-    end = constructor->init->function.body.items[0];
+    const AstNode *helper = last_helper(constructor, building);
+    building->end = constructor->init->function.body.items[0];
     AST_EACH (statement, constructor->init->function.body) {
-        if (statement == trial || may_return(constructor, statement))
+        map_put_pointer(constructor->pass->arena, &building->ends_before, statement,
+                        (void *)building->end);
+        if (may_return(constructor, statement))
             break;
         if (adds_layers(statement) || (helper && statement->span.start <= helper->span.start))
-            end = statement;
+            building->end = statement;
     }
-    map_put_pointer(constructor->pass->arena, &constructor->ends, method, (void *)end);
-    return end;
+}
+
+/* `super().__init__()`, `super(Sub, self).__init__()` or `Base.__init__(self)`. */
+static bool reaches_base(const Constructor *constructor, const Class *subclass,
+                         const AstNode *owner)
+{
+    if (owner->kind == AST_CALL)
+        return owner->call.args.count == 0 ||
+               graph_last_name(owner->call.args.items[0]) == subclass->short_name;
+    const Resolution *resolution = constructor->pass->layers.resolution;
+    Name name = resolve_name(resolution, subclass->definition.module, owner);
+    const Class *base = name ? resolve_class_named(resolution, name) : NULL;
+    return base && class_derives_from(base, constructor->cls);
+}
+
+static bool skips_constructor(const Constructor *constructor, const Class *subclass)
+{
+    Name name = intern_string(constructor->pass->rewrite->comp, "__init__");
+    const Class *owner = NULL;
+    const AstNode *init = resolve_method(subclass, name, &owner).node;
+    if (!init || owner != subclass)
+        return false;
+    for (const AstNode *node = init; node; node = ast_next(node, init)) {
+        if (node->kind == AST_ATTRIBUTE && node->attribute.attr == name &&
+            reaches_base(constructor, subclass, node->attribute.value))
+            return false;
+    }
+    return true;
+}
+
+static const Building *building_of(Constructor *constructor)
+{
+    if (constructor->building)
+        return constructor->building;
+    Building *building = constructor->building = ARENA_NEW(constructor->pass->arena, Building);
+    AstList body = constructor->init ? constructor->init->function.body : (AstList){0};
+    for (size_t i = 0; i < body.count; i++) {
+        note_runs(constructor, &building->first_run, body.items[i]);
+        note_runs(constructor, &building->last_run, body.items[body.count - 1 - i]);
+    }
+    if (constructor->init)
+        find_ends(constructor, building);
+    MAP_EACH (entry, &constructor->subclasses) {
+        if (skips_constructor(constructor, entry->value))
+            VEC_PUSH(constructor->pass->arena, &building->skippers, entry->value);
+    }
+    return building;
+}
+
+const AstNode *building_end(Constructor *constructor, const AstNode *method)
+{
+    const Building *building = building_of(constructor);
+    const AstNode *trial = map_get_pointer(&building->first_run, method->function.name);
+    const AstNode *end = trial ? map_get_pointer(&building->ends_before, trial) : NULL;
+    return end ? end : building->end;
 }
 
 static bool is_of_subclass(const Constructor *constructor, const AstNode *function)
@@ -157,7 +197,7 @@ bool building_has(Constructor *constructor, Name attribute, const AstNode *ancho
 {
     size_t stores = 0;
     size_t made = 0;
-    VEC_EACH (const AstNode *const, mention, mentions_of(constructor, attribute)) {
+    VEC_EACH (const AstNode *const, mention, constructor_stores(constructor, attribute)) {
         const AstNode *method = is_store(*mention) ? method_around(body_around(*mention)) : NULL;
         if (!method)
             continue;
@@ -175,7 +215,7 @@ bool building_has(Constructor *constructor, Name attribute, const AstNode *ancho
 bool building_is_final(Constructor *constructor, Name attribute)
 {
     size_t stores = 0;
-    VEC_EACH (const AstNode *const, mention, mentions_of(constructor, attribute)) {
+    VEC_EACH (const AstNode *const, mention, constructor_stores(constructor, attribute)) {
         const AstNode *method = is_store(*mention) ? method_around(body_around(*mention)) : NULL;
         if (method && !is_init(method))
             return false;
@@ -215,7 +255,7 @@ static bool assigns(const AstNode *statement, Name attribute)
 bool building_always_has(Constructor *constructor, Name attribute, const AstNode *anchor)
 {
     const AstNode *tried = NULL;
-    VEC_EACH (const AstNode *const, mention, mentions_of(constructor, attribute)) {
+    VEC_EACH (const AstNode *const, mention, constructor_stores(constructor, attribute)) {
         const AstNode *function = body_around(*mention);
         if (!is_store(*mention) || !ast_is_function(function))
             continue;
@@ -229,34 +269,6 @@ bool building_always_has(Constructor *constructor, Name attribute, const AstNode
         tried = function;
     }
     return false;
-}
-
-/* `super().__init__()`, `super(Sub, self).__init__()` or `Base.__init__(self)`. */
-static bool reaches_base(const Constructor *constructor, const Class *subclass,
-                         const AstNode *owner)
-{
-    if (owner->kind == AST_CALL)
-        return owner->call.args.count == 0 ||
-               graph_last_name(owner->call.args.items[0]) == subclass->short_name;
-    const Resolution *resolution = constructor->pass->layers.resolution;
-    Name name = resolve_name(resolution, subclass->definition.module, owner);
-    const Class *base = name ? resolve_class_named(resolution, name) : NULL;
-    return base && class_derives_from(base, constructor->cls);
-}
-
-static bool skips_constructor(const Constructor *constructor, const Class *subclass)
-{
-    Name name = intern_string(constructor->pass->rewrite->comp, "__init__");
-    const Class *owner = NULL;
-    const AstNode *init = resolve_method(subclass, name, &owner).node;
-    if (!init || owner != subclass)
-        return false;
-    for (const AstNode *node = init; node; node = ast_next(node, init)) {
-        if (node->kind == AST_ATTRIBUTE && node->attribute.attr == name &&
-            reaches_base(constructor, subclass, node->attribute.value))
-            return false;
-    }
-    return true;
 }
 
 static bool runs_children(const Constructor *constructor, const AstNode *method)
@@ -277,7 +289,7 @@ static bool runs_children(const Constructor *constructor, const AstNode *method)
     return false;
 }
 
-const char *building_obstacle(const Constructor *constructor, const AstNode *method)
+const char *building_obstacle(Constructor *constructor, const AstNode *method)
 {
     const Class *cls = constructor->cls;
     if (!constructor->init && constructor->class_def->class_def.decorators.count > 0)
@@ -285,13 +297,11 @@ const char *building_obstacle(const Constructor *constructor, const AstNode *met
     if ((cls && cls->framework_base && (cls->framework_base->traits & API_CONTAINER)) ||
         runs_children(constructor, method))
         return "a new attribute would become a child of this container";
-    MAP_EACH (entry, &constructor->subclasses) {
-        const Class *subclass = entry->value;
-        if (resolve_method(subclass, method->function.name, NULL).node == method &&
-            skips_constructor(constructor, subclass))
+    VEC_EACH (const Class *const, subclass, &building_of(constructor)->skippers) {
+        if (resolve_method(*subclass, method->function.name, NULL).node == method)
             return string_format(constructor->pass->arena,
                                  "its subclass `%s` does not run this class's constructor",
-                                 subclass->short_name);
+                                 (*subclass)->short_name);
     }
     return NULL;
 }

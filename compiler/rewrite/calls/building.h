@@ -14,5 +14,5 @@ bool building_is_final(Constructor *constructor, Name attribute);
 /* Whether every path to the end of `anchor` is known to assign it. */
 bool building_always_has(Constructor *constructor, Name attribute, const AstNode *anchor);
 /* Why `method` cannot rely on a new attribute, or NULL. */
-const char *building_obstacle(const Constructor *constructor, const AstNode *method);
+const char *building_obstacle(Constructor *constructor, const AstNode *method);
 #endif

@@ -17,6 +17,7 @@ typedef struct CallPass {
     Map matched;      /* the last link of each site that is to be edited */
     Map erased;       /* an expression, to the input that stands for it */
     Map results;      /* a node, to the variable that keeps its result */
+    Map mutators;     /* a node, to the last that overwrites its result */
     Map classes;      /* a class statement, to what new_layer.c knows of it */
     Map defaults;     /* the text of a parameter's default, to its tree */
 } CallPass;

@@ -97,6 +97,23 @@ static const char *missing_node(CallPass *pass, const Match *match, const GraphV
     return missing;
 }
 
+/* `F.relu` to `my_relu($0)` must not reach the `F.relu` inside `my_relu`. */
+static NodeSiteVec without_own_code(CallPass *pass, const BodyVec *functions, NodeSiteVec sites)
+{
+    Map run = functions_run_by(pass->rewrite, functions, pass->rule);
+    size_t kept = 0;
+    VEC_EACH (NodeSite *const, item, &sites) {
+        NodeSite *site = *item;
+        if (!map_get_pointer(&run, site->graph->function))
+            sites.items[kept++] = site;
+        else
+            rule_report(pass->rewrite, RULE_OWN_CODE, site->unit, site_first(site)->ast->span,
+                        pass->rule->where);
+    }
+    sites.count = kept;
+    return sites;
+}
+
 static NodeSiteVec find_sites(CallPass *pass)
 {
     const Match *match = &pass->rule->match;
@@ -120,7 +137,7 @@ static NodeSiteVec find_sites(CallPass *pass)
     if (missing)
         rule_report(pass->rewrite, RULE_UNKNOWN_NODE, NULL, (Span){0}, pass->rule->where, missing,
                     rule_suggestion(pass->rewrite, nearest.best));
-    return sites;
+    return without_own_code(pass, &functions, sites);
 }
 
 static void record(const NodeSite *site)

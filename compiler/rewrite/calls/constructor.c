@@ -2,18 +2,19 @@
 #include "compiler/rewrite/edit/syntax.h"
 #include "compiler/rewrite/graph/order.h"
 
-static AstVec *mentions_of(Constructor *constructor, Name name)
+static AstVec *nodes_under(Arena *arena, Map *lists, Name name)
 {
-    AstVec *mentions = map_get_pointer(&constructor->mentions, name);
-    if (!mentions) {
-        mentions = ARENA_NEW(constructor->pass->arena, AstVec);
-        map_put_pointer(constructor->pass->arena, &constructor->mentions, name, mentions);
+    AstVec *nodes = map_get_pointer(lists, name);
+    if (!nodes) {
+        nodes = ARENA_NEW(arena, AstVec);
+        map_put_pointer(arena, lists, name, nodes);
     }
-    return mentions;
+    return nodes;
 }
 
 static void index_class(Constructor *constructor, const Scopes *scopes, const AstNode *class_def)
 {
+    Arena *arena = constructor->pass->arena;
     for (const AstNode *node = class_def; node; node = ast_next(node, class_def)) {
         Name name = NULL;
         if (node->kind == AST_ATTRIBUTE && order_is_self(scopes, node->attribute.value))
@@ -26,7 +27,9 @@ static void index_class(Constructor *constructor, const Scopes *scopes, const As
         else if (ast_is_constant(node, CONSTANT_STR) && node->parent->kind == AST_CALL)
             name = intern(constructor->pass->rewrite->comp, node->constant.text); /* getattr */
         if (name)
-            VEC_PUSH(constructor->pass->arena, mentions_of(constructor, name), node);
+            VEC_PUSH(arena, nodes_under(arena, &constructor->mentions, name), node);
+        if (name && node->kind == AST_ATTRIBUTE && node->context != CONTEXT_LOAD)
+            VEC_PUSH(arena, nodes_under(arena, &constructor->stores, name), node);
     }
 }
 
@@ -107,6 +110,13 @@ size_t constructor_mentions(const Constructor *constructor, Name attribute)
     return mentions ? mentions->count : 0;
 }
 
+const AstVec *constructor_stores(const Constructor *constructor, Name attribute)
+{
+    static const AstVec none = {0};
+    const AstVec *stores = attribute ? map_get_pointer(&constructor->stores, attribute) : NULL;
+    return stores ? stores : &none;
+}
+
 /* `self.x = None`, `self.x is None` or `if self.x:`. */
 static bool concerns_presence(const AstNode *mention)
 {
@@ -145,13 +155,9 @@ bool assignment_is_optional(const AstNode *assignment)
 
 const AstNode *constructor_assignment(const Constructor *constructor, Name attribute)
 {
-    const AstVec *mentions = attribute ? map_get_pointer(&constructor->mentions, attribute) : NULL;
     const AstNode *found = NULL;
-    for (size_t i = 0; mentions && i < mentions->count; i++) {
-        const AstNode *mention = mentions->items[i];
-        if (mention->kind != AST_ATTRIBUTE || mention->context == CONTEXT_LOAD)
-            continue;
-        const AstNode *statement = mention->parent;
+    VEC_EACH (const AstNode *const, store, constructor_stores(constructor, attribute)) {
+        const AstNode *statement = (*store)->parent;
         bool is_plain = (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1) ||
                         (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value);
         if (is_plain && ast_is_constant(assigned_value(statement), CONSTANT_NONE))
@@ -183,7 +189,7 @@ Name constructor_fresh_attribute(Constructor *constructor, const char *base)
     while (constructor_has_attribute(constructor, name))
         name = string_format(rewrite->arena, "%s_%zu", base, ++*suffix);
     Name attribute = intern_string(rewrite->comp, name);
-    mentions_of(constructor, attribute);
+    nodes_under(rewrite->arena, &constructor->mentions, attribute);
     return attribute;
 }
 

@@ -10,10 +10,10 @@ typedef struct {
     const Class *cls;    /* NULL if the resolver never reached it */
     const AstNode *init; /* NULL if the class has none of its own */
     Map mentions;        /* each attribute name in the class and its kin, to an AstVec */
+    Map stores;          /* the same for those that assign or delete it */
     Map layers;          /* the callees of matched sites, to what replaces them: see new_layer.c */
     Map suffixes;        /* the last that each base of a new name got */
     Map subclasses;      /* the statement of each, at any depth, to its Class */
-    Map ends;            /* a method, to its building_end */
     struct Building *building;
     Code *added_init; /* the `__init__` that is being written */
 } Constructor;
@@ -27,7 +27,8 @@ Constructor *constructor_of(const NodeSite *site);
 Name own_attribute(const Unit *unit, const AstNode *expression);
 /* How often the class, its bases and its subclasses name an attribute. */
 size_t constructor_mentions(const Constructor *constructor, Name attribute);
-/* How many of those only set it to None, or ask whether it is. */
+const AstVec *constructor_stores(const Constructor *constructor, Name attribute);
+/* How many mentions only set it to None, or ask whether it is. */
 size_t constructor_presence_checks(const Constructor *constructor, Name attribute);
 /* The `self.NAME = value` of `__init__`, if nothing else assigns it but None; else NULL. */
 const AstNode *constructor_assignment(const Constructor *constructor, Name attribute);

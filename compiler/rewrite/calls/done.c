@@ -77,7 +77,13 @@ static bool stands_for_itself(const NodeSite *site, const Rule *rule,
         return true;
     const GraphNode *node =
         map_get(node_names_of(site->pass, site->graph), str_from(placeholder->member));
-    return node && result_is(site, found, node);
+    if (!node)
+        return false;
+    /* After an operation in place the variable is that one's result, and still the same tensor. */
+    const AstNode *holder = node->kind == NODE_INPUT ? node->ast : node_variable(node);
+    const Variable *variable = holder ? scopes_variable(site->unit->scopes, holder) : NULL;
+    return result_is(site, found, node) || (variable && variable->definitions.count == 1 &&
+                                            scopes_variable(site->unit->scopes, found) == variable);
 }
 
 static bool find_form(const NodeSite *site, const Rule *rule, const Template *template,
@@ -203,16 +209,33 @@ static const AstNode *first_use(const NodeSite *site, const AstNode *parameter)
     return uses->count > 0 ? uses->items[0] : NULL;
 }
 
+/* The last of `t = d[k]; t += u; d[k] = t`, as hoisting writes it. */
+static bool stores_back(const NodeSite *site, const AstNode *target, const AstNode *statement)
+{
+    const Variable *variable = scopes_variable(site->unit->scopes, target);
+    if (!variable || !statement || statement->kind != AST_ASSIGN ||
+        !ast_equal(statement->assign.value, target))
+        return false;
+    const AstNode *read = variable->definitions.items[0]->parent;
+    return read->kind == AST_ASSIGN && ast_equal(read->assign.value, statement->first_child);
+}
+
 /* `x = conv(x)`, and then `x = f(x)`, perhaps by way of temporaries. Dataflow alone would miss it
  * where the target is an item, or `f` may give back `x` itself. */
 static bool rebinds_target(const NodeSite *site, const GraphNode *node, AstVec *parts)
 {
     const AstNode *target =
         node->ast->kind == AST_AUG_ASSIGN ? node->ast->first_child : node_variable(node);
+    if (node->mutates && node->ast->parent->kind == AST_EXPR)
+        target = node->inputs.items[0].expression;
     const AstNode *next = target ? node->statement->next_sibling : NULL;
     if (node->kind == NODE_INPUT && (target = first_use(site, node->ast)))
         next = ast_statement_of(target)->parent == site->graph->function ? ast_statement_of(target)
                                                                          : NULL;
+    if (node->ast->kind == AST_AUG_ASSIGN && stores_back(site, target, next)) {
+        target = next->first_child;
+        next = next->next_sibling;
+    }
     const Template *template = call_template_of(site, site->pass->rule);
     uint32_t last_read = 0;
     const AstNode *read;

@@ -381,35 +381,40 @@ static bool takes_first(const GraphNode *user, const GraphNode *node)
     return false;
 }
 
-/* The first node after `after` that overwrites the result of `node`, or a view of it; or NULL. */
-static const GraphNode *mutator_of(const NodeSite *site, const GraphNode *node,
-                                   const GraphNode *after)
+/* The last node that overwrites the result of `node`, or a view of it; else `node` itself. */
+static const GraphNode *last_mutator(CallPass *pass, const GraphNode *node)
 {
+    const GraphNode *last = map_get_pointer(&pass->mutators, node);
+    if (last)
+        return last;
+    last = node;
     NodeVec views = {0};
-    add_sharer(site->pass->arena, &views, (GraphNode *)node);
+    add_sharer(pass->arena, &views, (GraphNode *)node);
     for (size_t i = 0; i < views.count; i++) {
         VEC_EACH (GraphNode *const, item, &views.items[i]->users) {
             GraphNode *user = *item;
             bool is_on_collection = user->kind == NODE_CALL_METHOD && !user->symbol;
-            if (user == after || !takes_first(user, views.items[i]))
+            if (!takes_first(user, views.items[i]))
                 continue;
-            if (user->mutates && !is_on_collection && user->index > after->index)
-                return user;
+            if (user->mutates && !is_on_collection && user->index > last->index)
+                last = user;
             if (gives_view(user))
-                add_sharer(site->pass->arena, &views, user);
+                add_sharer(pass->arena, &views, user);
         }
     }
-    return NULL;
+    map_put_pointer(pass->arena, &pass->mutators, node, (void *)last);
+    return last;
 }
 
 static bool warn_of_mutator(const NodeSite *site, const GraphNode *node, const GraphNode *after)
 {
-    bool applies = !site->is_delegated && site->pass->rewrite->framework->entry;
-    const GraphNode *user = applies ? mutator_of(site, node, after) : NULL;
-    if (user)
+    if (site->is_delegated || !site->pass->rewrite->framework->entry)
+        return false;
+    const GraphNode *user = last_mutator(site->pass, node);
+    if (user->index > after->index)
         rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, after->ast->span,
                     site->pass->rule->where, user->name, line_as_sent(site, user->ast));
-    return user != NULL;
+    return user->index > after->index;
 }
 
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node)

@@ -117,3 +117,98 @@ BodyVec functions_list(Rewrite *rewrite)
     }
     return functions;
 }
+
+static void reach_class(Search *search, const Class *cls, const char *member)
+{
+    Rewrite *rewrite = search->rewrite;
+    const char *entry = rewrite->framework->entry;
+    bool runs_entry = !member || string_equal(member, "apply");
+    if (entry && runs_entry)
+        reach_attribute(search, cls, intern_string(rewrite->comp, entry));
+    reach_attribute(search, cls, intern_string(rewrite->comp, member ? member : "__call__"));
+}
+
+/* `name` is a template's, and `value` what it means in some file. */
+static void reach_template_value(Search *search, const AstNode *name, Value value)
+{
+    const AstNode *parent = name->parent;
+    reach_functions(search, value);
+    VALUE_EACH (atom, value) {
+        if (atom->kind != ATOM_CLASS || !atom->cls->definition.node || !parent)
+            continue;
+        if (parent->kind == AST_ATTRIBUTE)
+            reach_class(search, atom->cls, parent->attribute.attr);
+        else if (parent->kind == AST_CALL && parent->call.func == name)
+            reach_class(search, atom->cls, NULL);
+    }
+}
+
+/* `quant.Round.apply` */
+static void reach_imported(Search *search, const TemplateName *name)
+{
+    Rewrite *rewrite = search->rewrite;
+    const Resolution *resolution = rewrite_resolution(rewrite);
+    const char *qualified = names_canonical(rewrite, name->qualified);
+    const char *last = dotted_last(qualified);
+    if (last == qualified)
+        return;
+    const char *holder = str_copy(rewrite->arena, (Str){qualified, (size_t)(last - qualified) - 1});
+    const Module *module = resolve_module_named(resolution, holder);
+    const Class *cls = resolve_class_named(resolution, names_canonical(rewrite, holder));
+    if (module && module->file)
+        reach_template_value(
+            search, name->node,
+            resolve_global(resolution, module, intern_string(rewrite->comp, last)));
+    else if (cls && cls->definition.node)
+        reach_class(search, cls, last);
+}
+
+static void reach_template_name(Search *search, const TemplateName *name)
+{
+    const Resolution *resolution = rewrite_resolution(search->rewrite);
+    const AstNode *node = name->node;
+    if (name->qualified) {
+        if (!framework_owning(str_from(name->qualified)))
+            reach_imported(search, name);
+    } else if (!ast_is_name(node, "self")) {
+        VEC_EACH (const Module *const, module, &resolution->modules)
+            reach_template_value(search, node, resolve_global(resolution, *module, node->name.id));
+    } else if (node->parent && node->parent->kind == AST_ATTRIBUTE) {
+        VEC_EACH (const Class *const, cls, &resolution->classes)
+            reach(search, resolve_method(*cls, node->parent->attribute.attr, NULL).node,
+                  REACH_FORWARD_PASS);
+    }
+}
+
+static bool names_own_code(const Template *template)
+{
+    for (size_t i = 0; template && i < template->names.count; i++) {
+        const char *qualified = template->names.items[i].qualified;
+        if (!qualified || !framework_owning(str_from(qualified)))
+            return true;
+    }
+    return false;
+}
+
+Map functions_run_by(Rewrite *rewrite, const BodyVec *functions, const Rule *rule)
+{
+    Map run = {0};
+    if (!names_own_code(rule->layer) && !names_own_code(rule->call))
+        return run;
+    Search search = {.rewrite = rewrite};
+    VEC_EACH (const Body, function, functions) {
+        Body *copy = ARENA_NEW(rewrite->arena, Body);
+        *copy = (Body){.unit = function->unit, .def = function->def};
+        map_put_pointer(rewrite->arena, &search.by_def, copy->def, copy);
+    }
+    const Template *templates[] = {rule->layer, rule->call};
+    for (size_t i = 0; i < COUNT_OF(templates); i++) {
+        for (size_t k = 0; templates[i] && k < templates[i]->names.count; k++)
+            reach_template_name(&search, &templates[i]->names.items[k]);
+    }
+    for (size_t i = 0; i < search.reached.count; i++) {
+        reach_callees(&search, search.reached.items[i]);
+        map_put_pointer(rewrite->arena, &run, search.reached.items[i].def, rewrite);
+    }
+    return run;
+}

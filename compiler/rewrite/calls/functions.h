@@ -26,4 +26,6 @@ typedef VEC(Body) BodyVec;
 /* Every def, class body and module, in source order. Where no file has an entry function, all
  * defs but constructors count as entries. */
 BodyVec functions_list(Rewrite *rewrite);
+/* The defs that the rule's templates run, directly or not. An edit there would call itself. */
+Map functions_run_by(Rewrite *rewrite, const BodyVec *functions, const Rule *rule);
 #endif

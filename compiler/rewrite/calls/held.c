@@ -60,7 +60,7 @@ void held_collect(Build *build, size_t site_count)
     VEC_EACH (GraphNode *const, link, &site->links) {
         Held held = held_by(site, build->constructor, *link);
         size_t expected = 1 + site_count;
-        if (link == site->links.items && site->links.count == 1 && !site->pass->rule->name)
+        if (action_takes_place(site) && site->links.count == 1 && !site->pass->rule->name)
             expected += constructor_presence_checks(build->constructor, held.attribute);
         held.is_owned &= action_takes_place(site) &&
                          (site->links.count == 1 || !assignment_is_optional(held.assignment)) &&

@@ -275,6 +275,10 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
     if (!globs_admit(&match->kinds, node_kind_names[node->kind]) ||
         !has_name(attempt, match, node) || match->inputs.count > node->inputs.count)
         return VERDICT_NO;
+    /* `super()` is a call, but gives no value that flows. */
+    if (match->types.count == 0 && match->nodes.count == 0 &&
+        string_equal(node->type, "builtins.super"))
+        return VERDICT_NO;
     Verdict verdict = match_callee(attempt, match, node);
     if (verdict == VERDICT_NO ||
         !match_admits(site->pass, match, site->unit, site->graph->function))

@@ -56,7 +56,7 @@ static void respell(CallPass *pass, Unit *unit, const Naming *naming)
 static void report_escape(CallPass *pass, Unit *unit, const Naming *naming)
 {
     VEC_EACH (const Use, use, &naming->uses) {
-        if (use->kind != USE_ESCAPE)
+        if (use->kind != USE_ESCAPE && (use->kind != USE_EXTERNAL || use->speculative))
             continue;
         if (pass->rule->action == ACTION_FORBID && !pass->rule->match.args)
             rewrite_record_site(pass->rewrite, unit, naming->at.node->span);

@@ -139,6 +139,24 @@ static bool find_layer(const NodeSite *site, const Placeholder *placeholder, Sou
                                       node && node->ast->kind == AST_CALL ? "$callee" : "$0");
 }
 
+/* In `conv2d(x, w, stride=2)`, `$2` would be the stride, and at another site the bias. */
+static bool is_in_its_place(const NodeSite *site, const GraphInput *input,
+                            const Placeholder *placeholder)
+{
+    const GraphNode *node = site_first(site);
+    const ApiSymbol *symbol = node->kind == NODE_CALL_FUNCTION ? node->symbol : NULL;
+    if (!symbol || input->expression->parent->kind != AST_KEYWORD ||
+        placeholder->input >= symbol->params.count || !api_param(&symbol->params, input->parameter))
+        return true;
+    const ApiParam *expected = &symbol->params.items[placeholder->input];
+    if (expected->kind != API_PARAM_ORDINARY || string_equal(expected->name, input->parameter))
+        return true;
+    return site_decline(
+        site, node,
+        string_format(site->pass->arena, "`%s` would be `%s` here, not `%s`; write `$layer.%s`",
+                      placeholder->text, input->parameter, expected->name, expected->name));
+}
+
 static bool find_input(const Binding *binding, const Placeholder *placeholder, Source *source)
 {
     const NodeSite *site = binding->site;
@@ -156,7 +174,7 @@ static bool find_input(const Binding *binding, const Placeholder *placeholder, S
         placeholder->node->parent->kind != AST_SUBSCRIPT)
         return site_decline(site, node, "a slice cannot leave its brackets");
     source->operand = input ? input->expression : NULL;
-    return input != NULL;
+    return input && is_in_its_place(site, input, placeholder);
 }
 
 static void put_argument(Code *code, const AstNode *argument)

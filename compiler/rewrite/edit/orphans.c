@@ -92,38 +92,45 @@ static bool looks_names_up(Rewrite *rewrite, const Scope *module)
            scope_lookup(module, intern_string(rewrite->comp, "globals"));
 }
 
-/* `stem.name`, `from stem import name`, or an import that hides which names it is for. */
-static bool takes_from(const AstNode *node, const char *stem, Name name)
+static Str export_key(Arena *arena, const char *module, const char *name)
 {
-    if (node->kind == AST_ATTRIBUTE)
-        return node->attribute.attr == name &&
-               string_equal(graph_last_name(node->attribute.value), stem);
-    if (node->kind != AST_ALIAS)
-        return false;
-    if (node->alias.asname && string_equal(dotted_last(node->alias.name), stem))
-        return true;
-    Name module = node->parent->kind == AST_IMPORT_FROM ? node->parent->import.module : NULL;
-    return module && string_equal(dotted_last(module), stem) &&
-           (node->alias.name == name || *node->alias.name == '*');
+    return str_from(string_format(arena, "%s.%s", dotted_last(module), name));
 }
 
-/* Whether another file may take the name from this one. */
-static bool may_be_exported(Rewrite *rewrite, const Unit *unit, Name name)
+/* `net.name` and `from net import name`; `*` where an import hides which names it is for. */
+static void note_export(Arena *arena, Map *exports, const AstNode *node)
+{
+    if (node->kind == AST_ATTRIBUTE && graph_last_name(node->attribute.value))
+        map_put(arena, exports,
+                export_key(arena, graph_last_name(node->attribute.value), node->attribute.attr),
+                exports);
+    if (node->kind != AST_ALIAS)
+        return;
+    if (node->alias.asname)
+        map_put(arena, exports, export_key(arena, node->alias.name, "*"), exports);
+    if (node->parent->kind == AST_IMPORT_FROM && node->parent->import.module)
+        map_put(arena, exports, export_key(arena, node->parent->import.module, node->alias.name),
+                exports);
+}
+
+/* What any file may take from another, by the last part of that one's name. */
+static Map list_exports(Rewrite *rewrite)
+{
+    Map exports = {0};
+    for (size_t i = 0; i < rewrite->unit_count && rewrite->unit_count > 1; i++) {
+        const AstNode *root = unit_tree(rewrite, &rewrite->units[i])->root;
+        for (const AstNode *node = root; node; node = ast_next(node, root))
+            note_export(rewrite->arena, &exports, node);
+    }
+    return exports;
+}
+
+static bool may_be_exported(Arena *arena, const Map *exports, const Unit *unit, Name name)
 {
     const char *slash = strrchr(unit->file->path, '/');
-    const char *stem = dotted_first(rewrite->arena, slash ? slash + 1 : unit->file->path);
-    if (string_equal(stem, "__init__"))
-        return true;
-    for (Unit *other = rewrite->units; other < rewrite->units + rewrite->unit_count; other++) {
-        if (other == unit || !strstr(other->file->text.data, stem))
-            continue;
-        const AstNode *root = unit_tree(rewrite, other)->root;
-        for (const AstNode *node = root; node; node = ast_next(node, root)) {
-            if (takes_from(node, stem, name))
-                return true;
-        }
-    }
-    return false;
+    const char *stem = dotted_first(arena, slash ? slash + 1 : unit->file->path);
+    return string_equal(stem, "__init__") || map_get(exports, export_key(arena, stem, name)) ||
+           map_get(exports, export_key(arena, stem, "*"));
 }
 
 /* The alias, if it can go. A comment may say why it is there; `import a.b` may be for an effect. */
@@ -137,7 +144,7 @@ static const AstNode *unused_alias(Rewrite *rewrite, Unit *unit, Name name)
         return NULL;
     Str lines = source_slice(unit->file, span_of_lines(unit->file, alias->parent->span));
     bool stays = text_shape(lines).has_comment || looks_names_up(rewrite, module) ||
-                 is_named_in_string(module->node, name) || may_be_exported(rewrite, unit, name);
+                 is_named_in_string(module->node, name);
     return stays ? NULL : alias;
 }
 
@@ -181,13 +188,13 @@ static void remove_aliases(Unit *unit, const AstNode *statement, const Map *unus
                                         names->items[names->count - 1]->span.end});
 }
 
-static void remove_from(Rewrite *rewrite, Unit *unit)
+static void remove_from(Rewrite *rewrite, Unit *unit, const Map *exports)
 {
     Map unused = {0};
     Map statements = {0};
     VEC_EACH (const char *const, name, &unit->orphans) {
         const AstNode *alias = unused_alias(rewrite, unit, *name);
-        if (!alias)
+        if (!alias || may_be_exported(rewrite->arena, exports, unit, *name))
             continue;
         map_put_pointer(rewrite->arena, &unused, alias, unit);
         map_put_pointer(rewrite->arena, &statements, alias->parent, unit);
@@ -203,7 +210,8 @@ void orphans_remove(Rewrite *rewrite)
         has_any |= rewrite->units[i].orphans.count > 0;
     if (!has_any || !rewrite_parse(rewrite))
         return;
+    Map exports = list_exports(rewrite);
     for (size_t i = 0; i < rewrite->unit_count; i++)
-        remove_from(rewrite, &rewrite->units[i]);
+        remove_from(rewrite, &rewrite->units[i], &exports);
     rewrite_commit(rewrite);
 }

@@ -67,11 +67,12 @@ void edit_statement_before(EditSet *edits, const AstNode *statement, const Code 
     edit_statement_before_ranked(edits, statement, code, INT64_MAX);
 }
 
-void edit_statement_after(EditSet *edits, const AstNode *statement, const Code *code)
+static void insert_after(EditSet *edits, const AstNode *statement, const Code *code, int64_t lead)
 {
     const SourceFile *file = edits->file;
     if (!has_own_lines(file, statement)) {
-        insert_ranked(edits, statement->span.end, surround(edits, "; ", code, ""), RANK_AFTER / 2);
+        insert_ranked(edits, statement->span.end, surround(edits, "; ", code, ""),
+                      RANK_AFTER / 2 - lead);
         return;
     }
     Str indent = source_indent_at(file, statement->span.start);
@@ -81,7 +82,17 @@ void edit_statement_after(EditSet *edits, const AstNode *statement, const Code *
     /* Where blocks end together, the inner one is continued first. */
     insert_ranked(edits, span_of_lines(file, statement->span).end,
                   surround(edits, before, code, is_last_line ? "" : "\n"),
-                  (is_last_line ? INT64_MAX / 2 : RANK_AFTER) - (int64_t)indent.length);
+                  (is_last_line ? INT64_MAX / 2 : RANK_AFTER) - 2 * (int64_t)indent.length - lead);
+}
+
+void edit_statement_after(EditSet *edits, const AstNode *statement, const Code *code)
+{
+    insert_after(edits, statement, code, 0);
+}
+
+void edit_statement_directly_after(EditSet *edits, const AstNode *statement, const Code *code)
+{
+    insert_after(edits, statement, code, 1);
 }
 
 void edit_remove_statement(EditSet *edits, const AstNode *statement)

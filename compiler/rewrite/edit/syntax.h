@@ -8,6 +8,8 @@
  * `if a: b`. Nothing can go before an `elif`. */
 void edit_statement_before(EditSet *edits, const AstNode *statement, const Code *code);
 void edit_statement_after(EditSet *edits, const AstNode *statement, const Code *code);
+/* Ahead of the others that follow the statement. */
+void edit_statement_directly_after(EditSet *edits, const AstNode *statement, const Code *code);
 /* Of several before one statement, those of lower rank come first; the above has the highest. */
 void edit_statement_before_ranked(EditSet *edits, const AstNode *statement, const Code *code,
                                   int64_t rank);

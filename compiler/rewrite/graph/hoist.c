@@ -204,7 +204,7 @@ static void write_hoist(Hoister *hoister, const AstNode *statement, Hoist *hoist
         Code *store = code_create(arena);
         code_append(store, value, PRECEDENCE_LAMBDA);
         code_printf(store, " = %s", moved);
-        edit_statement_after(edits, statement, store);
+        edit_statement_directly_after(edits, statement, store);
     }
 }
 
