@@ -14,7 +14,7 @@ def case(name, *rest):
 
 
 @pytest.mark.parametrize("cluster", CLUSTERS)
-@pytest.mark.parametrize("name", map(case, udf_examples.REFERENCES))
+@pytest.mark.parametrize("name", [case(name) for name in udf_examples.REFERENCES])
 def test_example(request, graftd, name, cluster):
     udf_examples.check_example(request.getfixturevalue(cluster), graftd, name)
 
