@@ -405,3 +405,40 @@ def test_unknown_argument_names_the_nearest(graftd, action, nearest):
 def test_outside_options_are_no_reason_to_warn(rewrite, argument, codes):
     body = f"self.body = nn.Dense(3, 3, {argument})"
     assert rewrite(network(body, takes=", **options", header=MINDSPORE), GELU) == ([], codes)
+
+
+def test_in_place_effect_that_is_only_possible_does_not_stop_the_edit(rewrite):
+    source = network(
+        "norms = [nn.LayerNorm(4)] if k else []\nself.body = nn.Sequential(*norms, nn.ReLU(True))",
+        "return self.body(x) + x",
+        takes=", k",
+    )
+    assert rewrite(source, GELU) == (
+        ["self.body = nn.Sequential(*norms, nn.GELU())"],
+        ["in-place-effect"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("tested", "line", "codes"),
+    [
+        ("str", "def __init__(self, block, act=nn.GELU):", []),
+        ("type", "self.act = nn.GELU() if act is nn.ReLU else act()", ["class-escapes"]),
+    ],
+)
+def test_class_that_goes_to_an_outside_block_is_renamed_or_warns(rewrite, tested, line, codes):
+    source = network(
+        f"self.flag = isinstance(act, {tested})\nself.act = act()\nself.body = block(act)",
+        takes=", block, act=nn.ReLU",
+    )
+    assert rewrite(source, GELU) == ([line], codes)
+
+
+def test_insert_reaches_what_an_outside_block_builds(rewrite):
+    source = network(
+        "self.act = act()\nself.body = block(act)",
+        "return self.body(self.act(x))",
+        takes=", block, act=nn.ReLU",
+    )
+    lines, codes = rewrite(source, rule("nn.ReLU", insert_after={"call": "torch.tanh($0)"}))
+    assert (lines[-1], codes) == ("def __init__(self, block, act=relu_then_tanh):", [])

@@ -192,6 +192,56 @@ FORMS = {
         "_, act = Config(3)\nself.act = act()",
         "class Config(typing.NamedTuple):\n    width: int\n    act: type = nn.ReLU",
     ),
+    "namedtuple": (
+        RELU,
+        "self.act = Row(3, nn.ReLU, nn.Tanh).act()",
+        'from collections import namedtuple\nRow = namedtuple("Row", "width, act gate")',
+    ),
+    "subclass of a namedtuple with defaults": (
+        RELU,
+        "self.act = Row(3)[1]()",
+        "import collections\n"
+        'class Row(collections.namedtuple("Row", ["width", "act"], defaults=[nn.ReLU])): pass',
+    ),
+    "constructor inherited from a dataclass": (
+        RELU,
+        "self.act = Narrow().act()",
+        """
+        @dataclasses.dataclass
+        class Config:
+            width: int
+            act: type
+        class Narrow(Config):
+            def __init__(self):
+                super().__init__(3, nn.ReLU)
+        """,
+    ),
+    "keywords of a partial": (
+        RELU,
+        'self.act = partial(partial(print, act=nn.ReLU), gate=nn.Tanh).keywords["act"]()',
+        "",
+    ),
+    "membership": (
+        RELU,
+        "act = ACTS[input()]\nif act not in SMOOTH:\n    self.act = act()",
+        TABLE + "SMOOTH = {nn.Tanh, nn.GELU}",
+    ),
+    "class that is no function": (
+        RELU,
+        "for act in (nn.ReLU, lambda: nn.Tanh()):\n"
+        "    if not isinstance(act, types.FunctionType):\n        self.act = act()",
+        "",
+    ),
+    "letters of a word": (
+        RELU,
+        'for letter in "tr":\n    self.act = {"r": nn.ReLU, "t": nn.Tanh}[letter]()',
+        "",
+    ),
+    "table in a costly helper": (
+        RELU,
+        "check(1, {})\n" * 40 + 'self.act = check("relu", {"relu": lambda: nn.ReLU})()()',
+        "def check(key, options):\n" + "    len(options)\n" * 100 + "    return options.get(key)",
+    ),
     "enum": (
         RELU,
         "self.act = Act.RELU.value()",
@@ -532,3 +582,8 @@ def test_mindspore_cells_and_primitives():
     assert found.callees("self.body[1]") == {"Tanh()"}
     assert found.call("self.add")["callees"] == ["mindspore.ops.Add()"]
     assert found.call("ops.relu")["name"] == "mindspore.ops.relu"
+
+
+def test_child_with_a_computed_name_hides_no_inherited_method():
+    found = network("self.add_module(input(), nn.ReLU())\nself.register_buffer('mean', None)")
+    assert "ReLU()" not in found.callees("self.register_buffer")

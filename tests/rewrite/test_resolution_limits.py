@@ -67,6 +67,83 @@ def test_a_recursive_network_is_followed():
     assert found.callees("self.a") == {"Tree()", "ReLU()"}
 
 
+def repeated(body, count, start=""):
+    return f"{HEAD}def run(x, act=nn.ReLU()):\n    kept = {start}\n{lines(body, count)}"
+
+
+def failing(count):
+    message = "    len(table)\n" * count
+    check = (
+        f"def pick(table, key):\n    if key:\n        return table[0]()\n{message}    raise key\n"
+    )
+    return f"{HEAD}{check}def make(key):\n" + "    pick([nn.ReLU], key)\n" * count
+
+
+def processors(count):
+    calls = "        layer(x)\n" * count
+    return (
+        f"{HEAD}class Processor:\n    def __call__(self, layer, x):\n{calls}"
+        f"def run(x):\n    [{'Processor(), ' * count}][x](nn.ReLU(), x)\n"
+    )
+
+
+MULTIPLYING = {
+    "tuple that grows under a test": lambda n: repeated("    if act(x): kept += (x,)", n, "()"),
+    "list that shrinks under a test": lambda n: repeated(
+        "    if act(x): kept = kept[x:]", n, "[x]"
+    ),
+    "wording of an error": failing,
+    "callable objects": processors,
+}
+
+
+@pytest.mark.parametrize("shape", MULTIPLYING)
+def test_alternatives_do_not_multiply(shape):
+    found = Resolution(MULTIPLYING[shape](200), "--figures")
+    assert found.gaps == []
+    assert found.work < 100_000
+
+
+COSTLY = "\n        ".join(["self.a = act()"] + ["[len(x) for x in ([], [], [], [])]"] * 300)
+
+
+def entry_points(call):
+    return (
+        f"{HEAD}{cell('Net', COSTLY, parameters='size=1, act=nn.ReLU, name=None')}\n"
+        "def build(cls, **options):\n    return cls(**options)\n"
+        + lines(f"def net{{i}}():\n    return {call}", 200)
+    )
+
+
+def test_walk_by_computed_names_does_not_list_the_network():
+    walk = (
+        "def find(path):\n    layer = Net()\n"
+        "    for name in path:\n        layer = getattr(layer, name)\n    layer()\n"
+    )
+    body = "self.a, self.b, self.c, self.d, self.e = (Block(i) for i in (1, 2, 3, 4, 5))"
+    block = cell("Block", "self.a = nn.ReLU()", parameters="i")
+    callees = Resolution(f"{HEAD}{block}\n{cell('Net', body)}\n{walk}").callees("layer")
+    assert "Block()" in callees
+    assert "ReLU()" not in callees
+
+
+@pytest.mark.parametrize("call", ["Net(size=({i}, 3))", "build(Net, name='net{i}')"])
+def test_costly_network_is_not_built_again_for_other_data(call):
+    found = Resolution(entry_points(call) + "def last():\n    return build(Net, act=nn.Tanh)\n")
+    assert found.gaps == []
+    assert len(found.built_of("ReLU")) < 100
+    assert found.callees("self.a") == {"ReLU()", "Tanh()"}
+
+
+def test_class_that_a_costly_builder_passes_over_escapes():
+    found = Resolution(entry_points("build(Net, name='net{i}')"))
+    uses = [
+        {use["kind"] for use in each["uses"]} for each in found.namings if "Net" in each["name"]
+    ]
+    assert {"escape"} in uses
+    assert all(kinds & {"construct", "escape"} for kinds in uses)
+
+
 LAST = "def last():\n    return nn.Tanh()\n"
 EXPLOSIVE = {
     "calls": lines("def f{i}():\n    return [f{next}(), f{next}(), nn.ReLU()]", 40)
@@ -111,3 +188,19 @@ def test_a_long_chain_of_imports_is_followed():
     files["m2000.py"] = "from torch.nn import ReLU as Act"
     files["m0.py"] += "\ndef make():\n    return Act()"
     assert Resolution(files).callees("Act") == {"ReLU"}
+
+
+@pytest.mark.full
+def test_methods_are_followed_after_the_work_ran_out(graftd):
+    net = cell("Net", "self.a = nn.Linear(2, 2)").replace("self.a(x)", "self.a(x) * scale(self.a)")
+    source = f"{HEAD}def scale(layer):\n    return layer.weight\n{net}\n{EXPLOSIVE['calls']}"
+    rule = {"match": {"type": "nn.Linear"}, "replace": {"layer": "nn.Tanh()"}}
+    warnings = graftd.rewrite(source, rules=[rule])["diagnostics"]
+    assert {each["code"] for each in warnings} == {"attribute-read", "undecided-match"}
+
+
+@pytest.mark.full
+def test_insert_does_not_rely_on_calls_that_may_be_out_of_sight(graftd):
+    source = f"{HEAD}{cell('Net', 'self.a = nn.Linear(2, 2)')}\n{EXPLOSIVE['calls']}"
+    rule = {"match": {"type": "nn.Linear"}, "insert_after": {"call": "abs($0)"}}
+    assert "with_abs_after(nn.Linear(2, 2))" in graftd.rewrite(source, rules=[rule])["code"]

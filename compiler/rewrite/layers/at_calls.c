@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     LayerPass *pass;
     Map walked_classes; /* of networks whose children are run from a list of them */
+    Map unfinished;     /* the modules with calls that the resolver did not follow */
     Map excluded;       /* the layers that have to be edited where they are built */
     Map holdings;       /* the target `self.NAME` to the Anchor of its layers */
     Map edited_calls;
@@ -54,6 +55,14 @@ static void find_walks(Plan *plan)
     }
 }
 
+static void find_unfinished(Plan *plan)
+{
+    VEC_EACH (Gap, gap, &plan->pass->resolution->gaps) {
+        if (gap->kind == GAP_BUDGET)
+            map_put_pointer(plan->pass->arena, &plan->unfinished, gap->at.module, gap);
+    }
+}
+
 static bool is_handed_on(const Construction *container)
 {
     VEC_EACH (Use, use, &container->uses) {
@@ -79,8 +88,11 @@ static bool is_run_by_holder(const Plan *plan, const Placement *placement)
 
 static bool calls_are_in_sight(const Plan *plan, const Construction *built)
 {
+    if (built->naming && outside_consumer(built->naming).node)
+        return false;
     VEC_EACH (Placement, placement, &built->placements) {
-        if (is_run_by_holder(plan, placement))
+        if (is_run_by_holder(plan, placement) ||
+            map_get_pointer(&plan->unfinished, placement->at.module))
             return false;
     }
     bool is_called = false;
@@ -346,6 +358,7 @@ void edit_at_calls(LayerPass *pass)
         return;
     Plan plan = {pass};
     find_walks(&plan);
+    find_unfinished(&plan);
     exclude_out_of_sight(&plan);
     exclude_by_holding(&plan);
     spread_exclusions(&plan);

@@ -26,12 +26,29 @@ static bool is_all_constants(Value value)
     return true;
 }
 
-/* Whether the code does anything with the class but build it, or test it against None. */
+/* `isinstance(act, str)` says the same of a class, a partial and a factory. */
+static bool tests_makers_alike(Value classes)
+{
+    static const char *const kinds[] = {"type", "functools.partial", "types.FunctionType"};
+    size_t listed = 0;
+    VALUE_EACH (atom, classes) {
+        Name name = atom->kind == ATOM_CLASS ? atom->cls->name : atom->name;
+        size_t before = listed;
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            listed |= (size_t)string_equal(name, kinds[i]) << i;
+        if (listed == before && atom->kind != ATOM_BUILTIN)
+            return false;
+    }
+    return classes.count && (!listed || listed + 1 == 1U << COUNT_OF(kinds));
+}
+
+/* Whether the code does anything with the class but build it, or tell it from None or a name. */
 static bool is_inspected(const Naming *naming)
 {
     VEC_EACH (Use, use, &naming->uses) {
         bool is_harmless = use->kind == USE_CONSTRUCT || use->kind == USE_EXTERNAL ||
                            (use->kind == USE_ESCAPE && use->speculative) ||
+                           (use->kind == USE_TYPE_TEST && tests_makers_alike(use->other)) ||
                            (use->kind == USE_COMPARE && is_all_constants(use->other));
         if (!is_harmless)
             return true;

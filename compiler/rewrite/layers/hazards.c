@@ -49,17 +49,32 @@ static bool stops_working_in_place(const Rule *rule, const char *flag)
            !template_works_in_place(rule->call, flag);
 }
 
-bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer)
+static bool stops_overwriting(LayerPass *pass, const Layer *layer)
 {
     const char *flag = pass->rewrite->framework->inplace_param;
-    if (!flag || !stops_working_in_place(pass->rule, flag) ||
-        !layer_works_in_place(pass, layer->built))
+    return flag && stops_working_in_place(pass->rule, flag) &&
+           layer_works_in_place(pass, layer->built);
+}
+
+bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer)
+{
+    if (!stops_overwriting(pass, layer))
         return false;
-    Origin observer = input_observer(pass, layer->built);
+    Origin observer = sure_input_observer(pass, layer->built);
     if (observer.node)
         layers_report(pass, LAYERS_LOSES_IN_PLACE, observer, layer->built->cls->short_name,
                       layer_location(pass, layer, observer));
     return observer.node;
+}
+
+/* One factory may build every activation of a package, so a mere chance does not stop its edit. */
+static void warn_of_possible_effect(LayerPass *pass, const Layer *layer)
+{
+    Origin observer =
+        stops_overwriting(pass, layer) ? input_observer(pass, layer->built) : (Origin){0};
+    if (observer.node)
+        layers_report(pass, LAYERS_MAY_LOSE_IN_PLACE, observer, layer->built->cls->short_name,
+                      layer_location(pass, layer, observer));
 }
 
 static bool tests_object(const AstNode *test, const AstNode *object)
@@ -269,6 +284,7 @@ void warn_of_side_effects(LayerPass *pass, const Layer *layer)
     warn_of_reads(pass, layer, &successor);
     warn_of_misfits(pass, layer, &successor);
     warn_of_mutation(pass, layer);
+    warn_of_possible_effect(pass, layer);
     if (pass->rule->action != ACTION_SET_ARGS && successor.is_same)
         warn_of_bypass(pass, layer);
 }

@@ -20,4 +20,6 @@ void warn_of_changed_keys(LayerPass *pass, const Layer *layer); /* keys.c */
 void warn_of_type_tests(LayerPass *pass);                       /* type_tests.c */
 /* Layers that may match, and that no edit can reach. See unreached.c. */
 void warn_of_unreached(LayerPass *pass, const Match *match);
+/* A call that hands the class to something that only an outside caller supplies, or nowhere. */
+Origin outside_consumer(const Naming *naming);
 #endif

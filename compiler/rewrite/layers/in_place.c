@@ -87,13 +87,18 @@ static Origin search_callers(Search *search, const AstNode *node)
                                                                    : (Origin){0};
 }
 
-bool layer_works_in_place(LayerPass *pass, const Construction *built)
+static Verdict in_place_verdict(LayerPass *pass, const Construction *built)
 {
     const ApiSymbol *base = built->cls->framework_base;
     const char *name = base ? base->framework->inplace_param : NULL;
     if (!name || !api_param(&base->params, name))
-        return false;
-    Verdict verdict = argument_verdict(pass, built, name, json_true());
+        return VERDICT_NO;
+    return argument_verdict(pass, built, name, json_true());
+}
+
+bool layer_works_in_place(LayerPass *pass, const Construction *built)
+{
+    Verdict verdict = in_place_verdict(pass, built);
     return verdict >= VERDICT_SOMETIMES || (verdict == VERDICT_UNDECIDED && !built->speculative);
 }
 
@@ -199,6 +204,24 @@ static Origin input_beside(Search *search, const ElementVec *elements, size_t in
     for (size_t i = 0; *passes_on && i < index && i < elements->count; i++)
         *passes_on = elements->items[i].optional && !elements->items[i].repeated;
     return (Origin){0};
+}
+
+static Origin input_of_first(Search *search, const ElementVec *elements, size_t index,
+                             bool *passes_on)
+{
+    (void)search;
+    *passes_on = index == 0 && elements->count && !elements->items[0].unordered &&
+                 !elements->items[0].repeated;
+    return (Origin){0};
+}
+
+Origin sure_input_observer(LayerPass *pass, const Construction *built)
+{
+    Origin found = search_instance(
+        &(Search){pass, input_at_call, input_of_first, &pass->sure_input_observers}, built);
+    bool is_sure = found.node && (found.node->parent->kind == AST_EXPR ||
+                                  in_place_verdict(pass, built) >= VERDICT_SOMETIMES);
+    return is_sure ? found : (Origin){0};
 }
 
 Origin input_observer(LayerPass *pass, const Construction *built)

@@ -8,6 +8,9 @@
 bool layer_works_in_place(LayerPass *pass, const Construction *built);
 /* A place that would notice whether the instance overwrites its input, or nowhere. */
 Origin input_observer(LayerPass *pass, const Construction *built);
+/* The same, unless it takes a guess: that the layer works in place at all, or that the layers
+ * before it in a Sequential are absent. */
+Origin sure_input_observer(LayerPass *pass, const Construction *built);
 /* An operation that overwrites the instance's result, or nowhere. */
 Origin result_mutator(LayerPass *pass, const Construction *built);
 #endif

@@ -46,14 +46,15 @@ typedef struct {
 
     /* What each file works out once. */
     Map adapters, recipes, successors;
-    Map tested_classes;                                    /* recipe.c */
-    Map literals, signatures;                              /* arguments.c */
-    Map returns, given_at;                                 /* anchor.c, at_anchors.c */
-    Map new_attributes, taken_attributes, mentions;        /* holding.c */
-    Map outside_reads;                                     /* holding.c */
-    Map handed_attributes;                                 /* done.c */
-    Map input_observers, result_mutators, in_place_layers; /* in_place.c */
-    Map stateful_code;                                     /* keys.c */
+    Map tested_classes;                             /* recipe.c */
+    Map literals, signatures;                       /* arguments.c */
+    Map returns, given_at;                          /* anchor.c, at_anchors.c */
+    Map new_attributes, taken_attributes, mentions; /* holding.c */
+    Map outside_reads;                              /* holding.c */
+    Map handed_attributes;                          /* done.c */
+    Map input_observers, sure_input_observers;      /* in_place.c */
+    Map result_mutators, in_place_layers;           /* in_place.c */
+    Map stateful_code;                              /* keys.c */
 } LayerPass;
 
 Unit *layers_unit(const LayerPass *pass, const Module *module);

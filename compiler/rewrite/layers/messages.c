@@ -32,6 +32,14 @@ const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
                               "%s is handed to %s, which was not submitted; the layers that it "
                               "builds are not edited",
                               "send the file that defines it too, in `files`"},
+    [LAYERS_CLASS_NOT_FOLLOWED] = {SEVERITY_WARNING, "undecided-match",
+                                   "%s is handed to %s, which costs too much to follow again; the "
+                                   "layers that it builds from here may not be edited",
+                                   "check them by hand, or send fewer files at a time"},
+    [LAYERS_CLASS_GOES_OUTSIDE] = {SEVERITY_WARNING, "class-escapes",
+                                   "this hands %s to whatever an outside caller passes; the "
+                                   "layers which that builds are not edited",
+                                   "send the calling code too, in `files`"},
     [LAYERS_BUILT_INSIDE] = {SEVERITY_WARNING, "built-by-framework",
                              "%s builds %s inside the framework, where no edit reaches it",
                              "change it through this layer's arguments, or swap it on the built "
@@ -83,6 +91,10 @@ const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
     [LAYERS_INPUT_MUTATED] = {SEVERITY_WARNING, "result-mutated",
                               "the %s of %s now overwrites its input, which is used again here",
                               "leave that layer out of the match"},
+    [LAYERS_MAY_LOSE_IN_PLACE] = {SEVERITY_WARNING, "in-place-effect",
+                                  "the edited %s of %s no longer overwrites its input, which in "
+                                  "some configurations may be the value that is read here",
+                                  "if the code relies on that, use the layer's result here"},
     [LAYERS_CALL_BYPASSED] = {SEVERITY_WARNING, "call-bypassed",
                               "`%s` is used here in place of a call of the %s of %s, so the new "
                               "operation does not run",

@@ -12,20 +12,48 @@ static const char *receiver_name(const LayerPass *pass, const Use *use)
     return name ? name : "code";
 }
 
+static bool goes_to_submitted_code(const Use *use)
+{
+    return use->other.count == 1 && use->other.items[0]->kind == ATOM_FUNCTION;
+}
+
 /* The first argument of `super(Block, self)`. */
 static bool only_names_itself(const AstNode *name)
 {
     return name->parent->kind == AST_CALL && ast_is_name(name->parent->call.func, "super");
 }
 
+Origin outside_consumer(const Naming *naming)
+{
+    VEC_EACH (Use, use, &naming->uses) {
+        if (use->kind == USE_EXTERNAL && !use->speculative && use->at.node->kind == AST_CALL)
+            return use->at;
+    }
+    return (Origin){0};
+}
+
+/* An edit where the class is built does not reach `block(act=act)`, with a block from outside. */
+static void check_outside_consumer(LayerPass *pass, const Naming *naming)
+{
+    Origin consumer = outside_consumer(naming);
+    const Layer *layer = consumer.node && naming->constructions.count
+                             ? layers_find(pass, naming->constructions.items[0])
+                             : NULL;
+    if (layer && layer->state == LAYER_EDITED && layer->site.node != naming->at.node)
+        layers_report(pass, LAYERS_CLASS_GOES_OUTSIDE, consumer, naming->cls->short_name);
+}
+
 static void check_naming(LayerPass *pass, const Naming *naming)
 {
+    check_outside_consumer(pass, naming);
     bool is_consumed = naming->constructions.count > 0 || only_names_itself(naming->at.node);
     VEC_EACH (Use, use, &naming->uses) {
         is_consumed |= use->kind != USE_EXTERNAL;
         if (use->kind == USE_ESCAPE && (!use->speculative || !naming->constructions.count))
-            layers_report(pass, LAYERS_CLASS_ESCAPES, naming->at, naming->cls->short_name,
-                          receiver_name(pass, use));
+            layers_report(pass,
+                          goes_to_submitted_code(use) ? LAYERS_CLASS_NOT_FOLLOWED
+                                                      : LAYERS_CLASS_ESCAPES,
+                          naming->at, naming->cls->short_name, receiver_name(pass, use));
     }
     if (!is_consumed)
         layers_report(pass, LAYERS_NEVER_BUILT, naming->at, naming->cls->short_name);

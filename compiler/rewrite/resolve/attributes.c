@@ -3,6 +3,7 @@
 
 enum {
     MAX_CROSSED = 16,
+    MAX_WALKED = 4,
 };
 
 /* The holders that have found one member of a class. */
@@ -145,6 +146,14 @@ static void look_in_library_base(Interpreter *in, Lookup *lookup, const Atom *in
     }
 }
 
+/* A child with a computed name is never `add_module` or `training`: the frameworks refuse that. */
+static bool is_inherited_name(const Atom *instance, Name name)
+{
+    const Table *table = instance->object->table;
+    const ApiSymbol *base = class_of(instance)->framework_base;
+    return table && table->computed.count && base && api_has_attribute(base, name);
+}
+
 static void look_in_instance(Interpreter *in, Lookup *lookup, const Atom *instance)
 {
     Object *object = instance->object;
@@ -153,7 +162,9 @@ static void look_in_instance(Interpreter *in, Lookup *lookup, const Atom *instan
         note_use(in, instance, (Use){.kind = USE_READ, .at = lookup->at, .name = name});
     Entry *own = entry_find(object, name);
     Entry *member = own && !own->optional ? NULL : class_member(class_of(instance), name, NULL);
-    Truth found = own || !member ? entry_gather(in, object, name) : TRUTH_FALSE;
+    Truth found = own || (!member && !is_inherited_name(instance, name))
+                      ? entry_gather(in, object, name)
+                      : TRUTH_FALSE;
     if (member) {
         find_member(in, lookup, member, instance);
     } else if (own && found != TRUTH_FALSE) {
@@ -246,12 +257,28 @@ static void look_in_member(Interpreter *in, Lookup *lookup, const Atom *member)
         find(in, lookup, in->unknown, TRUTH_EITHER);
 }
 
+static Value keywords_of(Interpreter *in, const Partial *partial)
+{
+    Value keywords = partial->callee->kind == ATOM_PARTIAL
+                         ? keywords_of(in, partial->callee->partial)
+                         : value_of(dict_new(in));
+    VEC_EACH (Argument, argument, &partial->arguments) {
+        Entry entry = {
+            .key = argument->name, .cell.value = argument->value, .written = argument->written};
+        if (!argument_is_positional(argument))
+            entry_store(in, keywords.items[0]->object, entry, !argument->optional);
+    }
+    return keywords;
+}
+
 static void look_in_callable(Interpreter *in, Lookup *lookup, const Atom *atom)
 {
     if (atom->kind == ATOM_FUNCTION && lookup->name == in->names.dunder_name)
         find(in, lookup, value_from_text(in, str_from(atom->name)), TRUTH_TRUE);
     else if (atom->kind == ATOM_PARTIAL && string_equal(lookup->name, "func"))
-        find(in, lookup, value_of(atom->partial->callee), TRUTH_TRUE);
+        find(in, lookup, value_of(atom_unwrapped(atom)), TRUTH_TRUE);
+    else if (atom->kind == ATOM_PARTIAL && string_equal(lookup->name, "keywords"))
+        find(in, lookup, keywords_of(in, atom->partial), TRUTH_TRUE);
     else
         find(in, lookup, in->unknown, TRUTH_EITHER);
 }
@@ -406,6 +433,27 @@ static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const At
     }
 }
 
+/* `for part in path.split("."): layer = getattr(layer, part)` would list a whole network. */
+static bool walks_network(const Interpreter *in, Value holder, const Atom *name, Origin at)
+{
+    size_t layers = 0;
+    VALUE_EACH (atom, holder)
+        layers += atom_is_layer(atom);
+    return layers > MAX_WALKED && !name->name && !is_through_self(in, at);
+}
+
+static void gather_by_unknown_names(Interpreter *in, Value holder, const Atom *name, Origin at)
+{
+    bool walks = walks_network(in, holder, name, at);
+    VALUE_EACH (atom, holder)
+        if (!walks || !atom_is_layer(atom))
+            gather_by_unknown_name(in, atom, name, at);
+    if (walks) {
+        gather(in, any_layer_in(in, holder));
+        gather(in, in->unknown);
+    }
+}
+
 Value attribute_load_computed(Interpreter *in, Value holder, Value name, Origin at, Truth *found)
 {
     size_t start = gather_begin(in);
@@ -416,8 +464,7 @@ Value attribute_load_computed(Interpreter *in, Value holder, Value name, Origin 
             gather(in, run_lookup(in, &lookup, holder));
             truth |= lookup.found;
         } else if (text->kind != ATOM_CONSTANT) {
-            VALUE_EACH (atom, holder)
-                gather_by_unknown_name(in, atom, text, at);
+            gather_by_unknown_names(in, holder, text, at);
             truth = TRUTH_EITHER;
         }
     }

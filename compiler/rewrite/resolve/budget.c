@@ -8,6 +8,7 @@
 enum {
     ROOT_WORK = 4000000,
     METHOD_WORK = 200000, /* one utility of a base class must not starve the models after it */
+    METHODS_SHARE = 2,
     GRACE = 500,
     GRACE_PER_BYTE = 4,
 };
@@ -49,6 +50,13 @@ _Noreturn void abandon(Interpreter *in)
     if (in->at.frame)
         in->at.frame->jump_target = NULL;
     longjmp(guard->exit, 1);
+}
+
+void reserve_work_for_methods(Interpreter *in)
+{
+    size_t wanted = in->result.work + (in->total_limit / METHODS_SHARE);
+    if (in->total_limit < wanted)
+        in->total_limit = wanted;
 }
 
 static void set_limits(Interpreter *in, Origin code)

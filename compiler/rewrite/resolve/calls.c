@@ -213,10 +213,19 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
 
 /* `registry[name](**kwargs)`: with no layer or class among the arguments, each function's own run
  * as a root sees all that this call could. */
-static bool is_left_to_root(const Atom *callee, Value callees, const Call *call)
+static bool is_left_to_roots(Value callees, const Call *call)
 {
-    return callees.count > MAX_FOLLOWED_CALLEES && !call->is_tracked &&
-           callee->kind == ATOM_FUNCTION && !callee->receiver.count &&
+    if (callees.count <= MAX_FOLLOWED_CALLEES)
+        return false;
+    VEC_EACH (Argument, argument, &call->arguments)
+        if (call->is_tracked && !value_is_mere_data(argument->value))
+            return false;
+    return true;
+}
+
+static bool is_top_level_function(const Atom *callee)
+{
+    return callee->kind == ATOM_FUNCTION && !callee->receiver.count &&
            callee->definition.node->parent->kind == AST_MODULE;
 }
 
@@ -228,16 +237,38 @@ static bool would_raise(const Atom *callee, const Call *call)
                               &call->arguments);
 }
 
+static bool is_callable_object(const Interpreter *in, const Atom *callee)
+{
+    return callee->kind == ATOM_INSTANCE && !atom_is_layer(callee) &&
+           class_member(class_of(callee), in->names.call, NULL);
+}
+
+/* Like any method, `__call__` is run once for all the objects of its class. */
+static Value call_objects(Interpreter *in, Value callees, const Call *call)
+{
+    size_t start = gather_begin(in);
+    VALUE_EACH (callee, callees)
+        if (is_callable_object(in, callee))
+            gather(in, value_of(callee));
+    Value objects = gather_end(in, start);
+    if (!objects.count)
+        return NO_VALUE;
+    note_uses(in, objects, (Use){.kind = call->record ? USE_CALL : USE_ESCAPE, .at = call->at});
+    return call_value(in, attribute_load(in, objects, in->names.call, NOWHERE), call);
+}
+
 static Value call_each(Interpreter *in, Value callees, const Call *call)
 {
     size_t start = gather_begin(in);
     in->result.work += callees.count / 2;
+    bool skips_functions = is_left_to_roots(callees, call);
     VALUE_EACH (callee, callees) {
-        if (is_left_to_root(callee, callees, call))
+        if (skips_functions && is_top_level_function(callee))
             gather(in, in->unknown);
-        else if (!would_raise(callee, call))
+        else if (!would_raise(callee, call) && !is_callable_object(in, callee))
             gather(in, call_atom(in, callee, call));
     }
+    gather(in, call_objects(in, callees, call));
     return gather_end(in, start);
 }
 

@@ -47,7 +47,7 @@ bool class_derives_from(const Class *cls, const Class *base)
 Entry *class_member(const Class *cls, Name name, const Class *after)
 {
     const ApiSymbol *passed = NULL;
-    if (!cls->definition.node)
+    if (!class_info(cls)->members)
         return NULL;
     VEC_EACH (const Class *, ancestor, &cls->mro) {
         const ClassInfo *info = class_info(*ancestor);

@@ -120,7 +120,7 @@ static Truth sequence_contains(Interpreter *in, Object *sequence, const Atom *it
     return truth;
 }
 
-static Truth contains(Interpreter *in, const Atom *holder, const Atom *item)
+Truth atom_contains(Interpreter *in, const Atom *holder, const Atom *item)
 {
     if (holder->kind == ATOM_SEQUENCE && !out_of_work(in))
         return sequence_contains(in, holder->object, item);
@@ -147,9 +147,9 @@ static Truth compare_atoms(Interpreter *in, AstOperator op, const Atom *left, co
     case OP_IS_NOT:
         return negation(atoms_identical(left, right));
     case OP_IN:
-        return contains(in, right, left);
+        return atom_contains(in, right, left);
     case OP_NOT_IN:
-        return negation(contains(in, right, left));
+        return negation(atom_contains(in, right, left));
     default:
         return atoms_order(op, left, right);
     }
@@ -245,7 +245,7 @@ static const char *builtin_types_of(const Atom *atom)
     case ATOM_PARTIAL:
         return " partial Callable ";
     case ATOM_FUNCTION:
-        return " Callable ";
+        return atom->receiver.count ? " Callable " : " FunctionType Callable ";
     case ATOM_INSTANCE:
         return class_of(atom)->is_network && !container_traits(atom) ? " Callable " : NULL;
     default:
@@ -266,8 +266,8 @@ static Truth is_of_standard_type(const Atom *atom, const char *qualified)
 {
     static const char described[] = " bool int float str list tuple dict type partial Number "
                                     "Integral Real List Tuple Dict Sequence Mapping Iterable "
-                                    "Callable ";
-    static const char packages[] = " typing collections numbers functools ";
+                                    "Callable FunctionType ";
+    static const char packages[] = " types typing collections numbers functools ";
     const char *dot = strrchr(qualified, '.');
     const char *name = dot ? dot + 1 : qualified;
     char package[16] = {0};

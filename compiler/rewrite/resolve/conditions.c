@@ -160,11 +160,28 @@ Value evaluate_if_exp(Interpreter *in, const AstNode *node)
     return value_join(in, first, second);
 }
 
+/* `norm in FUSED_NORMS` */
+static void assume_membership(Interpreter *in, const AstNode *test, bool is_member)
+{
+    const AstNode *name = test->compare.comparators.items[0];
+    Cell *cell = name->kind == AST_NAME ? variable_to_narrow(in, test->compare.left) : NULL;
+    Value holder = cell && cell->value.count > 1 ? variable_load(in, name) : NO_VALUE;
+    if (holder.count != 1)
+        return;
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, cell->value)
+        if (atom_contains(in, holder.items[0], atom) & truth_of(is_member))
+            gather(in, value_of(atom));
+    cell_narrow(in, cell, gather_end(in, start));
+}
+
 /* `name is None`, `name == "relu"` and their negations. */
 static void assume_comparison(Interpreter *in, const AstNode *test, bool outcome)
 {
     const AstNode *other = test->compare.comparators.items[0];
     AstOperator op = test->compare.ops.items[0];
+    if (test->compare.ops.count == 1 && (op == OP_IN || op == OP_NOT_IN))
+        assume_membership(in, test, outcome == (op == OP_IN));
     bool negated = op == OP_IS_NOT || op == OP_NOT_EQ;
     if (test->compare.ops.count != 1 || other->kind != AST_CONSTANT ||
         (!negated && op != OP_IS && op != OP_EQ))

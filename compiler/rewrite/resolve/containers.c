@@ -143,7 +143,7 @@ void container_fill(Interpreter *in, const Atom *container, const Call *call)
         add_all(in, container, iterate(in, given->value, call->at), !given->optional);
 }
 
-static Value member_of(Interpreter *in, Value layers)
+Value any_layer_in(Interpreter *in, Value layers)
 {
     if (layers.count == 1 && layers.items[0]->kind == ATOM_MEMBER && !layers.items[0]->cls)
         return layers;
@@ -166,7 +166,7 @@ Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name)
     if (!class_of(layer)->is_network)
         return NO_VALUE;
     if (string_equal(name, "_modules") || string_equal(name, "_cells"))
-        return dict_of_members(in, member_of(in, value_of(layer)));
+        return dict_of_members(in, any_layer_in(in, value_of(layer)));
     if (string_equal(name, "cell_list") && container_traits(layer))
         return sequence_from(in, FORM_LIST,
                              iterate(in, value_of(layer), in->at.run->view.function));
@@ -195,7 +195,7 @@ static const struct {
 
 static Value walk(Interpreter *in, Value layers, WalkKind kind, const Call *call)
 {
-    Value member = member_of(in, layers);
+    Value member = any_layer_in(in, layers);
     switch (kind) {
     case WALK_LAYERS:
         return sequence_repeating(in, member);

@@ -302,7 +302,9 @@ Value call_function(Interpreter *in, const Atom *callee, const Call *call)
         return result;
     bool is_root = definition == in->root && !definition->active;
     if (!is_root && !may_enter(in, call))
-        return call_unfollowed(in, in->unknown, call);
-    return callee->function->wrapper.count ? call_wrapped(in, callee, call)
-                                           : function_enter(in, callee, call);
+        return call_unfollowed(in, value_of(callee), call);
+    if (callee->function->wrapper.count)
+        return call_wrapped(in, callee, call);
+    return !is_root && is_costly_builder(in, callee) ? call_builder(in, callee, call)
+                                                     : function_enter(in, callee, call);
 }

@@ -40,6 +40,19 @@ Construction *construction_new(Interpreter *in, const Atom *cls, const Call *cal
     return construction;
 }
 
+const Atom *construct_again(Interpreter *in, const Construction *first)
+{
+    if (!first->call.node)
+        return first->atom;
+    Atom cls = {.kind = ATOM_CLASS, .cls = first->cls, .naming = first->naming};
+    Call call = {
+        .at = first->call, .partial = first->partial, .record = call_record(in, first->call)};
+    Construction *construction = construction_new(in, &cls, &call, first->atom->object);
+    construction->arguments = first->arguments;
+    construction->base = first->base;
+    return construction->atom;
+}
+
 /* A container's arguments are its children. Any other layer may keep, call or copy what it gets. */
 static void give_to_library(Interpreter *in, const Atom *instance, const Class *cls,
                             const Arguments *named, const Call *call)
@@ -91,6 +104,8 @@ void initialise_base(Interpreter *in, const Atom *instance, const Call *call)
         record->arguments = library_arguments(in, base, call);
         construction->base = record;
         give_to_library(in, instance, base, &record->arguments, call);
+    } else if (record_inherits_fields(class_info(cls))) {
+        record_initialise(in, construction, call);
     } else if (cls->has_unknown_base) {
         call_unfollowed(in, in->unknown, call);
         VEC_EACH (Argument, argument, &call->arguments) /* as a configuration's base would */
@@ -199,7 +214,9 @@ static Construction *build_network(Interpreter *in, const Atom *atom, const Call
     in->at.home->context = built->context;
     in->at.loop = NULL; /* the contents are the same, in a loop or not */
     in->at.unrolled = 1;
+    size_t work = in->result.work;
     initialise(in, construction, call);
+    cls->cost += in->result.work - work;
     in->at.home->sealed = true;
     in->at = outer;
     cls->nested--;
@@ -260,7 +277,7 @@ Value construct(Interpreter *in, const Atom *atom, const Call *call)
     const Class *cls = atom->cls;
     if (cls->symbol && !cls->framework_base)
         return call_foreign(in, atom, call);
-    if (!cls->definition.node)
+    if (!class_info(cls)->members)
         return construct_foreign(in, atom, call);
     if (class_info(cls)->record == RECORD_ENUM)
         return enum_members(in, cls, in->text);

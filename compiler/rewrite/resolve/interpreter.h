@@ -7,6 +7,8 @@
 typedef void Task(Interpreter *in, void *subject);
 /* Runs a root or a module-level statement, `code`, within the budget. */
 void run_guarded(Interpreter *in, Origin code, Task *task, void *subject);
+/* Constructors may have used it all, and no edit is sound without the calls of their layers. */
+void reserve_work_for_methods(Interpreter *in);
 _Noreturn void abandon(Interpreter *in);
 /* Whatever allocates calls this, so that memory is bounded as time is. */
 static inline void spend(Interpreter *in, size_t steps)
@@ -49,6 +51,7 @@ bool atom_is_opaque(const Atom *atom);
 bool atom_is_constant(const Atom *atom, ConstantKind kind);
 bool atom_is_number(const Atom *atom);
 bool atom_is_layer(const Atom *atom);
+bool atom_is_submitted_network(const Atom *atom);
 bool constants_are_same(const AstConstant *left, const AstConstant *right);
 /* What comes out of an opaque atom when it is indexed, called or asked for an attribute. */
 Value part_of_opaque(const Interpreter *in, const Atom *atom);
@@ -144,6 +147,7 @@ Value evaluate_if_exp(Interpreter *in, const AstNode *node);
 
 /* comparisons.c */
 Truth atoms_equal(const Atom *left, const Atom *right);
+Truth atom_contains(Interpreter *in, const Atom *holder, const Atom *item);
 Truth atom_is_instance(const Atom *atom, Value classes);
 Truth atom_is_callable(const Atom *atom);
 /* The classes in the second argument of isinstance, with tuples opened. */
@@ -166,6 +170,8 @@ Value call_text_method(Interpreter *in, const Atom *text, Name method, const Cal
 ElementVec iterate(Interpreter *in, Value iterable, Origin at);
 /* For a target of fixed length: something opaque is taken to have that length too. */
 ElementVec iterate_fixed(Interpreter *in, Value iterable, Origin at);
+/* For an operation that makes a new sequence of each: under a test, their number would double. */
+Value merge_sequences(Interpreter *in, Value value, Form form, Origin at);
 void elements_reverse(ElementVec elements);
 typedef enum {
     VIEW_KEYS,
@@ -260,9 +266,17 @@ bool may_enter(Interpreter *in, const Call *call);
 /* shortcuts.c */
 /* A framework's layer or a subclass of one, built or not, near the surface of the value. */
 bool value_holds_layers(Value value);
+/* It holds no layer, class of one or function, at any depth. */
+bool value_is_mere_data(Value value);
 /* function_run, noting what the run shows of the function. */
 Value function_enter(Interpreter *in, const Atom *callee, const Call *call);
+/* What a skipped call would have put into a list or dict is some data. */
+void blur_arguments(Interpreter *in, const Call *call);
 bool take_shortcut(Interpreter *in, const Atom *callee, const Call *call, Value *result);
+
+/* builders.c */
+bool is_costly_builder(const Interpreter *in, const Atom *callee);
+Value call_builder(Interpreter *in, const Atom *callee, const Call *call);
 
 /* arguments.c */
 void arguments_evaluate(Interpreter *in, const AstNode *call, Arguments *arguments);
@@ -300,6 +314,8 @@ Value call_unfollowed(Interpreter *in, Value callee, const Call *call);
 Value construct(Interpreter *in, const Atom *atom, const Call *call);
 /* `shared` is the contents of an equal instance, or NULL. */
 Construction *construction_new(Interpreter *in, const Atom *cls, const Call *call, Object *shared);
+/* Another like it, from the same call and with the same contents. */
+const Atom *construct_again(Interpreter *in, const Construction *first);
 /* So that its methods are run on it. */
 void register_instance(Interpreter *in, const Atom *instance);
 /* The `__init__` of the first base that was not submitted. */
@@ -310,9 +326,14 @@ void initialise_base(Interpreter *in, const Atom *instance, const Call *call);
  * one if the arguments are too large to compare. Valid until the next call. */
 Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Arguments *named,
                 const Signature *signature);
+/* The same for a call of `function`, with its arguments as they are. */
+Str call_key(Interpreter *in, const Atom *function, const Arguments *arguments);
 
 /* records.c */
+Builtin builtin_namedtuple;
 bool record_has_generated_constructor(const Interpreter *in, const ClassInfo *cls);
+/* Then `super().__init__` is a generated one. */
+bool record_inherits_fields(const ClassInfo *cls);
 void record_initialise(Interpreter *in, Construction *instance, const Call *call);
 void enum_wrap_members(Interpreter *in, ClassInfo *cls);
 /* A configuration that only outside code passes in arrives as ATOM_EXTERNAL. So the classes that
@@ -330,6 +351,8 @@ void container_add(Interpreter *in, const Atom *container, Element element, bool
 void layer_add_named(Interpreter *in, const Atom *holder, Value name, Value layer, Origin written,
                      bool certain);
 void place_layers(Interpreter *in, Value value, Placement placement);
+/* An ATOM_MEMBER. */
+Value any_layer_in(Interpreter *in, Value layers);
 /* For `_modules` and the like; else nothing. */
 Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name);
 /* For `modules()`, `apply(f)` and the like; else nothing. */

@@ -1,7 +1,11 @@
 /* Iteration and subscripts. */
 #include "compiler/rewrite/resolve/interpreter.h"
+#include <ctype.h>
 
 enum {
+    MAX_ALTERNATIVE_ITEMS = 16,
+    MAX_LETTERS = 4,
+    MAX_SEPARATE_SEQUENCES = 4,
     MAX_SPLIT_KEYS = 64,
 };
 
@@ -37,6 +41,19 @@ ElementVec dict_view(Interpreter *in, Object *dict, DictView view)
                            .written = view == VIEW_VALUES ? entry->written : NOWHERE});
     }
     return elements;
+}
+
+/* A short word may spell the order of layers: `for kind in "NDA"`. */
+static ElementVec letters_of(Interpreter *in, Str text)
+{
+    ElementVec letters = {0};
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.length > MAX_LETTERS || !isascii((unsigned char)text.data[i]))
+            return any_number_of(in, in->text);
+        VEC_PUSH(in->arena, &letters,
+                 (Element){.value = value_from_text(in, str_slice(text, i, i + 1))});
+    }
+    return letters;
 }
 
 static ElementVec iterate_atom(Interpreter *in, const Atom *atom, Origin at);
@@ -77,7 +94,8 @@ static ElementVec iterate_atom(Interpreter *in, const Atom *atom, Origin at)
     case ATOM_CLASS:
         return any_number_of(in, enum_members(in, atom->cls, in->text));
     case ATOM_CONSTANT:
-        return atom_is_constant(atom, CONSTANT_STR) ? any_number_of(in, in->text) : (ElementVec){0};
+        return atom_is_constant(atom, CONSTANT_STR) ? letters_of(in, atom->constant->text)
+                                                    : (ElementVec){0};
     default:
         return any_number_of(in, part_of_opaque(in, atom));
     }
@@ -148,7 +166,27 @@ ElementVec iterate(Interpreter *in, Value iterable, Origin at)
             all.items[all.count - 1].optional = true;
         }
     }
-    return all;
+    /* `outputs += (x,)` under a test would double the list each time. */
+    Value any = all.count > MAX_ALTERNATIVE_ITEMS ? elements_join(in, all) : NO_VALUE;
+    return any.count && !value_holds_layers(any) ? any_number_of(in, any) : all;
+}
+
+Value merge_sequences(Interpreter *in, Value value, Form form, Origin at)
+{
+    if (value.count <= MAX_SEPARATE_SEQUENCES)
+        return value;
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, value)
+        if (atom->form == form)
+            gather(in, value_of(atom));
+    Value sequences = gather_end(in, start);
+    if (sequences.count <= MAX_SEPARATE_SEQUENCES)
+        return value;
+    gather(in, sequence_from(in, form, iterate(in, sequences, at)));
+    VALUE_EACH (atom, value)
+        if (atom->form != form)
+            gather(in, value_of(atom));
+    return gather_end(in, start);
 }
 
 /* The elements that may stand `index` places from the front, or from the back if it is negative. */
@@ -351,6 +389,7 @@ Value evaluate_subscript(Interpreter *in, const AstNode *node)
     if (node->subscript.slice->kind != AST_SLICE)
         return item_load(in, holder, evaluate(in, node->subscript.slice), at);
     Slice slice = evaluate_slice(in, node->subscript.slice);
+    holder = merge_sequences(in, merge_sequences(in, holder, FORM_TUPLE, at), FORM_LIST, at);
     size_t start = gather_begin(in);
     VALUE_EACH (atom, holder)
         gather(in, slice_of(in, atom, slice, at));

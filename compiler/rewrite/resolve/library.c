@@ -200,6 +200,7 @@ static const struct {
     {"collections.UserDict", builtin_dict},
     {"collections.defaultdict", model_defaultdict},
     {"collections.deque", builtin_list},
+    {"collections.namedtuple", builtin_namedtuple},
     {"copy.copy", model_copy},
     {"copy.deepcopy", model_deepcopy},
     {"dataclasses.asdict", model_asdict},

@@ -2,6 +2,7 @@ compiler_sources += files(
   'arguments.c',
   'attributes.c',
   'budget.c',
+  'builders.c',
   'builtins.c',
   'calls.c',
   'classes.c',

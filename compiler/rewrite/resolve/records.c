@@ -1,6 +1,7 @@
 /* Classes whose constructors Python writes: dataclasses, named tuples and enums. Configurations are
  * made of them, and carry layer classes. */
 #include "compiler/rewrite/resolve/interpreter.h"
+#include <string.h>
 
 typedef VEC(Parameter) ParameterVec;
 
@@ -16,6 +17,14 @@ bool record_has_generated_constructor(const Interpreter *in, const ClassInfo *cl
     return false;
 }
 
+bool record_inherits_fields(const ClassInfo *cls)
+{
+    for (size_t i = 1; i < cls->view.mro.count; i++)
+        if (class_info(cls->view.mro.items[i])->declares_fields)
+            return true;
+    return false;
+}
+
 static bool is_class_variable(const AstNode *annotation)
 {
     if (annotation->kind == AST_SUBSCRIPT)
@@ -23,6 +32,73 @@ static bool is_class_variable(const AstNode *annotation)
     return ast_is_name(annotation, "ClassVar") ||
            (annotation->kind == AST_ATTRIBUTE &&
             string_equal(annotation->attribute.attr, "ClassVar"));
+}
+
+static void add_field(Interpreter *in, ParameterVec *fields, Map *seen, Name name)
+{
+    if (!map_get_pointer(seen, name))
+        VEC_PUSH(in->arena, fields,
+                 (Parameter){name, API_PARAM_ORDINARY, (uint32_t)fields->count, NULL});
+    map_put_pointer(in->arena, seen, name, fields);
+}
+
+static void add_annotated_fields(Interpreter *in, ParameterVec *fields, Map *seen,
+                                 const AstNode *class_def)
+{
+    AST_EACH (statement, class_def->class_def.body) {
+        if (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.target->kind == AST_NAME &&
+            !is_class_variable(statement->ann_assign.annotation))
+            add_field(in, fields, seen, statement->ann_assign.target->name.id);
+    }
+}
+
+/* `"norm, act"`, or one name. */
+static void add_listed_fields(Interpreter *in, ParameterVec *fields, Map *seen, const char *names)
+{
+    static const char separators[] = ", \t\n";
+    for (names += strspn(names, separators); *names; names += strspn(names, separators)) {
+        Str name = {names, strcspn(names, separators)};
+        spend(in, 1);
+        add_field(in, fields, seen, intern(in->comp, name));
+        names += name.length;
+    }
+}
+
+static bool list_fields(Interpreter *in, ParameterVec *fields, Value names, Origin at)
+{
+    Element only = {.value = names};
+    ElementVec parts = value_constant(names) ? (ElementVec){&only, 1, 1} : iterate(in, names, at);
+    Map seen = {0};
+    VEC_EACH (Element, part, &parts) {
+        const AstConstant *text = value_constant(part->value);
+        if (!text || text->kind != CONSTANT_STR)
+            return false;
+        add_listed_fields(in, fields, &seen, text->text.data);
+    }
+    return fields->count && elements_are_exact(parts);
+}
+
+Value builtin_namedtuple(Interpreter *in, const Call *call)
+{
+    const Argument *names = call_argument(call, 1, "field_names");
+    const Argument *given = call_argument(call, SIZE_MAX, "defaults");
+    ElementVec defaults = given ? iterate(in, given->value, call->at) : (ElementVec){0};
+    ParameterVec fields = {0};
+    if (!names || !list_fields(in, &fields, names->value, call->at) ||
+        !elements_are_exact(defaults) || defaults.count > fields.count)
+        return call_unfollowed(in, in->unknown, call);
+    ClassInfo *cls = class_new(in, intern_string(in->comp, "collections.namedtuple"));
+    VEC_PUSH(in->arena, &cls->view.mro, &cls->view);
+    cls->record = RECORD_NAMED_TUPLE;
+    cls->payload = ATOM_SEQUENCE;
+    cls->fields = (Signature){fields.items, fields.count, fields.count};
+    cls->members = object_new(in);
+    for (size_t i = 0; i < defaults.count; i++)
+        entry_store(in, cls->members,
+                    (Entry){.key = fields.items[fields.count - defaults.count + i].name,
+                            .cell.value = defaults.items[i].value},
+                    true);
+    return value_of(cls->atom);
 }
 
 static const Signature *fields_of(Interpreter *in, ClassInfo *cls)
@@ -35,17 +111,11 @@ static const Signature *fields_of(Interpreter *in, ClassInfo *cls)
         const ClassInfo *ancestor = class_info(cls->view.mro.items[i - 1]);
         if (!ancestor->declares_fields && ancestor->record != RECORD_NAMED_TUPLE)
             continue;
-        AST_EACH (statement, ancestor->view.definition.node->class_def.body) {
-            if (statement->kind != AST_ANN_ASSIGN ||
-                statement->ann_assign.target->kind != AST_NAME ||
-                is_class_variable(statement->ann_assign.annotation))
-                continue;
-            Name name = statement->ann_assign.target->name.id;
-            if (!map_get_pointer(&seen, name))
-                VEC_PUSH(in->arena, &fields,
-                         (Parameter){name, API_PARAM_ORDINARY, (uint32_t)fields.count, NULL});
-            map_put_pointer(in->arena, &seen, name, cls);
-        }
+        if (ancestor->view.definition.node)
+            add_annotated_fields(in, &fields, &seen, ancestor->view.definition.node);
+        else
+            VEC_EACH (Parameter, field, &ancestor->fields)
+                add_field(in, &fields, &seen, field->name);
     }
     cls->fields = (Signature){fields.items, fields.count, fields.count};
     return &cls->fields;

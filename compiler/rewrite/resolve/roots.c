@@ -286,6 +286,8 @@ void roots_run(Interpreter *in)
         for (; functions_run < in->definitions.count; functions_run++)
             if (is_public_function(in->definitions.items[functions_run]))
                 run_definition(in, in->definitions.items[functions_run], false);
+        if (!covered)
+            reserve_work_for_methods(in);
         busy = run_methods(in);
         size_t from = covered;
         covered = in->definitions.count;

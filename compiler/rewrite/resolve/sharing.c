@@ -6,6 +6,7 @@
 enum {
     MAX_DISTINCT_NUMBERS = 6,
     MAX_KEY_ATOMS = 400,
+    COST_PER_KEY_ATOM = 64, /* a longer key pays for a class that has cost more */
     MAX_KEY_DEPTH = 6,
 };
 
@@ -136,6 +137,37 @@ static Value widen_argument(Interpreter *in, ClassInfo *cls, Name parameter, Val
     return value;
 }
 
+static bool is_list_of_numbers(const Atom *atom)
+{
+    if (atom->kind != ATOM_SEQUENCE || value_is_tracked(value_of(atom)))
+        return false;
+    VEC_EACH (Element, element, &atom->object->elements)
+        VALUE_EACH (item, element->value)
+            if (atom_is_constant(item, CONSTANT_STR))
+                return false;
+    return true;
+}
+
+/* A block that takes any norm and any activation is costly, and a zoo builds it in a thousand
+ * shapes. Once it has cost much, it is told apart only by what may choose its layers. */
+static Value coarsen_argument(Interpreter *in, Value value)
+{
+    bool is_external = value_has(value, ATOM_EXTERNAL);
+    Value rest = is_external ? in->external : NO_VALUE;
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, value) {
+        bool is_number = atom_is_number(atom) || atom == in->number.items[0];
+        bool is_size = is_number || atom == in->data.items[0] || is_list_of_numbers(atom);
+        if (is_size && !is_external)
+            rest = is_number && !value_is_same(rest, in->data) ? in->number : in->data;
+        else if (!is_size && !(is_external && atom->kind == ATOM_CONSTANT) &&
+                 atom->kind != ATOM_EXTERNAL)
+            gather(in, value_of(atom));
+    }
+    gather(in, rest);
+    return gather_end(in, start);
+}
+
 static bool declares(const Signature *signature, Name name)
 {
     for (size_t i = 0; name && i < signature->count; i++)
@@ -147,7 +179,8 @@ static bool declares(const Signature *signature, Name name)
 Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Arguments *named,
                 const Signature *signature)
 {
-    KeyWriter writer = {&in->key, MAX_KEY_ATOMS};
+    size_t allowance = MAX_KEY_ATOMS + (cls->cost / COST_PER_KEY_ATOM);
+    KeyWriter writer = {&in->key, allowance};
     bool fits = in->modules_ran; /* until then, the globals that it reads may change */
     bool is_copied = false;
     in->key.length = 0;
@@ -155,7 +188,9 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
     for (size_t i = 0; i < named->count; i++) {
         const Argument *argument = &named->items[i];
         Value value = argument->value;
-        if (argument->name)
+        if (is_costly(in, cls->cost))
+            value = coarsen_argument(in, value);
+        else if (argument->name)
             value = widen_argument(in, cls, argument->name, value);
         if (!value_is_same(value, argument->value)) {
             *given = is_copied ? *given : arguments_copy(in, given);
@@ -168,6 +203,21 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
         if (!declares(signature, argument->name)) /* it is forwarded, with where it was written */
             write_word(&writer, (uintptr_t)argument->written.node);
         fits = fits && write_value(in, &writer, value, MAX_KEY_DEPTH);
+    }
+    in->result.work += (allowance - writer.allowance) / 4;
+    return fits ? (Str){in->key.data, in->key.length} : STR("");
+}
+
+Str call_key(Interpreter *in, const Atom *function, const Arguments *arguments)
+{
+    KeyWriter writer = {&in->key, MAX_KEY_ATOMS};
+    bool fits = true;
+    in->key.length = 0;
+    write_word(&writer, (uintptr_t)function->function);
+    VEC_EACH (Argument, argument, arguments) {
+        write_word(&writer, (uintptr_t)argument->name);
+        buffer_putc(&in->key, (char)(argument->optional | argument->repeated << 1));
+        fits = fits && write_value(in, &writer, argument->value, MAX_KEY_DEPTH);
     }
     in->result.work += (MAX_KEY_ATOMS - writer.allowance) / 4;
     return fits ? (Str){in->key.data, in->key.length} : STR("");

@@ -2,7 +2,8 @@
  * code would use up the budget for nothing. A function is dull once it has cost much without ever
  * building, calling, storing or returning a layer. It is then run once more, on any data, which
  * takes every branch that data can decide. If it is still dull, later calls treat it as a library's
- * function: a layer or class that it is given escapes, so nothing is lost silently. */
+ * function, unless they pass it a layer's class. A layer that it is given escapes, so nothing is
+ * lost silently. */
 #include "compiler/rewrite/resolve/interpreter.h"
 
 typedef struct {
@@ -17,44 +18,92 @@ static const Allowance while_running = {300, 30};
 enum {
     MAX_SEARCH_DEPTH = 3,
     MAX_SEARCHED = 128,
+    MAX_SEARCHED_FOR_DATA = 1024,
 };
 
-static bool search(Value value, unsigned depth, size_t *allowance);
+typedef struct {
+    bool (*is_wanted)(const Atom *atom, unsigned depth);
+    size_t allowance;
+} Search;
 
-static bool search_object(const Object *object, unsigned depth, size_t *allowance)
+static bool search_value(Search *search, Value value, unsigned depth);
+
+static bool search_object(Search *search, const Object *object, unsigned depth)
 {
-    for (size_t i = 0; i < object->elements.count && *allowance; i++)
-        if (search(object->elements.items[i].value, depth, allowance))
+    for (size_t i = 0; i < object->elements.count && search->allowance; i++)
+        if (search_value(search, object->elements.items[i].value, depth))
             return true;
-    for (size_t i = 0; object->table && i < object->table->entries.count && *allowance; i++)
-        if (search(object->table->entries.items[i]->cell.value, depth, allowance))
+    for (size_t i = 0; object->table && i < object->table->entries.count && search->allowance; i++)
+        if (search_value(search, object->table->entries.items[i]->cell.value, depth))
             return true;
     return false;
 }
 
-static bool search(Value value, unsigned depth, size_t *allowance)
+static bool search_value(Search *search, Value value, unsigned depth)
 {
-    for (size_t i = 0; i<value.count && * allowance; i++, *allowance -= *allowance> 0) {
+    for (size_t i = 0; i < value.count && search->allowance; i++) {
         const Atom *atom = atom_unwrapped(value.items[i]);
-        const Class *cls = atom->kind == ATOM_INSTANCE ? class_of(atom) : NULL;
-        if (atom->kind == ATOM_CLASS)
-            cls = atom->cls;
-        if (cls && cls->framework_base)
+        search->allowance--;
+        if (search->is_wanted(atom, depth))
             return true;
-        bool has_contents =
-            atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT || atom->kind == ATOM_INSTANCE;
-        if (has_contents && depth && search_object(atom->object, depth - 1, allowance))
+        bool has_contents = atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT ||
+                            (atom->kind == ATOM_INSTANCE && !class_of(atom)->framework_base);
+        if (has_contents && depth < MAX_SEARCH_DEPTH &&
+            search_object(search, atom->object, depth + 1))
             return true;
     }
     return false;
 }
 
-bool value_holds_layers(Value value)
+static bool value_holds(Value value, bool (*is_wanted)(const Atom *, unsigned))
 {
     if (value.count == 1 && value.items[0]->kind < ATOM_CLASS)
         return false;
-    size_t allowance = MAX_SEARCHED;
-    return search(value, MAX_SEARCH_DEPTH, &allowance);
+    return search_value(&(Search){is_wanted, MAX_SEARCHED}, value, 0);
+}
+
+static bool is_layer_class(const Atom *atom)
+{
+    return atom->kind == ATOM_CLASS && atom->cls->framework_base;
+}
+
+static bool is_layer_or_its_class(const Atom *atom, unsigned depth)
+{
+    (void)depth;
+    return is_layer_class(atom) || (atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base);
+}
+
+bool value_holds_layers(Value value)
+{
+    return value_holds(value, is_layer_or_its_class);
+}
+
+/* A layer's class, or a function in a table, which may give one. */
+static bool is_maker(const Atom *atom, unsigned depth)
+{
+    return is_layer_class(atom) || (atom->kind == ATOM_FUNCTION && depth > 0 && !atom->cls);
+}
+
+static bool is_layer_or_callable(const Atom *atom, unsigned depth)
+{
+    return is_layer_or_its_class(atom, depth) || atom->kind == ATOM_FUNCTION ||
+           atom->kind == ATOM_MEMBER ||
+           (depth == MAX_SEARCH_DEPTH && value_is_tracked(value_of(atom)));
+}
+
+bool value_is_mere_data(Value value)
+{
+    Search search = {is_layer_or_callable, MAX_SEARCHED_FOR_DATA};
+    return !search_value(&search, value, 0) && search.allowance;
+}
+
+/* What a function did with data says nothing of what it picks from a table of layers. */
+static bool is_given_makers(const Call *call)
+{
+    VEC_EACH (Argument, argument, &call->arguments)
+        if (value_holds(argument->value, is_maker))
+            return true;
+    return false;
 }
 
 /* A function that hands back what it was given makes nothing. */
@@ -66,6 +115,16 @@ static bool is_an_argument(const Atom *atom, const Atom *callee, const Call *cal
         if (argument->value.count && argument->value.items[0] == atom)
             return true;
     return false;
+}
+
+static void note_result(Definition *definition, Value result)
+{
+    VALUE_EACH (atom, result) {
+        if (atom_is_submitted_network(atom))
+            definition->gives_networks = true;
+        else if (!definition->gives_parts)
+            definition->gives_parts = !value_is_mere_data(value_of(atom));
+    }
 }
 
 Value function_enter(Interpreter *in, const Atom *callee, const Call *call)
@@ -83,6 +142,8 @@ Value function_enter(Interpreter *in, const Atom *callee, const Call *call)
     for (size_t i = 0; i < result.count && !definition->handles_layers; i++)
         definition->handles_layers = value_holds_layers(value_of(result.items[i])) &&
                                      !is_an_argument(result.items[i], callee, call);
+    if (definition->handles_layers)
+        note_result(definition, result);
     if (outer_oldest < in->oldest_written)
         in->oldest_written = outer_oldest;
     in->entered = outer_entered;
@@ -117,8 +178,7 @@ static void run_on_any_data(Interpreter *in, const Atom *callee, const Call *cal
     in->at = outer;
 }
 
-/* What the skipped call would have put into a list or dict is some data. */
-static void blur_arguments(Interpreter *in, const Call *call)
+void blur_arguments(Interpreter *in, const Call *call)
 {
     VEC_EACH (Argument, argument, &call->arguments) {
         VALUE_EACH (atom, argument->value) {
@@ -134,7 +194,7 @@ static void blur_arguments(Interpreter *in, const Call *call)
 bool take_shortcut(Interpreter *in, const Atom *callee, const Call *call, Value *result)
 {
     Definition *definition = callee->function->definition;
-    if (!is_dull(in, definition))
+    if (!is_dull(in, definition) || (!out_of_work(in) && is_given_makers(call)))
         return false;
     if (!definition->general_context && !definition->active) {
         if (in->at.depth >= MAX_CALL_DEPTH || in->nesting >= MAX_CALL_NESTING)

@@ -26,6 +26,7 @@ typedef uint32_t Tick;
 enum {
     SMALL_INTEGERS = 1025,
     MAX_IDLE_WORK = 5000,
+    COSTLY_SHARE = 32,
     MAX_CALL_DEPTH = 48,
     MAX_CALL_NESTING = 1200, /* of the interpreter's own recursion; one tree may add its depth */
 };
@@ -148,6 +149,9 @@ typedef struct {
     bool handles_layers;
     bool mutates;
     bool gives_data;
+    bool gives_networks;
+    bool gives_parts; /* a framework's layer, a class or a function */
+    Map stand_ins;    /* see builders.c */
     Context *general_context;
     Frame *spare_frame;
 } Definition;
@@ -177,7 +181,7 @@ typedef enum {
 struct ClassInfo {
     Class view;
     const Atom *atom; /* without a naming */
-    Object *members;
+    Object *members;  /* NULL for a library's class */
     RecordKind record;
     AtomKind payload; /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
     bool called;
@@ -190,6 +194,7 @@ struct ClassInfo {
     unsigned rounds;
     AtomVec instances; /* with distinct contents, of it and its subclasses */
     size_t instances_run;
+    size_t cost;      /* of its constructor's runs */
     Map numbers_seen; /* by parameter: see widen_argument */
 };
 
@@ -197,6 +202,7 @@ typedef enum {
     NODE_VISITED = 1,
     NODE_PRUNED = 2,
     NODE_HAS_GAP = 4,
+    NODE_ONLY_FAILS = 8, /* from this statement on, its block can only raise */
 } NodeFlag;
 
 struct ModuleInfo {
@@ -358,6 +364,7 @@ struct Interpreter {
     ModuleInfo *top; /* the folder that holds all files */
     Map modules_by_file, modules_by_name, classes_by_name, classes_by_node;
     Map foreign, symbols, builtins, prefixes, signatures, networks, computed_namings;
+    Map builder_runs;
     Map settings; /* see note_settings */
     VEC(LateImport) late_imports;
     VEC(Definition *) definitions;
@@ -387,6 +394,11 @@ static inline bool is_idling(const Interpreter *in)
 static inline bool must_economise(const Interpreter *in)
 {
     return is_idling(in) || out_of_work(in);
+}
+/* For one class or function, in all its runs. */
+static inline bool is_costly(const Interpreter *in, size_t cost)
+{
+    return cost > in->total_limit / COSTLY_SHARE;
 }
 static inline void idle_reset(Interpreter *in)
 {

@@ -133,7 +133,7 @@ static bool update_in_place(Interpreter *in, const AstNode *node, const Atom *le
 static Flow execute_aug_assign(Interpreter *in, const AstNode *node)
 {
     const AstNode *target = node->aug_assign.target;
-    Value left = evaluate(in, target);
+    Value left = merge_sequences(in, evaluate(in, target), FORM_TUPLE, origin_of(in, target));
     Value right = evaluate(in, node->aug_assign.value);
     size_t start = gather_begin(in);
     bool rebinds = false;
@@ -417,6 +417,37 @@ static Executor *const executors[AST_KIND_COUNT] = {
     [AST_CONTINUE] = execute_jump,
 };
 
+static bool may_leave_otherwise(const AstNode *statement)
+{
+    for (const AstNode *node = statement; node; node = ast_next(node, statement))
+        if (node->kind == AST_RETURN || node->kind == AST_BREAK || node->kind == AST_CONTINUE ||
+            node->kind == AST_YIELD || node->kind == AST_YIELD_FROM)
+            return true;
+    return false;
+}
+
+static bool may_be_caught(const AstNode *raise)
+{
+    const AstNode *node = raise;
+    for (; node && !ast_is_function(node); node = node->parent)
+        if (node->kind == AST_TRY || node->kind == AST_TRY_STAR || node->kind == AST_WITH)
+            return true;
+    return !node;
+}
+
+/* A call that gets past the last `return` of a block that ends in `raise` gives nothing. All that
+ * is left for it to do is to word the message, which is worth following only once. */
+static void mark_failure(Interpreter *in, AstList block)
+{
+    size_t first = block.count;
+    if (may_be_caught(block.items[first - 1]))
+        return;
+    while (first > 0 && !may_leave_otherwise(block.items[first - 1]))
+        first--;
+    if (first < block.count)
+        in->at.module->flags[block.items[first]->index] |= NODE_ONLY_FAILS;
+}
+
 /* An exhaustive frame goes on past a `return` or `raise`, so that no statement is left unseen. */
 Flow execute_block(Interpreter *in, AstList block)
 {
@@ -427,7 +458,14 @@ Flow execute_block(Interpreter *in, AstList block)
             note_pruned(in, statement);
             break;
         }
-        in->at.module->flags[statement->index] |= NODE_VISITED;
+        uint8_t *flags = &in->at.module->flags[statement->index];
+        if ((*flags & NODE_ONLY_FAILS) && !in->at.frame->exhaustive) {
+            flow = FLOW_RAISE;
+            break;
+        }
+        if (statement->kind == AST_RAISE && !(*flags & NODE_VISITED))
+            mark_failure(in, block);
+        *flags |= NODE_VISITED;
         in->result.work++;
         if (!in->at.depth)
             idle_reset(in);

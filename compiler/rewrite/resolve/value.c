@@ -134,6 +134,11 @@ bool atom_is_layer(const Atom *atom)
     return cls->framework_base || cls->has_unknown_base;
 }
 
+bool atom_is_submitted_network(const Atom *atom)
+{
+    return atom_is_layer(atom) && class_of(atom)->definition.node;
+}
+
 bool constants_are_same(const AstConstant *left, const AstConstant *right)
 {
     if (left->kind != right->kind)
