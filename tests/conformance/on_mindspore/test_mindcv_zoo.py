@@ -97,7 +97,7 @@ def test_edits_are_exact(zoo, family, record_property):
     verdicts = zoo.judge(*builder(family))
     record_property("verdicts", verdicts)
     print(family, verdicts)
-    assert "wrong" not in verdicts.values()
+    assert set(verdicts.values()) <= {"exact", "unaffected"}
     assert "exact" in verdicts.values()
 
 

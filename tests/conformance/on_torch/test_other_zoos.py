@@ -15,13 +15,17 @@ import torch
 
 from conformance.on_torch.other_models import MODELS, TRANSFORMERS_FILES
 from conformance.oracle import torch_peer
-from conformance.oracle.zoo import EDITS, Zoo, edited_live, rules_for
+from conformance.oracle.zoo import EDITS, Zoo, rules_for
 
 QUICK = ("lraspp", "stemmed_vit", "wav2vec2", "squim", "t5")
 # The edits that are not exact, each with the code and file of its warning.
 MISSES = {
     ("squim", "no_dropout"): ("built-by-framework", "squim/objective.py"),
     ("raft", "tanh"): ("already-there", "optical_flow/raft.py"),
+    **{
+        (name, "no_dropout"): ("attribute-read", f"modeling_{name}.py")
+        for name in ("bert", "albert", "distilbert", "gpt2")
+    },
 }
 
 
@@ -90,52 +94,14 @@ def zoo_of(graftd, tmp_path_factory):
     return zoo
 
 
-def judge(zoo, model):
-    """As Zoo.judge, and "breaks" where even the live edit makes the model raise."""
-    torch.manual_seed(3)
-    inputs = model.inputs()
-    original = torch_peer.prepared(model.build)
-    unedited = torch_peer.run(original, inputs)
-    verdicts = {}
-    for edit in EDITS:
-        with edited_live(torch_peer, original, edit) as count:
-            try:
-                expected = torch_peer.run(original, inputs) if count else unedited
-            except AttributeError:
-                expected = None
-        with zoo.rebuilt(edit, model.build, original) as network:
-            actual = torch_peer.run(network, inputs)
-        if expected is None:
-            verdicts[edit] = "breaks"
-        elif not torch_peer.same(actual, expected):
-            verdicts[edit] = "wrong"
-        else:
-            verdicts[edit] = "unaffected" if torch_peer.same(expected, unedited) else "exact"
-    return verdicts
-
-
-def warns(zoo, edit, code, file):
-    diagnostics = zoo.rewritten(edit).reply["diagnostics"]
-    return any(each["code"] == code and each["file"].endswith(file) for each in diagnostics)
-
-
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=() if name in QUICK else pytest.mark.full) for name in MODELS]
 )
 def test_edits_are_exact_or_warned(zoo_of, name, record_property):
     model = MODELS[name]
-    zoo = zoo_of(model.package)
-    verdicts = judge(zoo, model)
-    record_property("verdicts", verdicts)
-    print(name, verdicts)
-    for edit, verdict in verdicts.items():
-        assert (verdict == "wrong") == ((name, edit) in MISSES), edit
-        if verdict == "wrong":
-            assert warns(zoo, edit, *MISSES[name, edit])
-        if verdict == "breaks":
-            assert warns(zoo, edit, "attribute-read", f"modeling_{name}.py")
-    assert "exact" in verdicts.values()
+    torch.manual_seed(3)
+    record_property("verdicts", zoo_of(model.package).check(name, model, MISSES))
 
 
 @pytest.mark.parametrize("edit", EDITS)

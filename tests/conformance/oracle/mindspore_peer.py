@@ -55,6 +55,8 @@ def load_by_path(network, source):
 
 
 def flatten(output):
+    if isinstance(output, dict):
+        output = list(output.values())
     if isinstance(output, (list, tuple)):
         return [leaf for item in output for leaf in flatten(item)]
     return [] if output is None else [output.asnumpy().copy()]

@@ -93,6 +93,10 @@ def layers(network):
 
 
 def put(holder, name, layer):
+    """A holder may also keep its layers in a plain list, and run them from there."""
+    for items in vars(holder).values():
+        if isinstance(items, list):
+            items[:] = [layer if item is holder._modules[name] else item for item in items]
     holder._modules[name] = layer
 
 

@@ -115,6 +115,22 @@ class Zoo:
         rules = rules_for(self.peer, edit)
         return self.server.rewrite(self.rewritten(edit).files, rules=rules)
 
+    def warns(self, edit, code, file):
+        diagnostics = self.rewritten(edit).reply["diagnostics"]
+        return any(each["code"] == code and each["file"].endswith(file) for each in diagnostics)
+
+    def check(self, name, model, misses):
+        """`misses` has, for each (name, edit) that is not exact, its warning's code and file."""
+        verdicts = self.judge(model.build, model.inputs())
+        print(name, verdicts)
+        for edit, verdict in verdicts.items():
+            if verdict in ("exact", "unaffected"):
+                assert (name, edit) not in misses
+            else:
+                assert self.warns(edit, *misses[name, edit])
+        assert "exact" in verdicts.values()
+        return verdicts
+
     @contextlib.contextmanager
     def rebuilt(self, edit, build, original):
         """The rewritten model, holding the original's weights."""
@@ -126,7 +142,8 @@ class Zoo:
             yield network
 
     def judge(self, build, inputs):
-        """For each edit: "exact", "wrong", or "unaffected" if the live edit changes no output.
+        """For each edit: "exact", "wrong", "unaffected" if the live edit changes no output, or
+        "breaks" if even the live edit makes the model raise.
 
         `build` must import what it builds each time that it is called.
         """
@@ -136,10 +153,15 @@ class Zoo:
         verdicts = {}
         for edit in EDITS:
             with edited_live(peer, original, edit) as count:
-                expected = peer.run(original, inputs) if count else unedited
+                try:
+                    expected = peer.run(original, inputs) if count else unedited
+                except AttributeError:
+                    expected = None
             with self.rebuilt(edit, build, original) as network:
                 actual = peer.run(network, inputs)
-            if not peer.same(actual, expected):
+            if expected is None:
+                verdicts[edit] = "breaks"
+            elif not peer.same(actual, expected):
                 verdicts[edit] = "wrong"
             else:
                 verdicts[edit] = "unaffected" if peer.same(expected, unedited) else "exact"
