@@ -150,6 +150,12 @@ ADVICE = [
         "T.",
         "'T'",
     ),
+    (
+        pregel("add(1)", "T = []\ndef put(x):\n    T.append(x)\ndef add(x):\n    put(x)\nadd(22)"),
+        "ignored-call",
+        "add(22)",
+        "'T'",
+    ),
     (pregel("print(v.id() == 6)"), "never-equal", "v.id() == 6", "ids and config values are text"),
     (
         pregel("best = None\nif messages:\n    best = 1.5\nprint(best)"),

@@ -97,12 +97,52 @@ static const Symbol *changeable(const Lowering *low, const AstNode *part, const 
     return NULL;
 }
 
-static void check_untouched(const Lowering *low, const AstNode *part, const AstNode *change,
-                            unsigned loops)
+static const Symbol *changed_argument(const Lowering *low, const AstNode *call)
 {
-    const Symbol *symbol = changeable(low, part, change, loops);
-    if (symbol)
-        program_report(low->program, UDF_CHANGED_CONSTANT, change, symbol->name);
+    const Symbol *callee = symbol_of(low->program, call->call.func, call->call.func);
+    if (callee->kind == SYMBOL_FUNCTION ? !may_change_arguments(low, callee->node)
+                                        : !is_mutating_function(callee))
+        return NULL;
+    const Symbol *changed = NULL;
+    AST_EACH (argument, call->call.args)
+        changed = changed ? changed : changeable(low, argument, call, 0);
+    AST_EACH (keyword, call->call.keywords)
+        changed = changed ? changed : changeable(low, keyword->keyword.value, call, 0);
+    return changed;
+}
+
+/* The constant of the program that this very node may change, or NULL. */
+static const Symbol *changed_at(const Lowering *low, const AstNode *node)
+{
+    if (owner_of(node) && node->context != CONTEXT_LOAD)
+        return changeable(low, node, node, MAX_LOOPS);
+    if (is_mutating_method(node) && ast_is_function(node->parent)) /* a decorator */
+        return changeable(low, node->attribute.value, node, MAX_LOOPS);
+    if (node->kind != AST_CALL)
+        return NULL;
+    const AstNode *callee = node->call.func;
+    const Symbol *receiver = is_mutating_method(callee)
+                                 ? changeable(low, callee->attribute.value, node, MAX_LOOPS)
+                                 : NULL;
+    return receiver ? receiver : changed_argument(low, node);
+}
+
+/* What the helper that this calls may change, itself or through others. Only those that the program
+ * uses count: the rest are checked where they stand. Each is entered once. */
+static const Symbol *changed_in_helper(const Lowering *low, const AstNode *call, Map *entered)
+{
+    const Symbol *callee = symbol_of(low->program, call->call.func, call->call.func);
+    const AstNode *def = callee->kind == SYMBOL_FUNCTION ? callee->node : NULL;
+    if (!def || !(low->flow[def->index] & FLOW_ANALYSED) || map_get_pointer(entered, def))
+        return NULL;
+    map_put_pointer(low->program->comp->arena, entered, def, entered);
+    const Symbol *changed = NULL;
+    for (const AstNode *node = def; node && !changed; node = ast_next(node, def)) {
+        changed = changed_at(low, node);
+        if (!changed && node->kind == AST_CALL)
+            changed = changed_in_helper(low, node, entered);
+    }
+    return changed;
 }
 
 /* A method whose result is dropped is called for an effect, which may or may not matter. */
@@ -131,40 +171,35 @@ static bool seeds_program(const Lowering *low, const Symbol *symbol)
     return draws;
 }
 
-static void check_call(const Lowering *low, const AstNode *call)
+static void check_call(const Lowering *low, const AstNode *call, Map *entered)
 {
     const AstNode *callee = call->call.func;
-    if (is_mutating_method(callee))
-        check_untouched(low, callee->attribute.value, call, MAX_LOOPS);
-    else if (callee->kind == AST_ATTRIBUTE && call->parent->kind == AST_EXPR)
+    if (callee->kind == AST_ATTRIBUTE && !is_mutating_method(callee) &&
+        call->parent->kind == AST_EXPR)
         check_dropped(low, call);
-    const Symbol *symbol = symbol_of(low->program, callee, callee);
-    if (seeds_program(low, symbol))
+    if (seeds_program(low, symbol_of(low->program, callee, callee)))
         program_report(low->program, UDF_UNSEEDED, call);
-    if (symbol->kind == SYMBOL_FUNCTION ? !may_change_arguments(low, symbol->node)
-                                        : !is_mutating_function(symbol))
-        return;
-    AST_EACH (argument, call->call.args)
-        check_untouched(low, argument, call, 0);
-    AST_EACH (keyword, call->call.keywords)
-        check_untouched(low, keyword->keyword.value, call, 0);
+    /* Only a warning, since what a helper fills is most often its cache. */
+    const Symbol *changed = changed_in_helper(low, call, entered);
+    if (changed)
+        program_report(low->program, UDF_IGNORED_CALL, call, changed->name);
 }
 
 void check_constants_unchanged(const Lowering *low)
 {
     const AstNode *root =
         low->constants.count || low->imports.count ? low->program->tree->root : NULL;
+    Map entered = {0};
     for (const AstNode *node = root; node;) {
         if (low->flow[node->index] & FLOW_ANALYSED) {
             node = ast_skip(node, root);
             continue;
         }
-        if (owner_of(node) && node->context != CONTEXT_LOAD)
-            check_untouched(low, node, node, MAX_LOOPS);
+        const Symbol *changed = changed_at(low, node);
+        if (changed)
+            program_report(low->program, UDF_CHANGED_CONSTANT, node, changed->name);
         else if (node->kind == AST_CALL)
-            check_call(low, node);
-        else if (is_mutating_method(node) && ast_is_function(node->parent)) /* a decorator */
-            check_untouched(low, node->attribute.value, node, MAX_LOOPS);
+            check_call(low, node, &entered);
         node = ast_next(node, root);
     }
 }
