@@ -45,3 +45,9 @@ def test_every_example_has_a_reference():
 @pytest.mark.parametrize("name", udf_examples.REFERENCES)
 def test_examples(graftd, name, fragments):
     udf_examples.check_example(EmbeddedHost(fragments), graftd, name)
+
+
+@pytest.mark.parametrize("name", ["sssp_pie", "components", "label_propagation"])
+def test_examples_with_thousands_of_outer_vertices(graftd, name):
+    """Sets of vertices have a second level, with a word for each 4,096."""
+    udf_examples.check_example(EmbeddedHost(fragments=3), graftd, name, size=12_000)

@@ -11,11 +11,12 @@ import pytest
 from support import ROOT
 
 EXAMPLES = ROOT / "examples" / "udf"
+SAMPLE_SIZE = 150
 
 
-def sample_graph():
+def sample_graph(size=SAMPLE_SIZE):
     """Several components, isolated vertices and dead ends; ids that are not positions."""
-    graph = nx.gnm_random_graph(150, 260, seed=5, directed=True)
+    graph = nx.gnm_random_graph(size, size * 26 // 15, seed=5, directed=True)
     for number, (source, target) in enumerate(graph.edges):
         graph[source][target]["weight"] = number * 7 % 23 + 1
     return nx.relabel_nodes(graph, lambda v: v * 7 + 6)
@@ -82,8 +83,8 @@ def example_bundle(server, name):
     return server.bundle((EXAMPLES / f"{name}.py").read_text(), filename=f"{name}.py")
 
 
-def check_example(host, server, name):
-    sample = sample_graph()
+def check_example(host, server, name, size=SAMPLE_SIZE):
+    sample = sample_graph(size)
     graph = host.graph(*frames(sample))
     reference, configs = REFERENCES[name]
     for config in configs:

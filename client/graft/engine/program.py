@@ -87,7 +87,8 @@ _programs: dict[str, Program] = {}
 def build(bundle: bytes, *, optimize: bool = True, progress: Progress | None = None) -> Program:
     """Build the bytes of a .gar, or find them built. `progress` is told each slow stage's name.
 
-    Without `optimize` the build is quicker and the program much slower.
+    Without `optimize` the build is quicker, the program much slower, and the runtime's
+    indexes are checked.
     """
     contents = Bundle.read(bundle)
     toolchain = Toolchain(contents, optimize, progress or _ignore)

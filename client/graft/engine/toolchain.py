@@ -54,7 +54,8 @@ class Toolchain:
         self._bundle = bundle
         self._progress = progress
         compiler = tuple(shlex.split(os.environ.get("CXX") or "c++"))
-        self._command = [*compiler, *_FLAGS, "-O2" if optimize else "-O0", *_python_includes()]
+        level = ["-O2"] if optimize else ["-O0", "-D_GLIBCXX_ASSERTIONS"]
+        self._command = [*compiler, *_FLAGS, *level, *_python_includes()]
         files = (part for item in bundle.runtime.items() for part in item)
         self._runtime_key = cache.digest(
             _compiler_version(compiler), sys.version, _PRELUDE, *self._command, *files

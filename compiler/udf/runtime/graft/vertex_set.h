@@ -19,9 +19,13 @@ class VertexSet
     void add(Vertex v) { add_bits(v.index / 64, bit(v.index)); }
     void remove(Vertex v) { words[v.index / 64] &= ~bit(v.index); }
 
+    /* `other` may have a greater capacity, but no member past this one's. */
     void add_all(VertexSet &other)
     {
-        other.each_word([&](size_t word) { add_bits(word, other.words[word]); });
+        other.each_word([&](size_t word) {
+            if (other.words[word] != 0)
+                add_bits(word, other.words[word]);
+        });
     }
 
     /* Adds each vertex below `count` whose index passes the test. */
