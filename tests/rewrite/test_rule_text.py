@@ -289,3 +289,9 @@ def test_an_import_goes_with_its_last_use(graftd, before, after):
 def test_an_import_that_others_may_take_stays(graftd, path, other, stays):
     files = {path: f"{FROM} relu\nfrom own import drop{USER}", "other.py": other}
     assert ("import drop" in graftd.rewrite(files, rules=SWAP)["files"][path]) == stays
+
+
+def test_a_star_import_takes_only_what_a_file_lists(graftd):
+    net = f"{FROM} relu\nfrom own import drop\n__all__ = ['forward']{USER}"
+    files = graftd.rewrite({"net.py": net, "other.py": "from net import *"}, rules=SWAP)["files"]
+    assert "drop" not in files["net.py"]

@@ -201,13 +201,14 @@ bool building_has(Constructor *constructor, Name attribute, const AstNode *ancho
         const AstNode *method = is_store(*mention) ? method_around(body_around(*mention)) : NULL;
         if (!method)
             continue;
+        stores++;
+        if (stores_none(*mention))
+            continue;
         const AstNode *maker = made_by(constructor, *mention);
         bool is_later = is_of_subclass(constructor, method);
         if (maker ? anchor && maker->span.start >= anchor->span.end : is_later && is_init(method))
             return false;
-        stores++;
-        made += !stores_none(*mention) &&
-                (maker || (!is_later && graph_class_of(method) != constructor->class_def));
+        made += maker || (!is_later && graph_class_of(method) != constructor->class_def);
     }
     return made > 0 || stores == 0;
 }

@@ -125,12 +125,15 @@ static Map list_exports(Rewrite *rewrite)
     return exports;
 }
 
-static bool may_be_exported(Arena *arena, const Map *exports, const Unit *unit, Name name)
+static bool may_be_exported(Rewrite *rewrite, const Map *exports, Unit *unit, Name name)
 {
+    Arena *arena = rewrite->arena;
     const char *slash = strrchr(unit->file->path, '/');
     const char *stem = dotted_first(arena, slash ? slash + 1 : unit->file->path);
+    bool lists_exports = scope_lookup(scopes_module(unit_scopes(rewrite, unit)),
+                                      intern_string(rewrite->comp, "__all__"));
     return string_equal(stem, "__init__") || map_get(exports, export_key(arena, stem, name)) ||
-           map_get(exports, export_key(arena, stem, "*"));
+           (!lists_exports && map_get(exports, export_key(arena, stem, "*")));
 }
 
 /* The alias, if it can go. A comment may say why it is there; `import a.b` may be for an effect. */
@@ -194,7 +197,7 @@ static void remove_from(Rewrite *rewrite, Unit *unit, const Map *exports)
     Map statements = {0};
     VEC_EACH (const char *const, name, &unit->orphans) {
         const AstNode *alias = unused_alias(rewrite, unit, *name);
-        if (!alias || may_be_exported(rewrite->arena, exports, unit, *name))
+        if (!alias || may_be_exported(rewrite, exports, unit, *name))
             continue;
         map_put_pointer(rewrite->arena, &unused, alias, unit);
         map_put_pointer(rewrite->arena, &statements, alias->parent, unit);

@@ -123,3 +123,16 @@ LEFT = {
 def test_a_site_that_no_new_layer_can_serve_is_left(graftd, source, rule):
     reply = graftd.rewrite(source, rules=[rule])
     assert (codes(reply), reply["changed"]) == (["call-not-edited"], False)
+
+
+def test_a_chain_is_built_in_the_branch_that_has_its_links(graftd, tmp_path):
+    source = model(
+        f"if on:\n    {LINEAR}\n    self.act = nn.Tanh()\nelse:\n    self.fc = None",
+        "return x if self.fc is None else self.act(self.fc(x))",
+    )
+    chain = [{"type": "nn.Linear", "as": "fc"}, {"type": "nn.Tanh"}]
+    rule = {"match": {"chain": chain}, "replace": {"layer": "nn.Sequential($fc, nn.ELU())"}}
+    module = imported(edited(graftd, source, rule, warnings=["checkpoint-keys-change"]), tmp_path)
+    net = module.Net()
+    torch.testing.assert_close(net(X), nn.ELU()(net.fc(X)))
+    assert module.Net(on=False)(X) is X
