@@ -362,8 +362,18 @@ class Table:
         if documented is None and (stand_in := self.stand_ins.get(id(value))):
             # A stand-in has the right names, but its defaults are not always the real ones.
             declared = declared_signature(stand_in, bound=symbol.kind == "method")
-            return re.sub(r"=(\(.*?\)|[^,]*)", "=...", str(declared))
-        return "?" if documented is None else documented
+            documented = re.sub(r"=(\(.*?\)|[^,]*)", "=...", str(declared))
+        if documented is None:
+            return "?"
+        return self.completed(symbol, documented) if symbol.kind == "method" else documented
+
+    def completed(self, method: Symbol, documented: str) -> str:
+        """A method's docstring may list only the first few parameters of its function."""
+        function = getattr(sys.modules[self.package], method.name.rpartition(".")[2], None)
+        known = self.symbols.get(id(function))
+        whole = self.parameters(known).partition(", ")[2] if known else ""
+        whole = re.sub(r", out(=[^,]*)?$", "", whole).removesuffix(", *")
+        return whole if documented and whole.startswith(f"{documented}, ") else documented
 
     def inputs(self, symbol: Symbol) -> str:
         if symbol.kind not in ("layer", "primitive"):
