@@ -442,3 +442,22 @@ def test_insert_reaches_what_an_outside_block_builds(rewrite):
     )
     lines, codes = rewrite(source, rule("nn.ReLU", insert_after={"call": "torch.tanh($0)"}))
     assert (lines[-1], codes) == ("def __init__(self, block, act=relu_then_tanh):", [])
+
+
+@pytest.mark.parametrize(
+    ("template", "written"),
+    [
+        ("nn.Sequential($c, $b)", "nn.Sequential(nn.Conv2d(1, 1, 1), nn.BatchNorm2d(1))"),
+        ("nn.Sequential($b, $c)", "nn.Sequential(nn.BatchNorm2d(1), nn.Conv2d(1, 1, 1))"),
+    ],
+)
+def test_chain_is_grouped_once(rewrite, template, written):
+    source = network("self.body = nn.Sequential(nn.Conv2d(1, 1, 1), nn.BatchNorm2d(1), nn.ReLU())")
+    lines, _ = rewrite(source, rule(PAIR, replace={"layer": template}))
+    assert lines == [f"self.body = nn.Sequential({written}, nn.Identity(), nn.ReLU())"]
+
+
+def test_method_has_the_parameters_that_its_docstring_omits(rewrite):
+    source = network("pass", "return x.softmax(-1)")
+    lines, _ = rewrite(source, rule(".softmax", set_args={"dtype": "torch.float32"}))
+    assert lines == ["return x.softmax(-1, dtype=torch.float32)"]

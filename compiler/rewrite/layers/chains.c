@@ -175,6 +175,38 @@ static bool is_done(LayerPass *pass, const Anchor *anchor)
     return anchor->layers.items[0]->state == LAYER_DONE;
 }
 
+static bool holds_links(LayerPass *pass, const Anchor *anchors, const AstNode **found)
+{
+    const Template *template = pass->rule->layer;
+    const MatchVec *links = &pass->rule->match.chain;
+    size_t held = 0;
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        for (size_t link = 0; link < links->count && !placeholder->member; link++)
+            held += placeholder->label &&
+                    string_equal(placeholder->label, links->items[link]->label) &&
+                    found[i] == anchor_at(pass, &anchors[link]).node;
+    }
+    return held == links->count;
+}
+
+/* A replacement such as `nn.Sequential($conv, $norm)` holds the chain again. */
+static bool is_in_replacement(LayerPass *pass, const Anchor *anchors)
+{
+    const Template *template = pass->rule->layer;
+    if (pass->rule->action != ACTION_REPLACE || !template)
+        return false;
+    Origin at = anchor_at(pass, anchors);
+    const AstNode **found =
+        ARENA_ARRAY(pass->arena, const AstNode *, template->placeholders.count + 1);
+    for (const AstNode *whole = at.node->parent; !ast_is_statement(whole); whole = whole->parent) {
+        if (template_matches(pass->rewrite, layers_unit(pass, at.module), template, whole, found) &&
+            holds_links(pass, anchors, found))
+            return true;
+    }
+    return false;
+}
+
 /* Only the first link counts as a match. */
 static void leave_gap(LayerPass *pass, const Anchor *anchor)
 {
@@ -192,7 +224,7 @@ static void edit_chain(LayerPass *pass, const Anchor *anchors, size_t count)
     const Rule *rule = pass->rule;
     const Anchor *edited = rule->action == ACTION_INSERT_AFTER ? &anchors[count - 1] : anchors;
     Origin at = anchor_at(pass, edited);
-    if (rule->action == ACTION_FORBID) {
+    if (rule->action == ACTION_FORBID || is_in_replacement(pass, anchors)) {
         layers_settle(pass, anchors->layers.items[0], LAYER_DONE, at);
         return;
     }
