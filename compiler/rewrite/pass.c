@@ -2,7 +2,6 @@
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/abridge.h"
 #include "compiler/rewrite/edit/names.h"
-#include "compiler/rewrite/edit/orphans.h"
 #include "compiler/rewrite/graph/hoist.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
@@ -164,8 +163,6 @@ static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
                     "two edits overlap");
     if (edited.conflict || str_equal(edited.text, unit->file->text))
         return unit->file;
-    if (rewrite->options.style != STYLE_OPT)
-        orphans_note(rewrite, unit, &edited);
     const SourceFile *file = source_create(rewrite->arena, unit->file->path, edited.text);
     *add_revision(rewrite, unit, file) = (Revision){unit, unit->file, author, edited};
     return file;

@@ -28,7 +28,6 @@ typedef struct {
     Additions *additions;    /* imports and names that the edits bring: see edit/names.h */
     Map taken_names;         /* see names_fresh_variable */
     Map undefined_names;     /* that the current rule has warned of */
-    StringVec orphans;       /* see edit/orphans.h */
     struct Hoister *hoister; /* read it through unit_hoister */
 } Unit;
 

@@ -243,55 +243,7 @@ def test_an_import_admits_a_name_that_the_tables_lack(graftd):
     assert "torch.future.f(x)" in edited(graftd, source, {**rule, "imports": "import torch.future"})
 
 
-SWAP = [
-    {"match": {"type": "F.relu"}, "replace": {"call": "F.gelu($0)"}},
-    {"match": {"type": "drop"}, "erase": True},
-]
-FROM = "from torch.nn.functional import"
-ORPHANS = {
-    "replaced": (f"{FROM} relu\nfrom own import drop, keep", f"{FROM} gelu\nfrom own import keep"),
-    "last of its lines": (
-        f"{FROM} (\n    relu,\n)\nfrom own import (\n    keep,\n    drop,\n)",
-        f"{FROM} (\n    gelu,\n)\nfrom own import (\n    keep,\n)",
-    ),
-    "a group of its own": (f"{FROM} gelu, relu\n\nfrom own import drop", f"{FROM} gelu"),
-    "commented": (
-        f"{FROM} relu\nfrom own import drop  # noqa",
-        f"{FROM} gelu\nfrom own import drop  # noqa",
-    ),
-    "exported": (
-        f"{FROM} relu\nfrom own import drop\n__all__ = ['drop', 'relu']",
-        f"{FROM} gelu, relu\nfrom own import drop\n__all__ = ['drop', 'relu']",
-    ),
-    "looked up": (
-        f"{FROM} relu\nfrom own import drop\nnames = globals()",
-        f"{FROM} gelu, relu\nfrom own import drop\nnames = globals()",
-    ),
-}
-USER = "\n\n\ndef forward(x):\n    return drop(relu(x))\n"
-
-
-@pytest.mark.parametrize(("before", "after"), ORPHANS.values(), ids=ORPHANS)
-def test_an_import_goes_with_its_last_use(graftd, before, after):
-    assert edited(graftd, before + USER, *SWAP) == after + USER.replace("drop(relu(x))", "gelu(x)")
-
-
-@pytest.mark.parametrize(
-    ("path", "other", "stays"),
-    [
-        ("net.py", "from net import forward", False),
-        ("net.py", "from net import drop", True),
-        ("net.py", "from net import *", True),
-        ("net.py", "import net\nprint(net.drop)", True),
-        ("net/__init__.py", "", True),
-    ],
-)
-def test_an_import_that_others_may_take_stays(graftd, path, other, stays):
-    files = {path: f"{FROM} relu\nfrom own import drop{USER}", "other.py": other}
-    assert ("import drop" in graftd.rewrite(files, rules=SWAP)["files"][path]) == stays
-
-
-def test_a_star_import_takes_only_what_a_file_lists(graftd):
-    net = f"{FROM} relu\nfrom own import drop\n__all__ = ['forward']{USER}"
-    files = graftd.rewrite({"net.py": net, "other.py": "from net import *"}, rules=SWAP)["files"]
-    assert "drop" not in files["net.py"]
+def test_an_import_outlives_its_last_use(graftd):
+    source = "from own import drop\n\n\ndef forward(x):\n    return drop(x)\n"
+    rule = {"match": {"type": "drop"}, "erase": True}
+    assert edited(graftd, source, rule) == source.replace("drop(x)", "x")

@@ -6,7 +6,6 @@ compiler_sources += files(
   'imports.c',
   'layout.c',
   'names.c',
-  'orphans.c',
   'statements.c',
   'variables.c',
   'writer.c',

@@ -1,5 +1,4 @@
 #include "compiler/rewrite/styles/style.h"
-#include "compiler/rewrite/edit/orphans.h"
 #include "compiler/rewrite/graph/emit.h"
 #include "compiler/rewrite/graph/graph.h"
 #include "compiler/rewrite/styles/flat.h"
@@ -30,7 +29,6 @@ void style_apply(Rewrite *rewrite)
 {
     if (rewrite->options.fold)
         edit_entries(rewrite, fold_function);
-    orphans_remove(rewrite);
     if (rewrite->options.style == STYLE_FLAT)
         edit_entries(rewrite, flatten_function);
     graphs_emit(rewrite);
