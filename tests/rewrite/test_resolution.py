@@ -221,6 +221,11 @@ FORMS = {
         'self.act = partial(partial(print, act=nn.ReLU), gate=nn.Tanh).keywords["act"]()',
         "",
     ),
+    "table that may be taken for an enum": (
+        RELU,
+        'self.act = (ACTS("relu") if isinstance(ACTS, enum.EnumMeta) else ACTS["relu"])()',
+        TABLE,
+    ),
     "membership": (
         RELU,
         "act = ACTS[input()]\nif act not in SMOOTH:\n    self.act = act()",

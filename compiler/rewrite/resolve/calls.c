@@ -205,6 +205,7 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
         note_use(in, callee, (Use){.kind = USE_CALL, .at = call->at});
         return call_unfollowed(in, in->data, call);
     case ATOM_CONSTANT:
+    case ATOM_DICT:
         return NO_VALUE;
     default:
         return call_unfollowed(in, value_of(callee), call);
