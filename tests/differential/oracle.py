@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import math
 import sys
 import traceback
 from dataclasses import dataclass, field
@@ -21,9 +22,12 @@ class Raised:
     line: int
 
 
+TWO_NANS = Raised("two NaNs are compared", 0)
+
+
 @dataclass
 class Verdict:
-    """Each outcome is a vertex's value or a Raised. `allowed` adds overflows to CPython's own."""
+    """Each outcome is a vertex's value or a Raised. `allowed` adds our limits to CPython's own."""
 
     cpython: set = field(default_factory=set)
     allowed: set = field(default_factory=set)
@@ -127,7 +131,7 @@ class WatchIntegers(ast.NodeTransformer):
 
 class Oracle:
     def __init__(self, source):
-        self.overflows = set()
+        self.limits = set()
         self.lines_run = set()
         tree = ast.fix_missing_locations(WatchIntegers().visit(ast.parse(source)))
         names = {"watch": self.watch, "sum": self.sum, "pregel": lambda **_: self.register}
@@ -143,10 +147,12 @@ class Oracle:
         if isinstance(value, (list, tuple, dict)):
             for item in value.values() if isinstance(value, dict) else value:
                 self.watch(item, line)
+        if isinstance(value, float) and math.isnan(value):
+            self.limits.add(TWO_NANS)
         if isinstance(value, int) and not -(2**63) <= value < 2**63:
             if value.bit_length() > 2000:
                 raise TooLarge
-            self.overflows.add(Raised("OverflowError", line))
+            self.limits.add(Raised("OverflowError", line))
         return value
 
     def sum(self, items, start=0):
@@ -178,7 +184,7 @@ class Oracle:
 
     def judge(self, config):
         """Runs the vertex that the config names; one that waits for messages, in every order."""
-        self.overflows = set()
+        self.limits = set()
         number = int(config["vertex"])
         first = {each: self.compute([], each, Context(config, 0)) for each in graph.VERTICES}
         outcomes = {first[number].result}
@@ -188,4 +194,4 @@ class Oracle:
                 self.compute(order, number, Context(config, 1)).result
                 for order in itertools.permutations(inbox)
             }
-        return Verdict(outcomes, outcomes | self.overflows)
+        return Verdict(outcomes, outcomes | self.limits)

@@ -225,6 +225,13 @@ LIMITS = {
     ),
     "try:\n    v.send(v, x)\nexcept ValueError:\n    pass": Raises("ValueError", "v.send(v, x)"),
 }
+# CPython's answer depends on whether two NaNs are one object.
+LIMITS |= {
+    f"n = x * float('nan')\ntry:\n    {test}\nexcept ValueError:\n    pass": Raises(
+        "ValueError", test
+    )
+    for test in ["n in [x, n]", "n in (x, n)", "(n, a) < (n, b)", "sorted([(n, b), (n, a)])"]
+}
 DROPS_A_LIMIT = "try:\n    b << 62\nfinally:\n    return 1"
 
 AGREEING = CONSTANTS + FUNCTIONS + NUMBERS + CONTAINERS + TEXTS + NAMES + CONTROL

@@ -81,7 +81,8 @@ Expr *make_unary(Lowering *low, const Type *type, unsigned effects, AstOperator 
 
 Expr *make_test(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
-    return make_binary(low, &type_bool, PURE, op, left, right);
+    bool may_meet_nans = left->type->kind == TYPE_TUPLE;
+    return make_binary(low, &type_bool, may_meet_nans ? RAISES : PURE, op, left, right);
 }
 
 Expr *make_not(Lowering *low, Expr *test)

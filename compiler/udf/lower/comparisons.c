@@ -69,6 +69,13 @@ static Expr *test_identity(Lowering *low, Expr *left, Expr *right)
     return make_test(low, OP_IS, left, box(low, right));
 }
 
+static Expr *compare_items(Lowering *low, Expr *left, Expr *right)
+{
+    if (left->type->kind != TYPE_FLOAT || right->type->kind != TYPE_FLOAT)
+        return apply_comparison(low, OP_EQ, left, right);
+    return make_pattern(low, &type_bool, RAISES, "graft.same_item($0, $1)", left, right);
+}
+
 /* x in (a, b)  ->  x == a or x == b, after all three were evaluated. NULL if Python must search. */
 static Expr *search_tuple(Lowering *low, Expr *item, Expr *tuple)
 {
@@ -84,7 +91,7 @@ static Expr *search_tuple(Lowering *low, Expr *item, Expr *tuple)
     tuple = pin(low, tuple);
     Expr *found = NULL;
     for (size_t i = 0; i < tuple->type->count; i++) {
-        Expr *equal = apply_comparison(low, OP_EQ, item, tuple_item(low, tuple, i));
+        Expr *equal = compare_items(low, item, tuple_item(low, tuple, i));
         found = found ? shallow(low, make_test(low, OP_OR, found, equal)) : equal;
     }
     return found;
@@ -106,7 +113,7 @@ static Expr *search(Lowering *low, Expr *item, Expr *container)
         const Type *items = item_type(low, container);
         if (!type_equal(type_join(&low->inference, items, item->type), items))
             return NULL;
-        return make_pattern(low, &type_bool, READS, "$0.contains($1)", container,
+        return make_pattern(low, &type_bool, READS | RAISES, "$0.contains($1)", container,
                             convert(low, item, items));
     default:
         return NULL;

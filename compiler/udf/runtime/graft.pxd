@@ -316,13 +316,15 @@ cdef extern from "graft/runtime.h" namespace "graft":
     # ---- Containers: counted references, as in Python; null until create() ------------------
     # Elements are int64_t, double, bool, string, Vertex or tuples of those.
 
+    bool same_item(double, double) except +  # `==`, as a container compares
+
     cppclass Tuple2[A, B]:
         Tuple2()
         Tuple2(A, B)
         A first
         B second
-        bool operator==(const Tuple2[A, B]&)
-        bool operator<(const Tuple2[A, B]&)
+        bool operator==(const Tuple2[A, B]&) except +
+        bool operator<(const Tuple2[A, B]&) except +
 
     cppclass Tuple3[A, B, C]:
         Tuple3()
@@ -330,8 +332,8 @@ cdef extern from "graft/runtime.h" namespace "graft":
         A first
         B second
         C third
-        bool operator==(const Tuple3[A, B, C]&)
-        bool operator<(const Tuple3[A, B, C]&)
+        bool operator==(const Tuple3[A, B, C]&) except +
+        bool operator<(const Tuple3[A, B, C]&) except +
 
     cppclass List[T]:
         @staticmethod
@@ -343,7 +345,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         void append(const T&) except +
         T pop(int64_t index) except +
         void clear()
-        bool contains(const T&)
+        bool contains(const T&) except +
         List[T] copy() except +
         List[T] repeat(int64_t count) except +
         void sort() except +

@@ -10,7 +10,7 @@ import random
 import pytest
 
 from differential import folds, graph, programs
-from differential.oracle import Oracle, Raised, TooLarge
+from differential.oracle import TWO_NANS, Oracle, Raised, TooLarge
 from graft import engine
 
 PROGRAMS_IN_A_MODULE = 80
@@ -72,6 +72,8 @@ def outcome(program, inputs, config, fragments):
     try:
         return program.run(inputs, config, fragments=fragments).to_dict()[int(config["vertex"])]
     except engine.QueryError as error:
+        if error.line and TWO_NANS.name in str(error):
+            return TWO_NANS
         return Raised(error.kind, error.line)
 
 

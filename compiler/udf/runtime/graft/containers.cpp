@@ -14,7 +14,11 @@ PyObject *compare_positions(PyObject *capsule, PyObject *arguments)
     if (PyArg_ParseTuple(arguments, "LL", &a, &b) == 0)
         return nullptr;
     const IsLess &is_less = *static_cast<const IsLess *>(PyCapsule_GetPointer(capsule, nullptr));
-    return PyLong_FromLong(is_less(a, b) ? -1 : 0);
+    try {
+        return PyLong_FromLong(is_less(a, b) ? -1 : 0);
+    } catch (const Raised &) {
+        return nullptr;
+    }
 }
 
 [[noreturn]] void fail_key(const Object &key)
@@ -39,6 +43,13 @@ std::vector<int64_t> cpython_order(int64_t count, const IsLess &is_less)
     for (int64_t i = 0; i < count; i++)
         order[i] = PyLong_AsLongLong(PyList_GetItem(sorted.get(), i));
     return order;
+}
+
+void fail_two_nans()
+{
+    fail_limit(PyExc_ValueError,
+               "two NaNs are compared inside a list or tuple, where they are equal "
+               "only if they are one object");
 }
 
 void fail_key(int64_t key)

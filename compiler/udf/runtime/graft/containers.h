@@ -11,6 +11,26 @@
 namespace GRAFT_PRIVATE graft
 {
 
+/* Inside a container CPython takes an object to equal itself, and our floats are no objects. */
+[[noreturn, gnu::cold]] void fail_two_nans();
+
+template <class T> bool same_item(const T &left, const T &right)
+{
+    if constexpr (std::is_floating_point_v<T>) {
+        if (GRAFT_UNLIKELY(left != left && right != right))
+            fail_two_nans();
+    }
+    return left == right;
+}
+
+template <class T> bool holds_nan(const T &item)
+{
+    if constexpr (std::is_floating_point_v<T>)
+        return item != item;
+    else
+        return false;
+}
+
 /* Tuples are ordered by their first unequal elements; std::tuple differs where one is NaN. */
 template <class A, class B> struct Tuple2 {
     A first{};
@@ -20,11 +40,13 @@ template <class A, class B> struct Tuple2 {
     Tuple2(A first, B second) : first(std::move(first)), second(std::move(second)) {}
     bool operator==(const Tuple2 &other) const
     {
-        return first == other.first && second == other.second;
+        return same_item(first, other.first) && same_item(second, other.second);
     }
     bool operator<(const Tuple2 &other) const
     {
-        return first == other.first ? second < other.second : first < other.first;
+        if (!same_item(first, other.first))
+            return first < other.first;
+        return second < other.second;
     }
 };
 
@@ -40,15 +62,26 @@ template <class A, class B, class C> struct Tuple3 {
     }
     bool operator==(const Tuple3 &other) const
     {
-        return first == other.first && second == other.second && third == other.third;
+        return same_item(first, other.first) && same_item(second, other.second) &&
+               same_item(third, other.third);
     }
     bool operator<(const Tuple3 &other) const
     {
-        if (!(first == other.first))
+        if (!same_item(first, other.first))
             return first < other.first;
-        return second == other.second ? third < other.third : second < other.second;
+        return same_item(second, other.second) ? third < other.third : second < other.second;
     }
 };
+
+template <class A, class B> bool holds_nan(const Tuple2<A, B> &tuple)
+{
+    return holds_nan(tuple.first) || holds_nan(tuple.second);
+}
+
+template <class A, class B, class C> bool holds_nan(const Tuple3<A, B, C> &tuple)
+{
+    return holds_nan(tuple.first) || holds_nan(tuple.second) || holds_nan(tuple.third);
+}
 
 /* std::shared_ptr without its atomic counts. */
 template <class T> class Shared
@@ -116,7 +149,8 @@ template <class T> class List
     void reverse() const { std::reverse(items->begin(), items->end()); }
     bool contains(const T &value) const
     {
-        return std::find(items->begin(), items->end(), value) != items->end();
+        return std::any_of(items->begin(), items->end(),
+                           [&](const T &item) { return same_item(item, value); });
     }
 
     T pop(int64_t index) const
@@ -146,7 +180,7 @@ template <class T> class List
 
     void sort() const
     {
-        auto is_ordered = [](const T &item) { return item == item; };
+        auto is_ordered = [](const T &item) { return !holds_nan(item); };
         if (std::all_of(items->begin(), items->end(), is_ordered)) {
             if constexpr (std::is_integral_v<T>)
                 std::sort(items->begin(), items->end());
