@@ -129,10 +129,22 @@ class WatchIntegers(ast.NodeTransformer):
         return None if node.module.startswith("graphscope") else node
 
 
+def lines_that_add_messages(tree):
+    loops = (node for node in ast.walk(tree) if isinstance(node, ast.For))
+    return {
+        node.lineno
+        for loop in loops
+        if ast.unparse(loop.iter) == "messages"
+        for node in ast.walk(loop)
+        if isinstance(getattr(node, "op", None), ast.Add)
+    }
+
+
 class Oracle:
     def __init__(self, source):
         self.limits = set()
         self.lines_run = set()
+        self.message_sums = lines_that_add_messages(ast.parse(source))
         tree = ast.fix_missing_locations(WatchIntegers().visit(ast.parse(source)))
         names = {"watch": self.watch, "sum": self.sum, "pregel": lambda **_: self.register}
         exec(compile(tree, FILENAME, "exec"), names)
@@ -182,6 +194,12 @@ class Oracle:
             sys.settrace(None)
         return vertex
 
+    def allow_grouping(self, inbox):
+        """Messages may be added to each other first, and overflow where a start would not let them."""
+        if all(isinstance(message, int) for message in inbox):
+            for line in self.message_sums:
+                self.watch(sum(inbox), line)
+
     def judge(self, config):
         """Runs the vertex that the config names; one that waits for messages, in every order."""
         self.limits = set()
@@ -194,4 +212,5 @@ class Oracle:
                 self.compute(order, number, Context(config, 1)).result
                 for order in itertools.permutations(inbox)
             }
+            self.allow_grouping(inbox)
         return Verdict(outcomes, outcomes | self.limits)
