@@ -181,9 +181,17 @@ static void settle_call(Interpreter *in, CallRecord *record)
     record->view.real_callees = all_real ? record->view.callees : callees_of(in, sightings, true);
 }
 
+static const Atom *as_plain_tuple(const Atom *atom)
+{
+    bool is_named_tuple = atom->kind == ATOM_INSTANCE && atom->object->payload &&
+                          class_info(class_of(atom))->record == RECORD_NAMED_TUPLE;
+    return is_named_tuple ? atom->object->payload : atom;
+}
+
 static void place_collection(Interpreter *in, Value value, Placement placement, unsigned depth)
 {
-    VALUE_EACH (atom, value) {
+    VALUE_EACH (held, value) {
+        const Atom *atom = as_plain_tuple(held);
         if ((atom->kind != ATOM_SEQUENCE && atom->kind != ATOM_DICT) || !depth ||
             atom->object->holds_no_layers)
             continue;

@@ -60,6 +60,14 @@ REACHED = {
         ),
         LAYER,
     ),
+    "typed named tuple": (
+        model(
+            "self.p = Pair(nn.ReLU())",
+            "self.p.f(x)",
+            top="import typing\nclass Pair(typing.NamedTuple):\n    f: object",
+        ),
+        LAYER,
+    ),
     "defaultdict": (
         model("self.d = collections.defaultdict(list, a=nn.ReLU())", "self.d['a'](x)"),
         LAYER,
