@@ -195,7 +195,7 @@ class Oracle:
         return vertex
 
     def allow_grouping(self, inbox):
-        """Messages may be added to each other first, and overflow where a start would not let them."""
+        """Messages may be added to each other before a loop adds them, and overflow there."""
         if all(isinstance(message, int) for message in inbox):
             for line in self.message_sums:
                 self.watch(sum(inbox), line)

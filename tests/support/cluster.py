@@ -51,10 +51,7 @@ class Cluster:
             self.session = graphscope.session(cluster_type="hosts", num_workers=workers)
         graphscope.set_option(show_log=False)
         (self._workspace,) = self._folder.glob(f"*/{self.session.session_id}")
-        for library in self._kept.glob("lib*.so"):
-            link = self._workspace / library.stem.removeprefix("lib") / library.name
-            link.parent.mkdir()
-            link.symlink_to(library)
+        self._link_libraries()
 
     def __enter__(self):
         return self
@@ -66,6 +63,14 @@ class Cluster:
         self._keep_libraries()
         self.session.close()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _link_libraries(self):
+        """Another session may have built some since this one started."""
+        for library in self._kept.glob("lib*.so"):
+            link = self._workspace / library.stem.removeprefix("lib") / library.name
+            if not link.parent.exists():
+                link.parent.mkdir()
+                link.symlink_to(library)
 
     def _keep_libraries(self):
         for library in self._workspace.glob("*/lib*.so"):
@@ -104,6 +109,7 @@ class Cluster:
     def query(self, bundle, graph, **config):
         """Runs the bytes of a .gar, and returns GraphScope's context."""
         if bundle not in self._apps:
+            self._link_libraries()
             self._apps[bundle] = load_app(io.BytesIO(bundle))
         try:
             return self._apps[bundle](graph, **config)
