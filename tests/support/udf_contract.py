@@ -166,6 +166,10 @@ class HostContract:
         assert -1 not in run(graph, case="ids", at=text).values()
 
     @pytest.mark.full
-    def test_text_ids(self, host, run):
-        graph = host.graph(pd.DataFrame({"from": ["a", "bb", "06"], "to": ["bb", "06", "6"]}))
-        assert run(graph, case="ids", at="6") == {"a": 102, "bb": 202, "06": 201, "6": -1}
+    def test_text_ids(self, host, run, graph):
+        """In turns with integer ids, for which GraphScope builds another library."""
+        named = host.graph(pd.DataFrame({"from": ["a", "bb", "06"], "to": ["bb", "06", "6"]}))
+        numbered = run(graph, case="ids", at="3")
+        for _ in range(2):
+            assert run(named, case="ids", at="6") == {"a": 102, "bb": 202, "06": 201, "6": -1}
+            assert run(graph, case="ids", at="3") == numbered

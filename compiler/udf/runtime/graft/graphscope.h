@@ -76,6 +76,24 @@ inline void expose_libpython()
         dlopen(library.dli_fname, RTLD_NOW | RTLD_GLOBAL | RTLD_NOLOAD);
 }
 
+/* A bundle is built once for each type of graph, and the libraries share its module's name. The
+ * frame has just registered this one, but Python imports the first that ever had the name. */
+inline void import_own_module()
+{
+    _inittab *own = PyImport_Inittab;
+    while (own[1].name != nullptr)
+        own++;
+    _inittab *first = PyImport_Inittab;
+    while (std::strcmp(first->name, own->name) != 0)
+        first++;
+    if (first->initfunc == own->initfunc)
+        return;
+    first->initfunc = own->initfunc;
+    if (PyDict_DelItemString(PyImport_GetModuleDict(), own->name) < 0 ||
+        Object(PyImport_ImportModule(own->name)) == nullptr)
+        throw std::runtime_error("the bundle's module cannot be imported");
+}
+
 /* The engine ends the interpreter only when the next query starts. */
 inline void flush_prints()
 {
@@ -149,6 +167,7 @@ inline void enter(const python_grape::Fragment &wrapper, FrameContext &context,
                   FragmentFunction start, FragmentFunction end)
 {
     expose_libpython();
+    import_own_module();
     const auto &fragment = unwrap(wrapper);
     GraphScopeGraph source(fragment,
                            [&](const std::string &key) { return context.get_config(key); });
