@@ -9,10 +9,10 @@ static const ValueType value_types[] = {
     {"uint32", "uint32_t", "UINT32", "int64_t", &type_int, "graft.fit_uint32($0)", 0, UINT32_MAX},
     {"uint64", "uint64_t", "UINT64", "int64_t", &type_int, "graft.fit_uint64($0)", 0, INT64_MAX},
     {"bool", "bool", "BOOL", "int64_t", &type_bool, "graft.fit_bool($0)", 0, 1},
-    {"char", "char", "CHAR", "int64_t", &type_int, "graft.fit_char($0)", INT8_MIN, INT8_MAX},
+    {"char", "int32_t", "CHAR", "int64_t", &type_int, "graft.fit_char($0)", INT8_MIN, INT8_MAX},
     {"double", "double", "DOUBLE", "double", &type_float, NULL, 0, 0},
     {"float", "float", "FLOAT", "double", &type_float, "graft.fit_float($0)", 0, 0},
-    {"string", "string", "STRING", "string", &type_text, NULL, 0, 0},
+    {"string", "std::string", "STRING", "string", &type_text, NULL, 0, 0},
 };
 
 const char *const api_type_spellings[] = {

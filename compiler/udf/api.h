@@ -12,7 +12,7 @@ typedef enum {
 /* A vd_type or an md_type. */
 typedef struct {
     const char *name;
-    const char *c_name;  /* for the bundle's configuration */
+    const char *c_name;  /* of the result, in GraphScope's frame, which cannot hold a `char` */
     const char *tag;     /* the runtime's ValueType */
     const char *storage; /* the Cython type in which the runtime holds it */
     const Type *type;    /* of a value that is read */
