@@ -82,3 +82,45 @@ def test_a_file_with_no_network_warns(graftd):
     reply = graftd.rewrite("x = 1\n", style="opt")
     assert not reply["changed"]
     assert [each["code"] for each in reply["diagnostics"]] == ["opt-no-class"]
+
+
+SCALED = """from torch import nn
+
+GAIN = 2
+
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.gain = 2
+        self.fc = nn.Linear(1, 1)
+
+    def forward(self, x, input):
+        scale = x.mean()
+        return self.fc(x)
+
+    def other(self, GAIN):
+        return GAIN
+"""
+
+
+def scaling(factor, **match):
+    return [{"match": {"type": "nn.Linear", **match}, "insert_after": {"call": f"$0 * {factor}"}}]
+
+
+@pytest.mark.parametrize("factor", ["self.gain", "x", "input", "scale"])
+def test_a_live_layer_cannot_read_its_callers_variables(graftd, factor):
+    (refusal,) = graftd.rewrite(SCALED, style="opt", rules=scaling(factor), status=422)[
+        "diagnostics"
+    ]
+    assert refusal["code"] == "opt-unsupported"
+    assert f"`{factor.partition('.')[0]}`" in refusal["message"]
+    at_calls = graftd.rewrite(SCALED, style="opt", rules=scaling(factor, function="forward"))
+    assert f" * {factor}\n" in at_calls["code"].partition("class NetOpt")[2]
+
+
+@pytest.mark.parametrize("factor", ["GAIN", "sum(scale for scale in (1, 2))"])
+def test_a_live_layer_reads_globals_and_the_templates_own_variables(graftd, factor):
+    reply = graftd.rewrite(SCALED, style="opt", rules=scaling(factor))
+    assert reply["diagnostics"] == []
+    assert f"return x * {factor}\n" in reply["code"]

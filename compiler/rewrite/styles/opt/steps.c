@@ -147,6 +147,65 @@ static void check_construction(Rewrite *rewrite)
         check_arguments(rewrite, opt_links_of(rewrite->arena, rule).items[0], NULL);
 }
 
+typedef VEC(const Construction *) Matched;
+
+/* What the current rule's sites build. */
+static Matched matched_constructions(Rewrite *rewrite)
+{
+    Map sites = {0};
+    VEC_EACH (const Site, site, &rewrite->rule->sites)
+        map_put(rewrite->arena, &sites, opt_site_key(rewrite->arena, site), &sites);
+    Matched matched = {0};
+    VEC_EACH (const Construction *const, built, &rewrite_resolution(rewrite)->constructions) {
+        if (!(*built)->naming || (*built)->speculative)
+            continue;
+        Origin at = (*built)->naming->at;
+        Site site = {rewrite_unit_of(rewrite, at.module->file),
+                     rewrite_span_as_sent(rewrite, at.module->file, at.node->span).start};
+        if (map_get(&sites, opt_site_key(rewrite->arena, &site)))
+            VEC_PUSH(rewrite->arena, &matched, *built);
+    }
+    return matched;
+}
+
+/* As opt_write_forward names them. */
+static bool is_parameter_of_forward(Name name)
+{
+    return string_equal(name, "self") || string_equal(name, "x") || string_equal(name, "inputs") ||
+           string_equal(name, "keywords");
+}
+
+static bool is_local_at_a_call(const Matched *matched, Name name)
+{
+    VEC_EACH (const Construction *const, built, matched) {
+        VEC_EACH (const Use, use, &(*built)->uses) {
+            if (use->kind != USE_CALL)
+                continue;
+            const Scopes *scopes = use->at.module->scopes;
+            const Variable *variable = scope_lookup(scope_around(scopes, use->at.node), name);
+            if (variable && variable->scope != scopes_module(scopes))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The template runs in the layer's new forward pass: out of sight of the caller's variables, and
+ * with parameters of its own that would take the place of any that are named alike. */
+static void check_names(Rewrite *rewrite, const Template *call)
+{
+    Matched matched = matched_constructions(rewrite);
+    VEC_EACH (const TemplateName, name, &call->names) {
+        if (name->qualified || name->node->kind != AST_NAME)
+            continue;
+        Name id = name->node->name.id;
+        if (is_parameter_of_forward(id) || is_local_at_a_call(&matched, id))
+            refuse_feature(
+                rewrite,
+                string_format(rewrite->arena, "`%s` in `call` unless the match picks calls", id));
+    }
+}
+
 static void check_layer_rule(Rewrite *rewrite, const MatchVec *links)
 {
     const Template *call = rewrite->rule->call;
@@ -154,11 +213,8 @@ static void check_layer_rule(Rewrite *rewrite, const MatchVec *links)
     check_template(rewrite, call);
     if (call && template_count(call, PLACEHOLDER_NODE) > 0)
         refuse_feature(rewrite, "`$node` unless the match picks calls");
-    for (size_t i = 0; call && i < call->names.count; i++) {
-        if (str_starts_with(source_slice(call->tree->file, call->names.items[i].node->span),
-                            "self."))
-            refuse_feature(rewrite, "`self` in `call` unless the match picks calls");
-    }
+    if (call)
+        check_names(rewrite, call);
     VEC_EACH (Match *const, link, links) {
         if ((*link)->files.count > 0 && rewrite->unit_count > 1)
             refuse_feature(rewrite, "`file` to match a layer");
@@ -240,18 +296,10 @@ static bool is_kept_and_called(const Construction *built)
 /* A global, a class variable or a field of a plain object is no part of the copy. */
 static void warn_of_loose_layers(Rewrite *rewrite)
 {
-    Map sites = {0};
-    VEC_EACH (const Site, site, &rewrite->rule->sites)
-        map_put(rewrite->arena, &sites, opt_site_key(rewrite->arena, site), &sites);
-    VEC_EACH (const Construction *const, item, &rewrite_resolution(rewrite)->constructions) {
-        const Construction *built = *item;
-        if (!built->naming || built->speculative || is_held_by_network(built) ||
-            !is_kept_and_called(built))
-            continue;
-        Origin at = built->naming->at;
-        Site site = {rewrite_unit_of(rewrite, at.module->file),
-                     rewrite_span_as_sent(rewrite, at.module->file, at.node->span).start};
-        if (map_get(&sites, opt_site_key(rewrite->arena, &site)))
+    Matched matched = matched_constructions(rewrite);
+    VEC_EACH (const Construction *const, built, &matched) {
+        Origin at = (*built)->naming->at;
+        if (!is_held_by_network(*built) && is_kept_and_called(*built))
             diag_report(rewrite->comp, &opt_layer_not_held, at.module->file, at.node->span);
     }
 }
