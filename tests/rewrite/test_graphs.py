@@ -226,3 +226,20 @@ class Stack(nn.Cell):
     (graph,) = graftd.rewrite(source, emit=["graph"], class_="Stack")["graphs"]
     (call,) = graph["nodes"][1]["children"]
     assert {c["name"]: len(c["children"]) for c in call["children"]} == {"Block": 3, "Tanh": 0}
+
+
+@pytest.mark.parametrize("subject", ["x", "(x)", "x, y,"])
+def test_a_case_starts_at_its_keyword(graftd, subject):
+    body = f"""
+        match {subject}:  # case 0:
+            case (1):
+                f(x);
+            # case 2:
+            case [
+                a] if a:
+                if a: (g)(a)
+            case _: pass
+    """
+    nodes = graph_of(graftd, body)
+    found = [(nodes[name]["code"], nodes[name]["line"]) for name in ("case", "case_1", "case_2")]
+    assert found == [("case (1):", 6), ("case [", 9), ("case _: pass", 12)]

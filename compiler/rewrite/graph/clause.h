@@ -5,6 +5,8 @@
 
 /* `else:` or `finally:`, given the first statement of its block. */
 Span clause_header(const SourceFile *file, const AstNode *first);
+/* Where the `case` starts that follows `previous`, another case or the subject. */
+uint32_t clause_case_start(const SourceFile *file, const AstNode *previous);
 /* The offset after the colon that follows `offset`, past any closing parentheses. */
 uint32_t clause_colon_end(const SourceFile *file, uint32_t offset);
 #endif

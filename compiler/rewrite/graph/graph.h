@@ -43,7 +43,7 @@ struct GraphNode {
     const ApiSymbol *symbol; /* of `type`, if it is the framework's; for a method, the tensor's */
     const AstNode *ast;
     const AstNode *statement; /* the innermost that is or holds `ast`; the def for an input */
-    Span span;                /* of `ast`, or of the keyword of an `else` or a `finally` */
+    Span span;                /* of `ast`; for a clause, from its keyword */
     uint32_t index;           /* in the graph's `nodes` */
     /* The operands as written, in the callee's parameter order where that is known, a method's
      * receiver first. A return has its value; a branch its test; a `for` its iterable. */

@@ -91,8 +91,11 @@ Flow *parse_match(Builder *builder, const AstNode *ast)
     Junction *end = junction_open(data, match);
     Fork tested = flow_fork(data);
     builder->parent = match;
+    const AstNode *previous = ast->match.subject;
     AST_EACH (clause, ast->match.cases) {
         GraphNode *node = builder_add(builder, NODE_CONTROL_FLOW, clause, NULL);
+        node->span.start = clause_case_start(builder->graph->unit->file, previous);
+        previous = clause;
         builder_add_use(builder, node, builder_result(builder, match));
         parse_names_in(builder, node, clause->match_case.pattern);
         builder->parent = node;
