@@ -1,7 +1,15 @@
+import inspect
+
 import pytest
 from click.testing import CliRunner
 
 from graft.cli import main
+from support.loading import write_files
+
+# click 8.1, the last for Python 3.9, mixes the streams unless told not to. 8.2 has no such option.
+STREAMS_APART = (
+    {"mix_stderr": False} if "mix_stderr" in inspect.signature(CliRunner).parameters else {}
+)
 
 
 @pytest.fixture
@@ -17,10 +25,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(files):
-        for name, content in files.items():
-            path = tmp_path / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        write_files(tmp_path, files)
         return tmp_path
 
     return write
@@ -31,8 +36,9 @@ def graft_command(served):
     """Runs the command in this process, and checks its exit status."""
 
     def run(*words, status=0):
-        result = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        runner = CliRunner(**STREAMS_APART)
+        result = runner.invoke(main, [str(word) for word in words], catch_exceptions=False)
+        assert result.exit_code == status, result.stdout + result.stderr
         return result
 
     return run

@@ -182,7 +182,12 @@ def test_run_prints_csv(paths, graft_command):
 
 
 def test_run_quotes_text_ids_and_keeps_prints_out_of_the_csv(project, graft_command):
-    project({"p.py": shortest_paths("len(str(print('hello')))"), "e.tsv": "Doe, J\tZoë\t1\n"})
+    project(
+        {
+            "p.py": shortest_paths("len(str(print('hello', flush=True)))"),
+            "e.tsv": "Doe, J\tZoë\t1\n",
+        }
+    )
     run = graft_command("udf", "run", "p.py", "--edges", "e.tsv", "--set", "src=Doe, J")
     assert run.stdout == 'id,value\n"Doe, J",0.0\nZoë,4.0\n'
     assert "hello" in run.stderr

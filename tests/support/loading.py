@@ -27,11 +27,16 @@ def load_module(folder, text, package=""):
     return module
 
 
+def write_files(folder, files):
+    """`files` has texts or bytes by path. Line ends are kept."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
 def load_package(folder, files, module):
     """One module of the files of a package, which is imported under a new name."""
     name = f"loaded_{next(_numbers)}"
-    for path, text in files.items():
-        written = folder / name / path.partition("/")[2]
-        written.parent.mkdir(parents=True, exist_ok=True)
-        written.write_text(text)
+    write_files(folder / name, {path.partition("/")[2]: text for path, text in files.items()})
     return _import(folder, f"{name}.{module}")
