@@ -28,7 +28,7 @@ from harness import (
 
 from support import ROOT
 from support.daemons import Nginx, Redis, wait_until
-from support.server import PATIENCE, Reply, job_body
+from support.server import PATIENCE, exchange, job_body
 
 
 @pytest.fixture
@@ -53,12 +53,7 @@ class Proxy(Nginx):
         connection = http.client.HTTPSConnection(
             "127.0.0.1", self.port, timeout=PATIENCE, context=self.trust
         )
-        try:
-            connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            return Reply(response.status, response.headers, response.read())
-        finally:
-            connection.close()
+        return exchange(connection, method, path, body, headers)
 
     def send(self, number=0, padding=0):
         return self.request("POST", "/rewrite", job_body(model(number, padding), {"rules": RULES}))

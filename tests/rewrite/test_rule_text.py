@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from support.loading import write_files
 from support.rule_checks import edited, rewritten
 
 RULES = [
@@ -54,9 +55,7 @@ PATCHERS = [["git", "apply", "--whitespace=nowarn"], ["patch", "-p1", "--batch"]
 
 def assert_diff_applies(folder, files, reply):
     for command in PATCHERS:
-        for path, text in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(text.encode())
+        write_files(folder, files)
         subprocess.run(command, input=reply["diff"].encode(), cwd=folder, check=True)
         for path, text in {**files, **reply["files"]}.items():
             assert (folder / path).read_bytes() == text.encode(), command

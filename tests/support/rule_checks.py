@@ -1,12 +1,10 @@
 """Applies rules, and checks what every rewrite promises whatever the rules are."""
 
-import importlib.util
 import json
-import sys
 import textwrap
-import uuid
 
 from support import ROOT
+from support.loading import load_module
 
 EXAMPLES = ROOT / "examples" / "rules"
 
@@ -34,11 +32,4 @@ def edited(graftd, source, *rules, **options):
 
 
 def imported(source, folder):
-    """As a module with a file of its own, since both frameworks' compilers read the source."""
-    name = f"model_{uuid.uuid4().hex}"
-    path = folder / f"{name}.py"
-    path.write_text(textwrap.dedent(source))
-    module = importlib.util.module_from_spec(importlib.util.spec_from_file_location(name, path))
-    sys.modules[name] = module
-    module.__spec__.loader.exec_module(module)
-    return module
+    return load_module(folder, textwrap.dedent(source))

@@ -1,5 +1,6 @@
 """A real graftd on a free loopback port, and plain HTTP to it."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -25,6 +26,14 @@ class Reply:
 
     def json(self):
         return json.loads(self.body)
+
+
+def exchange(connection, method, path, body, headers):
+    """One request, after which the connection is closed."""
+    with contextlib.closing(connection):
+        connection.request(method, path, body, headers or {})
+        response = connection.getresponse()
+        return Reply(response.status, response.headers, response.read())
 
 
 def job_body(source, options, filename=None):
@@ -94,12 +103,7 @@ class Server:
 
     def request(self, method, path, body=None, headers=None):
         connection = http.client.HTTPConnection(self.host, self.port, timeout=PATIENCE)
-        try:
-            connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            return Reply(response.status, response.headers, response.read())
-        finally:
-            connection.close()
+        return exchange(connection, method, path, body, headers)
 
     def get(self, path, headers=None):
         return self.request("GET", path, headers=headers)

@@ -3,24 +3,23 @@
 import pytest
 
 from support import udf_examples
+from support.marks import case, cases
 from support.udf_hosts import EmbeddedHost
 
 QUICK = ("sssp_pregel", "sssp_pie")
 CLUSTERS = ["two_workers", "one_worker"]
 
 
-def case(name, *rest):
-    return pytest.param(name, *rest, marks=() if name in QUICK else pytest.mark.full)
-
-
 @pytest.mark.parametrize("cluster", CLUSTERS)
-@pytest.mark.parametrize("name", [case(name) for name in udf_examples.REFERENCES])
+@pytest.mark.parametrize("name", cases(udf_examples.REFERENCES, QUICK))
 def test_example(request, graftd, name, cluster):
     udf_examples.check_example(request.getfixturevalue(cluster), graftd, name)
 
 
 @pytest.mark.parametrize("where", [*CLUSTERS, 1, 3])
-@pytest.mark.parametrize("name, results, directed", [case(*row) for row in udf_examples.PUBLISHED])
+@pytest.mark.parametrize(
+    "name, results, directed", [case(*row, quick=row[0] in QUICK) for row in udf_examples.PUBLISHED]
+)
 def test_published_results(request, graftd, name, results, directed, where):
     host = request.getfixturevalue(where) if where in CLUSTERS else EmbeddedHost(fragments=where)
     data = request.config.getoption("--data")

@@ -1,21 +1,12 @@
 """Text detectors and recognisers of mindocr, and speech models of mindaudio."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import mindspore
 from mindspore import ops
 
+from conformance.oracle.imports import named
 from conformance.oracle.mindspore_peer import tensor
-from conformance.oracle.packages import Library, named
-
-
-@dataclass(frozen=True)
-class Model:
-    package: str
-    build: Callable
-    inputs: Callable
-
+from conformance.oracle.packages import Library
+from conformance.oracle.zoo import Model
 
 LIBRARIES = {
     "mindocr": Library(

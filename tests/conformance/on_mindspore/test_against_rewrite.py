@@ -12,6 +12,7 @@ from mindspore import nn, rewrite
 from mindspore.rewrite.api.pattern_engine import PatternEngine, Replacement
 
 from support.loading import load_module
+from support.marks import cases
 
 SOURCE = (Path(__file__).parent / "fixtures" / "peer_networks.py").read_text()
 POOLING = Path(pooling.__file__).read_text()
@@ -228,10 +229,7 @@ RULES = [
 ]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(n, marks=() if n in COMPILED_QUICKLY else pytest.mark.full) for n in NETWORKS],
-)
+@pytest.mark.parametrize("name", cases(NETWORKS, COMPILED_QUICKLY))
 def test_rewritten_network_runs_in_graph_mode(graftd, tmp_path, name):
     case = Case(name, tmp_path)
     before = case.run(case.net)

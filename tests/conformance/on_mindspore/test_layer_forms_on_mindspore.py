@@ -4,8 +4,9 @@ import mindspore
 import pytest
 
 from conformance.oracle import mindspore_peer
-from conformance.oracle.forms import ACTIONS, FORMS, check_form, codes, form_source, imported
+from conformance.oracle.forms import ACTIONS, FORMS, check_form, form_source
 from conformance.oracle.selections import CASES, SEQUENCES, check_selection, check_sequence
+from support.rule_checks import codes, imported
 
 # Between them they get every kind of adapter.
 COMPILED = ("attributes", "sequential", "class_in_parameter")

@@ -1,12 +1,10 @@
 """The zoo's three edits on whole libraries, which are installed when a case needs them."""
 
-import functools
-
 import pytest
 
 from conformance.on_mindspore.library_models import LIBRARIES, MODELS
 from conformance.oracle import mindspore_peer
-from conformance.oracle.packages import Packages
+from conformance.oracle.packages import zoos
 from conformance.oracle.zoo import EDITS
 
 pytestmark = [pytest.mark.full, pytest.mark.filterwarnings("ignore")]
@@ -14,13 +12,7 @@ pytestmark = [pytest.mark.full, pytest.mark.filterwarnings("ignore")]
 
 @pytest.fixture(scope="module")
 def zoo_of(graftd, tmp_path_factory):
-    @functools.cache
-    def zoo(library):
-        return Packages(
-            mindspore_peer, graftd, tmp_path_factory.mktemp(library), LIBRARIES[library]
-        )
-
-    return zoo
+    return zoos(mindspore_peer, graftd, tmp_path_factory, LIBRARIES)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -32,6 +24,4 @@ def test_edits_are_exact(zoo_of, name, record_property):
 @pytest.mark.parametrize("edit", EDITS)
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_sending_the_result_back_changes_nothing(zoo_of, library, edit):
-    zoo = zoo_of(library)
-    assert zoo.rewritten(edit).reply["changed"]
-    assert zoo.sent_back(edit)["diff"] == ""
+    zoo_of(library).check_sent_back(edit)

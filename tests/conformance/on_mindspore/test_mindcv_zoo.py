@@ -6,8 +6,10 @@ import mindcv
 import pytest
 
 from conformance.oracle import mindspore_peer
+from conformance.oracle.subpackages import Subpackages
 from conformance.oracle.tables import stale_rows
-from conformance.oracle.zoo import EDITS, Zoo
+from conformance.oracle.zoo import EDITS
+from support.marks import cases
 
 # The smallest model of each family, and the smallest side of image that it is known to take.
 FAMILIES = {
@@ -66,10 +68,6 @@ QUICK = ("mobilenetv3", "resnet", "squeezenet")
 IN_GRAPH_MODE = ("squeezenet", "resnet", "mobilenetv2", "googlenet", "sknet")
 
 
-def cases(families, quick):
-    return [pytest.param(f, marks=() if f in quick else pytest.mark.full) for f in families]
-
-
 def builder(family):
     name, side = FAMILIES[family]
 
@@ -81,7 +79,7 @@ def builder(family):
 
 @pytest.fixture(scope="module")
 def zoo(graftd, tmp_path_factory):
-    return Zoo(mindspore_peer, graftd, tmp_path_factory.mktemp("zoo"), "mindcv", ["models"])
+    return Subpackages(mindspore_peer, graftd, tmp_path_factory.mktemp("zoo"), "mindcv", ["models"])
 
 
 def test_tables_describe_the_installed_mindspore():
@@ -103,18 +101,12 @@ def test_edits_are_exact(zoo, family, record_property):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_sending_the_result_back_changes_nothing(zoo, edit):
-    assert zoo.rewritten(edit).reply["changed"]
-    assert zoo.sent_back(edit)["diff"] == ""
+    zoo.check_sent_back(edit)
 
 
 @pytest.mark.parametrize("family", cases(IN_GRAPH_MODE, IN_GRAPH_MODE[:1]))
 def test_rewritten_models_still_run_in_graph_mode(zoo, family):
-    build, inputs = builder(family)
-    original = mindspore_peer.prepared(build)
-    for edit in EDITS:
-        with zoo.rebuilt(edit, build, original) as network:
-            eager = mindspore_peer.run(network, inputs, training=False)
-            assert mindspore_peer.close(mindspore_peer.run_compiled(network, inputs), eager), edit
+    zoo.check_compiled(*builder(family))
 
 
 def test_gelu_changes_only_the_lines_of_relu_in_resnet(graftd, zoo):

@@ -5,7 +5,8 @@ import pytest
 from conformance.on_mindspore.test_mindcv_zoo import FAMILIES, builder
 from conformance.oracle import mindspore_peer, styles
 from conformance.oracle.forms import ACTIONS, FORMS
-from conformance.oracle.zoo import Zoo
+from conformance.oracle.subpackages import Subpackages
+from support.marks import cases
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -23,13 +24,9 @@ IN_GRAPH_MODE = (
 COMPILED_FORMS = ("attributes", "sequential")
 
 
-def cases(names, quick):
-    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
-
-
 @pytest.fixture(scope="module")
 def zoo(graftd):
-    return Zoo(mindspore_peer, graftd, None, "mindcv", ["models"])
+    return Subpackages(mindspore_peer, graftd, None, "mindcv", ["models"])
 
 
 @pytest.fixture(scope="module")

@@ -7,15 +7,16 @@ from conformance.on_torch.other_models import (
     STAGES,
     WORDS,
     ByKeyword,
-    Model,
     images,
     pixels,
     text,
     tokens,
     translation,
 )
-from conformance.oracle.packages import Library, named
+from conformance.oracle.imports import named
+from conformance.oracle.packages import Library
 from conformance.oracle.torch_peer import tensor
+from conformance.oracle.zoo import Model
 
 LIBRARIES = {
     "smp": Library(

@@ -3,23 +3,15 @@
 import importlib
 import importlib.util
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import torch
 from torch import nn
 
 from conformance.oracle.torch_peer import tensor
+from conformance.oracle.zoo import Model
 
 # The package's __init__ loads a library that needs CUDA. Its models are plain Python.
 sys.modules["torchaudio"] = importlib.util.module_from_spec(importlib.util.find_spec("torchaudio"))
-
-
-@dataclass(frozen=True)
-class Model:
-    package: str
-    build: Callable  # imports what it builds each time
-    inputs: Callable
 
 
 def images(side=32):

@@ -8,8 +8,10 @@ import pytest
 import torch
 from torch import nn
 
+from conformance.oracle import live_edits
 from conformance.oracle import torch_peer as peer
-from conformance.oracle.forms import check_exact, codes, imported
+from conformance.oracle.forms import check_exact
+from support.rule_checks import codes, imported
 
 HEADER = "import torch\nfrom functools import partial\nfrom torch import nn\n\n\n"
 GELU = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
@@ -32,11 +34,11 @@ def of(layer_class):
 
 
 def swapping(layer_class, replacement):
-    return lambda net: peer.swapped(net, of(layer_class), lambda _: replacement())
+    return lambda net: live_edits.swapped(peer, net, of(layer_class), lambda _: replacement())
 
 
 def tanh_after_linear(net):
-    return peer.followed(net, of(nn.Linear), torch.tanh)
+    return live_edits.followed(peer, net, of(nn.Linear), torch.tanh)
 
 
 def editing(function):

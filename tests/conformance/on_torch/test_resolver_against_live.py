@@ -15,6 +15,7 @@ import torchvision
 from torch import nn
 
 from conformance.on_torch.other_models import MODELS, TRANSFORMERS_FILES
+from support.marks import cases
 from support.resolution import Resolution
 
 PATTERNS = {
@@ -97,10 +98,7 @@ def first_of_each_family():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(n, marks=() if n in QUICK else pytest.mark.full) for n in first_of_each_family()],
-)
+@pytest.mark.parametrize("name", cases(first_of_each_family(), QUICK))
 def test_a_torchvision_family(monkeypatch, name):
     # Weights are not needed, but RegNet computes its widths with tensors.
     monkeypatch.setattr(torch, "empty", functools.partial(torch.empty, device="meta"))

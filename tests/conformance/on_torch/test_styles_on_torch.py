@@ -10,8 +10,10 @@ import torchvision
 from conformance.on_torch.test_torchvision_zoo import FAMILIES, builder
 from conformance.oracle import styles, torch_peer
 from conformance.oracle.forms import ACTIONS, FORMS
-from conformance.oracle.zoo import EDITS, Rewritten, Zoo, edited_live, rules_for
+from conformance.oracle.subpackages import Subpackages
+from conformance.oracle.zoo import EDITS, edited_live, rules_for
 from support.flatness import running_rewritten
+from support.marks import cases
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -19,13 +21,9 @@ QUICK = ("shufflenetv2", "swin_transformer")
 COMPILED_FORMS = ("attributes", "sequential")
 
 
-def cases(names, quick):
-    return [pytest.param(name, marks=() if name in quick else pytest.mark.full) for name in names]
-
-
 @pytest.fixture(scope="module")
 def zoo(graftd):
-    return Zoo(torch_peer, graftd, None, "torchvision", ["models", "ops"])
+    return Subpackages(torch_peer, graftd, None, "torchvision", ["models", "ops"])
 
 
 @pytest.fixture(scope="module")
@@ -87,10 +85,7 @@ def test_opt_over_the_whole_package(zoo, tmp_path):
     reply = zoo.server.rewrite(zoo.sources, **options)
     files = {**zoo.sources, **reply["files"]}
     assert not zoo.server.rewrite(files, **options)["changed"]
-    for path, text in files.items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text)
-    with Rewritten(zoo, reply, files, tmp_path):
+    with zoo.imports_of(reply["files"], tmp_path):
         for family in (
             "googlenet",
             "mobilenetv3",

@@ -6,8 +6,10 @@ import pytest
 import torchvision
 
 from conformance.oracle import torch_peer
+from conformance.oracle.subpackages import Subpackages
 from conformance.oracle.tables import stale_rows
-from conformance.oracle.zoo import EDITS, Zoo
+from conformance.oracle.zoo import EDITS
+from support.marks import cases
 
 # The smallest model of each family, the side of its images, and its options.
 FAMILIES = {
@@ -33,10 +35,6 @@ QUICK = ("densenet", "mobilenetv3", "regnet", "resnet", "squeezenet")
 SCRIPTED_QUICKLY = ("resnet", "squeezenet")
 
 
-def cases(quick):
-    return [pytest.param(f, marks=() if f in quick else pytest.mark.full) for f in FAMILIES]
-
-
 def builder(family):
     name, side, options = FAMILIES[family]
 
@@ -48,7 +46,9 @@ def builder(family):
 
 @pytest.fixture(scope="module")
 def zoo(graftd, tmp_path_factory):
-    return Zoo(torch_peer, graftd, tmp_path_factory.mktemp("zoo"), "torchvision", ["models", "ops"])
+    return Subpackages(
+        torch_peer, graftd, tmp_path_factory.mktemp("zoo"), "torchvision", ["models", "ops"]
+    )
 
 
 def test_tables_describe_the_installed_torch():
@@ -61,7 +61,7 @@ def test_every_family_is_listed():
     assert {each.__module__.rpartition(".")[2] for each in builders} == set(FAMILIES)
 
 
-@pytest.mark.parametrize("family", cases(QUICK))
+@pytest.mark.parametrize("family", cases(FAMILIES, QUICK))
 def test_edits_are_exact(zoo, family, record_property):
     verdicts = zoo.judge(*builder(family))
     record_property("verdicts", verdicts)
@@ -72,19 +72,13 @@ def test_edits_are_exact(zoo, family, record_property):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_sending_the_result_back_changes_nothing(zoo, edit):
-    assert zoo.rewritten(edit).reply["changed"]
-    assert zoo.sent_back(edit)["diff"] == ""
+    zoo.check_sent_back(edit)
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("family", cases(SCRIPTED_QUICKLY))
+@pytest.mark.parametrize("family", cases(FAMILIES, SCRIPTED_QUICKLY))
 def test_rewritten_models_still_script(zoo, family):
-    build, inputs = builder(family)
-    original = torch_peer.prepared(build)
-    for edit in EDITS:
-        with zoo.rebuilt(edit, build, original) as network:
-            eager = torch_peer.run(network, inputs, training=False)
-            assert torch_peer.close(torch_peer.run_compiled(network, inputs), eager), edit
+    zoo.check_compiled(*builder(family))
 
 
 def test_gelu_changes_only_the_lines_of_relu_in_resnet(graftd, zoo):

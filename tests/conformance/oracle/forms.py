@@ -1,20 +1,14 @@
 """Every action on every way to build a layer, in small networks."""
 
 import functools
-import importlib.util
-import itertools
-import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-HEADER, *SECTIONS = re.split(
-    r"^# --- (\w+)\n",
-    (Path(__file__).parents[1] / "fixtures" / "layer_forms.py").read_text(),
-    flags=re.MULTILINE,
-)
-FORMS = dict(zip(SECTIONS[::2], SECTIONS[1::2], strict=True))
+from conformance.oracle import live_edits
+from conformance.oracle.fixtures import read_sections
+from support.rule_checks import codes, imported
+
+HEADER, FORMS = read_sections("layer_forms.py")
 
 MINDSPORE_SPELLINGS = {
     "import torch\nfrom torch import nn": "from mindspore import nn, ops",
@@ -49,20 +43,6 @@ def form_source(peer, name):
     return spelled(peer, HEADER.partition("respelling.\n")[2] + FORMS[name].rstrip() + "\n")
 
 
-_serials = itertools.count()
-
-
-def imported(source, folder):
-    """From a file, since both frameworks' compilers read a class's source."""
-    name = f"network_{next(_serials)}"
-    path = folder / f"{name}.py"
-    path.write_text(source)
-    spec = importlib.util.spec_from_file_location(name, path)
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 @dataclass
 class Action:
     """A rule, and the same edit of a live network as `live(peer, network, matches)`."""
@@ -85,17 +65,21 @@ class Action:
 
 
 def swap(replacement):
-    return lambda peer, network, matches: peer.swapped(
-        network, matches, functools.partial(replacement, peer)
+    return lambda peer, network, matches: live_edits.swapped(
+        peer, network, matches, functools.partial(replacement, peer)
     )
 
 
 def after(function):
-    return lambda peer, network, matches: peer.followed(network, matches, function(peer))
+    return lambda peer, network, matches: live_edits.followed(
+        peer, network, matches, function(peer)
+    )
 
 
 def before(function):
-    return lambda peer, network, matches: peer.preceded(network, matches, function(peer))
+    return lambda peer, network, matches: live_edits.preceded(
+        peer, network, matches, function(peer)
+    )
 
 
 def sized_like(peer, layer, **options):
@@ -168,10 +152,6 @@ ACTIONS = {
         after(lambda peer: lambda x: peer.nn.ReLU()(x - 0.25)),
     ),
 }
-
-
-def codes(reply):
-    return sorted({diagnostic["code"] for diagnostic in reply["diagnostics"]})
 
 
 def check_exact(peer, server, folder, source, rules, live, *, keeps_keys=True, compiles=False):

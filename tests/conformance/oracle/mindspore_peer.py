@@ -1,4 +1,4 @@
-"""Building, editing and running live MindSpore networks."""
+"""Building, walking and running live MindSpore networks."""
 
 import contextlib
 
@@ -93,38 +93,6 @@ def put(holder, name, layer):
     holder._cells[name] = layer
     if isinstance(holder, nn.SequentialCell):
         holder.cell_list = list(holder._cells.values())
-
-
-@contextlib.contextmanager
-def swapped(network, matches, replacement):
-    found = [place for place in layers(network) if matches(place[2])]
-    for holder, name, layer in found:
-        put(holder, name, replacement(layer))
-    yield len(found)
-    for place in found:
-        put(*place)
-
-
-@contextlib.contextmanager
-def hooked(network, matches, register):
-    handles = [register(layer) for _, layer in network.cells_and_names() if matches(layer)]
-    yield len(handles)
-    for handle in handles:
-        handle.remove()
-
-
-def followed(network, matches, function):
-    def hook(_, __, output):
-        return function(output)
-
-    return hooked(network, matches, lambda layer: layer.register_forward_hook(hook))
-
-
-def preceded(network, matches, function):
-    def hook(_, inputs):
-        return (function(inputs[0]), *inputs[1:])
-
-    return hooked(network, matches, lambda layer: layer.register_forward_pre_hook(hook))
 
 
 def run_compiled(network, inputs):

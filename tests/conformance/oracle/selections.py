@@ -2,7 +2,8 @@
 
 import contextlib
 
-from conformance.oracle.forms import ACTIONS, check_exact, codes, form_source, spelled
+from conformance.oracle.forms import ACTIONS, check_exact, form_source, spelled
+from support.rule_checks import codes
 
 HEADS = """from functools import partial
 

@@ -1,12 +1,12 @@
 """The styles `flat` and `opt` on either framework."""
 
 import ast
-import re
 import textwrap
-from pathlib import Path
 
-from conformance.oracle.forms import ACTIONS, form_source, imported, spelled
+from conformance.oracle.fixtures import read_sections
+from conformance.oracle.forms import ACTIONS, form_source, spelled
 from support.flatness import FUNCTIONS, comments, crowded_statements, running_rewritten
+from support.rule_checks import imported
 
 
 def entry_of(peer):
@@ -121,12 +121,7 @@ class Net(nn.Module):
     def forward(self, x):
 {}        return x
 """
-_, *_SECTIONS = re.split(
-    r"^# --- (\w+)\n",
-    (Path(__file__).parents[1] / "fixtures" / "flat_idioms.py").read_text(),
-    flags=re.MULTILINE,
-)
-IDIOMS = dict(zip(_SECTIONS[::2], _SECTIONS[1::2], strict=True))
+_, IDIOMS = read_sections("flat_idioms.py")
 
 
 def check_idiom(peer, server, folder, idiom):

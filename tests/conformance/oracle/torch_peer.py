@@ -1,6 +1,5 @@
-"""Building, editing and running live PyTorch networks."""
+"""Building, walking and running live PyTorch networks."""
 
-import contextlib
 import copy
 from unittest import mock
 
@@ -98,38 +97,6 @@ def put(holder, name, layer):
         if isinstance(items, list):
             items[:] = [layer if item is holder._modules[name] else item for item in items]
     holder._modules[name] = layer
-
-
-@contextlib.contextmanager
-def swapped(network, matches, replacement):
-    found = [place for place in layers(network) if matches(place[2])]
-    for holder, name, layer in found:
-        put(holder, name, replacement(layer))
-    yield len(found)
-    for place in found:
-        put(*place)
-
-
-@contextlib.contextmanager
-def hooked(network, matches, register):
-    handles = [register(layer) for layer in network.modules() if matches(layer)]
-    yield len(handles)
-    for handle in handles:
-        handle.remove()
-
-
-def followed(network, matches, function):
-    def hook(_, __, output):
-        return function(output)
-
-    return hooked(network, matches, lambda layer: layer.register_forward_hook(hook))
-
-
-def preceded(network, matches, function):
-    def hook(_, inputs):
-        return (function(inputs[0]), *inputs[1:])
-
-    return hooked(network, matches, lambda layer: layer.register_forward_pre_hook(hook))
 
 
 def run_compiled(network, inputs):

@@ -1,11 +1,15 @@
 """An installed model zoo, its rewrites, and the verdict on one model of it."""
 
+import abc
 import contextlib
 import functools
-import importlib
-import sys
-from dataclasses import dataclass, field
+import importlib.machinery
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+
+from conformance.oracle import live_edits
+from conformance.oracle.imports import Imports
 
 EDITS = ("gelu", "no_dropout", "tanh")
 
@@ -24,96 +28,80 @@ def edited_live(peer, network, edit):
     """A context in which the network has the edit."""
     nn = peer.nn
     if edit == "gelu":
-        return peer.swapped(network, lambda layer: type(layer) is nn.ReLU, lambda _: nn.GELU())
+        return live_edits.swapped(
+            peer, network, lambda layer: type(layer) is nn.ReLU, lambda _: nn.GELU()
+        )
     if edit == "tanh":
-        return peer.followed(network, lambda layer: type(layer) is nn.Conv2d, peer.tanh)
+        return live_edits.followed(peer, network, lambda layer: type(layer) is nn.Conv2d, peer.tanh)
 
     def is_dropout(layer):
         return isinstance(layer, nn.Dropout) if peer.SUBCLASSES else type(layer) is nn.Dropout
 
-    return peer.swapped(network, is_dropout, lambda _: nn.Identity())
+    return live_edits.swapped(peer, network, is_dropout, lambda _: nn.Identity())
 
 
-@dataclass
+@dataclass(frozen=True)
+class Model:
+    package: str
+    build: Callable  # imports what it builds each time
+    inputs: Callable
+
+
+@dataclass(frozen=True)
 class Rewritten:
-    """The zoo after one edit. While it is entered, imports give its modules."""
+    """The zoo after one edit."""
 
-    zoo: "Zoo"
     reply: dict
     files: dict
-    folder: Path
-    modules: dict = field(default_factory=dict)
-    registered: dict = field(default_factory=dict)
-
-    def _exchange(self):
-        held = {name: sys.modules.pop(name) for name in list(sys.modules) if self.zoo.owns(name)}
-        sys.modules.update(self.modules)
-        self.modules = held
-        for index, registry in enumerate(self.zoo.peer.REGISTRIES):
-            held = {
-                key: registry.pop(key) for key in list(registry) if self.zoo.package in str(key)
-            }
-            registry.update(self.registered.get(index, {}))
-            self.registered[index] = held
-
-    def _rebind(self, package):
-        for name in self.zoo.folders:
-            setattr(package, name, importlib.import_module(f"{self.zoo.package}.{name}"))
-
-    def __enter__(self):
-        package = importlib.import_module(self.zoo.package)
-        package.__path__.insert(0, str(self.folder / self.zoo.package))
-        self._exchange()
-        for name in self.zoo.folders:
-            delattr(package, name)
-        self._rebind(package)
-        assert Path(getattr(package, self.zoo.folders[0]).__file__).is_relative_to(self.folder)
-        return self
-
-    def __exit__(self, *_):
-        package = importlib.import_module(self.zoo.package)
-        del package.__path__[0]
-        self._exchange()
-        self._rebind(package)
+    imports: Imports
 
 
-class Zoo:
-    """The subpackages `folders` of an installed package, which are sent as `files`."""
+class Zoo(abc.ABC):
+    """The installed files that `patterns` name, such as `timm/layers/*.py`, sent as `files`."""
 
-    def __init__(self, peer, server, scratch, package, folders):
+    def __init__(self, peer, server, scratch, patterns):
         self.peer = peer
         self.server = server
         self.scratch = scratch
-        self.package = package
-        self.folders = folders
+        self.patterns = patterns
         self._rewrites = {}
-        for name in folders:
-            importlib.import_module(f"{package}.{name}")
 
-    def owns(self, module):
-        package, _, rest = module.partition(".")
-        return package == self.package and rest.partition(".")[0] in self.folders
+    @abc.abstractmethod
+    def imports_of(self, changed, folder):
+        """The Imports that give the zoo with these texts, which it may write into `folder`."""
 
     @functools.cached_property
     def sources(self):
-        root = Path(importlib.import_module(self.package).__file__).parent
-        paths = sorted(path for name in self.folders for path in (root / name).rglob("*.py"))
-        return {str(path.relative_to(root.parent)): path.read_text() for path in paths}
+        sources = {}
+        for pattern in self.patterns:
+            package = importlib.machinery.PathFinder.find_spec(pattern.partition("/")[0])
+            root = Path(package.origin).parents[1]
+            paths = sorted(root.glob(pattern))
+            assert paths, pattern
+            sources |= {str(path.relative_to(root)): path.read_text() for path in paths}
+        return sources
 
     def rewritten(self, edit):
         if edit not in self._rewrites:
             reply = self.server.rewrite(self.sources, rules=rules_for(self.peer, edit))
-            files = {**self.sources, **reply["files"]}
-            folder = self.scratch / edit
-            for path, text in files.items():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_text(text)
-            self._rewrites[edit] = Rewritten(self, reply, files, folder)
+            imports = self.imports_of(reply["files"], self.scratch / edit)
+            self._rewrites[edit] = Rewritten(reply, self.sources | reply["files"], imports)
         return self._rewrites[edit]
 
-    def sent_back(self, edit):
-        rules = rules_for(self.peer, edit)
-        return self.server.rewrite(self.rewritten(edit).files, rules=rules)
+    def check_sent_back(self, edit):
+        """The edit changes the zoo, and changes nothing in its own result."""
+        rewritten = self.rewritten(edit)
+        assert rewritten.reply["changed"]
+        assert self.server.rewrite(rewritten.files, rules=rules_for(self.peer, edit))["diff"] == ""
+
+    def check_compiled(self, build, inputs):
+        """After each edit, the framework's compiler gives the outputs of eager mode."""
+        peer = self.peer
+        original = peer.prepared(build)
+        for edit in EDITS:
+            with self.rebuilt(edit, build, original) as network:
+                eager = peer.run(network, inputs, training=False)
+                assert peer.close(peer.run_compiled(network, inputs), eager), edit
 
     def warns(self, edit, code, file):
         diagnostics = self.rewritten(edit).reply["diagnostics"]
@@ -134,7 +122,7 @@ class Zoo:
     @contextlib.contextmanager
     def rebuilt(self, edit, build, original):
         """The rewritten model, holding the original's weights."""
-        with self.rewritten(edit):
+        with self.rewritten(edit).imports:
             with self.peer.without_initialisation():
                 network = build()
             assert self.peer.keys(network) == self.peer.keys(original)
