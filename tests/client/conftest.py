@@ -2,9 +2,12 @@ import inspect
 
 import pytest
 from click.testing import CliRunner
+from samples import EDGES
 
+import graft
 from graft.cli import main
 from support.loading import write_files
+from support.programs import shortest_paths
 
 # click 8.1, the last for Python 3.9, mixes the streams unless told not to. 8.2 has no such option.
 STREAMS_APART = (
@@ -42,3 +45,9 @@ def graft_command(served):
         return result
 
     return run
+
+
+@pytest.fixture
+def paths(project, served):
+    project({"paths.py": shortest_paths(), "edges.csv": EDGES})
+    return graft.compile_udf("paths.py")

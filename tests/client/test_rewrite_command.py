@@ -1,3 +1,5 @@
+"""`graft rewrite`."""
+
 import json
 import os
 import shutil
@@ -5,20 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from samples import MODEL
 
-MODEL = """\
-from torch import nn
-
-
-class Net(nn.Module):
-    def __init__(self):
-        super().__init__()
-        self.fc = nn.Linear(2, 2, bias=False)
-        self.act = nn.ReLU()  # café
-
-    def forward(self, x):
-        return self.act(self.fc(x))
-"""
 SWAPPED = MODEL.replace("ReLU", "GELU")
 SWAP = [{"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}]
 SWAP_TOML = '[[rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
@@ -296,20 +286,3 @@ def test_sarif_keeps_code_as_text_and_places_what_has_no_line(project, rewrite):
     unseen, change = json.loads(report)["runs"][0]["results"]
     assert unseen["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "rules.json"}
     assert change["message"]["text"].endswith(r"# {{0}} x\[0\](1)")
-
-
-def test_graph_in_each_format(project, graft_command):
-    project({"net.py": MODEL})
-    table = graft_command("graph", "net.py").stdout
-    assert table.index("torch.nn.Linear") < table.index("torch.nn.ReLU")
-    assert "digraph" in graft_command("graph", "net.py", "--format", "dot").stdout
-    (graph,) = json.loads(graft_command("graph", "net.py", "--format", "json").stdout)
-    assert [node["name"] for node in graph["nodes"]] == ["input_x", "fc", "act", "return"]
-    graft_command("graph", "net.py", "-o", "net.svg")
-    assert Path("net.svg").read_text().count('class="edge"') == 3
-    assert "write .svg" in graft_command("graph", "net.py", "-o", "net.png", status=2).stderr
-
-
-def test_graph_says_when_there_is_nothing_to_draw(project, graft_command):
-    project({"net.py": "from torch import nn\n"})
-    assert "no function to graph" in graft_command("graph", "net.py", status=2).stderr

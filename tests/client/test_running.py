@@ -1,9 +1,7 @@
 """Programs from files and decorators, on the embedded engine. Most tests share one build."""
 
-import io
 import math
 import runpy
-import zipfile
 from pathlib import Path
 
 import networkx as nx
@@ -18,7 +16,6 @@ pytestmark = [
     pytest.mark.filterwarnings("error::graft.GraftWarning"),
 ]
 
-EDGES = "src,dst,km\n6,1,1.5\n1,2,2\n6,2,9\n3,6,1\n"
 DISTANCES = {1: 1.5, 2: 3.5, 3: math.inf, 6: 0.0}
 
 EVERYTHING_CAPTURED = """\
@@ -52,12 +49,6 @@ def score(age):
 
 app = make(0.5)
 """
-
-
-@pytest.fixture
-def paths(project):
-    project({"paths.py": shortest_paths(), "edges.csv": EDGES})
-    return graft.compile_udf("paths.py")
 
 
 @pytest.fixture
@@ -133,11 +124,6 @@ def test_a_slip_in_the_settings_is_warned_of(paths, settings, warning):
     assert len(caught) == 1
 
 
-def test_run_shows_a_warning_with_its_line(paths, graft_command):
-    run = graft_command("udf", "run", "paths.py", "--edges", "edges.csv", "--set", "src=06")
-    assert run.stderr.startswith("paths.py:9: warning[no-such-vertex]")
-
-
 def test_columns_that_may_be_the_ends_are_pointed_out(paths):
     frame = pd.DataFrame({"a": [1], "b": [2], "km": [1.5], "from": [3], "to": [4]})
     with pytest.warns(graft.GraftWarning, match="from `a` to `b`, not from `from` to `to`"):
@@ -172,46 +158,6 @@ def test_the_decorator_reports_an_error_at_once(project):
     with pytest.raises(graft.CompileError, match="get_double") as caught:
         runpy.run_path("paths.py")
     assert caught.value.diagnostics[0].place.startswith(f"paths.py:{COST_LINE + 2}:")
-
-
-def test_run_prints_csv(paths, graft_command):
-    expected = "id,value\n1,1.5\n2,3.5\n3,inf\n6,0.0\n"
-    for program in ("paths.py", paths.save()):
-        run = graft_command("udf", "run", program, "--edges", "edges.csv", "--set", "src=6")
-        assert run.stdout == expected
-
-
-def test_run_quotes_text_ids_and_keeps_prints_out_of_the_csv(project, graft_command):
-    project(
-        {
-            "p.py": shortest_paths("len(str(print('hello', flush=True)))"),
-            "e.tsv": "Doe, J\tZoë\t1\n",
-        }
-    )
-    run = graft_command("udf", "run", "p.py", "--edges", "e.tsv", "--set", "src=Doe, J")
-    assert run.stdout == 'id,value\n"Doe, J",0.0\nZoë,4.0\n'
-    assert "hello" in run.stderr
-
-
-def test_run_explains_a_bad_setting_and_a_bad_bundle(paths, project, graft_command):
-    project({"bad.gar": "no zip"})
-    run = "udf", "run", "--edges", "edges.csv"
-    assert "not NAME=VALUE" in graft_command(*run, "paths.py", "--set", "6", status=2).stderr
-    assert "bundle" in graft_command(*run, "bad.gar", status=2).stderr
-
-
-def test_compile_writes_the_cython_and_the_bundle(paths, graft_command):
-    pyx, gar = map(Path, graft_command("udf", "compile", "paths.py", "-o", "out").stdout.split())
-    assert gar == Path("out", f"{paths.module}.gar")
-    assert zipfile.ZipFile(io.BytesIO(gar.read_bytes())).read(pyx.name) == pyx.read_bytes()
-    assert graft_command("udf", "compile", "paths.py", "-o", "-").stdout == pyx.read_text()
-
-
-def test_compile_shows_an_error_with_a_caret(project, graft_command):
-    project({"p.py": shortest_paths("cost").replace("\n", "\r\n").encode("utf-8-sig")})
-    report = graft_command("udf", "compile", "p.py", status=2).stderr
-    assert report.startswith(f"p.py:{COST_LINE}:46: error[")
-    assert f"best + cost)\n    | {' ' * 45}^^^^" in report
 
 
 def test_whole_numbers_in_a_file_serve_get_double_but_a_frame_keeps_its_types(paths, project):

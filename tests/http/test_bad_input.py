@@ -1,16 +1,9 @@
 """Each fault gets its status and a message that names the cause, and the next request succeeds."""
 
 import pytest
-from harness import (
-    NO_CACHE,
-    assert_problem,
-    assert_rewritten,
-    metric,
-    model,
-    post_head,
-    raw_request,
-    send,
-)
+from harness import NO_CACHE, assert_problem, assert_rewritten, model, send
+from probes import metric
+from sockets import post_head, raw_request
 
 RAW = {"Content-Type": "text/x-python"}
 FORM = {"Content-Type": "multipart/form-data; boundary=b"}

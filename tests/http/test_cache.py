@@ -1,7 +1,8 @@
 """Hits, restarts and eviction."""
 
 import pytest
-from harness import HIT, MISS, NO_CACHE, UDF, await_metric, cache_status, metric, model, send
+from harness import HIT, MISS, NO_CACHE, UDF, cache_status, model, send
+from probes import await_metric, metric
 
 from support.daemons import wait_until
 

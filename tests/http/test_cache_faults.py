@@ -12,7 +12,8 @@ import subprocess
 import time
 
 import pytest
-from harness import HIT, MISS, NO_CACHE, await_metric, cache_status, metric, send
+from harness import HIT, MISS, NO_CACHE, cache_status, send
+from probes import await_metric, metric
 
 from support.daemons import wait_until
 from support.server import GRAFTD, PATIENCE

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import assert_rewritten, send, worker_pids
+from harness import assert_rewritten, send
+from probes import worker_pids
 
 import support.server
 from support import ROOT

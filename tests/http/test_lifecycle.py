@@ -8,17 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import (
-    assert_problem,
-    assert_rewritten,
-    await_metric,
-    connect,
-    frozen_workers,
-    metric,
-    read_reply,
-    send,
-    worker_pids,
-)
+from harness import assert_problem, assert_rewritten, send
+from probes import await_metric, frozen_workers, metric, worker_pids
+from sockets import connect, read_reply
 
 import support.server
 from support.daemons import wait_until

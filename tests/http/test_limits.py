@@ -6,20 +6,9 @@ import socket
 from pathlib import Path
 
 import pytest
-from harness import (
-    SANITIZED,
-    assert_problem,
-    assert_rewritten,
-    await_metric,
-    connect,
-    metric,
-    model,
-    post_head,
-    process_status,
-    raw_request,
-    read_reply,
-    send,
-)
+from harness import SANITIZED, assert_problem, assert_rewritten, model, send
+from probes import await_metric, metric, process_status
+from sockets import connect, post_head, raw_request, read_reply
 
 from support.daemons import wait_until
 from support.server import job_body

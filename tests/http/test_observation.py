@@ -5,17 +5,9 @@ import re
 import subprocess
 import urllib.request
 
-from harness import (
-    RULES,
-    await_metric,
-    connect,
-    metric,
-    model,
-    post_head,
-    raw_request,
-    read_reply,
-    send,
-)
+from harness import RULES, model, send
+from probes import await_metric, metric
+from sockets import connect, post_head, raw_request, read_reply
 
 from support.daemons import wait_until
 from support.load import run_wrk

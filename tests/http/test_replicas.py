@@ -12,19 +12,8 @@ import subprocess
 import threading
 
 import pytest
-from harness import (
-    HIT,
-    MISS,
-    RULES,
-    assert_problem,
-    assert_rewritten,
-    await_metric,
-    cache_status,
-    metric,
-    model,
-    send,
-    signal_workers,
-)
+from harness import HIT, MISS, RULES, assert_problem, assert_rewritten, cache_status, model, send
+from probes import await_metric, metric, signal_workers
 
 from support import ROOT
 from support.daemons import Nginx, Redis, wait_until

@@ -6,18 +6,9 @@ import re
 import signal
 
 import pytest
-from harness import (
-    RULES,
-    SANITIZED,
-    UDF,
-    await_metric,
-    connect,
-    metric,
-    model,
-    post_head,
-    process_status,
-    worker_pids,
-)
+from harness import RULES, SANITIZED, UDF, model
+from probes import await_metric, metric, process_status, worker_pids
+from sockets import connect, post_head
 
 from support.server import job_body
 

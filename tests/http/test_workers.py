@@ -5,23 +5,9 @@ import resource
 import signal
 from pathlib import Path
 
-from harness import (
-    HIT,
-    MISS,
-    assert_problem,
-    assert_rewritten,
-    await_metric,
-    cache_status,
-    connect,
-    frozen_workers,
-    metric,
-    process_status,
-    read_reply,
-    send,
-    signal_workers,
-    slow_files,
-    worker_pids,
-)
+from harness import HIT, MISS, assert_problem, assert_rewritten, cache_status, send, slow_files
+from probes import await_metric, frozen_workers, metric, process_status, signal_workers, worker_pids
+from sockets import connect, read_reply
 
 from support.daemons import wait_until
 

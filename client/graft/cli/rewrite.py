@@ -16,9 +16,10 @@ from graft.connection import Client
 from graft.diagnostics import count
 from graft.errors import InputError
 from graft.project.discovery import find_sources
-from graft.project.files import shown_path, write_changes
+from graft.project.files import shown_path
 from graft.project.rewrite import Outcome, rewrite_files
 from graft.project.settings import Settings, load_settings
+from graft.project.writing import write_changes
 
 # Errors by which the rules find fault with the source; any other means that the job failed.
 _FINDINGS = {"forbidden", "unexpected-count", "unseen-class"}

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from graft.diagnostics import Diagnostic
 from graft.engine import EdgeTable, Graph, VertexTable
 from graft.errors import InputError, warn_of
-from graft.udf.edge_list import UNTYPED, choose_ends, read_edges
+from graft.udf.edge_list import UNTYPED, read_edges
+from graft.udf.ends import choose_ends
 from graft.udf.getters import Read, wants_floats
 
 VERTEX_LABEL = "v"

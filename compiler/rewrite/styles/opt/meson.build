@@ -1,6 +1,7 @@
 compiler_sources += files(
   'classes.c',
   'copies.c',
+  'limits.c',
   'live.c',
   'match.c',
   'opt.c',

@@ -36,6 +36,7 @@ typedef struct {
 } Step;
 
 typedef VEC(Span) SpanVec;
+typedef VEC(const Construction *) Matched;
 
 typedef struct OptPlan {
     SpanVec *earlier;     /* by unit: what an earlier rewrite added, in the text as sent */
@@ -58,6 +59,13 @@ void opt_check_type_tests(Rewrite *rewrite, Unit *unit, const AstNode *function)
 Str opt_site_key(Arena *arena, const Site *site);
 /* The rule's links; a match that is no chain is its own only link. */
 MatchVec opt_links_of(Arena *arena, Rule *rule);
+/* What the current rule's sites build. */
+Matched opt_matched_constructions(Rewrite *rewrite);
+
+/* limits.c: these report `opt-unsupported` for the current rule. */
+void opt_check_layer_rule(Rewrite *rewrite, const MatchVec *links);
+/* Only the templates that are evaluated as the layers are copied. */
+void opt_check_construction(Rewrite *rewrite);
 
 /* live.c: these record edits that add the steps' code to the working copy. */
 bool opt_needs_forward(const Step *step);

@@ -1,4 +1,4 @@
-/* Notes what each rule must do to the live layers, and refuses what cannot be done to them. */
+/* Notes what each rule must do to the live layers. */
 #include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/layers/layers.h"
 #include "compiler/rewrite/styles/messages.h"
@@ -18,139 +18,7 @@ MatchVec opt_links_of(Arena *arena, Rule *rule)
     return links;
 }
 
-static Step *current_step(Rewrite *rewrite)
-{
-    OptPlan *plan = rewrite->opt;
-    Step *step = plan->steps.count > 0 ? plan->steps.items[plan->steps.count - 1] : NULL;
-    if (step && step->rule == rewrite->rule)
-        return step;
-    step = ARENA_NEW(rewrite->arena, Step);
-    *step = (Step){
-        .rule = rewrite->rule,
-        .framework = rewrite->framework,
-        .number = (size_t)(rewrite->rule - rewrite->rules),
-    };
-    VEC_PUSH(rewrite->arena, &plan->steps, step);
-    return step;
-}
-
-static void refuse_feature(Rewrite *rewrite, const char *feature)
-{
-    diag_report(rewrite->comp, &opt_unsupported, NULL, (Span){0}, rewrite->rule->where, feature);
-}
-
-/* Whether the constructor has `self.NAME = NAME`. */
-static bool stores_argument(const AstNode *constructor, const char *name)
-{
-    AST_EACH (statement, constructor->function.body) {
-        const AstNode *target = statement->first_child;
-        if (statement->kind == AST_ASSIGN && ast_is_name(statement->assign.value, name) &&
-            target->kind == AST_ATTRIBUTE && string_equal(target->attribute.attr, name))
-            return true;
-    }
-    return false;
-}
-
-/* As `_graft_argument` and `_graft_keywords` read them. */
-static bool layer_tells(const ApiSymbol *symbol, const char *name)
-{
-    static const char *const recovered[] = {"bias", "affine", "data_format"};
-    for (size_t i = 0; i < COUNT_OF(recovered); i++) {
-        if (string_equal(name, recovered[i]))
-            return true;
-    }
-    return symbol->kind == API_PRIMITIVE || api_has_attribute(symbol, name);
-}
-
-static bool only_shapes_weights(const char *name)
-{
-    return string_equal(name, "device") || string_equal(name, "dtype") || name[0] == '_' ||
-           str_ends_with(str_from(name), "_init");
-}
-
-static bool is_set_by_rule(const Rule *rule, const char *name)
-{
-    VEC_EACH (const ArgumentChange, change, &rule->changes) {
-        if (string_equal(change->name, name))
-            return true;
-    }
-    return false;
-}
-
-/* The first of the wanted arguments (NULL: all) that an instance does not keep, or NULL. */
-static const char *lost_argument(Rewrite *rewrite, const char *type, const char *wanted)
-{
-    const ApiSymbol *symbol = api_lookup(str_from(type));
-    const Class *cls = resolve_class_named(rewrite_resolution(rewrite), type);
-    Origin constructor = {0};
-    if (!symbol && cls)
-        constructor = resolve_method(cls, intern_string(rewrite->comp, "__init__"), NULL);
-    if (constructor.node) {
-        const AstNode *parameters = constructor.node->function.args;
-        AST_EACH_CHILD (parameter, parameters) {
-            Name name = parameter->kind == AST_ARG ? parameter->arg.name : NULL;
-            if (name && parameter != parameters->first_child &&
-                (wanted ? string_equal(name, wanted) : !is_set_by_rule(rewrite->rule, name)) &&
-                !stores_argument(constructor.node, name))
-                return name;
-        }
-        return NULL;
-    }
-    symbol = symbol || !cls ? symbol : cls->framework_base;
-    for (size_t i = 0; symbol && i < symbol->params.count; i++) {
-        const ApiParam *parameter = &symbol->params.items[i];
-        const char *name = parameter->name;
-        bool is_needed = wanted
-                             ? string_equal(name, wanted)
-                             : !is_set_by_rule(rewrite->rule, name) && !only_shapes_weights(name);
-        if (is_needed && api_param(&symbol->params, name) && !layer_tells(symbol, name))
-            return name;
-    }
-    return NULL;
-}
-
-static void check_arguments(Rewrite *rewrite, const Match *match, const char *wanted)
-{
-    VEC_EACH (const char *const, type, &match->types) {
-        const char *lost = lost_argument(rewrite, *type, wanted);
-        if (lost)
-            refuse_feature(rewrite, string_format(rewrite->arena,
-                                                  "the argument `%s`, which a %s does not keep",
-                                                  lost, *type));
-    }
-}
-
-static void check_template(Rewrite *rewrite, const Template *template)
-{
-    if (!template)
-        return;
-    Rule *rule = rewrite->rule;
-    const Match *first = opt_links_of(rewrite->arena, rule).items[0];
-    VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
-        const Match *link =
-            placeholder->label ? match_labelled(&rule->match, placeholder->label) : first;
-        if (placeholder->kind == PLACEHOLDER_LAYER && placeholder->member && link)
-            check_arguments(rewrite, link, placeholder->member);
-        if (placeholder->kind == PLACEHOLDER_ARGS && template != rule->call)
-            check_arguments(rewrite, first, NULL);
-    }
-}
-
-/* Of the templates that are evaluated as the layers are copied. */
-static void check_construction(Rewrite *rewrite)
-{
-    Rule *rule = rewrite->rule;
-    check_template(rewrite, rule->layer);
-    VEC_EACH (const ArgumentChange, change, &rule->changes)
-        check_template(rewrite, change->value);
-    if (rule->action == ACTION_SET_ARGS)
-        check_arguments(rewrite, opt_links_of(rewrite->arena, rule).items[0], NULL);
-}
-
-typedef VEC(const Construction *) Matched;
-
-/* What the current rule's sites build. */
-static Matched matched_constructions(Rewrite *rewrite)
+Matched opt_matched_constructions(Rewrite *rewrite)
 {
     Map sites = {0};
     VEC_EACH (const Site, site, &rewrite->rule->sites)
@@ -168,61 +36,20 @@ static Matched matched_constructions(Rewrite *rewrite)
     return matched;
 }
 
-/* As opt_write_forward names them. */
-static bool is_parameter_of_forward(Name name)
+static Step *current_step(Rewrite *rewrite)
 {
-    return string_equal(name, "self") || string_equal(name, "x") || string_equal(name, "inputs") ||
-           string_equal(name, "keywords");
-}
-
-static bool is_local_at_a_call(const Matched *matched, Name name)
-{
-    VEC_EACH (const Construction *const, built, matched) {
-        VEC_EACH (const Use, use, &(*built)->uses) {
-            if (use->kind != USE_CALL)
-                continue;
-            const Scopes *scopes = use->at.module->scopes;
-            const Variable *variable = scope_lookup(scope_around(scopes, use->at.node), name);
-            if (variable && variable->scope != scopes_module(scopes))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* The template runs in the layer's new forward pass: out of sight of the caller's variables, and
- * with parameters of its own that would take the place of any that are named alike. */
-static void check_names(Rewrite *rewrite, const Template *call)
-{
-    Matched matched = matched_constructions(rewrite);
-    VEC_EACH (const TemplateName, name, &call->names) {
-        if (name->qualified || name->node->kind != AST_NAME)
-            continue;
-        Name id = name->node->name.id;
-        if (is_parameter_of_forward(id) || is_local_at_a_call(&matched, id))
-            refuse_feature(
-                rewrite,
-                string_format(rewrite->arena, "`%s` in `call` unless the match picks calls", id));
-    }
-}
-
-static void check_layer_rule(Rewrite *rewrite, const MatchVec *links)
-{
-    const Template *call = rewrite->rule->call;
-    check_construction(rewrite);
-    check_template(rewrite, call);
-    if (call && template_count(call, PLACEHOLDER_NODE) > 0)
-        refuse_feature(rewrite, "`$node` unless the match picks calls");
-    if (call)
-        check_names(rewrite, call);
-    VEC_EACH (Match *const, link, links) {
-        if ((*link)->files.count > 0 && rewrite->unit_count > 1)
-            refuse_feature(rewrite, "`file` to match a layer");
-        const char *name;
-        json_t *wanted;
-        json_object_foreach ((json_t *)(*link)->args, name, wanted)
-            check_arguments(rewrite, *link, name);
-    }
+    OptPlan *plan = rewrite->opt;
+    Step *step = plan->steps.count > 0 ? plan->steps.items[plan->steps.count - 1] : NULL;
+    if (step && step->rule == rewrite->rule)
+        return step;
+    step = ARENA_NEW(rewrite->arena, Step);
+    *step = (Step){
+        .rule = rewrite->rule,
+        .framework = rewrite->framework,
+        .number = (size_t)(rewrite->rule - rewrite->rules),
+    };
+    VEC_PUSH(rewrite->arena, &plan->steps, step);
+    return step;
 }
 
 static bool takes_one_input(Rewrite *rewrite, const char *type)
@@ -296,7 +123,7 @@ static bool is_kept_and_called(const Construction *built)
 /* A global, a class variable or a field of a plain object is no part of the copy. */
 static void warn_of_loose_layers(Rewrite *rewrite)
 {
-    Matched matched = matched_constructions(rewrite);
+    Matched matched = opt_matched_constructions(rewrite);
     VEC_EACH (const Construction *const, built, &matched) {
         Origin at = (*built)->naming->at;
         if (!is_held_by_network(*built) && is_kept_and_called(*built))
@@ -335,7 +162,7 @@ void opt_apply_layer_rule(Rewrite *rewrite)
     if (!apply_to_text(rewrite) || rewrite->comp->error_count > errors)
         return;
     MatchVec links = opt_links_of(rewrite->arena, rewrite->rule);
-    check_layer_rule(rewrite, &links);
+    opt_check_layer_rule(rewrite, &links);
     if (rewrite->comp->error_count > errors)
         return;
     Step *step = current_step(rewrite);
@@ -376,7 +203,7 @@ void opt_note_layer(Rewrite *rewrite, Unit *unit, const AstNode *class_def, cons
         rewrite->opt->reached_call_site = true;
         return;
     }
-    check_construction(rewrite);
+    opt_check_construction(rewrite);
     Addition addition = {unit, class_def->class_def.name, attribute};
     for (size_t i = 0; i < layer_count; i++)
         VEC_PUSH(rewrite->arena, &addition.layers,
