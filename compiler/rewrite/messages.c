@@ -59,7 +59,7 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                             "%s: this changes the result of `%s` in place before the rule reads it",
                             "make this operation out of place", false},
     [RULE_NOW_MUTATES] = {SEVERITY_WARNING, "result-mutated",
-                          "%s: this now changes its input in place, and line %u uses that",
+                          "%s: this now changes its input in place, and %s uses that",
                           "leave this site out of the match", false},
     [RULE_KEYS_CHANGE] = {SEVERITY_WARNING, "checkpoint-keys-change",
                           "%s: the checkpoint keys under `%s` change",

@@ -1,5 +1,7 @@
 #include "compiler/rewrite/calls/effects.h"
 #include "compiler/rewrite/calls/results.h"
+#include "compiler/rewrite/layers/in_place.h"
+#include "compiler/rewrite/layers/passage.h"
 
 enum {
     MAX_SHARERS = 64, /* keeps the work at one site bounded */
@@ -69,17 +71,7 @@ static bool may_mutate(const NodeSite *site, const GraphNode *node)
 /* Whether the result may share memory with the first input. */
 static bool gives_view(const GraphNode *node)
 {
-    static const char *const operations[] = {
-        "chunk",     "contiguous", "detach",   "expand",  "expand_as", "flatten",
-        "getitem",   "movedim",    "narrow",   "permute", "reshape",   "select",
-        "split",     "squeeze",    "swapaxes", "t",       "transpose", "unbind",
-        "unflatten", "unsqueeze",  "view",     "view_as",
-    };
-    for (size_t i = 0; node->type && node->inputs.count > 0 && i < COUNT_OF(operations); i++) {
-        if (string_equal(dotted_last(node->type), operations[i]))
-            return true;
-    }
-    return false;
+    return node->type && node->inputs.count > 0 && operation_gives_view(dotted_last(node->type));
 }
 
 static void add_sharer(Arena *arena, NodeVec *sharers, GraphNode *node)
@@ -112,101 +104,28 @@ static NodeVec sharers_of(Arena *arena, const GraphInput *input, uint32_t limit)
     return sharers;
 }
 
-static bool reads_only_layout(const AstNode *read)
+/* A place that would notice if the node overwrote its first input, in words; or NULL. */
+static const char *observer_of(const NodeSite *site, const GraphNode *node)
 {
-    static const char *const attributes[] = {"shape", "size", "dim", "ndim", "dtype", "device"};
-    for (size_t i = 0; read->parent->kind == AST_ATTRIBUTE && i < COUNT_OF(attributes); i++) {
-        if (string_equal(read->parent->attribute.attr, attributes[i]))
-            return true;
-    }
-    return false;
-}
-
-/* Whether `read`, which stands after the node, can also run after it. */
-static bool can_follow(const GraphNode *node, const AstNode *read)
-{
-    if (span_contains(node->statement->span, read->span))
-        return true;
-    const AstNode *own = node->statement;
-    while (!span_contains(own->parent->span, read->span))
-        own = own->parent;
-    const AstNode *other = read;
-    while (other->parent != own->parent)
-        other = other->parent;
-    return node->statement->kind != AST_RETURN &&
-           (own->parent->kind != AST_IF || ast_block_of(own) == ast_block_of(other));
-}
-
-/* Whether the variable at `read` may still hold what it did when the node ran. If the graph counts
- * the change, it has already led the operand's own variable through the node. */
-static bool holds_old_value(const NodeSite *site, const GraphNode *node, const AstNode *read)
-{
-    const Scopes *scopes = site->unit->scopes;
-    const Variable *variable = scopes_variable(scopes, read);
-    if (node->mutates && ast_equal(read, node->inputs.items[0].expression))
-        return false;
-    if (!variable || span_contains(node->statement->span, read->span))
-        return true;
-    const AstNode *target =
-        node->statement->kind == AST_ASSIGN ? node->statement->first_child : NULL;
-    return !target || scopes_variable(scopes, target) != variable;
-}
-
-/* A later read of the overwritten memory that the graph does not lead through the node. */
-static const AstNode *indirect_reader(const NodeSite *site, const GraphNode *node)
-{
-    const AstNode *operand = node->inputs.items[0].expression;
-    /* The providers of an attribute or a display give more than this one value. */
-    if (!site->unit->framework->entry ||
-        (operand->kind != AST_NAME && !node->inputs.items[0].source))
+    Rewrite *rewrite = site->pass->rewrite;
+    if (!site->unit->framework->entry)
         return NULL;
-    NodeVec sharers = sharers_of(site->pass->arena, &node->inputs.items[0], node->index);
-    if (node->mutates && sharers.count <= node->inputs.items[0].providers.count)
+    LayerPass *layers = &site->pass->layers;
+    Origin operand = {resolve_module_of(layers->resolution, site->unit->file),
+                      node->inputs.items[0].expression};
+    /* `items += [x]` changes a list, and none of the tensors that the list may hold. */
+    bool extends =
+        node->ast->kind == AST_AUG_ASSIGN && node->ast->aug_assign.value->kind == AST_LIST;
+    Origin found = operand_observer(layers, operand, extends ? ALIAS_SURE : ALIAS_POSSIBLE);
+    if (!found.node)
         return NULL;
-    VEC_EACH (GraphNode *const, sharer, &sharers) {
-        for (size_t i = (*sharer)->reads.count; i-- > 0;) {
-            const AstNode *read = (*sharer)->reads.items[i];
-            if (read->span.start >= node->ast->span.end && !reads_only_layout(read) &&
-                can_follow(node, read) && holds_old_value(site, node, read))
-                return read;
-        }
-    }
-    return NULL;
-}
-
-/* Whether the read puts the value where later code finds it: `outs.append(x)`, `outs = [x]`. */
-static bool is_kept_by(const AstNode *read)
-{
-    const AstNode *value = read;
-    while (value->parent->kind == AST_LIST || value->parent->kind == AST_TUPLE ||
-           value->parent->kind == AST_DICT)
-        value = value->parent;
-    const AstNode *parent = value->parent;
-    if (parent->kind == AST_CALL)
-        return value != parent->call.func &&
-               string_equal(graph_last_name(parent->call.func), "append");
-    if (parent->kind != AST_ASSIGN || parent->assign.value != value)
-        return false;
-    AstKind target = parent->first_child->kind;
-    return target == AST_ATTRIBUTE || target == AST_SUBSCRIPT ||
-           (target == AST_NAME && value != read);
-}
-
-/* An earlier read that keeps the overwritten tensor in a list or an attribute. */
-static const AstNode *earlier_keeper(const GraphNode *node)
-{
-    const GraphInput *input = &node->inputs.items[0];
-    size_t visited = 0;
-    for (size_t i = 0; input->expression->kind == AST_NAME && i < input->providers.count; i++) {
-        VEC_EACH (const AstNode *const, read, &input->providers.items[i]->reads) {
-            if (++visited > MAX_SHARERS)
-                return NULL;
-            if ((*read)->span.end <= node->ast->span.start && ast_equal(*read, input->expression) &&
-                is_kept_by(*read))
-                return *read;
-        }
-    }
-    return NULL;
+    if (found.node == operand.node)
+        return "other code";
+    const Unit *unit = layers_unit(layers, found.module);
+    Span span = rewrite_span_as_sent(rewrite, unit->file, found.node->span);
+    unsigned line = source_line_at(unit->sent, span.start);
+    return unit == site->unit ? string_format(rewrite->arena, "line %u", line)
+                              : string_format(rewrite->arena, "%s:%u", unit->sent->path, line);
 }
 
 /* The node that changes an input of `reader` in place before `place` runs, or NULL. */
@@ -244,14 +163,14 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
         return true;
     const AstNode *operand = node->inputs.items[0].expression;
     const AstNode *reader = node->mutates ? later_reader(site, node) : NULL;
-    reader = reader ? reader : indirect_reader(site, node);
+    const char *observer = reader ? NULL : observer_of(site, node);
     const char *reason = NULL;
     if (node->ast->parent->kind == AST_EXPR)
         reason = "its result is not used";
     else if (reader)
         reason = string_format(site->pass->arena, "line %u reads that", line_as_sent(site, reader));
-    else if (site->unit->framework->entry && (reader = earlier_keeper(node)))
-        reason = string_format(site->pass->arena, "line %u keeps that", line_as_sent(site, reader));
+    else if (observer)
+        reason = string_format(site->pass->arena, "%s can see that input", observer);
     else if ((through_temporaries(site->unit->scopes, operand)->kind == AST_ATTRIBUTE ||
               operand->kind == AST_SUBSCRIPT) &&
              node->ast->kind != AST_AUG_ASSIGN)
@@ -436,9 +355,8 @@ void effects_warn_if_overwriting(const NodeSite *site, const GraphNode *node)
 {
     if (node->mutates || may_mutate(site, node) || node->inputs.count == 0 || site->is_delegated)
         return;
-    const AstNode *reader = indirect_reader(site, node);
-    reader = reader ? reader : earlier_keeper(node);
-    if (reader)
+    const char *observer = observer_of(site, node);
+    if (observer)
         rule_report(site->pass->rewrite, RULE_NOW_MUTATES, site->unit, node->ast->span,
-                    site->pass->rule->where, line_as_sent(site, reader));
+                    site->pass->rule->where, observer);
 }

@@ -1,9 +1,12 @@
 #include "compiler/rewrite/layers/in_place.h"
+#include "compiler/rewrite/layers/aliases.h"
 #include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/passage.h"
 #include "compiler/rewrite/layers/reads.h"
 
 enum {
-    ALIAS_REACH = 256, /* statements before a call in which another name for its input is sought */
+    FIRST_INPUT = 1,     /* among the parameters of a method */
+    MAX_PLACEMENTS = 16, /* keeps the work at one call bounded */
 };
 
 /* A search outwards from a layer, for its input or for its result. */
@@ -11,10 +14,12 @@ typedef struct Search Search;
 
 struct Search {
     LayerPass *pass;
-    Origin (*at_call)(Search *search, Origin call);
+    Origin (*at_call)(Search *search, const Construction *called, Origin call);
     /* Looks beside the child of a Sequential; sets `passes_on` if the value crosses its edge. */
     Origin (*beside)(Search *search, const ElementVec *elements, size_t index, bool *passes_on);
     Map *results; /* for each construction and class that has been searched from */
+    Certainty certainty;
+    size_t parameter; /* that takes the value, of the function or entry method */
 };
 
 static Origin search_instance(Search *search, const Construction *built);
@@ -32,19 +37,25 @@ static Origin *begin(Search *search, const void *key, Origin *found)
     return result;
 }
 
-static Origin search_class(Search *search, const Class *cls)
+/* Goes through the instances whose entry method is `entry`. */
+static Origin search_class(Search *search, const Class *cls, const AstNode *entry)
 {
     Origin found = {0};
+    if (entry_method(search->pass, cls).node != entry)
+        return found;
     Origin *result = begin(search, cls, &found);
     for (size_t i = 0; result && !found.node && i < cls->constructions.count; i++)
         found = search_instance(search, cls->constructions.items[i]);
+    for (size_t i = 0; result && !found.node && i < cls->subclasses.count; i++)
+        found = search_class(search, cls->subclasses.items[i], entry);
     return result ? *result = found : found;
 }
 
 static Origin search_container(Search *search, const Placement *placement)
 {
     const Class *cls = placement->holder->cls;
-    if (placement->kind != PLACED_IN_CONTAINER || !(cls->framework_base->traits & API_SEQUENTIAL))
+    if (search->parameter != FIRST_INPUT || placement->kind != PLACED_IN_CONTAINER ||
+        !(cls->framework_base->traits & API_SEQUENTIAL))
         return (Origin){0};
     ElementVec elements = resolve_elements(placement->holder);
     bool passes_on = false;
@@ -62,6 +73,14 @@ static Origin search_container(Search *search, const Placement *placement)
     return result ? *result = found : found;
 }
 
+/* `self.act.forward(x)` */
+static bool is_entry_call(const LayerPass *pass, const Use *read)
+{
+    const AstNode *parent = read->at.node->parent;
+    return string_equal(read->name, pass->rewrite->framework->entry) && parent->kind == AST_CALL &&
+           parent->call.func == read->at.node;
+}
+
 static Origin search_instance(Search *search, const Construction *built)
 {
     Origin found = {0};
@@ -69,22 +88,22 @@ static Origin search_instance(Search *search, const Construction *built)
     for (size_t i = 0; result && !found.node && i < built->uses.count; i++) {
         const Use *use = &built->uses.items[i];
         if (use->kind == USE_CALL && use->at.node->kind == AST_CALL)
-            found = search->at_call(search, use->at);
+            found = search->at_call(search, built, use->at);
+        else if (use->kind == USE_READ && is_entry_call(search->pass, use))
+            found = search->at_call(search, built, (Origin){use->at.module, use->at.node->parent});
     }
     for (size_t i = 0; result && !found.node && i < built->placements.count; i++)
         found = search_container(search, &built->placements.items[i]);
     return result ? *result = found : found;
 }
 
-/* Goes on at the calls of the network whose entry method holds `node`. */
-static Origin search_callers(Search *search, const AstNode *node)
+/* Goes on at the calls of the networks that have `function`, if any, as their entry method. */
+static Origin search_networks(Search *search, const AstNode *function)
 {
-    const AstNode *function = function_around(node);
     const Class *cls = function && function->parent->kind == AST_CLASS_DEF
                            ? resolve_class_at(search->pass->resolution, function->parent)
                            : NULL;
-    return cls && entry_method(search->pass, cls).node == function ? search_class(search, cls)
-                                                                   : (Origin){0};
+    return cls ? search_class(search, cls, function) : (Origin){0};
 }
 
 static Verdict in_place_verdict(LayerPass *pass, const Construction *built)
@@ -122,112 +141,184 @@ static const Variable *assigned_variable(const Module *module, const AstNode *va
 
 /* ---- The input ---- */
 
-/* Another read, in the call's statement or after it, of what `variable` holds at the call. */
-static const AstNode *other_read(Arena *arena, Origin call, const Variable *variable)
-{
-    const AstNode *statement = ast_statement_of(call.node);
-    const AstNode *whole = call.node;
-    while (whole->parent != statement)
-        whole = whole->parent;
-    for (const AstNode *node = whole; node; node = ast_next(node, whole)) {
-        bool is_read =
-            node->kind == AST_NAME && scopes_variable(call.module->scopes, node) == variable;
-        /* An earlier call has made a value of its own by now. */
-        bool is_spent = node->span.start < call.node->span.start &&
-                        node->parent->kind == AST_CALL &&
-                        !span_contains(node->parent->span, call.node->span);
-        if (is_read && !span_contains(call.node->span, node->span) && !is_spent &&
-            !reads_only_metadata(node))
-            return node;
-    }
-    if (statement->kind == AST_AUG_ASSIGN &&
-        scopes_variable(call.module->scopes, statement->aug_assign.target) == variable)
-        return statement->aug_assign.target;
-    bool is_rebound =
-        assigned_variable(call.module, whole) == variable || statement->kind == AST_RETURN;
-    AstVec reads = is_rebound ? (AstVec){0} : reads_after(arena, variable, statement);
-    return reads.count ? reads.items[0] : NULL;
-}
+typedef struct {
+    Origin call;
+    size_t bound; /* see bound_parameters */
+} Caller;
 
-/* `identity = x` before the call, or `x = identity`, and `identity` read after it. */
-static const AstNode *aliased_read(Arena *arena, Origin call, const Variable *variable)
+typedef VEC(Caller) CallerVec;
+
+static void index_call(LayerPass *pass, Origin call)
 {
-    const AstNode *statement = ast_statement_of(call.node);
-    const AstList *block = ast_block_of(statement);
-    size_t index = statement_index(statement);
-    size_t stop = index > ALIAS_REACH ? index - ALIAS_REACH : 0;
-    while (index-- > stop) {
-        const AstNode *earlier = block->items[index];
-        if (earlier->kind != AST_ASSIGN)
+    VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
+        const Atom *inner = atom_unwrapped(callee);
+        if (inner->kind != ATOM_FUNCTION)
             continue;
-        const AstNode *value = earlier->assign.value;
-        const Variable *target = assigned_variable(call.module, value);
-        const Variable *source =
-            value->kind == AST_NAME ? scopes_variable(call.module->scopes, value) : NULL;
-        const Variable *alias = source == variable ? target : target == variable ? source : NULL;
-        const AstNode *read = alias && !is_rebound_between(alias, earlier->span.end, statement)
-                                  ? other_read(arena, call, alias)
-                                  : NULL;
-        if (read || target == variable)
-            return read;
+        CallerVec *callers = map_get_pointer(pass->callers, inner->definition.node);
+        if (!callers) {
+            callers = ARENA_NEW(pass->arena, CallerVec);
+            map_put_pointer(pass->arena, pass->callers, inner->definition.node, callers);
+        }
+        VEC_PUSH(pass->arena, callers, (Caller){call, bound_parameters(callee)});
     }
-    return NULL;
 }
 
-static Origin input_at_call(Search *search, Origin call)
+/* The calls that name a def or lambda, or NULL. Few requests need the index. */
+static const CallerVec *callers_of(LayerPass *pass, const AstNode *function)
 {
-    if (call.node->parent->kind == AST_EXPR)
-        return call;
+    if (!pass->callers) {
+        pass->callers = ARENA_NEW(pass->arena, Map);
+        VEC_EACH (const Module *const, module, &pass->resolution->modules) {
+            const AstNode *root = (*module)->tree ? (*module)->tree->root : NULL;
+            for (const AstNode *node = root; node; node = ast_next(node, root)) {
+                if (node->kind == AST_CALL)
+                    index_call(pass, (Origin){*module, node});
+            }
+        }
+    }
+    return map_get_pointer(pass->callers, function);
+}
+
+static Origin observer_among(const Search *search, Origin call, OperandSet operands)
+{
+    Origin found = {0};
+    size_t index = 0;
+    for (const AstNode *child = call.node->first_child; child && !found.node;
+         child = child->next_sibling) {
+        if (operands & 1U << operand_place(index++))
+            found = operand_observer(search->pass, (Origin){call.module, call_operand(child)},
+                                     search->certainty);
+    }
+    return found;
+}
+
+/* The loop of `for layer in layers: x = layer(x)`, given that call; else NULL. */
+static const AstNode *threading_loop(Origin call)
+{
+    const Scopes *scopes = call.module->scopes;
+    const Variable *carried = assigned_variable(call.module, call.node);
     const AstNode *input = first_input(call.node);
-    while (input && input->kind == AST_SUBSCRIPT)
-        input = input->subscript.value;
-    if (!input || input->kind != AST_NAME)
+    const Variable *layer = scopes_variable(scopes, call.node->call.func);
+    const AstNode *loop = ast_ancestor(call.node, AST_FOR);
+    if (!carried || !input || scopes_variable(scopes, input) != carried || !layer || !loop)
+        return NULL;
+    const AstNode *target = loop->for_loop.target;
+    if (target->kind == AST_TUPLE && target->sequence.items.count)
+        target = target->sequence.items.items[target->sequence.items.count - 1];
+    return scopes_variable(scopes, target) == layer ? loop : NULL;
+}
+
+/* Whether the loop does what a Sequential would, and no more. */
+static bool only_threads(const AstNode *loop)
+{
+    AstKind iterable = loop->for_loop.iter->kind;
+    return (iterable == AST_NAME || iterable == AST_ATTRIBUTE) && loop->for_loop.body.count == 1 &&
+           loop->for_loop.body.items[0]->kind == AST_ASSIGN;
+}
+
+/* Whether an earlier child makes a new tensor for it, in every container that holds it. */
+static bool follows_a_copy(const Search *search, const Construction *built)
+{
+    if (built->placements.count > MAX_PLACEMENTS)
+        return false;
+    VEC_EACH (const Placement, placement, &built->placements) {
+        if (placement->kind != PLACED_IN_CONTAINER)
+            return false;
+        ElementVec elements = resolve_elements(placement->holder);
+        Arrival arrival =
+            arrival_at(search->pass, &elements, placement->element, search->certainty);
+        if (arrival.is_input || arrival.keeper.node)
+            return false;
+    }
+    return built->placements.count > 0;
+}
+
+static Origin input_at_call(Search *search, const Construction *called, Origin call)
+{
+    /* The walk of a loop does not tell which layer runs in which turn. */
+    const AstNode *loop = search->parameter == FIRST_INPUT ? threading_loop(call) : NULL;
+    if (loop && (search->certainty == ALIAS_SURE || only_threads(loop)) &&
+        follows_a_copy(search, called))
         return (Origin){0};
-    const Variable *variable = scopes_variable(call.module->scopes, input);
-    Arena *arena = search->pass->arena;
-    const AstNode *read =
-        input->parent->kind == AST_SUBSCRIPT ? NULL : other_read(arena, call, variable);
-    read = read ? read : aliased_read(arena, call, variable);
-    if (read)
-        return (Origin){call.module, read};
-    const AstNode *first = variable->definitions.count ? variable->definitions.items[0] : NULL;
-    bool is_callers =
-        first && first->kind == AST_ARG && !is_rebound_between(variable, first->span.end, input);
-    return is_callers ? search_callers(search, call.node) : (Origin){0};
+    const AstNode *entry = entry_method(search->pass, called->cls).node;
+    if (!entry && call.node->parent->kind == AST_EXPR)
+        return call;
+    return observer_among(search, call,
+                          entry
+                              ? operands_for(call.node, entry, 1, parameter_mark(search->parameter))
+                              : FIRST_ARGUMENT);
 }
 
 static Origin input_beside(Search *search, const ElementVec *elements, size_t index,
                            bool *passes_on)
 {
-    (void)search;
-    *passes_on = true;
-    for (size_t i = 0; *passes_on && i < index && i < elements->count; i++)
-        *passes_on = elements->items[i].optional && !elements->items[i].repeated;
-    return (Origin){0};
+    Arrival arrival = arrival_at(search->pass, elements, index, search->certainty);
+    bool is_fixed = index < elements->count && !elements->items[index].unordered &&
+                    !elements->items[index].repeated;
+    *passes_on = arrival.is_input && (is_fixed || search->certainty == ALIAS_POSSIBLE);
+    return arrival.keeper;
 }
 
-static Origin input_of_first(Search *search, const ElementVec *elements, size_t index,
-                             bool *passes_on)
+static Search input_search(LayerPass *pass, Certainty certainty, size_t parameter)
 {
-    (void)search;
-    *passes_on = index == 0 && elements->count && !elements->items[0].unordered &&
-                 !elements->items[0].repeated;
-    return (Origin){0};
+    if (!pass->observers[certainty])
+        pass->observers[certainty] = ARENA_ARRAY(pass->arena, Map, PARAMETER_MARKS);
+    return (Search){pass,      input_at_call, input_beside, &pass->observers[certainty][parameter],
+                    certainty, parameter};
 }
 
-Origin sure_input_observer(LayerPass *pass, const Construction *built)
+static Origin parameter_observer(Search search, const AstNode *function)
 {
-    Origin found = search_instance(
-        &(Search){pass, input_at_call, input_of_first, &pass->sure_input_observers}, built);
-    bool is_sure = found.node && (found.node->parent->kind == AST_EXPR ||
-                                  in_place_verdict(pass, built) >= VERDICT_SOMETIMES);
-    return is_sure ? found : (Origin){0};
+    Origin found = {0};
+    Origin *result = begin(&search, function, &found);
+    if (!result)
+        return found;
+    found = search_networks(&search, function);
+    const CallerVec *callers = found.node ? NULL : callers_of(search.pass, function);
+    for (size_t i = 0; callers && !found.node && i < callers->count; i++) {
+        const Caller *caller = &callers->items[i];
+        found = observer_among(&search, caller->call,
+                               operands_for(caller->call.node, function, caller->bound,
+                                            parameter_mark(search.parameter)));
+    }
+    return *result = found;
+}
+
+Origin operand_observer(LayerPass *pass, Origin operand, Certainty certainty)
+{
+    if (pass->alias_depth > MAX_ALIAS_DEPTH)
+        return certainty == ALIAS_POSSIBLE ? operand : (Origin){0};
+    Origin function = body_evaluating(operand);
+    const Overwrite *overwrite =
+        map_get_pointer(&aliases_in(pass, function, certainty)->overwrites, operand.node);
+    if (!overwrite)
+        return (Origin){0};
+    Origin found =
+        overwrite->observer ? (Origin){operand.module, overwrite->observer} : (Origin){0};
+    pass->alias_depth++;
+    for (size_t i = 0; !found.node && i < PARAMETER_MARKS; i++) {
+        if (overwrite->parameters & parameter_mark(i))
+            found = parameter_observer(input_search(pass, certainty, i), function.node);
+    }
+    pass->alias_depth--;
+    return found;
 }
 
 Origin input_observer(LayerPass *pass, const Construction *built)
 {
-    return search_instance(&(Search){pass, input_at_call, input_beside, &pass->input_observers},
-                           built);
+    Search search = input_search(pass, ALIAS_POSSIBLE, FIRST_INPUT);
+    return search_instance(&search, built);
+}
+
+Origin sure_input_observer(LayerPass *pass, const Construction *built)
+{
+    if (!input_observer(pass, built).node)
+        return (Origin){0};
+    Search search = input_search(pass, ALIAS_SURE, FIRST_INPUT);
+    Origin found = search_instance(&search, built);
+    bool is_sure = found.node && (found.node->parent->kind == AST_EXPR ||
+                                  in_place_verdict(pass, built) >= VERDICT_SOMETIMES);
+    return is_sure ? found : (Origin){0};
 }
 
 /* ---- The result ---- */
@@ -282,12 +373,14 @@ static Origin result_at_use(Search *search, Origin value)
 {
     if (is_overwritten(search->pass, value))
         return (Origin){value.module, value.node->parent};
-    return value.node->parent->kind == AST_RETURN ? search_callers(search, value.node)
-                                                  : (Origin){0};
+    return value.node->parent->kind == AST_RETURN
+               ? search_networks(search, function_around(value.node))
+               : (Origin){0};
 }
 
-static Origin result_at_call(Search *search, Origin call)
+static Origin result_at_call(Search *search, const Construction *called, Origin call)
 {
+    (void)called;
     const Variable *variable = assigned_variable(call.module, call.node);
     if (!variable)
         return result_at_use(search, call);
@@ -316,6 +409,7 @@ Origin result_mutator(LayerPass *pass, const Construction *built)
 {
     if (!pass->rewrite->framework->inplace_param)
         return (Origin){0};
-    return search_instance(&(Search){pass, result_at_call, result_beside, &pass->result_mutators},
+    return search_instance(&(Search){pass, result_at_call, result_beside, &pass->result_mutators,
+                                     .parameter = FIRST_INPUT},
                            built);
 }

@@ -1,4 +1,4 @@
-/* Follows a layer's input and result through variables, Sequentials and entry methods, to find
+/* Follows a layer's input and result through variables, Sequentials and callers, to find
  * where writing in place can be noticed. */
 #ifndef COMPILER_REWRITE_LAYERS_IN_PLACE_H
 #define COMPILER_REWRITE_LAYERS_IN_PLACE_H
@@ -8,9 +8,11 @@
 bool layer_works_in_place(LayerPass *pass, const Construction *built);
 /* A place that would notice whether the instance overwrites its input, or nowhere. */
 Origin input_observer(LayerPass *pass, const Construction *built);
-/* The same, unless it takes a guess: that the layer works in place at all, or that the layers
- * before it in a Sequential are absent. */
+/* The same, unless it takes a guess: that the layer works in place at all, that the layers before
+ * it in a Sequential are absent, or any other that ALIAS_POSSIBLE allows. */
 Origin sure_input_observer(LayerPass *pass, const Construction *built);
+/* The same for an argument, a receiver or the target of an augmented assignment. */
+Origin operand_observer(LayerPass *pass, Origin operand, Certainty certainty);
 /* An operation that overwrites the instance's result, or nowhere. */
 Origin result_mutator(LayerPass *pass, const Construction *built);
 #endif

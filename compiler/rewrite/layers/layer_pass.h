@@ -12,6 +12,13 @@ typedef enum {
     VERDICT_YES,
 } Verdict;
 
+/* Which aliases of a tensor are followed. */
+typedef enum {
+    ALIAS_POSSIBLE, /* also those that depend on how a network is built, or on an index */
+    ALIAS_SURE,
+    CERTAINTY_COUNT,
+} Certainty;
+
 typedef enum {
     LAYER_PENDING,
     LAYER_EDITED,
@@ -52,9 +59,12 @@ typedef struct {
     Map new_attributes, taken_attributes, mentions; /* holding.c */
     Map outside_reads;                              /* holding.c */
     Map handed_attributes;                          /* done.c */
-    Map input_observers, sure_input_observers;      /* in_place.c */
+    Map aliases[CERTAINTY_COUNT];                   /* aliases.c */
+    Map arrivals[CERTAINTY_COUNT];                  /* passage.c */
     Map result_mutators, in_place_layers;           /* in_place.c */
+    Map *observers[CERTAINTY_COUNT], *callers;      /* in_place.c */
     Map stateful_code;                              /* keys.c */
+    unsigned alias_depth;                           /* see MAX_ALIAS_DEPTH */
 } LayerPass;
 
 Unit *layers_unit(const LayerPass *pass, const Module *module);

@@ -40,7 +40,8 @@ static bool plainly_binds(const AstNode *definition)
     return kind == AST_ASSIGN || kind == AST_ANN_ASSIGN;
 }
 
-bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to)
+/* Whether the variable is certain to be bound again by a statement from `from` until `to`. */
+static bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to)
 {
     const AstVec *definitions = &variable->definitions;
     size_t first = first_from(definitions, from);
@@ -74,14 +75,22 @@ static bool can_reach(const AstNode *statement, const AstNode *later)
     return false;
 }
 
-bool reads_only_metadata(const AstNode *name)
+bool reads_only_metadata(const AstNode *value)
 {
-    static const char *const properties[] = {"device", "dim", "dtype", "ndim", "shape", "size"};
-    for (size_t i = 0; name->parent->kind == AST_ATTRIBUTE && i < COUNT_OF(properties); i++) {
-        if (string_equal(name->parent->attribute.attr, properties[i]))
+    static const char *const properties[] = {"device",    "dim",      "dtype",    "ndim",
+                                             "new_empty", "new_full", "new_ones", "new_zeros",
+                                             "numel",     "shape",    "size"};
+    const AstNode *parent = value->parent;
+    for (size_t i = 0; parent->kind == AST_ATTRIBUTE && i < COUNT_OF(properties); i++) {
+        if (string_equal(parent->attribute.attr, properties[i]))
             return true;
     }
-    return false;
+    if (parent->kind == AST_COMPARE) {
+        AstOperators ops = parent->compare.ops;
+        return ops.count == 1 && (ops.items[0] == OP_IS || ops.items[0] == OP_IS_NOT);
+    }
+    const AstNode *callee = parent->kind == AST_CALL ? parent->call.func : NULL;
+    return ast_is_name(callee, "len") || ast_is_name(callee, "isinstance");
 }
 
 AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statement)

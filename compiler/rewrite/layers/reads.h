@@ -6,9 +6,7 @@
 /* The reads in later statements that may see the value it has when `statement` ends. Reads of only
  * a tensor's shape or type are left out. */
 AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statement);
-/* Whether the variable is certain to be bound again by a statement from `from` until `to`. */
-bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to);
-bool reads_only_metadata(const AstNode *name);
+bool reads_only_metadata(const AstNode *value);
 /* Its place in its block. */
 size_t statement_index(const AstNode *statement);
 #endif

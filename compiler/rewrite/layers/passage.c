@@ -1,0 +1,339 @@
+#include "compiler/rewrite/layers/passage.h"
+#include "compiler/rewrite/layers/aliases.h"
+#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/layers/in_place.h"
+#include <string.h>
+
+/* ---- What libraries do, by name ---- */
+
+/* `names` has a space on either side of each. */
+static bool is_listed(const char *names, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = names; length && (at = strstr(at + 1, name));) {
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    }
+    return false;
+}
+
+bool operation_gives_view(const char *name)
+{
+    return is_listed(" adjoint as_strided atleast_1d atleast_2d atleast_3d broadcast_to chunk "
+                     "contiguous detach diagonal dsplit expand expand_as expand_dims flatten "
+                     "from_numpy getitem hsplit moveaxis movedim narrow numpy permute ravel "
+                     "rearrange reshape reshape_as select split split_with_sizes squeeze swapaxes "
+                     "swapdims t tensor_split transpose unbind unflatten unsqueeze view "
+                     "view_as view_as_complex view_as_real vsplit ",
+                     name);
+}
+
+bool attribute_gives_view(const char *name)
+{
+    return is_listed(" H T data imag mH mT real ", name);
+}
+
+/* A conversion to what a tensor already is, and dropout outside training, give it back. */
+static bool may_give_input(const char *name)
+{
+    return operation_gives_view(name) ||
+           is_listed(" alpha_dropout as_tensor asarray bfloat16 conj cpu cuda double dropout "
+                     "dropout1d dropout2d dropout3d feature_alpha_dropout float half "
+                     "requires_grad_ to type type_as ",
+                     name);
+}
+
+static bool layer_may_give_input(const ApiSymbol *layer)
+{
+    return layer->traits & API_IDENTITY ||
+           is_listed(" AlphaDropout DeQuantStub Dropout Dropout1d Dropout2d Dropout3d "
+                     "FeatureAlphaDropout Flatten QuantStub Unflatten ",
+                     api_last_name(layer));
+}
+
+bool call_collects(const AstNode *call)
+{
+    const AstNode *callee = call->call.func;
+    return callee->kind == AST_ATTRIBUTE &&
+           is_listed(" append appendleft extend insert setdefault update ", callee->attribute.attr);
+}
+
+/* ---- Arguments and parameters ---- */
+
+size_t operand_place(size_t index)
+{
+    return index < OPERAND_LIMIT ? index : OPERAND_LIMIT - 1;
+}
+
+const AstNode *call_operand(const AstNode *child)
+{
+    if (child->kind == AST_KEYWORD)
+        return child->keyword.value;
+    bool is_method = child == child->parent->call.func && child->kind == AST_ATTRIBUTE;
+    return is_method ? child->attribute.value : child;
+}
+
+Sharers parameter_mark(size_t index)
+{
+    return (Sharers)1 << (index < PARAMETER_MARKS ? index : PARAMETER_MARKS - 1);
+}
+
+static Sharers mark_of_keyword(const AstNode *parameters, Name keyword)
+{
+    size_t index = 0;
+    AST_EACH_CHILD (parameter, parameters) {
+        if (parameter->kind != AST_ARG)
+            continue;
+        if (parameter->arg.name == keyword || parameter == parameters->arguments.kwarg ||
+            index == PARAMETER_MARKS - 1)
+            return parameter_mark(index);
+        index++;
+    }
+    return 0;
+}
+
+OperandSet operands_for(const AstNode *call, const AstNode *function, size_t bound,
+                        Sharers parameters)
+{
+    const AstNode *list =
+        function->kind == AST_LAMBDA ? function->lambda.args : function->function.args;
+    size_t named = list->arguments.posonlyargs.count + list->arguments.args.count;
+    OperandSet operands = 0;
+    size_t position = bound;
+    size_t index = 1;
+    bool is_unpacked = false;
+    for (const AstNode *given = call->call.func->next_sibling; given; given = given->next_sibling) {
+        bool is_keyword = given->kind == AST_KEYWORD;
+        is_unpacked |= given->kind == AST_STARRED || (is_keyword && !given->keyword.name);
+        Sharers marks = parameter_mark(position < named ? position : named);
+        if (is_keyword && given->keyword.name)
+            marks = mark_of_keyword(list, given->keyword.name);
+        else if (is_unpacked)
+            marks = ~(marks - 1);
+        else
+            position++;
+        if (marks & parameters & SHARES_PARAMETERS)
+            operands |= 1U << operand_place(index);
+        index++;
+    }
+    return operands;
+}
+
+size_t bound_parameters(const Atom *callee)
+{
+    size_t count = 0;
+    for (; callee->kind == ATOM_PARTIAL; callee = callee->partial->callee) {
+        VEC_EACH (const Argument, argument, &callee->partial->arguments)
+            count += !argument->name;
+    }
+    return count + (callee->kind == ATOM_INSTANCE || callee->receiver.count > 0);
+}
+
+/* ---- Callees ---- */
+
+/* `call` is NULL for a child of a Sequential, which gets one argument. */
+typedef struct {
+    LayerPass *pass;
+    Certainty certainty;
+    const AstNode *call;
+} Question;
+
+static const Passage passes_first = {.returned = FIRST_ARGUMENT};
+
+static Passage guessed(const Question *question, Passage passage)
+{
+    return question->certainty == ALIAS_POSSIBLE ? passage : (Passage){0};
+}
+
+static OperandSet operands_asked(const Question *question, Origin function, size_t bound,
+                                 Sharers parameters)
+{
+    if (question->call)
+        return operands_for(question->call, function.node, bound, parameters);
+    return parameters & parameter_mark(bound) ? FIRST_ARGUMENT : 0;
+}
+
+static Passage through_function(const Question *question, Origin function, size_t bound)
+{
+    const Aliases *aliases = aliases_in(question->pass, function, question->certainty);
+    return (Passage){
+        .returned = operands_asked(question, function, bound, aliases->returned),
+        .kept = operands_asked(question, function, bound, aliases->kept),
+        .marks = aliases->returned & ~(Sharers)SHARES_PARAMETERS,
+    };
+}
+
+static Passage through_framework_layer(const Question *question, const Construction *built)
+{
+    const ApiSymbol *base = built->cls->framework_base;
+    if (!base)
+        return (Passage){0};
+    if (base->traits & API_SEQUENTIAL) {
+        ElementVec elements = resolve_elements(built);
+        Arrival end = arrival_at(question->pass, &elements, elements.count, question->certainty);
+        return (Passage){.returned = end.is_input ? FIRST_ARGUMENT : 0,
+                         .marks = end.keeper.node ? SHARES_KEPT : 0};
+    }
+    return layer_may_give_input(base) || layer_works_in_place(question->pass, built) ? passes_first
+                                                                                     : (Passage){0};
+}
+
+static Passage through_instance(const Question *question, const Construction *built, size_t bound)
+{
+    Origin method = entry_method(question->pass, built->cls);
+    if (!method.node && built->cls->definition.node)
+        method = resolve_method(built->cls,
+                                intern_string(question->pass->rewrite->comp, "__call__"), NULL);
+    return method.node ? through_function(question, method, bound)
+                       : through_framework_layer(question, built);
+}
+
+static bool may_set_flag(const Question *question, const ApiSymbol *function)
+{
+    const char *name = function->framework->inplace_param;
+    const ApiParam *param = name ? api_param(&function->params, name) : NULL;
+    if (!param || !question->call)
+        return false;
+    size_t position = (size_t)(param - function->params.items);
+    AstList given = question->call->call.args;
+    const AstNode *flag =
+        position < given.count ? given.items[position] : ast_keyword_value(question->call, name);
+    return flag && (flag->kind != AST_CONSTANT || flag->constant.integer);
+}
+
+static Passage through_library(const Question *question, const Atom *function)
+{
+    const ApiSymbol *symbol = function->symbol;
+    const char *name = dotted_last(function->name);
+    if (may_give_input(name) ||
+        (symbol && (symbol->traits & API_MUTATES_INPUT || may_set_flag(question, symbol))))
+        return passes_first;
+    return (Passage){0};
+}
+
+/* `zip(features, self.layers)` is asked about for the sake of the features. */
+static Passage through_collection(const Question *question)
+{
+    Passage passage = {0};
+    size_t index = 1;
+    for (const AstNode *given = question->call ? question->call->call.func->next_sibling : NULL;
+         given; given = given->next_sibling, index++) {
+        if (given->kind != AST_ATTRIBUTE)
+            passage.returned |= 1U << operand_place(index);
+    }
+    return guessed(question, passage);
+}
+
+static Passage through_method(const Question *question)
+{
+    const AstNode *callee = question->call ? question->call->call.func : NULL;
+    if (!callee || callee->kind != AST_ATTRIBUTE || ast_is_name(callee->attribute.value, "self"))
+        return (Passage){0};
+    Name name = callee->attribute.attr;
+    const ApiSymbol *method = api_tensor_method(question->pass->rewrite->framework, str_from(name));
+    Passage passage = {.returned = RECEIVER};
+    if (may_give_input(name) || (method && method->traits & API_MUTATES_INPUT))
+        return passage;
+    return is_listed(" copy get items pop popleft values ", name) ? guessed(question, passage)
+                                                                  : (Passage){0};
+}
+
+static Passage through_atom(const Question *question, const Atom *callee)
+{
+    const Atom *inner = atom_unwrapped(callee);
+    switch (inner->kind) {
+    case ATOM_FUNCTION:
+        return through_function(question, inner->definition, bound_parameters(callee));
+    case ATOM_INSTANCE:
+        return through_instance(question, inner->construction, bound_parameters(callee));
+    case ATOM_FOREIGN:
+        return through_library(question, inner);
+    case ATOM_CLASS:
+        return inner->cls->is_network ? (Passage){0} : through_collection(question);
+    case ATOM_BUILTIN:
+        return is_listed(" dict enumerate iter list next reversed sorted tuple zip ", inner->name)
+                   ? through_collection(question)
+                   : (Passage){0};
+    case ATOM_METHOD: /* `super().forward(x)` */
+        if (string_equal(inner->name, question->pass->rewrite->framework->entry) &&
+            inner->receiver.count && inner->receiver.items[0]->kind == ATOM_INSTANCE)
+            return through_framework_layer(question, inner->receiver.items[0]->construction);
+        return through_method(question);
+    default:
+        return through_method(question);
+    }
+}
+
+/* A passage is sure if every callee has it. What an unseen caller may supply does not count. */
+static Passage through_any(const Question *question, Value callees)
+{
+    LayerPass *pass = question->pass;
+    if (pass->alias_depth > MAX_ALIAS_DEPTH)
+        return guessed(question, (Passage){.returned = ALL_ARGUMENTS});
+    Passage some = {0};
+    Passage all = {~0U, ~0U, ~(Sharers)0};
+    bool is_known = false;
+    pass->alias_depth++;
+    VALUE_EACH (callee, callees) {
+        if (callee->kind == ATOM_CONSTANT || callee->kind == ATOM_EXTERNAL)
+            continue;
+        Passage one = through_atom(question, callee);
+        some =
+            (Passage){some.returned | one.returned, some.kept | one.kept, some.marks | one.marks};
+        all = (Passage){all.returned & one.returned, all.kept & one.kept, all.marks & one.marks};
+        is_known = true;
+    }
+    pass->alias_depth--;
+    if (!is_known)
+        return through_method(question);
+    return question->certainty == ALIAS_SURE ? all : some;
+}
+
+Passage passage_of_call(LayerPass *pass, Origin call, Certainty certainty)
+{
+    const CallSite *site = resolve_call(pass->resolution, call.module, call.node);
+    bool prefers_real = certainty == ALIAS_SURE && site->real_callees.count;
+    Passage passage = through_any(&(Question){pass, certainty, call.node},
+                                  prefers_real ? site->real_callees : site->callees);
+    /* A context manager may hand back whatever it was given. */
+    if (call.node->parent->kind == AST_WITH_ITEM)
+        passage.returned |= ALL_ARGUMENTS;
+    size_t index = call.node->call.args.count + 1;
+    AST_EACH (keyword, call.node->call.keywords) {
+        if (string_equal(keyword->keyword.name, "out"))
+            passage.returned |= 1U << operand_place(index);
+        index++;
+    }
+    return passage;
+}
+
+/* ---- Sequentials ---- */
+
+/* Whether what the child gives may be what reached it; if not, sets what it is. */
+static bool is_passed(const Question *question, const Element *child, Arrival *arrival)
+{
+    Passage passage = through_any(question, child->value);
+    if (passage.marks & (SHARES_KEPT | SHARES_OUTER) || passage.kept & passage.returned) {
+        arrival->keeper = child->written;
+        return false;
+    }
+    bool may_be_absent = child->optional && !child->repeated;
+    return passage.returned || (may_be_absent && question->certainty == ALIAS_POSSIBLE);
+}
+
+Arrival arrival_at(LayerPass *pass, const ElementVec *elements, size_t index, Certainty certainty)
+{
+    Map *known = &pass->arrivals[certainty];
+    Arrival *arrival = ARENA_NEW(pass->arena, Arrival);
+    for (index = index < elements->count ? index : elements->count; index-- > 0;) {
+        const Element *child = &elements->items[index];
+        const Arrival *earlier = map_get_pointer(known, child);
+        if (earlier)
+            return *arrival = *earlier;
+        map_put_pointer(pass->arena, known, child, arrival);
+        if (!is_passed(&(Question){pass, certainty, NULL}, child, arrival))
+            return *arrival;
+    }
+    arrival->is_input = true;
+    return *arrival;
+}
