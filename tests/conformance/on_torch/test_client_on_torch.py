@@ -13,7 +13,7 @@ import torchvision
 from torch import nn
 
 import graft
-from support import notebooks
+from support import ROOT, notebooks
 
 SWAP = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
 SWAP_TOML = '[[tool.graft.rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
@@ -35,7 +35,7 @@ def test_check_write_check_in_a_copy_of_torchvision(graftd, tmp_path):
     (tmp_path / "pyproject.toml").write_text(SWAP_TOML)
 
     def python(*words):
-        environment = {**os.environ, "GRAFT_URL": graftd.url}
+        environment = {**os.environ, "GRAFT_URL": graftd.url, "PYTHONPATH": str(ROOT / "client")}
         command = [sys.executable, *words]
         return subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
