@@ -54,6 +54,7 @@ static const char *const context_names[] = {
 typedef struct {
     int code; /* its AstKind, AstOperator or AstContext */
     bool is_node;
+    size_t node_size;
     PyObject *keys[SCHEMA_MAX_FIELDS + 1]; /* interned, as in the nodes' dicts */
 } NodeClass;
 
@@ -94,9 +95,21 @@ static NodeClass *learn_class(PyObject *module, const char *name, size_t code)
     return class;
 }
 
+/* Most nodes are expressions, which need half of an AstNode, and passes wait for memory. */
+static size_t node_size(AstKind kind)
+{
+    if (!ast_is_expression(&(AstNode){.kind = kind}) && kind != AST_KEYWORD && kind != AST_ARG)
+        return sizeof(AstNode);
+    size_t size = offsetof(AstNode, module);
+    for (const FieldSchema *field = node_schemas[kind].fields; field->name; field++)
+        size = field->offset + field->size > size ? field->offset + field->size : size;
+    return size;
+}
+
 static void learn_fields(NodeClass *class)
 {
     class->is_node = true;
+    class->node_size = node_size((AstKind) class->code);
     const FieldSchema *fields = node_schemas[class->code].fields;
     for (size_t i = 0; fields[i].name; i++)
         class->keys[i] = PyUnicode_InternFromString(fields[i].name);
@@ -374,7 +387,7 @@ static bool is_unpacking_comprehension(const AstNode *node)
 
 static AstNode *copy_node(Copier *copier, PyObject *object, const NodeClass *class, AstNode *parent)
 {
-    AstNode *node = ARENA_NEW(copier->comp->arena, AstNode);
+    AstNode *node = arena_alloc(copier->comp->arena, class->node_size);
     node->kind = (AstKind) class->code;
     node->index = copier->node_count++;
     node->parent = parent;
