@@ -126,8 +126,11 @@ Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)
 bool rewrite_parse(Rewrite *rewrite)
 {
     bool parsed = true;
-    for (size_t i = 0; i < rewrite->unit_count; i++)
-        parsed &= unit_tree(rewrite, &rewrite->units[i]) != NULL;
+    for (size_t i = 0; i < rewrite->unit_count; i++) {
+        Unit *unit = &rewrite->units[i];
+        /* The scopes are found now, while the tree is in the processor's cache. */
+        parsed &= unit_tree(rewrite, unit) && unit_scopes(rewrite, unit);
+    }
     return parsed;
 }
 

@@ -14,8 +14,8 @@ CallRecord *call_record(Interpreter *in, Origin at)
     if (!*note) {
         CallRecord *record = ARENA_NEW(in->arena, CallRecord);
         record->view.call = at;
-        record->previous = in->last_call;
-        in->last_call = *note = record;
+        VEC_PUSH(in->arena, &in->calls, record);
+        *note = record;
     }
     return *note;
 }
@@ -33,13 +33,12 @@ static bool are_same_callees(Value left, Value right)
 
 static void note_callees(Interpreter *in, CallRecord *record, Value callees)
 {
-    Sighting *last = record->sightings;
+    size_t count = record->sightings.count;
+    const Sighting *last = count ? &record->sightings.items[count - 1] : NULL;
     if (last && are_same_callees(last->value, callees) &&
         (last->context == in->at.context || context_is_surely_real(last->context)))
         return;
-    Sighting *sighting = ARENA_NEW(in->arena, Sighting);
-    *sighting = (Sighting){callees, in->at.context, last};
-    record->sightings = sighting;
+    VEC_PUSH(in->arena, &record->sightings, (Sighting){callees, in->at.context});
 }
 
 Value evaluate_call(Interpreter *in, const AstNode *node)

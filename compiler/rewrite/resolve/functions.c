@@ -161,8 +161,8 @@ void run_begin(Interpreter *in, Origin function, Origin call)
     run->view.call = call;
     run->view.caller = in->at.run ? &in->at.run->view : NULL;
     run->context = in->at.context;
-    run->previous = in->last_run;
-    in->last_run = in->at.run = run;
+    VEC_PUSH(in->arena, &in->runs, run);
+    in->at.run = run;
 }
 
 bool may_enter(Interpreter *in, const Call *call)

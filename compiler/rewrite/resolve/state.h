@@ -16,7 +16,6 @@ typedef struct Named Named;
 typedef struct Built Built;
 typedef struct Guard Guard;
 
-typedef struct Sighting Sighting;
 typedef struct CallRecord CallRecord;
 typedef struct ModuleInfo ModuleInfo;
 typedef struct ClassInfo ClassInfo;
@@ -110,7 +109,6 @@ struct Run {
     Activation view;
     Context *context;
     const Function *function;
-    Run *previous; /* in time */
 };
 
 typedef struct {
@@ -263,16 +261,14 @@ struct Loop {
     ChangeVec carried;
 };
 
-struct Sighting {
+typedef struct {
     Value value;
     const Context *context;
-    Sighting *previous;
-};
+} Sighting;
 
 struct CallRecord {
     CallSite view;
-    Sighting *sightings; /* of its callees */
-    CallRecord *previous;
+    VEC(Sighting) sightings; /* of its callees */
     Value tested_classes; /* of the latest isinstance, for narrowing */
 };
 
@@ -368,8 +364,8 @@ struct Interpreter {
     Map settings; /* see note_settings */
     VEC(LateImport) late_imports;
     VEC(Definition *) definitions;
-    CallRecord *last_call;
-    Run *last_run;
+    VEC(CallRecord *) calls;
+    VEC(Run *) runs;
     VEC(Context *) contexts;
 };
 

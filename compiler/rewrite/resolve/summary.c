@@ -136,7 +136,7 @@ static bool repeats_method(const Atom *atom, Value earlier)
     return false;
 }
 
-static Value callees_of(Interpreter *in, const Sighting *sightings, bool only_real)
+static Value callees_of(Interpreter *in, const CallRecord *record, bool only_real)
 {
     enum {
         MAX_METHODS = 32
@@ -144,7 +144,7 @@ static Value callees_of(Interpreter *in, const Sighting *sightings, bool only_re
     const Atom *methods[MAX_METHODS];
     size_t method_count = 0;
     size_t start = gather_begin(in);
-    for (const Sighting *sighting = sightings; sighting; sighting = sighting->previous) {
+    VEC_EACH (const Sighting, sighting, &record->sightings) {
         if (only_real && !sighting->context->real)
             continue;
         VALUE_EACH (atom, sighting->value) {
@@ -159,26 +159,13 @@ static Value callees_of(Interpreter *in, const Sighting *sightings, bool only_re
     return gather_end(in, start);
 }
 
-static Sighting *in_order(Sighting *latest)
-{
-    Sighting *first = NULL;
-    while (latest) {
-        Sighting *previous = latest->previous;
-        latest->previous = first;
-        first = latest;
-        latest = previous;
-    }
-    return first;
-}
-
 static void settle_call(Interpreter *in, CallRecord *record)
 {
     bool all_real = true;
-    const Sighting *sightings = in_order(record->sightings);
-    for (const Sighting *sighting = sightings; sighting; sighting = sighting->previous)
+    VEC_EACH (const Sighting, sighting, &record->sightings)
         all_real &= sighting->context->real;
-    record->view.callees = callees_of(in, sightings, false);
-    record->view.real_callees = all_real ? record->view.callees : callees_of(in, sightings, true);
+    record->view.callees = callees_of(in, record, false);
+    record->view.real_callees = all_real ? record->view.callees : callees_of(in, record, true);
 }
 
 static const Atom *as_plain_tuple(const Atom *atom)
@@ -258,8 +245,8 @@ void summarise(Interpreter *in)
 {
     in->idle_limit = SIZE_MAX;
     contexts_settle(in);
-    for (Run *run = in->last_run; run; run = run->previous)
-        run->view.speculative = !run->context->real;
+    VEC_EACH (Run *, run, &in->runs)
+        (*run)->view.speculative = !(*run)->context->real;
     in->placing_mark = ++in->mark;
     VEC_EACH (const Construction *, item, &in->result.constructions) {
         Construction *construction = (Construction *)*item;
@@ -273,8 +260,8 @@ void summarise(Interpreter *in)
     VEC_EACH (const Naming *, naming, &in->result.namings)
         settle_naming(in, (Naming *)*naming);
     settle_uses(in, &in->result.member_uses);
-    for (CallRecord *record = in->last_call; record; record = record->previous)
-        settle_call(in, record);
+    VEC_EACH (CallRecord *, record, &in->calls)
+        settle_call(in, *record);
     settle_gaps(in);
     list_classes(in);
 }
