@@ -19,23 +19,39 @@ template <class T> void Mailbox<T>::grow()
     capacity = letters.size();
 }
 
+template <class T> void Mailbox<T>::count_letters()
+{
+    for (size_t i = 0; i < letter_count; i++) {
+        if (i + lookahead < letter_count)
+            __builtin_prefetch(&run_of(i + lookahead), 1);
+        run_of(i).count++;
+        recipients.add(letters[i].target);
+    }
+}
+
+/* Each run's `first` starts at its end. */
+template <class T> void Mailbox<T>::place_letters()
+{
+    for (size_t i = std::exchange(letter_count, 0); i-- != 0;) {
+        if (i >= 2 * lookahead) {
+            __builtin_prefetch(&run_of(i - 2 * lookahead), 1);
+            __builtin_prefetch(&delivered[run_of(i - lookahead).first - 1], 1);
+        }
+        delivered[--run_of(i).first] = std::move(letters[i].value);
+    }
+}
+
 /* A counting sort by recipient, which keeps each one's messages in the order of sending. */
 template <class T> void Mailbox<T>::deliver()
 {
     recipients.each([&](Vertex v) { runs[v.index] = {}; });
     recipients.clear();
-    for (size_t i = 0; i < letter_count; i++) {
-        runs[letters[i].target.index].count++;
-        recipients.add(letters[i].target);
-    }
+    count_letters();
     int64_t end = 0;
     recipients.each([&](Vertex v) { runs[v.index].first = end += runs[v.index].count; });
     if (delivered.size() < letter_count)
         delivered.resize(letter_count);
-    while (letter_count != 0) {
-        Letter &letter = letters[--letter_count];
-        delivered[--runs[letter.target.index].first] = std::move(letter.value);
-    }
+    place_letters();
 }
 
 template <class T> void Mailbox<T>::pack(Parcels &parcels)

@@ -77,7 +77,13 @@ template <class T> class Mailbox final : public AnyMailbox
     struct Run {
         int64_t first, count;
     };
+    /* Sorting waits for memory at every letter, unless it fetches this many letters ahead. */
+    static constexpr size_t lookahead = 16;
+
+    Run &run_of(size_t letter) { return runs[letters[letter].target.index]; }
     void grow();
+    void count_letters();
+    void place_letters();
 
     LargeVector<Letter> letters;
     size_t letter_count = 0, capacity = 0;
