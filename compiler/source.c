@@ -1,6 +1,11 @@
 #include "compiler/source.h"
 #include <string.h>
 
+/* Bytes between milestones. With them, many positions on one long line take linear time. */
+enum {
+    STRIDE = 256
+};
+
 static size_t line_break_length(const char *at)
 {
     return at[0] == '\r' && at[1] == '\n' ? 2 : 1;
@@ -16,6 +21,16 @@ static uint32_t next_line_break(Str text, uint32_t offset)
     }
 }
 
+static uint32_t *count_milestones(Arena *arena, Str text)
+{
+    size_t count = text.length / STRIDE;
+    uint32_t *milestones = ARENA_ARRAY(arena, uint32_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        milestones[i + 1] = milestones[i] + (uint32_t)str_count_characters(
+                                                str_slice(text, i * STRIDE, (i + 1) * STRIDE));
+    return milestones;
+}
+
 SourceFile *source_create(Arena *arena, const char *path, Str text)
 {
     SourceFile *file = ARENA_NEW(arena, SourceFile);
@@ -28,6 +43,8 @@ SourceFile *source_create(Arena *arena, const char *path, Str text)
     for (;;) {
         VEC_PUSH(arena, &starts, offset);
         offset = next_line_break(file->text, offset);
+        if (offset - starts.items[starts.count - 1] > STRIDE && !file->milestones)
+            file->milestones = count_milestones(arena, text);
         if (offset == text.length)
             break;
         Str line_break = {file->text.data + offset, line_break_length(file->text.data + offset)};
@@ -59,10 +76,19 @@ uint32_t source_line_at(const SourceFile *file, uint32_t offset)
     return low;
 }
 
+static uint32_t characters_before(const SourceFile *file, uint32_t offset)
+{
+    Str rest = str_slice(file->text, offset - offset % STRIDE, offset);
+    return file->milestones[offset / STRIDE] + (uint32_t)str_count_characters(rest);
+}
+
 Position source_position(const SourceFile *file, uint32_t offset)
 {
     uint32_t line = source_line_at(file, offset);
     uint32_t start = file->line_starts[line - 1];
+    if (file->milestones && offset > start + STRIDE)
+        return (Position){line,
+                          characters_before(file, offset) - characters_before(file, start) + 1};
     Str before = str_slice(file->text, start, offset > start ? offset : start);
     return (Position){line, (uint32_t)str_count_characters(before) + 1};
 }

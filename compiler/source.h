@@ -22,6 +22,7 @@ typedef struct {
     uint32_t *line_starts; /* line N starts at [N - 1]; the first starts after a BOM */
     uint32_t line_count;   /* a text that ends in a line break has an empty last line */
     const char *newline;   /* how the first line ends; "\n" if it does not */
+    uint32_t *milestones;  /* private: running counts of characters, if some line is long */
 } SourceFile;
 
 /* Copies `text`. Lines end as in Python: at LF, CRLF or a lone CR. */

@@ -59,6 +59,18 @@ START_TEST(positions_count_characters_and_every_line_end)
 }
 END_TEST
 
+START_TEST(columns_are_right_all_along_a_long_line)
+{
+    Buffer text = {.arena = arena};
+    buffer_puts(&text, "é\n");
+    for (size_t i = 0; i < 1000; i++)
+        buffer_puts(&text, "€");
+    const SourceFile *file = source_create(arena, "a.py", buffer_text(&text));
+    for (uint32_t i = 0; i <= 1000; i++)
+        ck_assert_uint_eq(source_position(file, 3 + 3 * i).column, i + 1);
+}
+END_TEST
+
 START_TEST(diagnostics_are_ordered_and_not_repeated)
 {
     static const DiagnosticKind odd = {SEVERITY_WARNING, "odd", "%s is odd"};
@@ -121,6 +133,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, buffer_formats_long_text);
     tcase_add_test(tests, nearest_name_forgives_case_and_swaps);
     tcase_add_test(tests, positions_count_characters_and_every_line_end);
+    tcase_add_test(tests, columns_are_right_all_along_a_long_line);
     tcase_add_test(tests, diagnostics_are_ordered_and_not_repeated);
     tcase_add_loop_test(tests, options_are_normalised_or_refused, 0, COUNT_OF(option_cases));
     tcase_add_test(tests, a_refusal_never_cuts_a_character);
