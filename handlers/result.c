@@ -1,5 +1,6 @@
 #include "handlers/result.h"
 #include "handlers/problem.h"
+#include "handlers/reply_text.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,19 +109,13 @@ static json_t *problem_reply(const JobResult *result, EntryContent *content, Are
     return reply;
 }
 
-static int append_chunk(const char *chunk, size_t size, void *buffer)
-{
-    buffer_append(buffer, (Str){chunk, size});
-    return 0;
-}
-
 char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size)
 {
     EntryContent content = {.key = *key};
     json_t *reply = result->outcome == JOB_DONE ? success_reply(result, &content, arena)
                                                 : problem_reply(result, &content, arena);
     Buffer text = {.arena = arena};
-    if (json_dump_callback(reply, append_chunk, &text, JSON_COMPACT) != 0)
+    if (!reply_text_write(&text, reply))
         abort(); /* a compiler wrote text that is not UTF-8: half a reply must not be cached */
     json_decref(reply);
     buffer_putc(&text, '\n');
