@@ -206,6 +206,9 @@ void nearest_offer(Nearest *nearest, const char *choice)
 
 const char *nearest_of(const char *wanted, const char *const *choices)
 {
+    for (const char *const *choice = choices; *choice; choice++)
+        if (strcmp(wanted, *choice) == 0)
+            return *choice;
     Nearest nearest = {.wanted = wanted};
     for (; *choices; choices++)
         nearest_offer(&nearest, *choices);

@@ -63,7 +63,8 @@ static struct {
     Arena *arena;
     Map by_type;
     PyObject *base;
-    PyObject *position_keys[POSITION_COUNT];
+    PyTypeObject *load; /* so common that it is worth a test before the map */
+    PyObject *position_keys[POSITION_COUNT + 1];
     NodeClass unknown;
 } classes;
 
@@ -122,6 +123,7 @@ bool copy_prepare(void)
         return false;
     classes.arena = arena_create();
     classes.base = PyObject_GetAttrString(module, "AST");
+    classes.load = (PyTypeObject *)PyObject_GetAttrString(module, context_names[CONTEXT_LOAD]);
     for (size_t kind = 0; kind < AST_UNKNOWN; kind++) {
         NodeClass *class = learn_class(module, node_schemas[kind].name, kind);
         if (class)
@@ -281,7 +283,8 @@ static void copy_field(Copier *copier, Parent *parent, const FieldSchema *field,
         *(AstConstant *)slot = copy_constant(copier, value);
         break;
     case FIELD_CONTEXT:
-        *(AstContext *)slot = (AstContext)class_of(value)->code;
+        *(AstContext *)slot =
+            Py_TYPE(value) == classes.load ? CONTEXT_LOAD : (AstContext)class_of(value)->code;
         break;
     }
 }
@@ -345,30 +348,36 @@ static void span_children(AstNode *node)
     }
 }
 
-static size_t find_key(PyObject *const *keys, size_t count, PyObject *key)
+/* The index of the key, or of the NULL after the last. */
+static size_t find_key(PyObject *const *keys, PyObject *key)
 {
     size_t at = 0;
-    while (at < count && keys[at] && keys[at] != key)
+    while (keys[at] && keys[at] != key)
         at++;
     return at;
 }
 
-/* Walking the node's dict costs half of what looking up each attribute does. */
+/* Walking the node's dict costs half of what looking up each attribute does. It lists the fields
+ * in order and then the position, so the next of either is tried before a search. */
 static void copy_fields(Copier *copier, AstNode *node, const NodeClass *class, PyObject *dict)
 {
     Parent parent = {node, &node->first_child};
     long position[POSITION_COUNT] = {0};
     PyObject *key;
     PyObject *value;
-    for (Py_ssize_t cursor = 0; PyDict_Next(dict, &cursor, &key, &value);) {
-        size_t part = find_key(classes.position_keys, POSITION_COUNT, key);
-        if (part < POSITION_COUNT) {
-            position[part] = PyLong_AsLong(value);
-            continue;
+    size_t field = 0;
+    size_t part = 0;
+    Py_ssize_t cursor = 0;
+    for (Py_ssize_t left = PyDict_GET_SIZE(dict); left; left--) {
+        PyDict_Next(dict, &cursor, &key, &value);
+        if (key != class->keys[field] && key != classes.position_keys[part]) {
+            field = find_key(class->keys, key);
+            part = find_key(classes.position_keys, key);
         }
-        size_t field = find_key(class->keys, SCHEMA_MAX_FIELDS, key);
-        if (class->keys[field])
-            copy_field(copier, &parent, &node_schemas[node->kind].fields[field], value);
+        if (key == class->keys[field])
+            copy_field(copier, &parent, &node_schemas[node->kind].fields[field++], value);
+        else if (key == classes.position_keys[part])
+            position[part++] = PyLong_AsLong(value);
         else if (node->kind == AST_UNKNOWN)
             copy_unknown_field(copier, &parent, value);
     }
