@@ -18,6 +18,13 @@ typedef struct {
     ConstructionVec layers;
 } Fit;
 
+static bool is_placed(LayerPass *pass, const Match *link, const Construction *built,
+                      Verdict at_least)
+{
+    return match_place(pass, link, built) >= at_least &&
+           match_place(pass, &pass->rule->match, built) >= at_least;
+}
+
 static Fit fit_link(LayerPass *pass, const Match *link, const Element *element)
 {
     Fit fit = {VERDICT_NO};
@@ -26,8 +33,7 @@ static Fit fit_link(LayerPass *pass, const Match *link, const Element *element)
         const Construction *built = atom->kind == ATOM_INSTANCE ? atom->construction : NULL;
         const char *doubt = NULL;
         Verdict verdict = built && built->call.node && match_class(link, built->cls) &&
-                                  match_place(pass, link, built) == VERDICT_YES &&
-                                  match_place(pass, &pass->rule->match, built) == VERDICT_YES
+                                  is_placed(pass, link, built, VERDICT_SOMETIMES)
                               ? match_arguments(pass, link, built, &doubt)
                               : VERDICT_NO;
         if (verdict != VERDICT_NO)
@@ -133,6 +139,7 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
 static bool is_only_link(LayerPass *pass, const Anchor *anchor)
 {
     const AstNode *node = anchor_at(pass, anchor).node;
+    const Match *link = pass->rule->match.chain.items[anchor - anchor->links];
     VEC_EACH (Layer *, layer, &anchor->layers) {
         const Construction *built = (*layer)->built;
         VEC_EACH (Placement, placement, &built->placements) {
@@ -143,7 +150,7 @@ static bool is_only_link(LayerPass *pass, const Anchor *anchor)
             if (use->kind == USE_CALL)
                 return false;
         }
-        if ((*layer)->state != LAYER_PENDING ||
+        if ((*layer)->state != LAYER_PENDING || !is_placed(pass, link, built, VERDICT_YES) ||
             anchor_origin(pass, built, anchor->depth).node != node)
             return false;
     }

@@ -2,9 +2,11 @@
 #include "compiler/rewrite/layers/adapters.h"
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/guard.h"
+#include "compiler/rewrite/layers/placements.h"
 
 enum {
     MAX_CONTAINER_DEPTH = 16,
+    MAX_PROOFS = 8, /* for one layer, that a place which matches takes all its objects */
 };
 
 bool match_symbol(const Match *match, const ApiSymbol *symbol)
@@ -86,22 +88,45 @@ static Verdict better(Verdict left, Verdict right)
     return left > right ? left : right;
 }
 
+static Verdict holder_verdict(const LayerPass *pass, const Match *match, const Construction *built,
+                              Verdict named, int depth);
+
 /* Looks through the framework's containers. `named` is the verdict on the keys so far. */
+static Verdict placement_verdict(const LayerPass *pass, const Match *match,
+                                 const Placement *placement, Verdict named, int depth)
+{
+    const Construction *holder = placement->holder;
+    Verdict here = better(named, attribute_verdict(match, placement));
+    if (!holder->cls->definition.node)
+        return holder_verdict(pass, match, holder, here, depth + 1);
+    return admits_holder(pass, match, holder, placement->at.node) ? here : VERDICT_NO;
+}
+
+/* An object matches by any of its places. Where those disagree, one that matches has to take all
+ * the objects that `built` stands for. */
 static Verdict holder_verdict(const LayerPass *pass, const Match *match, const Construction *built,
                               Verdict named, int depth)
 {
     if (built->placements.count == 0 || depth == MAX_CONTAINER_DEPTH)
         return admits_holder(pass, match, built->owner, built->call.node) ? named : VERDICT_NO;
+    const Placement *matching[MAX_PROOFS];
+    size_t count = 0;
     Verdict best = VERDICT_NO;
+    bool all_match = named == VERDICT_YES || !placements_may_omit_some(built);
     VEC_EACH (Placement, placement, &built->placements) {
-        const Construction *holder = placement->holder;
-        Verdict here = better(named, attribute_verdict(match, placement));
-        if (!holder->cls->definition.node)
-            best = better(best, holder_verdict(pass, match, holder, here, depth + 1));
-        else if (admits_holder(pass, match, holder, placement->at.node))
-            best = better(best, here);
+        Verdict here = placement_verdict(pass, match, placement, named, depth);
+        best = better(best, here);
+        all_match &= here == VERDICT_YES || placement_is_passing(placement);
+        if (here == VERDICT_YES && count < MAX_PROOFS)
+            matching[count++] = placement;
     }
-    return best;
+    if (best != VERDICT_YES || all_match)
+        return best;
+    for (size_t i = 0; i < count; i++) {
+        if (placement_takes_all(pass->resolution, built, matching[i]))
+            return VERDICT_YES;
+    }
+    return VERDICT_SOMETIMES;
 }
 
 Verdict match_place(LayerPass *pass, const Match *match, const Construction *built)
@@ -178,7 +203,7 @@ static void consider(LayerPass *pass, const Construction *built, const Map *defi
     Verdict place = match_place(pass, match, built);
     if (place == VERDICT_UNDECIDED && !built->speculative)
         layers_report(pass, LAYERS_UNDECIDED_ATTRIBUTE, built->call, built->cls->short_name);
-    if (place != VERDICT_YES) {
+    if (place < VERDICT_SOMETIMES) {
         /* A helper, entered as if from outside, says nothing of where its result goes. */
         if (built->speculative && built->placements.count == 0)
             layers_add(pass, built)->state = LAYER_IRRELEVANT;
@@ -187,7 +212,11 @@ static void consider(LayerPass *pass, const Construction *built, const Map *defi
     if (guard_facts(pass, match, built).excludes)
         return;
     const char *doubt = NULL;
-    layers_add(pass, built)->arguments = match_arguments(pass, match, built, &doubt);
+    Verdict arguments = match_arguments(pass, match, built, &doubt);
+    if (place == VERDICT_YES || pass->rule->action == ACTION_FORBID)
+        layers_add(pass, built)->arguments = arguments;
+    else if (arguments != VERDICT_NO)
+        layers_report(pass, LAYERS_SHARED_SITE, built->call, built->cls->short_name);
 }
 
 static const void *call_of(const Layer *layer)

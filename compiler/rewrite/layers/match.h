@@ -7,7 +7,8 @@
 bool match_class(const Match *match, const Class *cls);
 bool match_symbol(const Match *match, const ApiSymbol *symbol);
 /* `attr`, `class` and `file`. `class` is the innermost submitted class that holds the layer; `attr`
- * its attribute, or the layer's key in a container; `file` where the layer's class is named. */
+ * its attribute, or the layer's key in a container; `file` where the layer's class is named.
+ * Sometimes, if `built` may stand both for layers that match and for layers that do not. */
 Verdict match_place(LayerPass *pass, const Match *match, const Construction *built);
 /* `class` and `file`, for a position that builds nothing that is known. */
 bool match_position(const LayerPass *pass, const Match *match, Origin at);
