@@ -11,8 +11,9 @@ from pathlib import Path
 
 from support.bench import report, side_by_side
 from support.daemons import Nginx, wait_until
-from support.load import raw_post, rewrite_body, run_wrk
+from support.load import raw_post, run_wrk
 from support.server import Server
+from support.sized_jobs import rewrite_body
 
 RESULTS, SECONDS, ROUNDS, CONNECTIONS = 500, 2, 5, 32
 FLAGS = ("--workers", "2", "--http-threads", "2")

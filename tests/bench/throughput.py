@@ -1,8 +1,9 @@
 """Cold 20 KB rewrites a second, with two workers against one. wrk keeps 8 requests in flight."""
 
 from support.bench import report, side_by_side
-from support.load import raw_post, rewrite_body, run_wrk
+from support.load import raw_post, run_wrk
 from support.server import Server
+from support.sized_jobs import rewrite_body
 
 SECONDS, ROUNDS, CONNECTIONS = 3, 5, 8
 
