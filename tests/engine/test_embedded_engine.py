@@ -113,6 +113,8 @@ def test_the_superstep_limit_is_exact():
     assert steps == [1, 2, 3]
     with pytest.raises(engine.SuperstepLimitError, match="after 2 supersteps"):
         program().run(PATH, {"src": 1}, max_supersteps=2)
+    with pytest.raises(engine.SuperstepLimitError, match=r"after 1 superstep$"):
+        program().run(PATH, {"src": 1}, max_supersteps=1)
 
 
 def test_an_error_reads_as_it_does_on_graphscope():

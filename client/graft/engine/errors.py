@@ -25,7 +25,8 @@ class SuperstepLimitError(EngineError):
         self.limit = limit
 
     def __str__(self) -> str:
-        return f"the program has not halted after {self.limit} supersteps"
+        unit = "superstep" if self.limit == 1 else "supersteps"
+        return f"the program has not halted after {self.limit} {unit}"
 
 
 class QueryError(EngineError):
