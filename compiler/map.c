@@ -1,47 +1,51 @@
 #include "compiler/map.h"
 #include <string.h>
+#include <xxhash.h>
 
 /* Marks an entry whose key is compared by address. */
 #define POINTER_KEY UINT32_MAX
 
-static MapEntry text_key(Str key)
+/* Small enough to stay in registers, which a MapEntry is not. */
+typedef struct {
+    const void *data;
+    uint32_t length;
+    uint32_t hash;
+} Key;
+
+static Key text_key(Str key)
 {
-    uint32_t hash = 2166136261U; /* FNV-1a */
-    for (size_t i = 0; i < key.length; i++)
-        hash = (hash ^ (unsigned char)key.data[i]) * 16777619U;
-    return (MapEntry){.key = key.data, .key_length = (uint32_t)key.length, .hash = hash};
+    return (Key){key.data, (uint32_t)key.length, (uint32_t)XXH3_64bits(key.data, key.length)};
 }
 
-static MapEntry pointer_key(const void *key)
+static Key pointer_key(const void *key)
 {
     uint64_t mixed = (uint64_t)(uintptr_t)key * 0x9E3779B97F4A7C15U;
-    return (MapEntry){.key = key, .key_length = POINTER_KEY, .hash = (uint32_t)(mixed >> 32)};
+    return (Key){key, POINTER_KEY, (uint32_t)(mixed >> 32)};
 }
 
-static inline bool same_key(const MapEntry *left, const MapEntry *right)
+static inline bool has_key(const MapEntry *entry, Key key)
 {
-    if (left->hash != right->hash || left->key_length != right->key_length)
-        return false;
-    if (left->key_length == POINTER_KEY)
-        return left->key == right->key;
-    return left->key_length == 0 || memcmp(left->key, right->key, left->key_length) == 0;
+    if (key.length == POINTER_KEY)
+        return entry->key == key.data;
+    return entry->hash == key.hash && entry->key_length == key.length &&
+           (key.length == 0 || memcmp(entry->key, key.data, key.length) == 0);
 }
 
 /* The slot that holds the key, or the empty one where it belongs. */
-static inline uint32_t *find_slot(const Map *map, const MapEntry *wanted)
+static inline uint32_t *find_slot(const Map *map, Key key)
 {
     size_t mask = map->capacity * 2 - 1;
-    size_t at = wanted->hash & mask;
-    while (map->slots[at] && !same_key(&map->items[map->slots[at] - 1], wanted))
+    size_t at = key.hash & mask;
+    while (map->slots[at] && !has_key(&map->items[map->slots[at] - 1], key))
         at = (at + 1) & mask;
     return &map->slots[at];
 }
 
-static inline void *get(const Map *map, MapEntry wanted)
+static inline void *get(const Map *map, Key key)
 {
     if (!map->count)
         return NULL;
-    uint32_t slot = *find_slot(map, &wanted);
+    uint32_t slot = *find_slot(map, key);
     return slot ? map->items[slot - 1].value : NULL;
 }
 
@@ -49,17 +53,20 @@ static void grow(Arena *arena, Map *map)
 {
     map->items = arena_grow(arena, map->items, &map->capacity, sizeof *map->items);
     map->slots = ARENA_ARRAY(arena, uint32_t, map->capacity * 2);
-    for (size_t i = 0; i < map->count; i++)
-        *find_slot(map, &map->items[i]) = (uint32_t)i + 1;
+    for (size_t i = 0; i < map->count; i++) {
+        const MapEntry *entry = &map->items[i];
+        *find_slot(map, (Key){entry->key, entry->key_length, entry->hash}) = (uint32_t)i + 1;
+    }
 }
 
-static void put(Arena *arena, Map *map, MapEntry entry, void *value)
+static inline void put(Arena *arena, Map *map, Key key, void *value)
 {
     if (map->count == map->capacity)
         grow(arena, map);
-    uint32_t *slot = find_slot(map, &entry);
+    uint32_t *slot = find_slot(map, key);
     if (!*slot) {
-        map->items[map->count++] = entry;
+        map->items[map->count++] =
+            (MapEntry){.key = key.data, .key_length = key.length, .hash = key.hash};
         *slot = (uint32_t)map->count;
     }
     map->items[*slot - 1].value = value;

@@ -2,7 +2,7 @@ script_python = find_program('/usr/bin/python3', 'python3')
 # custom_target(input: FILES, output: 'x.c', command: [embed, '@OUTPUT@', 'SYMBOL', '@INPUT@'])
 embed = [script_python, files('embed.py')]
 
-compiler_dependencies = [jansson, libm]
+compiler_dependencies = [jansson, libm, dependency('libxxhash')]
 compiler_sources = files(
   'arena.c',
   'compilation.c',
