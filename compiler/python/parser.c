@@ -215,9 +215,18 @@ static void fail_from_exception(const Parse *parse, bool counts_bytes)
     Py_XDECREF(error);
 }
 
+/* Freeing a tree takes a tenth of its parse, so a job's last one waits until the job is answered. */
+static PyObject *spent_tree;
+
+void parser_release(void)
+{
+    Py_CLEAR(spent_tree);
+}
+
 /* Returns a new reference to a tree or to bytecode. */
 static PyObject *run_cpython(const Parse *parse, int stage)
 {
+    parser_release();
     const char *text = parse->file->text.data + parse->file->line_starts[0];
     if (parse->indented)
         text = string_format(parse->comp->arena, BLOCK_OPENER "%s", text);
@@ -269,7 +278,7 @@ static const AstTree *parse_tree(Parse parse)
         root = sole_block(body);
     const AstTree *tree = root ? copy_or_fail(&parse, root) : NULL;
     Py_DECREF(body);
-    Py_DECREF(top);
+    spent_tree = top;
     if (root)
         return tree;
     parse.indented = false;

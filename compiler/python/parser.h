@@ -1,10 +1,12 @@
-/* CPython as a parser. Nothing is imported or run, and no Python object outlives a call. */
+/* CPython as a parser. Nothing is imported or run, and callers see no Python object. */
 #ifndef COMPILER_PYTHON_PARSER_H
 #define COMPILER_PYTHON_PARSER_H
 #include "compiler/python/ast.h"
 
 /* Starts the interpreter, which reads files; nothing else here does. */
 bool parser_start(void);
+/* Frees what is left of the latest parse, as the next parse would. */
+void parser_release(void);
 /* Such as "3.11.2". Needs no parser_start. */
 const char *parser_version(void);
 
