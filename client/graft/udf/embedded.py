@@ -50,8 +50,9 @@ def run_embedded(
             )
     except engine.SuperstepLimitError:
         raise RunError(
-            f"the program was still running after {max_supersteps:,} supersteps; see that every "
-            "vertex votes to halt, or raise max_supersteps (--max-supersteps)"
+            f"the program was still running after {max_supersteps:,} "
+            f"superstep{'s' * (max_supersteps != 1)}; see that every vertex votes to halt, "
+            "or raise max_supersteps (--max-supersteps)"
         ) from None
     except engine.GraphError as error:
         raise InputError(str(error)) from None
