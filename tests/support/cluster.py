@@ -21,6 +21,7 @@ from support.udf_hosts import edge_tables, vertex_tables
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft"
 LIBRARIES_KEPT = 60
+MAX_FRAME_ROWS = 1_000_000
 TYPE_NAMES = {"float32": "float", "float64": "double", "object": "string"}
 
 
@@ -98,8 +99,9 @@ class Cluster:
         return graph
 
     def _edge_source(self, frame):
-        """GraphScope takes 32-bit floats from a file, but not from a data frame."""
-        if "float32" not in map(str, frame.dtypes):
+        """GraphScope takes 32-bit floats from a file, but not from a data frame. And its client
+        keeps copies of a frame for every query, which for a large graph soon fill the memory."""
+        if "float32" not in map(str, frame.dtypes) and len(frame) <= MAX_FRAME_ROWS:
             return frame, None
         path = tempfile.mkdtemp(dir=self._folder) + "/edges.csv"
         frame.to_csv(path, index=False)
