@@ -215,7 +215,7 @@ static void fail_from_exception(const Parse *parse, bool counts_bytes)
     Py_XDECREF(error);
 }
 
-/* Freeing a tree takes a tenth of its parse, so a job's last one waits until the job is answered. */
+/* Freeing a tree takes a tenth of its parse, so a job's last one waits until after the answer. */
 static PyObject *spent_tree;
 
 void parser_release(void)

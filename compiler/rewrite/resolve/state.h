@@ -269,7 +269,7 @@ typedef struct {
 struct CallRecord {
     CallSite view;
     VEC(Sighting) sightings; /* of its callees */
-    Value tested_classes; /* of the latest isinstance, for narrowing */
+    Value tested_classes;    /* of the latest isinstance, for narrowing */
 };
 
 typedef struct {
