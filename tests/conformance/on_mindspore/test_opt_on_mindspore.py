@@ -107,3 +107,14 @@ def test_new_parameters_can_be_saved_and_trained(optimise, tmp_path, match):
     gradients = mindspore.grad(copy, None, copy.trainable_params())(X)
     assert len(gradients) == 4
     assert all(gradient.abs().sum() > 0 for gradient in gradients)
+
+
+@pytest.mark.parametrize("action", ["insert_after", "replace"])
+@pytest.mark.parametrize("built_in_training", [True, False])
+def test_a_template_follows_the_training_flag(graftd, tmp_path, action, built_in_training):
+    rule = {"match": {"type": "nn.Conv2d"}, action: {"call": "$0 if self.training else $0 * 0"}}
+    module = load_module(tmp_path, graftd.rewrite(SOURCE, style="opt", rules=[rule])["code"])
+    copy = module.NetOpt(module.Net().set_train(built_in_training))
+    assert copy.conv(X).asnumpy().any() == built_in_training
+    assert copy.set_train(True).conv(X).asnumpy().any()
+    assert not copy.set_train(False).conv(X).asnumpy().any()

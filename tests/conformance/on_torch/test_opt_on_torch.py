@@ -400,3 +400,14 @@ def test_an_exact_type_test_warns(graftd):
     source = SOURCE.replace("x = block(x)", "x = block(x) if type(block) is Block else x")
     reply = graftd.rewrite(source, style="opt")
     assert [each["code"] for each in reply["diagnostics"]] == ["type-test"]
+
+
+@pytest.mark.parametrize("action", ["insert_after", "replace"])
+@pytest.mark.parametrize("built_in_training", [True, False])
+def test_a_template_follows_the_training_flag(graftd, tmp_path, action, built_in_training):
+    rule = {"match": {"type": "nn.ReLU"}, action: {"call": "F.dropout($0, 1.0, self.training)"}}
+    module = load_module(tmp_path, graftd.rewrite(SOURCE, style="opt", rules=[rule])["code"])
+    optimised = module.NetOpt(module.Net().train(built_in_training))
+    assert optimised.relu(X).any() != built_in_training
+    assert not optimised.train().relu(X).any()
+    assert optimised.eval().relu(X).any()

@@ -136,19 +136,27 @@ static bool is_local_at_a_call(const Matched *matched, Name name)
     return false;
 }
 
+/* A layer is switched between training and evaluation with the network that holds it. */
+static bool reads_training_flag(const AstNode *name)
+{
+    const AstNode *parent = name->parent;
+    return ast_is_name(name, "self") && parent && parent->kind == AST_ATTRIBUTE &&
+           string_equal(parent->attribute.attr, "training");
+}
+
 /* The template runs in the layer's new forward pass: out of sight of the caller's variables, and
  * with parameters of its own that would take the place of any that are named alike. */
 static void check_names(Rewrite *rewrite, const Template *call)
 {
     Matched matched = opt_matched_constructions(rewrite);
     VEC_EACH (const TemplateName, name, &call->names) {
-        if (name->qualified || name->node->kind != AST_NAME)
+        if (name->qualified || name->node->kind != AST_NAME || reads_training_flag(name->node))
             continue;
         Name id = name->node->name.id;
         if (is_parameter_of_forward(id) || is_local_at_a_call(&matched, id))
-            refuse_feature(
-                rewrite,
-                string_format(rewrite->arena, "`%s` in `call` unless the match picks calls", id));
+            refuse_feature(rewrite,
+                           string_format(rewrite->arena,
+                                         "`%s` in `call` unless the match has `function`", id));
     }
 }
 
