@@ -35,6 +35,9 @@ LARGE = {
     ),
     "branches": network("y = x\n" + lines("if x.ndim > {i}:\n    y = self.act(y)") + "return x"),
     "loops": network("y = x\n" + loops(18, "y = self.act(y)\n") + "return x"),
+    "generators": network(
+        "return [self.act(t) " + lines("for v{i} in range(2)", 20) + "for t in (x * 2,) * 2]"
+    ),
     "callees": network(
         "return self.act(f0(x)) + x",
         lines("def f{i}(t):\n    return f{next}(t)") + f"def f{SIZE}(t):\n    return t",

@@ -3,9 +3,25 @@
 #include "compiler/rewrite/layers/passage.h"
 #include "compiler/rewrite/layers/reads.h"
 
+enum {
+    MAX_NESTED_GENERATORS = 8, /* further ones of a comprehension share the turns of the last */
+};
+
 static bool is_display(const AstNode *node)
 {
     return node->kind == AST_LIST || node->kind == AST_TUPLE || node->kind == AST_LIST_COMP;
+}
+
+/* A display, or a variable that is bound once, to one. */
+static bool is_sequence(const AliasWalk *walk, const AstNode *node)
+{
+    if (node->kind != AST_NAME)
+        return is_display(node);
+    const Variable *variable = scopes_variable(walk->function.module->scopes, node);
+    if (!variable || variable->definitions.count != 1)
+        return false;
+    const AstNode *binding = variable->definitions.items[0]->parent;
+    return binding && binding->kind == AST_ASSIGN && is_display(binding->assign.value);
 }
 
 static bool is_part(const AstNode *node)
@@ -45,12 +61,27 @@ static Sharers walk_operands(AliasWalk *walk, const AstNode *node)
     if (!node->first_child || !node->first_child->next_sibling)
         return first;
     Slot all = walk_hold(walk, first);
-    for (const AstNode *child = node->first_child->next_sibling; child;
-         child = child->next_sibling) {
-        Sharers value = walk_expression(walk, child);
-        walk_add(walk, all, value & slot_bit(all) ? value | SHARES_ITSELF : value);
-    }
+    for (const AstNode *child = node->first_child->next_sibling; child; child = child->next_sibling)
+        walk_collect(walk, all, walk_expression(walk, child));
     return walk_release(walk, all, node);
+}
+
+/* As in `[None] * n`. */
+static bool is_placeholder(const AstNode *sequence)
+{
+    return sequence->kind == AST_LIST && sequence->sequence.items.count == 1 &&
+           sequence->first_child->kind == AST_CONSTANT;
+}
+
+/* Arithmetic makes a new tensor, but joining or repeating sequences keeps their items. */
+static Sharers walk_binary(AliasWalk *walk, const AstNode *node)
+{
+    Sharers value = walk_operands(walk, node);
+    const AstNode *left = node->bin_op.left;
+    const AstNode *sequence = is_sequence(walk, left) ? left : node->bin_op.right;
+    if (!is_sequence(walk, sequence))
+        return 0;
+    return node->bin_op.op == OP_MULT && !is_placeholder(sequence) ? value | SHARES_ITSELF : value;
 }
 
 static Sharers walk_choice(AliasWalk *walk, const AstNode *choice)
@@ -65,30 +96,53 @@ static Sharers walk_choice(AliasWalk *walk, const AstNode *choice)
     return walk_release(walk, result, NULL);
 }
 
-static void walk_turn(AliasWalk *walk, const AstNode *comprehension, Sharers item, Slot result)
+static void walk_generator(AliasWalk *walk, const AstNode *comprehension, size_t index,
+                           Slot result);
+
+static void bind_item(AliasWalk *walk, const AstNode *generator, Sharers item)
 {
-    AST_EACH (generator, comprehension->comp.generators) {
-        if (generator != comprehension->comp.generators.items[0])
-            item = walk_expression(walk, generator->generator.iter);
-        walk_assign(walk, generator->generator.target, item);
-        AST_EACH (test, generator->generator.ifs)
-            walk_expression(walk, test);
+    walk_assign(walk, generator->generator.target, item);
+    AST_EACH (test, generator->generator.ifs)
+        walk_expression(walk, test);
+}
+
+/* What a comprehension does for each item of the generators before `index`. */
+static void walk_turn(AliasWalk *walk, const AstNode *comprehension, size_t index, Slot result)
+{
+    AstList generators = comprehension->comp.generators;
+    if (index < generators.count && index < MAX_NESTED_GENERATORS) {
+        walk_generator(walk, comprehension, index, result);
+        return;
+    }
+    for (; index < generators.count; index++) {
+        const AstNode *generator = generators.items[index];
+        bind_item(walk, generator, walk_expression(walk, generator->generator.iter));
     }
     if (comprehension->comp.key)
         walk_expression(walk, comprehension->comp.key);
-    walk_add(walk, result, walk_expression(walk, comprehension->comp.value));
+    walk_collect(walk, result, walk_expression(walk, comprehension->comp.value));
+}
+
+static void walk_generator(AliasWalk *walk, const AstNode *comprehension, size_t index, Slot result)
+{
+    const AstNode *generator = comprehension->comp.generators.items[index];
+    const AstNode *source = generator->generator.iter;
+    Sharers iterable = walk_expression(walk, source);
+    Slot items = walk_hold(walk, iterable);
+    walk->pass->alias_depth++;
+    for (unsigned turns = walk_enter_loop(walk); turns > 0; turns--) {
+        bind_item(walk, generator, walk_next_item(walk, source, items, iterable));
+        walk_turn(walk, comprehension, index + 1, result);
+    }
+    walk->loop_depth--;
+    walk->pass->alias_depth--;
+    walk_release(walk, items, NULL);
 }
 
 static Sharers walk_comprehension(AliasWalk *walk, const AstNode *comprehension)
 {
-    Sharers iterable =
-        walk_expression(walk, comprehension->comp.generators.items[0]->generator.iter);
-    Slot items = walk_hold(walk, iterable);
     Slot result = walk_hold(walk, 0);
-    for (unsigned turns = walk_enter_loop(walk); turns > 0; turns--)
-        walk_turn(walk, comprehension, walk_held(walk, items) & iterable, result);
-    walk->loop_depth--;
-    walk_release(walk, items, NULL);
+    walk_generator(walk, comprehension, 0, result);
     return walk_release(walk, result, comprehension);
 }
 
@@ -104,12 +158,28 @@ Sharers walk_closure(AliasWalk *walk, const AstNode *function)
 
 /* ---- Stores ---- */
 
+/* `xs[i] = f(xs[i])` takes out the item that it may put in. */
+static bool is_updated(const AstNode *holder)
+{
+    const AstNode *statement = holder->parent;
+    if (statement->kind != AST_ASSIGN || statement->first_child != holder)
+        return false;
+    const AstNode *source = statement->assign.value;
+    for (const AstNode *node = source; node; node = ast_next(node, source)) {
+        if (ast_equal(node, holder))
+            return true;
+    }
+    return false;
+}
+
 /* Makes the value a part of what `holder` gives. */
 static void put_into(AliasWalk *walk, const AstNode *holder, Sharers value)
 {
     const AstNode *whole = whole_of(holder);
     Slot slot = whole->kind == AST_NAME ? walk_slot_of(walk, whole) : NO_SLOT;
     const Variable *variable = slot ? walk->owners[slot] : NULL;
+    if (value & slot_bit(slot) && !is_updated(holder))
+        value |= SHARES_ITSELF;
     /* The holder may have other names. */
     Sharers holders = slot_bit(slot) | walk_guess(walk, walk->now.sharers[slot]);
     for (Slot each; (each = slots_take(&holders));)
@@ -184,6 +254,7 @@ static void suppose_overwritten(AliasWalk *walk, const AstNode *operation, const
         map_put_pointer(walk->arena, &walk->found->overwrites, operand, overwrite);
     }
     overwrite->parameters |= sharers & SHARES_PARAMETERS;
+    overwrite->is_repeated |= walk_guess(walk, sharers & SHARES_ITSELF) != 0;
     if (!overwrite->observer && sharers & (SHARES_KEPT | SHARES_OUTER))
         overwrite->observer = operand;
     if (!overwrite->observer)
@@ -195,11 +266,12 @@ void walk_augment(AliasWalk *walk, const AstNode *statement)
     const AstNode *target = statement->aug_assign.target;
     Slot held = walk_hold(walk, walk_expression(walk, target));
     Sharers value = walk_expression(walk, statement->aug_assign.value);
-    if (is_display(statement->aug_assign.value))
+    bool extends = is_sequence(walk, statement->aug_assign.value);
+    if (extends)
         put_into(walk, target, value);
     suppose_overwritten(walk, statement, target, held);
     walk_release(walk, held, target);
-    if (target->kind == AST_NAME && !is_display(statement->aug_assign.value) &&
+    if (target->kind == AST_NAME && !extends &&
         !walk->pass->rewrite->framework->augmented_assignment_mutates)
         walk_bind(walk, target, 0);
 }
@@ -217,7 +289,7 @@ static void hold_operands(AliasWalk *walk, const AstNode *call, Operands *operan
         Sharers value = walk_expression(walk, call_operand(child));
         size_t place = operand_place(index++);
         if (operands->held & 1U << place) {
-            walk_add(walk, operands->slots[place], value);
+            walk_collect(walk, operands->slots[place], value);
         } else if (value) {
             operands->slots[place] = walk_hold(walk, value);
             operands->held |= 1U << place;
@@ -225,12 +297,15 @@ static void hold_operands(AliasWalk *walk, const AstNode *call, Operands *operan
     }
 }
 
+/* Taken as one collection: `zip(xs, xs[1:])` gives some tensors twice. */
 static Sharers operands_among(const AliasWalk *walk, const Operands *operands, OperandSet set)
 {
     Sharers value = 0;
     for (size_t place = 0; place < OPERAND_LIMIT; place++) {
-        if (set & operands->held & 1U << place)
-            value |= walk_held(walk, operands->slots[place]);
+        if (!(set & operands->held & 1U << place))
+            continue;
+        Slot slot = operands->slots[place];
+        value |= walk_held(walk, slot) | (value & slot_bit(slot) ? SHARES_ITSELF : 0);
     }
     return value;
 }
@@ -256,6 +331,15 @@ static Sharers walk_call(AliasWalk *walk, const AstNode *call)
             walk_release(walk, operands.slots[place], call);
     }
     return result & (walk->taken | SHARES_MARKS);
+}
+
+static void walk_yield(AliasWalk *walk, const AstNode *node)
+{
+    Sharers value = walk_operands(walk, node);
+    if (walk->yielded == NO_SLOT)
+        walk->yielded = walk_hold(walk, 0);
+    walk_collect(walk, walk->yielded, value);
+    walk->found->returned |= (value | walk_held(walk, walk->yielded)) & SHARES_MARKS;
 }
 
 static Sharers walk_by_kind(AliasWalk *walk, const AstNode *node)
@@ -284,12 +368,10 @@ static Sharers walk_by_kind(AliasWalk *walk, const AstNode *node)
         return walk_comprehension(walk, node);
     case AST_YIELD:
     case AST_YIELD_FROM:
-        walk->found->returned |= walk_operands(walk, node) & SHARES_MARKS;
+        walk_yield(walk, node);
         return 0;
-    case AST_BIN_OP: {
-        Sharers value = walk_operands(walk, node);
-        return is_display(node->bin_op.left) || is_display(node->bin_op.right) ? value : 0;
-    }
+    case AST_BIN_OP:
+        return walk_binary(walk, node);
     case AST_LIST:
     case AST_TUPLE:
     case AST_SET:

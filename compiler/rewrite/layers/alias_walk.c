@@ -42,6 +42,11 @@ void walk_add(AliasWalk *walk, Slot slot, Sharers value)
         sharing_add(&walk->now, slot, value);
 }
 
+void walk_collect(AliasWalk *walk, Slot slot, Sharers item)
+{
+    walk_add(walk, slot, item & slot_bit(slot) ? item | SHARES_ITSELF : item);
+}
+
 Sharers walk_held(const AliasWalk *walk, Slot slot)
 {
     return slot == NO_SLOT ? walk_guess(walk, SHARES_OUTER) : walk->now.sharers[slot];
@@ -156,4 +161,13 @@ unsigned walk_enter_loop(AliasWalk *walk)
 {
     walk->loop_depth++;
     return walk->loop_depth == 1 ? 3 : walk->loop_depth <= MAX_REPEATED_DEPTH ? 2 : 1;
+}
+
+/* An item does not share with earlier ones, nor with those to come: SHARES_ITSELF tells of that.
+ * So the read notices only what was overwritten under another name. */
+Sharers walk_next_item(AliasWalk *walk, const AstNode *source, Slot items, Sharers iterable)
+{
+    if (walk->certainty == ALIAS_POSSIBLE)
+        sharing_read(walk->arena, &walk->now, items, source);
+    return walk_held(walk, items) & (iterable | SHARES_ITSELF);
 }

@@ -16,6 +16,7 @@ typedef struct {
     VEC(Sharing *) paths;               /* set aside: the first `path_count`; the rest are spare */
     size_t path_count;
     Sharing *broken, *continued, *raised; /* where those jumps lead, or NULL */
+    Slot yielded;                         /* all that a generator has given so far */
     const AstNode *outer_loop;
     unsigned loop_depth;
 } AliasWalk;
@@ -30,6 +31,8 @@ void walk_keep(AliasWalk *walk, Sharers value);
 /* A slot for an operand, since a bare Sharers does not follow later steps. */
 Slot walk_hold(AliasWalk *walk, Sharers value);
 void walk_add(AliasWalk *walk, Slot slot, Sharers value);
+/* Adds an item to the collection in the slot, which may have it already. */
+void walk_collect(AliasWalk *walk, Slot slot, Sharers item);
 Sharers walk_held(const AliasWalk *walk, Slot slot);
 /* Frees the slot and gives its value, which `reader` reads unless it is NULL. */
 Sharers walk_release(AliasWalk *walk, Slot slot, const AstNode *reader);
@@ -52,6 +55,8 @@ void walk_switch(AliasWalk *walk);
 void walk_merge(AliasWalk *walk);
 /* Counts a loop as entered, and returns how many of its turns to walk. */
 unsigned walk_enter_loop(AliasWalk *walk);
+/* The next item of `source`, which gave `iterable` before the loop and is held in `items`. */
+Sharers walk_next_item(AliasWalk *walk, const AstNode *source, Slot items, Sharers iterable);
 
 /* ---- alias_expressions.c ---- */
 

@@ -71,7 +71,6 @@ static void walk_if(AliasWalk *walk, const AstNode *branch)
     walk_merge(walk);
 }
 
-/* An item shares with what the iterable did before the loop, and so not with earlier items. */
 static void walk_turns(AliasWalk *walk, const AstNode *loop)
 {
     bool is_while = loop->kind == AST_WHILE;
@@ -82,7 +81,8 @@ static void walk_turns(AliasWalk *walk, const AstNode *loop)
             walk_expression(walk, loop->branch.test);
         walk->continued = walk_fork(walk, true);
         if (!is_while)
-            walk_assign(walk, loop->for_loop.target, walk_held(walk, items) & iterable);
+            walk_assign(walk, loop->for_loop.target,
+                        walk_next_item(walk, loop->for_loop.iter, items, iterable));
         walk_block(walk, is_while ? loop->branch.body : loop->for_loop.body);
         walk_merge(walk);
     }

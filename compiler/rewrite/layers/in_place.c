@@ -301,7 +301,7 @@ Origin operand_observer(LayerPass *pass, Origin operand, Certainty certainty)
             found = parameter_observer(input_search(pass, certainty, i), function.node);
     }
     pass->alias_depth--;
-    return found;
+    return !found.node && overwrite->is_repeated ? operand : found;
 }
 
 Origin input_observer(LayerPass *pass, const Construction *built)

@@ -224,6 +224,16 @@ static Passage through_collection(const Question *question)
     return guessed(question, passage);
 }
 
+static Passage through_itertools(const Question *question, const char *name)
+{
+    Passage passage = through_collection(question);
+    if (passage.returned && is_listed(" combinations combinations_with_replacement cycle pairwise "
+                                      "permutations product repeat tee ",
+                                      name))
+        passage.marks = SHARES_ITSELF;
+    return passage;
+}
+
 static Passage through_method(const Question *question)
 {
     const AstNode *callee = question->call ? question->call->call.func : NULL;
@@ -247,11 +257,14 @@ static Passage through_atom(const Question *question, const Atom *callee)
     case ATOM_INSTANCE:
         return through_instance(question, inner->construction, bound_parameters(callee));
     case ATOM_FOREIGN:
-        return through_library(question, inner);
+        return str_starts_with(str_from(inner->name), "itertools.")
+                   ? through_itertools(question, dotted_last(inner->name))
+                   : through_library(question, inner);
     case ATOM_CLASS:
         return inner->cls->is_network ? (Passage){0} : through_collection(question);
     case ATOM_BUILTIN:
-        return is_listed(" dict enumerate iter list next reversed sorted tuple zip ", inner->name)
+        return is_listed(" dict enumerate filter iter list next reversed sorted tuple zip ",
+                         inner->name)
                    ? through_collection(question)
                    : (Passage){0};
     case ATOM_METHOD: /* `super().forward(x)` */

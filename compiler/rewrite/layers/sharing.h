@@ -13,7 +13,7 @@ enum {
     SHARES_PARAMETERS = (1 << PARAMETER_MARKS) - 1,
     SHARES_KEPT = 1 << PARAMETER_MARKS, /* it was stored where it outlives the function */
     SHARES_OUTER = SHARES_KEPT << 1,    /* it was read from such a place */
-    SHARES_ITSELF = SHARES_KEPT << 2,   /* it is a collection with one tensor in two items */
+    SHARES_ITSELF = SHARES_KEPT << 2,   /* it is, or is from, a collection with a tensor twice */
     FIRST_SLOT = PARAMETER_MARKS + 3,
     SHARES_MARKS = (1 << FIRST_SLOT) - 1,
     SLOT_LIMIT = 64,
@@ -24,6 +24,7 @@ enum {
 typedef struct {
     const AstNode *observer; /* where the function itself would notice, or NULL */
     Sharers parameters;      /* through which its callers might */
+    bool is_repeated;        /* a collection may give the same tensor again */
 } Overwrite;
 
 typedef struct Pending Pending;

@@ -9,6 +9,7 @@ from conformance.oracle.forms import codes, imported
 
 MODEL = """\
 import contextlib
+import itertools
 
 import torch
 import torch.nn.functional as F
@@ -31,6 +32,15 @@ def doubled(t):
 def twice(t):
     h = t * 2
     return h, h
+
+
+def pair(a, b):
+    return a, b
+
+
+def again(t):
+    for _ in range(2):
+        yield t
 
 
 def last(*items):
@@ -109,11 +119,16 @@ class Net(nn.Module):
     def activate(self, t):
         return ACT(t)
 
+    def each(self, ts):
+        return sum([t * 2 + ACT(t) for t in ts])
+
     def forward(self, x):
         x = self.fc(x)
 """
 
 TAIL = "\nreturn ACT(y) + x"
+XS = "xs = [x + 1, x - 1, x * 2]\n"
+EACH = "\nreturn sum([t * 2 + ACT(t) for t in ts])"
 
 # The layer is left as it is.
 SURE = {
@@ -157,6 +172,7 @@ SURE = {
     "list": "kept = []\nkept.append(same(x))\ny = ACT(x)\nreturn torch.cat(kept)",
     "item of a loop": "for y in [x]:\n    z = ACT(y)\nreturn z + x",
     "comprehension": "ys = [ACT(y) for y in (x, -x)]\nreturn ys[1] + x",
+    "inner generator": XS + "return sum([t * 2 + ACT(t) for t in xs for _ in range(2)])",
     "attribute": "self.seen = x\ny = ACT(x)\nreturn y + self.seen",
     "kept by a callee": "y = ACT(self.tap(x))\nreturn y + self.tap.seen",
     "in a method": "return self.activate(x) + x",
@@ -176,6 +192,26 @@ POSSIBLE = {
     "object": "y = Lender(x).t" + TAIL,
     "manager in a variable": "manager = Lender(x)\nwith manager as y:\n    pass" + TAIL,
     "match": "match x:\n    case y:\n        pass" + TAIL,
+    "neighbours": XS + "return sum([ACT(b) + a for a, b in zip(xs, xs[1:])])",
+    "neighbours in a generator": XS + "return sum(ACT(b) + a for a, b in zip(xs, xs[1:]))",
+    "neighbours in a loop": XS
+    + "z = 0\nfor a, b in zip(xs, xs[1:]):\n    z = z + ACT(b) + a\nreturn z",
+    "pairwise": XS + "return sum([ACT(b) + a for a, b in itertools.pairwise(xs)])",
+    "zipped with itself": XS + "return sum([ACT(a) + b for a, b in zip(xs, xs)])",
+    "zipped with a copy": XS + "ys = list(xs)\nreturn sum([ACT(a) + b for a, b in zip(xs, ys)])",
+    "twice in a display": "return sum([t * 2 + ACT(t) for t in [x, x]])",
+    "twice in an inner generator": XS + "return sum([t * 2 + ACT(t) for u in xs for t in (u, u)])",
+    "twice in an argument": "return self.each([x, x])",
+    "twice through a callee": "a, b = pair(x, x)\nreturn ACT(a) + b",
+    "appended twice": "ts = []\nts.append(x)\nts.append(x)" + EACH,
+    "stored twice": "ts = [x * 2, -x]\nts[1] = ts[0]" + EACH,
+    "collected twice": "ts = [x for _ in range(2)]" + EACH,
+    "yielded twice": "ts = again(x)" + EACH,
+    "repeated": "ts = [-x] * 2" + EACH,
+    "joined": XS + "ts = xs + xs" + EACH,
+    "chained": XS + "ts = itertools.chain(xs, xs)" + EACH,
+    "one of two stored back": "ts = [x, x]\nts[0] = ACT(ts[0])\nreturn ts[1]",
+    "item to come": "z = 0\nfor t in [-x, x]:\n    z = z + t\n    x = ACT(x) * 2\nreturn z",
 }
 
 HARMLESS = {
@@ -192,6 +228,14 @@ HARMLESS = {
     "in a branch": "if not self.training:\n    x = ACT(self.drop(x))\nreturn x",
     "in a loop": "for _ in range(3):\n    x = ACT(self.skip(x))\nreturn x",
     "each item": "ys = []\nfor y in (x * 2, -x):\n    ys.append(ACT(y))\nreturn torch.cat(ys)",
+    "each item of a list": XS + "return sum([t * 2 + ACT(t) for t in xs])",
+    "each item of a copy": XS + "ts = [t for t in xs]" + EACH,
+    "each item of each list": XS + "return sum([ACT(t) for ts in [xs, [-x]] for t in ts])",
+    "each appended item": XS + "ts = []\nfor u in xs:\n    ts.append(u)" + EACH,
+    "new tensors from items": XS + "return sum([ACT(doubled(t)) for t in xs]) + xs[0]",
+    "new tensors from neighbours": XS + "return sum([ACT(b - a) for a, b in zip(xs, xs[1:])])",
+    "each yielded item": XS + "ts = (lambda us: (yield from us))(xs)" + EACH,
+    "placeholders": "ts = [None] * 2\nfor i in range(2):\n    ts[i] = x - i" + EACH,
     "other input": "return self.gate(x, -x) + x",
     "in a method": "return self.activate(-x) + x",
     "many variables": "".join(f"v{i} = x * {i}\nx = ACT(x - v{i})\n" for i in range(200))
@@ -280,7 +324,13 @@ def test_an_overwrite_that_nothing_sees_is_edited(graftd, output, case, in_place
 
 
 @pytest.mark.parametrize(
-    "body", ["a, b = x.chunk(2)\nreturn ACT(a) * b", "xs = [x]\nxs[0] = ACT(xs[0])\nreturn xs[0]"]
+    "body",
+    [
+        "a, b = x.chunk(2)\nreturn ACT(a) * b",
+        "xs = [x]\nxs[0] = ACT(xs[0])\nreturn xs[0]",
+        XS + "for i in range(3):\n    xs[i] = ACT(xs[i])\nreturn sum(xs)",
+        XS + "ys = [-t for t in xs]\nreturn sum([ACT(a) + b for a, b in zip(xs, ys)])",
+    ],
 )
 def test_a_layer_on_one_item_is_edited(graftd, output, body):
     source = model(body, "layer", in_place=True)
