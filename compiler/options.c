@@ -97,10 +97,9 @@ static json_t *normalise_string(const json_t *value, const OptionSpec *spec, con
                       json_type_names[json_typeof(value)]);
     if (strlen(string) != json_string_length(value))
         return refuse(refusal, "'%s' holds a NUL character", where);
-    const char *nearest = spec->choices ? nearest_of(string, spec->choices) : string;
-    if (!string_equal(nearest, string))
+    if (spec->choices && !string_is_one_of(string, spec->choices))
         return refuse(refusal, "'%s' cannot be '%.80s'; the nearest valid value is '%s'", where,
-                      string, nearest);
+                      string, nearest_of(string, spec->choices));
     return json_incref((json_t *)value);
 }
 

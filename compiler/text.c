@@ -70,6 +70,13 @@ bool string_equal(const char *left, const char *right)
     return left && right && strcmp(left, right) == 0;
 }
 
+bool string_is_one_of(const char *string, const char *const *choices)
+{
+    while (*choices && !string_equal(string, *choices))
+        choices++;
+    return *choices != NULL;
+}
+
 char *string_vformat(Arena *arena, const char *format, va_list arguments)
 {
     Buffer out = {.arena = arena};
@@ -206,9 +213,6 @@ void nearest_offer(Nearest *nearest, const char *choice)
 
 const char *nearest_of(const char *wanted, const char *const *choices)
 {
-    for (const char *const *choice = choices; *choice; choice++)
-        if (strcmp(wanted, *choice) == 0)
-            return *choice;
     Nearest nearest = {.wanted = wanted};
     for (; *choices; choices++)
         nearest_offer(&nearest, *choices);

@@ -39,6 +39,8 @@ char *str_copy(Arena *arena, Str text);
 
 /* Either may be NULL, which equals no string. */
 bool string_equal(const char *left, const char *right);
+/* `choices` ends with NULL. */
+bool string_is_one_of(const char *string, const char *const *choices);
 char *string_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *string_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

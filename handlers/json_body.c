@@ -71,15 +71,14 @@ static bool check_keys(Submission *submission, json_t *document)
     const char *key;
     json_t *value;
     json_object_foreach (document, key, value) {
-        const char *nearest = nearest_of(key, body_keys);
-        if (string_equal(key, nearest))
+        if (string_is_one_of(key, body_keys))
             continue;
         if (options_find(job_option_specs(submission->kind), key))
             return problem_set(&submission->problem, PROBLEM_MALFORMED,
                                "\"%s\" is an option: put it inside \"options\"", key);
         return problem_set(&submission->problem, PROBLEM_MALFORMED,
                            "the body has the unknown key \"%.80s\"; did you mean \"%s\"?", key,
-                           nearest);
+                           nearest_of(key, body_keys));
     }
     return true;
 }

@@ -15,16 +15,9 @@ typedef struct {
     const AstNode *statement;
 } Flattener;
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    while (*names && !string_equal(name, *names))
-        names++;
-    return *names != NULL;
-}
-
 static bool calls_one_of(const AstNode *node, const char *const *names)
 {
-    return node->kind == AST_CALL && is_one_of(graph_last_name(node->call.func), names);
+    return node->kind == AST_CALL && string_is_one_of(graph_last_name(node->call.func), names);
 }
 
 static bool holds_call(const AstNode *root)
