@@ -5,6 +5,8 @@
 
 enum {
     ALIGNMENT = 8,
+    /* Blocks grow from this size, since zeroing a whole one would be much of a small job. */
+    FIRST_BLOCK_SIZE = 2 * 1024,
     /* Below malloc's threshold for mmap, so that one job's blocks serve the next. */
     BLOCK_SIZE = 64 * 1024,
     LARGE_SIZE = BLOCK_SIZE / 4,
@@ -25,6 +27,7 @@ struct Arena {
     Block *blocks;
     char *next;
     size_t left;
+    size_t filled; /* the size of the blocks that small allocations share */
 };
 
 static void (*on_exhaustion)(void) = abort;
@@ -75,16 +78,22 @@ static char *add_block(Arena *arena, size_t size)
     return block->bytes;
 }
 
+static void add_shared_block(Arena *arena, size_t needed)
+{
+    size_t size = FIRST_BLOCK_SIZE + needed + arena->filled / 2;
+    arena->left = size < BLOCK_SIZE ? size : BLOCK_SIZE;
+    arena->next = add_block(arena, arena->left);
+    arena->filled += arena->left;
+    ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
+}
+
 void *arena_alloc(Arena *arena, size_t size)
 {
     if (size > LARGE_SIZE)
         return add_block(arena, size);
     size_t taken = (size + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (taken >= arena->left) {
-        arena->next = add_block(arena, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
-        ASAN_POISON_MEMORY_REGION(arena->next, BLOCK_SIZE);
-    }
+    if (taken >= arena->left)
+        add_shared_block(arena, taken);
     char *memory = arena->next;
     arena->next += taken;
     arena->left -= taken;

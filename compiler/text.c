@@ -132,8 +132,30 @@ void buffer_repeat(Buffer *buffer, char byte, size_t count)
     memset(buffer_extend(buffer, count), byte, count);
 }
 
+static bool takes_only_strings(const char *format)
+{
+    const char *at = strchr(format, '%');
+    while (at && at[1] == 's')
+        at = strchr(at + 2, '%');
+    return !at;
+}
+
+static void append_with_strings(Buffer *buffer, const char *format, va_list strings)
+{
+    for (const char *at; (at = strchr(format, '%')); format = at + 2) {
+        buffer_append(buffer, (Str){format, (size_t)(at - format)});
+        buffer_puts(buffer, va_arg(strings, const char *));
+    }
+    buffer_puts(buffer, format);
+}
+
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
 {
+    /* Most generated code is written so, and vsnprintf would take a third of that time. */
+    if (takes_only_strings(format)) {
+        append_with_strings(buffer, format, arguments);
+        return;
+    }
     char brief[256];
     va_list again;
     va_copy(again, arguments);

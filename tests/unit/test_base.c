@@ -2,6 +2,7 @@
 #include "compiler/options.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>
+#include <string.h>
 
 static Arena *arena;
 
@@ -36,6 +37,28 @@ START_TEST(buffer_formats_long_text)
     buffer_puts(&out, "!");
     ck_assert_uint_eq(out.length, 501);
     ck_assert(str_ends_with(buffer_text(&out), "007!"));
+}
+END_TEST
+
+START_TEST(buffer_formats_strings_as_printf_does)
+{
+    ck_assert_str_eq(string_format(arena, "%s%s, %s.", "%s", "", "%d"), "%s, %d.");
+    ck_assert_str_eq(string_format(arena, "%s", ""), "");
+    ck_assert_str_eq(string_format(arena, "%s%%s %.1s%d", "a", "bc", 1), "a%s b1");
+}
+END_TEST
+
+START_TEST(arena_gives_zeroed_memory_apart_at_every_size)
+{
+    char *earlier = arena_alloc(arena, 1);
+    for (size_t size = 1; size < 100000; size += 1 + size / 8) {
+        char *bytes = arena_alloc(arena, size);
+        ck_assert(!bytes[0] && !memcmp(bytes, bytes + 1, size - 1));
+        *earlier = 0;
+        memset(bytes, 1, size);
+        ck_assert_int_eq(*earlier, 0);
+        earlier = bytes + size - 1;
+    }
 }
 END_TEST
 
@@ -131,6 +154,8 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, map_keeps_values_and_order_as_it_grows);
     tcase_add_test(tests, buffer_formats_long_text);
+    tcase_add_test(tests, buffer_formats_strings_as_printf_does);
+    tcase_add_test(tests, arena_gives_zeroed_memory_apart_at_every_size);
     tcase_add_test(tests, nearest_name_forgives_case_and_swaps);
     tcase_add_test(tests, positions_count_characters_and_every_line_end);
     tcase_add_test(tests, columns_are_right_all_along_a_long_line);
