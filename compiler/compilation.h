@@ -7,11 +7,12 @@
 /* An interned string: within a compilation, equal names are the same pointer. */
 typedef const char *Name;
 
+#define MEDIA_BUNDLE "application/zip"
+
 typedef struct {
     const char *name;
     const char *media_type;
-    Str bytes;
-    size_t constant_size; /* of a start that is the same in every artifact that has one */
+    Str bytes; /* of a bundle, only those that follow job_bundle_start() */
 } Artifact;
 
 typedef VEC(Artifact) ArtifactVec;

@@ -2,6 +2,7 @@
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/rewrite.h"
 #include "compiler/slips.h"
+#include "compiler/udf/bundle.h"
 #include "compiler/udf/udf.h"
 
 /* Defined by hash_sources.py. */
@@ -41,6 +42,11 @@ json_t *job_normalise_options(JobKind kind, const json_t *options, Refusal *refu
 bool job_prepare(void)
 {
     return udf_prepare() && parser_start();
+}
+
+Str job_bundle_start(void)
+{
+    return bundle_start();
 }
 
 static JobOutcome outcome_of(const Compilation *comp)

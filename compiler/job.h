@@ -51,6 +51,8 @@ json_t *job_normalise_options(JobKind kind, const json_t *options, Refusal *refu
 /* Starts the interpreter and does all that needs files. Call it once, before the sandbox closes,
  * on the thread that will run jobs, with a stack of at least 8 MB. */
 bool job_prepare(void);
+/* The start of every bundle, most of its bytes, which results leave out. */
+Str job_bundle_start(void);
 JobResult job_run(const Job *job, Arena *arena);
 void job_result_release(JobResult *result);
 #endif

@@ -19,30 +19,37 @@ static const char *artifact_url(Arena *arena, const DigestHex *key, const char *
     return buffer_text(&url).data;
 }
 
+static bool is_bundle(const char *media_type)
+{
+    return string_equal(media_type, MEDIA_BUNDLE);
+}
+
 static json_t *describe_artifacts(const EntryContent *content, const DigestHex *key, Arena *arena)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < content->artifact_count; i++) {
         const EntryArtifact *artifact = &content->artifacts[i];
         DigestHex sha256 = digest_to_hex(&artifact->sha256);
+        size_t size = artifact->size;
+        if (is_bundle(artifact->media_type))
+            size += job_bundle_start().length;
         json_array_append_new(list, json_pack("{ss ss ss sI ss}", "name", artifact->name, "url",
                                               artifact_url(arena, key, artifact->name),
                                               "media_type", artifact->media_type, "size",
-                                              (json_int_t)artifact->size, "sha256", sha256.text));
+                                              (json_int_t)size, "sha256", sha256.text));
     }
     return list;
 }
 
 static Digest artifact_digest(const Artifact *artifact)
 {
-    static Hasher constant; /* a worker has one thread */
+    static Hasher start; /* a worker has one thread */
     Str bytes = artifact->bytes;
-    size_t known = artifact->constant_size;
-    if (!known)
+    if (!is_bundle(artifact->media_type))
         return digest_of(bytes.data, bytes.length);
-    if (!constant.context)
-        constant = hasher_of_prefix(bytes.data, known);
-    return digest_after_prefix(constant, bytes.data + known, bytes.length - known);
+    if (!start.context)
+        start = hasher_of_prefix(job_bundle_start().data, job_bundle_start().length);
+    return digest_after_prefix(start, bytes.data, bytes.length);
 }
 
 static json_t *success_reply(const JobResult *result, EntryContent *content, Arena *arena)

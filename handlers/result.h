@@ -9,6 +9,7 @@ enum {
     REPLY_FORMAT = 1
 };
 
-/* Returns an entry's block, to free. */
+/* Returns an entry's block, to free. A bundle in it still lacks job_bundle_start(), which its
+ * size in the reply and its digest include. */
 char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size);
 #endif

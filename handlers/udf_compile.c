@@ -4,7 +4,7 @@
 static const Offer offers[] = {
     {.media_type = MEDIA_JSON},
     {.media_type = "text/x-cython"},
-    {.media_type = "application/zip"},
+    {.media_type = MEDIA_BUNDLE},
     {0},
 };
 

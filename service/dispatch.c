@@ -18,17 +18,18 @@ static size_t size_of(const Order *order)
     return size;
 }
 
-static ChannelStatus converse(Attempt *attempt, int socket)
+static ChannelStatus converse(Attempt *attempt, const WorkerProcess *worker)
 {
     Micros deadline = clock_now() + attempt->config->job_timeout;
     Message message = protocol_encode_order(attempt->order);
     ChannelStatus status =
-        message.data ? channel_send(socket, message, deadline) : CHANNEL_TOO_LARGE;
+        message.data ? channel_send(worker->socket, message, deadline) : CHANNEL_TOO_LARGE;
     free(message.data);
     if (status == CHANNEL_OK)
-        status = channel_receive(socket, attempt->config->job_memory, deadline, &message);
+        status = channel_receive(worker->socket, attempt->config->job_memory, deadline, &message);
     if (status == CHANNEL_OK)
-        attempt->entry = protocol_decode_answer(message, &attempt->order->key);
+        attempt->entry =
+            protocol_decode_answer(message, &attempt->order->key, worker->bundle_start);
     return status;
 }
 
@@ -58,7 +59,7 @@ static bool try_worker(Attempt *attempt)
         pool_borrow(attempt->pool, size_of(attempt->order), attempt->problem);
     if (!worker)
         return true;
-    ChannelStatus status = converse(attempt, worker->socket);
+    ChannelStatus status = converse(attempt, worker);
     if (attempt->entry) {
         pool_return(attempt->pool, worker, WORKER_SOUND);
         return true;

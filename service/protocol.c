@@ -51,7 +51,15 @@ static bool is_media_type(const char *text)
     return length && length < 64 && !text[length];
 }
 
-Entry *protocol_decode_answer(Message message, const Digest *key)
+static Entry *with_whole_bundle(Entry *entry, Message start)
+{
+    for (size_t i = 0; entry && i < entry->content.artifact_count; i++)
+        if (string_equal(entry->content.artifacts[i].media_type, MEDIA_BUNDLE))
+            return entry_prefix_artifact(entry, i, start.data, start.size);
+    return entry;
+}
+
+Entry *protocol_decode_answer(Message message, const Digest *key, Message bundle_start)
 {
     Entry *entry = entry_if_keyed(entry_adopt(message.data, message.size), key);
     for (size_t i = 0; entry && i < entry->content.artifact_count; i++) {
@@ -60,5 +68,5 @@ Entry *protocol_decode_answer(Message message, const Digest *key)
             return NULL;
         }
     }
-    return entry;
+    return with_whole_bundle(entry, bundle_start);
 }

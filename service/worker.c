@@ -103,7 +103,7 @@ void worker_main(size_t job_memory)
     size_t idle_size = address_space(statm);
     if (!sandbox_close(idle_size + job_memory))
         fail("cannot close the sandbox");
-    send_or_exit((Message){0});
+    send_or_exit((Message){(char *)job_bundle_start().data, job_bundle_start().length});
     size_t max_size = idle_size + (job_memory / 4 < MAX_GROWTH ? job_memory / 4 : MAX_GROWTH);
     do
         answer_next_order();

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define START_PATIENCE (60 * SECOND)
+#define MAX_BUNDLE_START (16 * MIB)
 
 /* The rest of the environment may hold secrets. */
 static const char *const inherited[] = {"LD_LIBRARY_PATH=", "ASAN_OPTIONS=", "UBSAN_OPTIONS="};
@@ -56,11 +57,9 @@ static int spawn(pid_t *pid, int socket, size_t job_memory)
 
 static bool await_ready(WorkerProcess *process)
 {
-    Message ready;
-    if (channel_receive(process->socket, 0, clock_now() + START_PATIENCE, &ready) == CHANNEL_OK) {
-        free(ready.data);
+    if (channel_receive(process->socket, MAX_BUNDLE_START, clock_now() + START_PATIENCE,
+                        &process->bundle_start) == CHANNEL_OK)
         return true;
-    }
     log_warning("a worker ended or hung before it was ready");
     worker_process_kill(process);
     worker_process_reap(process);
@@ -102,5 +101,6 @@ void worker_process_reap(WorkerProcess *process)
 {
     close(process->socket);
     waitpid(process->pid, NULL, 0);
+    free(process->bundle_start.data);
     *process = (WorkerProcess){0};
 }

@@ -7,6 +7,7 @@
 typedef struct {
     pid_t pid;
     int socket;
+    Message bundle_start; /* its own, since an upgrade of zlib can change the next worker's */
 } WorkerProcess;
 
 /* How a process ended: one of the two is 0. */

@@ -27,6 +27,23 @@ static void put_content(RecordWriter *writer, const EntryContent *content)
     }
 }
 
+static uint64_t checksum_of(const char *block, size_t size)
+{
+    return XXH3_64bits(block + CHECKSUM_SIZE, size - CHECKSUM_SIZE);
+}
+
+static void seal(char *block, size_t size)
+{
+    record_put_number(&(RecordWriter){block, 0}, checksum_of(block, size));
+}
+
+static bool is_sealed(const char *block, size_t size)
+{
+    RecordReader reader = {.data = block, .left = size};
+    uint64_t checksum = record_get_number(&reader);
+    return !reader.failed && checksum == checksum_of(block, size);
+}
+
 char *entry_encode(const EntryContent *content, size_t *size)
 {
     RecordWriter measure = {.size = CHECKSUM_SIZE};
@@ -35,8 +52,7 @@ char *entry_encode(const EntryContent *content, size_t *size)
     if (!block)
         return NULL;
     put_content(&(RecordWriter){block, CHECKSUM_SIZE}, content);
-    record_put_number(&(RecordWriter){block, 0},
-                      XXH3_64bits(block + CHECKSUM_SIZE, measure.size - CHECKSUM_SIZE));
+    seal(block, measure.size);
     *size = measure.size;
     return block;
 }
@@ -59,9 +75,7 @@ static bool get_artifacts(RecordReader *reader, EntryContent *content)
 
 static bool get_content(RecordReader *reader, EntryContent *content)
 {
-    uint64_t checksum = record_get_number(reader);
-    if (reader->failed || checksum != XXH3_64bits(reader->data, reader->left) ||
-        record_get_number(reader) != ENTRY_FORMAT)
+    if (record_get_number(reader) != ENTRY_FORMAT)
         return false;
     content->key = record_get_digest(reader);
     uint64_t status = record_get_number(reader);
@@ -71,15 +85,23 @@ static bool get_content(RecordReader *reader, EntryContent *content)
            record_finished(reader);
 }
 
-Entry *entry_adopt(char *block, size_t size)
+static Entry *adopt_sealed(char *block, size_t size)
 {
     Entry *entry = NEW(Entry);
     entry->block = block;
     entry->size = size;
     atomic_init(&entry->references, 1);
-    if (get_content(&(RecordReader){.data = block, .left = size}, &entry->content))
+    if (get_content(&(RecordReader){block + CHECKSUM_SIZE, size - CHECKSUM_SIZE}, &entry->content))
         return entry;
     entry_release(entry);
+    return NULL;
+}
+
+Entry *entry_adopt(char *block, size_t size)
+{
+    if (is_sealed(block, size))
+        return adopt_sealed(block, size);
+    free(block);
     return NULL;
 }
 
@@ -87,6 +109,23 @@ Entry *entry_copy(const void *block, size_t size)
 {
     char *copy = size ? malloc(size) : NULL;
     return copy ? entry_adopt(memcpy(copy, block, size), size) : NULL;
+}
+
+Entry *entry_prefix_artifact(Entry *entry, size_t index, const char *prefix, size_t size)
+{
+    const EntryArtifact *artifact = &entry->content.artifacts[index];
+    size_t at = (size_t)(artifact->data - entry->block);
+    size_t whole_size = entry->size + size;
+    char *block = malloc(whole_size);
+    if (block) {
+        char *rest = mempcpy(mempcpy(block, entry->block, at), prefix, size);
+        memcpy(rest, artifact->data, entry->size - at);
+        /* A text's length stands just before it. */
+        record_put_number(&(RecordWriter){block, at - sizeof(uint64_t)}, size + artifact->size);
+        seal(block, whole_size);
+    }
+    entry_release(entry);
+    return block ? adopt_sealed(block, whole_size) : NULL;
 }
 
 Entry *entry_retain(Entry *entry)

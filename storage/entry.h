@@ -41,6 +41,9 @@ char *entry_encode(const EntryContent *content, size_t *size);
 Entry *entry_adopt(char *block, size_t size);
 /* The same, from a copy. */
 Entry *entry_copy(const void *block, size_t size);
+/* Takes over `entry`, and returns one in which that artifact has these bytes before its own, and
+ * the same digest. NULL if memory has run out. */
+Entry *entry_prefix_artifact(Entry *entry, size_t index, const char *prefix, size_t size);
 
 Entry *entry_retain(Entry *entry);
 void entry_release(Entry *entry);

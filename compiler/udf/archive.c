@@ -1,126 +1,121 @@
+/* The records are those of PKWARE's APPNOTE.TXT, section 4.3. */
 #include "compiler/udf/archive.h"
-#include <minizip/zip.h>
+#include <endian.h>
 #include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 enum {
-    HEADER_ROOM = 128,  /* for a member's two headers without their names, or the archive's end */
-    SEARCH_STEP = 2048, /* covers the first look that minizip takes for the archive's end */
+    MEMBER_SIGNATURE = 0x04034b50,
+    ROW_SIGNATURE = 0x02014b50,
+    END_SIGNATURE = 0x06054b50,
+    VERSION_NEEDED = 20,
+    STORED = 0,
+    FIRST_DAY = 0x21, /* 1 January 1980 */
 };
 
 typedef struct {
-    char *data;
-    size_t capacity;
-    size_t size;
-    size_t position;
-    size_t readable_from;
-} Stream;
+    Buffer members;
+    Buffer directory;
+    size_t offset; /* of `members` in the archive */
+} Writer;
 
-static voidpf stream_open(voidpf stream, const void *name, int mode)
+/* Takes `width` bytes. What does not fit them needs Zip64, and more memory than a job has. */
+static void put_number(Buffer *out, size_t width, uint64_t number)
 {
-    (void)name;
-    (void)mode;
-    return stream;
-}
-
-static uLong stream_read(voidpf opaque, voidpf handle, void *bytes, uLong size)
-{
-    (void)handle;
-    Stream *stream = opaque;
-    if (stream->position < stream->readable_from || size > stream->size - stream->position)
-        return 0;
-    memcpy(bytes, stream->data + stream->position, size);
-    stream->position += size;
-    return size;
-}
-
-static uLong stream_write(voidpf opaque, voidpf handle, const void *bytes, uLong size)
-{
-    (void)handle;
-    Stream *stream = opaque;
-    if (size > stream->capacity - stream->position)
-        return 0;
-    memcpy(stream->data + stream->position, bytes, size);
-    stream->position += size;
-    stream->size = stream->position > stream->size ? stream->position : stream->size;
-    return size;
-}
-
-static ZPOS64_T stream_tell(voidpf stream, voidpf handle)
-{
-    (void)handle;
-    return ((Stream *)stream)->position;
-}
-
-static long stream_seek(voidpf opaque, voidpf handle, ZPOS64_T offset, int origin)
-{
-    (void)handle;
-    Stream *stream = opaque;
-    if (origin != ZLIB_FILEFUNC_SEEK_SET)
-        offset += origin == ZLIB_FILEFUNC_SEEK_END ? stream->size : stream->position;
-    if (offset > stream->size)
-        return -1;
-    stream->position = offset;
-    return 0;
-}
-
-static int stream_status(voidpf stream, voidpf handle)
-{
-    (void)stream;
-    (void)handle;
-    return 0;
-}
-
-static bool add_file(zipFile zip, const EmbeddedFile *file, int level)
-{
-    static const zip_fileinfo undated = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-    int method = level == Z_NO_COMPRESSION ? 0 : Z_DEFLATED;
-    return zipOpenNewFileInZip(zip, file->name, &undated, NULL, 0, NULL, 0, NULL, method, level) ==
-               ZIP_OK &&
-           zipWriteInFileInZip(zip, file->bytes.data, (unsigned)file->bytes.length) == ZIP_OK &&
-           zipCloseFileInZip(zip) == ZIP_OK;
-}
-
-/* `base` is NULL for a new archive. */
-static Archive write_archive(Arena *arena, const Archive *base, const EmbeddedFile *files,
-                             size_t count, int level)
-{
-    Stream stream = {.size = base ? base->bytes.length : 0};
-    stream.capacity = stream.size + HEADER_ROOM;
-    for (size_t i = 0; i < count; i++)
-        stream.capacity +=
-            compressBound(files[i].bytes.length) + 2 * strlen(files[i].name) + HEADER_ROOM;
-    stream.data = arena_alloc(arena, stream.capacity);
-    if (base) {
-        memcpy(stream.data, base->bytes.data, stream.size);
-        /* minizip would search all the old members for a Zip64 record, a byte at a time. */
-        stream.readable_from = base->directory > SEARCH_STEP ? base->directory - SEARCH_STEP : 0;
-    }
-    zlib_filefunc64_def functions = {.zopen64_file = stream_open,
-                                     .zread_file = stream_read,
-                                     .zwrite_file = stream_write,
-                                     .ztell64_file = stream_tell,
-                                     .zseek64_file = stream_seek,
-                                     .zclose_file = stream_status,
-                                     .zerror_file = stream_status,
-                                     .opaque = &stream};
-    zipFile zip =
-        zipOpen2_64("", base ? APPEND_STATUS_ADDINZIP : APPEND_STATUS_CREATE, NULL, &functions);
-    bool is_written = zip != NULL;
-    for (size_t i = 0; i < count; i++)
-        is_written = is_written && add_file(zip, &files[i], level);
-    size_t directory = stream.position;
-    /* Writing to memory fails only for want of it. */
-    if (!is_written || zipClose(zip, NULL) != ZIP_OK)
+    if (number >> 8 * width)
         arena_exhausted();
-    return (Archive){{stream.data, stream.size}, directory};
+    number = htole64(number);
+    buffer_append(out, (Str){(const char *)&number, width});
 }
 
-Archive archive_create(Arena *arena, const EmbeddedFile *files, size_t count)
+static void put_zeros(Buffer *out, size_t width)
 {
-    return write_archive(arena, NULL, files, count, Z_BEST_COMPRESSION);
+    buffer_repeat(out, 0, width);
 }
 
-Archive archive_extend(Arena *arena, const Archive *base, const EmbeddedFile *files, size_t count)
+/* The fields that a member's header and its row in the directory share. */
+static Str describe(Arena *arena, const EmbeddedFile *file, int method, Str packed)
 {
-    return write_archive(arena, base, files, count, Z_NO_COMPRESSION);
+    Buffer out = {.arena = arena};
+    put_number(&out, 2, VERSION_NEEDED);
+    put_zeros(&out, 2); /* flags */
+    put_number(&out, 2, (uint64_t)method);
+    put_zeros(&out, 2); /* time of day */
+    put_number(&out, 2, FIRST_DAY);
+    put_number(&out, 4, crc32_z(0, (const Bytef *)file->bytes.data, file->bytes.length));
+    put_number(&out, 4, packed.length);
+    put_number(&out, 4, file->bytes.length);
+    put_number(&out, 2, strlen(file->name));
+    put_zeros(&out, 2); /* length of the extra field */
+    return buffer_text(&out);
+}
+
+static void add_member(Writer *writer, const EmbeddedFile *file, int method, Str packed)
+{
+    Buffer *members = &writer->members;
+    Buffer *directory = &writer->directory;
+    Str description = describe(members->arena, file, method, packed);
+
+    put_number(directory, 4, ROW_SIGNATURE);
+    put_zeros(directory, 2); /* the system that made it */
+    buffer_append(directory, description);
+    put_zeros(directory, 10); /* length of the comment, disk and attributes */
+    put_number(directory, 4, writer->offset + members->length);
+    buffer_puts(directory, file->name);
+
+    put_number(members, 4, MEMBER_SIGNATURE);
+    buffer_append(members, description);
+    buffer_puts(members, file->name);
+    buffer_append(members, packed);
+}
+
+static Str deflated(Arena *arena, Str bytes)
+{
+    uLong room = compressBound(bytes.length);
+    char *packed = arena_alloc(arena, room);
+    z_stream stream = {.next_in = (const Bytef *)bytes.data,
+                       .avail_in = (uInt)bytes.length,
+                       .next_out = (Bytef *)packed,
+                       .avail_out = (uInt)room};
+    /* A negative window asks for no zlib header. These fail only for want of memory. */
+    if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK ||
+        deflate(&stream, Z_FINISH) != Z_STREAM_END)
+        arena_exhausted();
+    deflateEnd(&stream);
+    return (Str){packed, stream.total_out};
+}
+
+ArchiveStart archive_start(Arena *arena, const EmbeddedFile *files, size_t count)
+{
+    Writer writer = {{.arena = arena}, {.arena = arena}};
+    for (size_t i = 0; i < count; i++)
+        add_member(&writer, &files[i], Z_DEFLATED, deflated(arena, files[i].bytes));
+    return (ArchiveStart){buffer_text(&writer.members), buffer_text(&writer.directory), count};
+}
+
+static void put_end(Buffer *out, size_t count, size_t directory_size, size_t directory_offset)
+{
+    put_number(out, 4, END_SIGNATURE);
+    put_zeros(out, 4);         /* two numbers of disks */
+    put_number(out, 2, count); /* on this disk */
+    put_number(out, 2, count);
+    put_number(out, 4, directory_size);
+    put_number(out, 4, directory_offset);
+    put_zeros(out, 2); /* length of the comment */
+}
+
+Str archive_finish(Arena *arena, const ArchiveStart *start, const EmbeddedFile *files, size_t count)
+{
+    Writer writer = {{.arena = arena}, {.arena = arena}, start->members.length};
+    for (size_t i = 0; i < count; i++)
+        add_member(&writer, &files[i], STORED, files[i].bytes);
+    Buffer *out = &writer.members;
+    size_t directory_offset = writer.offset + out->length;
+    buffer_append(out, start->directory);
+    buffer_append(out, buffer_text(&writer.directory));
+    put_end(out, start->count + count, start->directory.length + writer.directory.length,
+            directory_offset);
+    return buffer_text(out);
 }

@@ -1,15 +1,20 @@
-/* Zip archives in memory, through minizip. Their bytes depend on their members alone. */
+/* Zip archives that all start with the same members, which are compressed once. An archive's bytes
+ * depend on its members alone. The headers are written here, since minizip takes longer to open an
+ * archive than we take to lower a program. */
 #ifndef COMPILER_UDF_ARCHIVE_H
 #define COMPILER_UDF_ARCHIVE_H
 #include "compiler/embedded.h"
 
 typedef struct {
-    Str bytes;
-    size_t directory; /* the offset at which the members end */
-} Archive;
+    Str members;
+    Str directory; /* their rows in it */
+    size_t count;
+} ArchiveStart;
 
 /* Compresses the files. */
-Archive archive_create(Arena *arena, const EmbeddedFile *files, size_t count);
-/* A copy with further files, which are stored as they are. The old ones cost only their copying. */
-Archive archive_extend(Arena *arena, const Archive *base, const EmbeddedFile *files, size_t count);
+ArchiveStart archive_start(Arena *arena, const EmbeddedFile *files, size_t count);
+/* All that follows `start->members` in an archive with these further files, which are stored as
+ * they are. */
+Str archive_finish(Arena *arena, const ArchiveStart *start, const EmbeddedFile *files,
+                   size_t count);
 #endif

@@ -15,7 +15,7 @@ enum {
 static struct {
     Arena *arena;
     VEC(EmbeddedFile) files;
-    Archive archive;
+    ArchiveStart archive;
     EVP_MD_CTX *digest; /* of all the files */
 } runtime;
 
@@ -43,8 +43,13 @@ bool bundle_prepare(void)
     if (!runtime.digest || !EVP_DigestInit_ex(runtime.digest, EVP_sha256(), NULL) ||
         !add_files("", udf_runtime_root_files) || !add_files("graft/", udf_runtime_files))
         return false;
-    runtime.archive = archive_create(runtime.arena, runtime.files.items, runtime.files.count);
+    runtime.archive = archive_start(runtime.arena, runtime.files.items, runtime.files.count);
     return true;
+}
+
+Str bundle_start(void)
+{
+    return runtime.archive.members;
 }
 
 /* Every bundle is a PIE application to GraphScope, whose frame starts the runtime. That frame
@@ -91,6 +96,5 @@ Bundle bundle_create(const Program *program, Str code)
         {string_format(arena, "%s.pyx", module), code},
         {".gs_conf.yaml", str_from(configuration(program, module))},
     };
-    Archive archive = archive_extend(arena, &runtime.archive, own, COUNT_OF(own));
-    return (Bundle){module, archive.bytes, runtime.archive.directory};
+    return (Bundle){module, archive_finish(arena, &runtime.archive, own, COUNT_OF(own))};
 }

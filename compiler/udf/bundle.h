@@ -5,11 +5,12 @@
 
 typedef struct {
     const char *module; /* named after all that the bundle holds */
-    Str bytes;
-    size_t constant_size; /* of the runtime's members, which come first */
+    Str rest;           /* what follows bundle_start() */
 } Bundle;
 
 /* Hashes and compresses the runtime's files, which are the same in every bundle. Call it once. */
 bool bundle_prepare(void);
+/* The runtime's members, with which every bundle starts. */
+Str bundle_start(void);
 Bundle bundle_create(const Program *program, Str code);
 #endif

@@ -1,6 +1,6 @@
 subdir('runtime')
 
-compiler_dependencies += [dependency('libcrypto'), dependency('minizip'), dependency('zlib')]
+compiler_dependencies += [dependency('libcrypto'), dependency('zlib')]
 compiler_sources += files(
   'api.c',
   'archive.c',

@@ -51,9 +51,8 @@ static void publish(const Program *program, Str code)
     json_object_set_new(fields, "md_type", json_string(program->md_type->name));
     compilation_add_artifact(comp, string_format(comp->arena, "%s.pyx", bundle.module),
                              "text/x-cython", code);
-    Artifact archive = {string_format(comp->arena, "%s.gar", bundle.module), "application/zip",
-                        bundle.bytes, bundle.constant_size};
-    VEC_PUSH(comp->arena, &comp->artifacts, archive);
+    compilation_add_artifact(comp, string_format(comp->arena, "%s.gar", bundle.module),
+                             MEDIA_BUNDLE, bundle.rest);
 }
 
 void udf_run(Compilation *comp)

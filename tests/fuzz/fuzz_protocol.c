@@ -25,8 +25,8 @@ static void decode_as_answer(const uint8_t *data, size_t size)
     RecordWriter writer = {allocated(malloc(sizeof(uint64_t) + size))};
     record_put_number(&writer, XXH3_64bits(data, size));
     memcpy(writer.data + writer.size, data, size);
-    Entry *entry =
-        protocol_decode_answer((Message){writer.data, writer.size + size}, &(Digest){{0}});
+    Entry *entry = protocol_decode_answer((Message){writer.data, writer.size + size},
+                                          &(Digest){{0}}, (Message){"PK", 2});
     if (!entry)
         return;
     size_t size_again;

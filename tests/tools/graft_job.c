@@ -29,8 +29,10 @@ static bool write_artifacts(Arena *arena, const JobResult *result, const char *f
         FILE *file = fopen(string_format(arena, "%s/%s", folder, artifact->name), "wb");
         if (!file)
             return false;
-        size_t written = fwrite(artifact->bytes.data, 1, artifact->bytes.length, file);
-        if (fclose(file) != 0 || written != artifact->bytes.length)
+        Str start = string_equal(artifact->media_type, MEDIA_BUNDLE) ? job_bundle_start() : STR("");
+        size_t written = fwrite(start.data, 1, start.length, file);
+        written += fwrite(artifact->bytes.data, 1, artifact->bytes.length, file);
+        if (fclose(file) != 0 || written != start.length + artifact->bytes.length)
             return false;
     }
     return true;

@@ -131,14 +131,20 @@ START_TEST(an_order_crosses_the_channel_whole_or_not_at_all)
 }
 END_TEST
 
-static bool is_answer_accepted(const char *media_type, const char *key_text)
+static Entry *answer_with(const char *media_type, const char *key_text)
 {
-    EntryArtifact artifact = {.name = "a", .media_type = media_type, .data = ""};
-    EntryContent content = {digest_of("k", 1), HTTP_OK, "{}", 2, &artifact, 1};
+    EntryArtifact artifacts[] = {{.name = "a", .media_type = media_type, .data = "own", .size = 3},
+                                 {.name = "b", .media_type = "text/plain", .data = "b", .size = 1}};
+    EntryContent content = {digest_of("k", 1), HTTP_OK, "{}", 2, artifacts, COUNT_OF(artifacts)};
     Message message;
     message.data = entry_encode(&content, &message.size);
     Digest key = digest_of(key_text, 1);
-    Entry *entry = protocol_decode_answer(message, &key);
+    return protocol_decode_answer(message, &key, (Message){"start, ", 7});
+}
+
+static bool is_answer_accepted(const char *media_type, const char *key_text)
+{
+    Entry *entry = answer_with(media_type, key_text);
     bool accepted = entry != NULL;
     entry_release(entry);
     return accepted;
@@ -149,6 +155,22 @@ START_TEST(a_worker_cannot_answer_another_key_or_write_a_header)
     ck_assert(is_answer_accepted("text/x-diff", "k"));
     ck_assert(!is_answer_accepted("text/x-diff", "o"));
     ck_assert(!is_answer_accepted("text/plain\r\nset-cookie: a", "k"));
+}
+END_TEST
+
+START_TEST(a_bundle_alone_gets_its_start_back)
+{
+    Entry *answer = answer_with(MEDIA_BUNDLE, "k");
+    Entry *stored = entry_copy(answer->block, answer->size);
+    Entry *other = answer_with("text/x-diff", "k");
+    ck_assert_ptr_nonnull(stored);
+    ck_assert_str_eq(stored->content.artifacts[0].data, "start, own");
+    ck_assert_uint_eq(stored->content.artifacts[0].size, 10);
+    ck_assert_str_eq(stored->content.artifacts[1].data, "b");
+    ck_assert_str_eq(other->content.artifacts[0].data, "own");
+    entry_release(answer);
+    entry_release(stored);
+    entry_release(other);
 }
 END_TEST
 
@@ -192,5 +214,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, rate_limit_forgets_the_oldest_of_too_many_clients);
     tcase_add_test(tests, an_order_crosses_the_channel_whole_or_not_at_all);
     tcase_add_test(tests, a_worker_cannot_answer_another_key_or_write_a_header);
+    tcase_add_test(tests, a_bundle_alone_gets_its_start_back);
     tcase_add_test(tests, the_sandbox_allows_memory_and_nothing_else);
 }
