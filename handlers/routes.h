@@ -31,7 +31,7 @@ typedef struct {
     const char *path;
     /* Never blocks. A response with no status leaves the request to `answer_slowly`. */
     Handler *answer;
-    /* Runs on a thread of its own. */
+    /* Runs on a thread that nothing else waits for. */
     Handler *answer_slowly;
     bool is_prefix;
     bool is_post;   /* or else GET and HEAD */

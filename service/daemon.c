@@ -8,11 +8,11 @@ enum {
     LIBRARY_CONNECTION_LIMIT = 1 << 30
 };
 
-static enum MHD_Result on_progress(void *server, struct MHD_Connection *library, const char *url,
+static enum MHD_Result on_progress(void *thread, struct MHD_Connection *library, const char *url,
                                    const char *method, const char *version, const char *data,
                                    size_t *size, void **state)
 {
-    (void)server, (void)library, (void)url;
+    (void)thread, (void)library, (void)url;
     Connection *connection = *state;
     if (!connection->exchange.opened)
         return exchange_take_headers(connection, method, version);
@@ -21,27 +21,29 @@ static enum MHD_Result on_progress(void *server, struct MHD_Connection *library,
     return chunk.length ? exchange_take_chunk(connection, chunk) : exchange_answer(connection);
 }
 
-static void *on_request_line(void *server, const char *target, struct MHD_Connection *library)
+static void *on_request_line(void *thread, const char *target, struct MHD_Connection *library)
 {
-    (void)server;
+    (void)thread;
     Connection *connection =
         MHD_get_connection_info(library, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     exchange_begin(connection, target ? target : "");
     return connection;
 }
 
-static void on_completed(void *server, struct MHD_Connection *library, void **state,
+static void on_completed(void *thread, struct MHD_Connection *library, void **state,
                          enum MHD_RequestTerminationCode code)
 {
-    (void)server, (void)library, (void)code;
+    (void)thread, (void)library, (void)code;
     if (*state)
         exchange_end(*state);
 }
 
-static Connection *open_connection(Server *server, struct MHD_Connection *library)
+static Connection *open_connection(HttpThread *thread, struct MHD_Connection *library)
 {
+    Server *server = thread->server;
     Connection *connection = NEW(Connection);
     connection->server = server;
+    connection->thread = thread;
     connection->library = library;
     connection->peer = endpoint_of(
         MHD_get_connection_info(library, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
@@ -50,36 +52,71 @@ static Connection *open_connection(Server *server, struct MHD_Connection *librar
     return connection;
 }
 
+static void count_closed(HttpThread *thread)
+{
+    http_threads_leave(&thread->server->http_threads, thread);
+    thread->server->metrics.connections--;
+}
+
 static void close_connection(Connection *connection)
 {
     exchange_end(connection);
     watchdog_remove(&connection->server->watchdog, &connection->watch);
     if (connection->has_unread_body)
         linger_on(connection->watch.socket);
-    connection->server->metrics.connections--;
+    count_closed(connection->thread);
     free(connection);
 }
 
-static void on_connection(void *server, struct MHD_Connection *library, void **state,
+static void on_connection(void *thread, struct MHD_Connection *library, void **state,
                           enum MHD_ConnectionNotificationCode code)
 {
     if (code == MHD_CONNECTION_NOTIFY_STARTED)
-        *state = open_connection(server, library);
+        *state = open_connection(thread, library);
     else
         close_connection(*state);
 }
 
-struct MHD_Daemon *daemon_start(Server *server)
+static struct MHD_Daemon *start_daemon(HttpThread *thread)
 {
     /* Not epoll: with exactly 128 connections ready, that loop sleeps before it serves them. */
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
                      MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
-    unsigned threads = (unsigned)server->config->http_threads;
-    return MHD_start_daemon(flags, 0, NULL, NULL, on_progress, server,              //
-                            MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, //
-                            MHD_OPTION_CONNECTION_LIMIT, LIBRARY_CONNECTION_LIMIT,  //
-                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,    //
-                            MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,   //
-                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,      //
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_progress, thread,             //
+                            MHD_OPTION_CONNECTION_LIMIT, LIBRARY_CONNECTION_LIMIT, //
+                            MHD_OPTION_NOTIFY_CONNECTION, on_connection, thread,   //
+                            MHD_OPTION_URI_LOG_CALLBACK, on_request_line, thread,  //
+                            MHD_OPTION_NOTIFY_COMPLETED, on_completed, thread,     //
                             MHD_OPTION_END);
+}
+
+bool daemons_start(Server *server)
+{
+    HttpThreads *threads = &server->http_threads;
+    threads->items = allocated(calloc(server->config->http_threads, sizeof(HttpThread)));
+    for (; threads->count < server->config->http_threads; threads->count++) {
+        HttpThread *thread = &threads->items[threads->count];
+        thread->server = server;
+        thread->daemon = start_daemon(thread);
+        if (!thread->daemon)
+            return false;
+    }
+    return true;
+}
+
+void daemons_add_connection(Server *server, int socket, const struct sockaddr *address,
+                            socklen_t size)
+{
+    server->metrics.connections++;
+    HttpThread *thread = http_threads_assign(&server->http_threads);
+    if (MHD_add_connection(thread->daemon, socket, address, size) != MHD_YES)
+        count_closed(thread);
+}
+
+void daemons_stop(Server *server)
+{
+    HttpThreads *threads = &server->http_threads;
+    for (size_t i = 0; i < threads->count; i++)
+        MHD_stop_daemon(threads->items[i].daemon);
+    free(threads->items);
 }

@@ -14,6 +14,7 @@ service = declare_dependency(
     'dispatch.c',
     'exchange.c',
     'headers.c',
+    'http_threads.c',
     'linger.c',
     'listener.c',
     'log.c',

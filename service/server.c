@@ -50,6 +50,7 @@ static Server *create_server(const Config *config)
     server->uploads.metrics = &server->metrics;
     server->listener = -1;
     pthread_mutex_init(&server->flights.mutex, NULL);
+    pthread_mutex_init(&server->http_threads.mutex, NULL);
     pthread_mutex_init(&server->watchdog.mutex, NULL);
     if (config->rate_limit)
         server->rate_limit = rate_limit_create(config->rate_limit, config->rate_burst);
@@ -76,14 +77,12 @@ static bool start(Server *server)
     server->pool = pool_start(config, &server->metrics);
     if (!server->pool)
         return complain("cannot start the workers");
-    server->daemon = daemon_start(server);
-    return server->daemon || complain("cannot start the HTTP threads");
+    return daemons_start(server) || complain("cannot start the HTTP threads");
 }
 
 static void destroy_server(Server *server)
 {
-    if (server->daemon)
-        MHD_stop_daemon(server->daemon);
+    daemons_stop(server);
     if (server->pool)
         pool_destroy(server->pool);
     if (server->services.cache)
@@ -133,9 +132,7 @@ static bool accept_connection(Server *server)
         turn_away(server, socket, (struct sockaddr *)&address);
         return true;
     }
-    server->metrics.connections++;
-    if (MHD_add_connection(server->daemon, socket, (struct sockaddr *)&address, size) != MHD_YES)
-        server->metrics.connections--;
+    daemons_add_connection(server, socket, (struct sockaddr *)&address, size);
     return true;
 }
 

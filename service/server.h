@@ -1,13 +1,14 @@
 /* The front process: its parts, and its life from start to stop. */
 #ifndef SERVICE_SERVER_H
 #define SERVICE_SERVER_H
+#include "service/http_threads.h"
 #include "service/pool.h"
 #include "service/rate_limit.h"
 #include "service/tokens.h"
 #include "service/upload.h"
 #include "service/watchdog.h"
 
-typedef struct {
+typedef struct Server {
     const Config *config;
     Services services;
     Flights flights;
@@ -18,9 +19,9 @@ typedef struct {
     Tokens *tokens;        /* NULL if none is needed */
     RateLimit *rate_limit; /* NULL if there is none */
     int listener;
-    struct MHD_Daemon *daemon;
+    HttpThreads http_threads;
     atomic_size_t open_requests;
-    atomic_size_t deferred_requests; /* those that have a thread of their own */
+    atomic_size_t deferred_requests; /* those whose connections are suspended */
     atomic_bool draining;
     atomic_bool halted; /* no request may be deferred any more */
 } Server;
