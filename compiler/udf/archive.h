@@ -1,6 +1,6 @@
 /* Zip archives that all start with the same members, which are compressed once. An archive's bytes
- * depend on its members alone. The headers are written here, since minizip takes longer to open an
- * archive than we take to lower a program. */
+ * depend on its members alone. The headers are written here, since minizip can append only to a
+ * whole archive, which would be copied and searched for every bundle. */
 #ifndef COMPILER_UDF_ARCHIVE_H
 #define COMPILER_UDF_ARCHIVE_H
 #include "compiler/embedded.h"

@@ -48,3 +48,14 @@ def test_a_drain_ends_a_job_that_holds_an_http_thread(start):
         await_metric(server, "workers_busy", 1)
         assert server.stop() == 0
         assert_problem(read_reply(connection), 503, "not-ready", "stopping")
+
+
+@pytest.mark.parametrize("count", [1, None], ids=["one core", "all cores"])
+def test_a_worker_keeps_the_cores_that_it_was_given(start, count):
+    server = start()
+    (pid,) = worker_pids(server)
+    cores = set(sorted(os.sched_getaffinity(pid))[:count])
+    os.sched_setaffinity(pid, cores)
+    for number in range(10):
+        assert_rewritten(send(server, number), number)
+        assert os.sched_getaffinity(pid) == cores
