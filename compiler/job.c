@@ -92,7 +92,6 @@ JobResult job_run(const Job *job, Arena *arena)
 
 void job_result_release(JobResult *result)
 {
-    parser_release();
     json_decref(result->fields);
     json_decref(result->diagnostics);
     *result = (JobResult){0};

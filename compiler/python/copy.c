@@ -1,5 +1,5 @@
 #include "compiler/python/copy.h"
-#include "compiler/python/schema.h"
+#include "compiler/python/node_classes.h"
 
 typedef enum {
     START_LINE,
@@ -12,139 +12,42 @@ typedef enum {
 static const char *const position_names[POSITION_COUNT] = {"lineno", "col_offset", "end_lineno",
                                                            "end_col_offset"};
 
-static const char *const operator_names[OP_COUNT] = {
-    [OP_ADD] = "Add",
-    [OP_SUB] = "Sub",
-    [OP_MULT] = "Mult",
-    [OP_MAT_MULT] = "MatMult",
-    [OP_DIV] = "Div",
-    [OP_MOD] = "Mod",
-    [OP_POW] = "Pow",
-    [OP_LSHIFT] = "LShift",
-    [OP_RSHIFT] = "RShift",
-    [OP_BIT_OR] = "BitOr",
-    [OP_BIT_XOR] = "BitXor",
-    [OP_BIT_AND] = "BitAnd",
-    [OP_FLOOR_DIV] = "FloorDiv",
-    [OP_AND] = "And",
-    [OP_OR] = "Or",
-    [OP_INVERT] = "Invert",
-    [OP_NOT] = "Not",
-    [OP_UADD] = "UAdd",
-    [OP_USUB] = "USub",
-    [OP_EQ] = "Eq",
-    [OP_NOT_EQ] = "NotEq",
-    [OP_LT] = "Lt",
-    [OP_LT_E] = "LtE",
-    [OP_GT] = "Gt",
-    [OP_GT_E] = "GtE",
-    [OP_IS] = "Is",
-    [OP_IS_NOT] = "IsNot",
-    [OP_IN] = "In",
-    [OP_NOT_IN] = "NotIn",
-};
+static PyObject *position_keys[POSITION_COUNT + 1];
 
-static const char *const context_names[] = {
-    [CONTEXT_LOAD] = "Load",
-    [CONTEXT_STORE] = "Store",
-    [CONTEXT_DEL] = "Del",
-};
-
-/* What we know of one of CPython's node classes. */
+/* What CPython takes for a node's object. It lives until its parent has it. */
 typedef struct {
-    int code; /* its AstKind, AstOperator or AstContext */
-    bool is_node;
-    size_t node_size;
-    PyObject *keys[SCHEMA_MAX_FIELDS + 1]; /* interned, as in the nodes' dicts */
-} NodeClass;
+    PyObject object;
+    AstNode *node;
+    const NodeClass *class;
+    AstNode **last_link;
+    const AstNode *deepest; /* in its subtree */
+    unsigned height;
+    unsigned next_field;
+    unsigned next_part;
+    long position[POSITION_COUNT];
+} Draft;
 
-/* Filled once, and kept for the life of the process. */
-static struct {
-    Arena *arena;
-    Map by_type;
-    PyObject *base;
-    PyTypeObject *load; /* so common that it is worth a test before the map */
-    PyObject *position_keys[POSITION_COUNT + 1];
-    NodeClass unknown;
-} classes;
-
-typedef struct {
+/* The copy under way, or zeros. CPython's callbacks take no context. */
+static struct Copier {
     Compilation *comp;
     const SourceFile *file;
-    uint32_t line_shift;
+    bool indented;
     uint32_t node_count;
-    unsigned depth;
-    const AstNode *faulty;
-    CopyFaultKind fault;
-} Copier;
+    const AstNode *unpacking;
+} copier;
 
-/* A node that is being filled. */
-typedef struct {
-    AstNode *node;
-    AstNode **last_link;
-} Parent;
+static int set_attribute(PyObject *object, PyObject *key, PyObject *value);
 
-/* Returns NULL for a class that this version of Python lacks. */
-static NodeClass *learn_class(PyObject *module, const char *name, size_t code)
+static PyTypeObject draft_type = {
+    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
+    .tp_name = "graft.Draft",
+    .tp_basicsize = sizeof(Draft),
+    .tp_setattro = set_attribute,
+};
+
+static int code_of(PyObject *object)
 {
-    PyObject *type = PyDict_GetItemString(PyModule_GetDict(module), name);
-    if (!type)
-        return NULL;
-    NodeClass *class = ARENA_NEW(classes.arena, NodeClass);
-    class->code = (int)code;
-    map_put_pointer(classes.arena, &classes.by_type, type, class);
-    return class;
-}
-
-/* Most nodes are expressions, which need half of an AstNode, and passes wait for memory. */
-static size_t node_size(AstKind kind)
-{
-    if (!ast_is_expression(&(AstNode){.kind = kind}) && kind != AST_KEYWORD && kind != AST_ARG)
-        return sizeof(AstNode);
-    size_t size = offsetof(AstNode, module);
-    for (const FieldSchema *field = node_schemas[kind].fields; field->name; field++)
-        size = field->offset + field->size > size ? field->offset + field->size : size;
-    return size;
-}
-
-static void learn_fields(NodeClass *class)
-{
-    class->is_node = true;
-    class->node_size = node_size((AstKind) class->code);
-    const FieldSchema *fields = node_schemas[class->code].fields;
-    for (size_t i = 0; fields[i].name; i++)
-        class->keys[i] = PyUnicode_InternFromString(fields[i].name);
-}
-
-bool copy_prepare(void)
-{
-    PyObject *module = PyImport_ImportModule("_ast");
-    if (!module)
-        return false;
-    classes.arena = arena_create();
-    classes.base = PyObject_GetAttrString(module, "AST");
-    classes.load = (PyTypeObject *)PyObject_GetAttrString(module, context_names[CONTEXT_LOAD]);
-    for (size_t kind = 0; kind < AST_UNKNOWN; kind++) {
-        NodeClass *class = learn_class(module, node_schemas[kind].name, kind);
-        if (class)
-            learn_fields(class);
-    }
-    classes.unknown.code = AST_UNKNOWN;
-    learn_fields(&classes.unknown);
-    for (size_t op = 0; op < OP_COUNT; op++)
-        learn_class(module, operator_names[op], op);
-    for (size_t context = 0; context < COUNT_OF(context_names); context++)
-        learn_class(module, context_names[context], context);
-    for (size_t part = 0; part < POSITION_COUNT; part++)
-        classes.position_keys[part] = PyUnicode_InternFromString(position_names[part]);
-    Py_DECREF(module);
-    return !PyErr_Occurred();
-}
-
-static const NodeClass *class_of(PyObject *object)
-{
-    const NodeClass *class = map_get_pointer(&classes.by_type, Py_TYPE(object));
-    return class ? class : &classes.unknown;
+    return node_class_of(Py_TYPE(object))->code;
 }
 
 /* On a tree that the parser made, the calls in this file fail only for lack of memory. */
@@ -155,7 +58,7 @@ static PyObject *checked(PyObject *object)
     return object;
 }
 
-static Name copy_name(Copier *copier, PyObject *object)
+static Name copy_name(PyObject *object)
 {
     if (object == Py_None)
         return NULL;
@@ -163,157 +66,65 @@ static Name copy_name(Copier *copier, PyObject *object)
     const char *text = PyUnicode_AsUTF8AndSize(object, &length);
     if (!text)
         arena_exhausted();
-    return intern(copier->comp, (Str){text, (size_t)length});
+    return intern(copier.comp, (Str){text, (size_t)length});
 }
 
-static Str copy_bytes(Copier *copier, PyObject *bytes)
+static Str copy_bytes(PyObject *bytes)
 {
     Str text = {PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes)};
-    return (Str){str_copy(copier->comp->arena, text), text.length};
+    return (Str){str_copy(copier.comp->arena, text), text.length};
 }
 
-static Str copy_string(Copier *copier, PyObject *string)
+static Str copy_string(PyObject *string)
 {
     PyObject *bytes = checked(PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass"));
-    Str text = copy_bytes(copier, bytes);
+    Str text = copy_bytes(bytes);
     Py_DECREF(bytes);
     return text;
 }
 
-static AstConstant copy_integer(Copier *copier, PyObject *object)
+static AstConstant copy_integer(PyObject *object)
 {
     int overflow;
     long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
     if (!overflow)
         return (AstConstant){.kind = CONSTANT_INT, .integer = value};
     PyObject *digits = checked(PyNumber_ToBase(object, 16));
-    AstConstant constant = {.kind = CONSTANT_BIG_INT, .text = copy_string(copier, digits)};
+    AstConstant constant = {.kind = CONSTANT_BIG_INT, .text = copy_string(digits)};
     Py_DECREF(digits);
     return constant;
 }
 
-static AstConstant copy_constant(Copier *copier, PyObject *object)
+static AstConstant copy_constant(PyObject *object)
 {
     if (PyUnicode_Check(object))
-        return (AstConstant){.kind = CONSTANT_STR, .text = copy_string(copier, object)};
+        return (AstConstant){.kind = CONSTANT_STR, .text = copy_string(object)};
     if (PyBool_Check(object))
         return (AstConstant){.kind = CONSTANT_BOOL, .integer = object == Py_True};
     if (PyLong_Check(object))
-        return copy_integer(copier, object);
+        return copy_integer(object);
     if (PyFloat_Check(object))
         return (AstConstant){.kind = CONSTANT_FLOAT, .real = PyFloat_AS_DOUBLE(object)};
     if (PyBytes_Check(object))
-        return (AstConstant){.kind = CONSTANT_BYTES, .text = copy_bytes(copier, object)};
+        return (AstConstant){.kind = CONSTANT_BYTES, .text = copy_bytes(object)};
     if (PyComplex_Check(object))
         return (AstConstant){.kind = CONSTANT_IMAGINARY, .real = PyComplex_ImagAsDouble(object)};
     return (AstConstant){.kind = object == Py_None ? CONSTANT_NONE : CONSTANT_ELLIPSIS};
 }
 
-static AstNode *copy_node(Copier *copier, PyObject *object, const NodeClass *class,
-                          AstNode *parent);
-
-static AstNode *copy_child(Copier *copier, Parent *parent, PyObject *object)
-{
-    if (object == Py_None)
-        return NULL;
-    if (copier->depth >= AST_MAX_DEPTH) {
-        copier->faulty = parent->node;
-        copier->fault = COPY_TOO_DEEP;
-        return NULL;
-    }
-    AstNode *child = copy_node(copier, object, class_of(object), parent->node);
-    *parent->last_link = child;
-    parent->last_link = &child->next_sibling;
-    return child;
-}
-
-static AstList copy_children(Copier *copier, Parent *parent, PyObject *list)
-{
-    size_t count = (size_t)PyList_GET_SIZE(list);
-    AstList nodes = {ARENA_ARRAY(copier->comp->arena, AstNode *, count), count};
-    for (size_t i = 0; i < count; i++)
-        nodes.items[i] = copy_child(copier, parent, PyList_GET_ITEM(list, i));
-    return nodes;
-}
-
-static AstNames copy_names(Copier *copier, PyObject *list)
-{
-    size_t count = (size_t)PyList_GET_SIZE(list);
-    AstNames names = {ARENA_ARRAY(copier->comp->arena, Name, count), count};
-    for (size_t i = 0; i < count; i++)
-        names.items[i] = copy_name(copier, PyList_GET_ITEM(list, i));
-    return names;
-}
-
-static AstOperators copy_operators(Copier *copier, PyObject *list)
-{
-    size_t count = (size_t)PyList_GET_SIZE(list);
-    AstOperators operators = {ARENA_ARRAY(copier->comp->arena, AstOperator, count), count};
-    for (size_t i = 0; i < count; i++)
-        operators.items[i] = (AstOperator)class_of(PyList_GET_ITEM(list, i))->code;
-    return operators;
-}
-
-static void copy_field(Copier *copier, Parent *parent, const FieldSchema *field, PyObject *value)
-{
-    void *slot = (char *)parent->node + field->offset;
-    switch (field->type) {
-    case FIELD_NODE:
-        *(AstNode **)slot = copy_child(copier, parent, value);
-        break;
-    case FIELD_NODES:
-        *(AstList *)slot = copy_children(copier, parent, value);
-        break;
-    case FIELD_NAME:
-        *(Name *)slot = copy_name(copier, value);
-        break;
-    case FIELD_NAMES:
-        *(AstNames *)slot = copy_names(copier, value);
-        break;
-    case FIELD_OPERATOR:
-        *(AstOperator *)slot = (AstOperator)class_of(value)->code;
-        break;
-    case FIELD_OPERATORS:
-        *(AstOperators *)slot = copy_operators(copier, value);
-        break;
-    case FIELD_INTEGER:
-        *(int *)slot = value == Py_None ? 0 : (int)PyLong_AsLong(value);
-        break;
-    case FIELD_CONSTANT:
-        *(AstConstant *)slot = copy_constant(copier, value);
-        break;
-    case FIELD_CONTEXT:
-        *(AstContext *)slot =
-            Py_TYPE(value) == classes.load ? CONTEXT_LOAD : (AstContext)class_of(value)->code;
-        break;
-    }
-}
-
-/* Syntax that we have no kind for still keeps its children, so that names in it count as uses. */
-static void copy_unknown_field(Copier *copier, Parent *parent, PyObject *value)
-{
-    if (PyList_Check(value)) {
-        for (Py_ssize_t i = 0; i < PyList_GET_SIZE(value); i++)
-            copy_unknown_field(copier, parent, PyList_GET_ITEM(value, i));
-    } else if (PyObject_TypeCheck(value, (PyTypeObject *)classes.base) &&
-               class_of(value)->is_node) {
-        copy_child(copier, parent, value);
-    }
-}
-
-static void list_children(Copier *copier, AstNode *node)
+static void list_children(AstNode *node)
 {
     VEC(AstNode *) children = {0};
     for (AstNode *child = node->first_child; child; child = child->next_sibling)
-        VEC_PUSH(copier->comp->arena, &children, child);
+        VEC_PUSH(copier.comp->arena, &children, child);
     node->sequence.items = (AstList){children.items, children.count};
 }
 
 /* Inside an f-string, Python 3.11 may give a position that is not in the text. */
-static uint32_t offset_at(const Copier *copier, long line, long column)
+static uint32_t offset_at(long line, long column)
 {
-    const SourceFile *file = copier->file;
-    line -= copier->line_shift;
+    const SourceFile *file = copier.file;
+    line -= copier.indented;
     if (line < 1)
         return file->line_starts[0];
     size_t offset = line > file->line_count || column < 0
@@ -322,13 +133,13 @@ static uint32_t offset_at(const Copier *copier, long line, long column)
     return (uint32_t)(offset < file->text.length ? offset : file->text.length);
 }
 
-static void place(const Copier *copier, AstNode *node, const long position[POSITION_COUNT])
+static void place(AstNode *node, const long position[POSITION_COUNT])
 {
-    node->span.start = offset_at(copier, position[START_LINE], position[START_COLUMN]);
-    node->span.end = offset_at(copier, position[END_LINE], position[END_COLUMN]);
+    node->span.start = offset_at(position[START_LINE], position[START_COLUMN]);
+    node->span.end = offset_at(position[END_LINE], position[END_COLUMN]);
     if (node->span.end < node->span.start)
         node->span.end = node->span.start;
-    node->line = (uint32_t)position[START_LINE] - copier->line_shift;
+    node->line = (uint32_t)position[START_LINE] - copier.indented;
     /* An empty parameter list has neither a position nor children. */
     if (node->first_child && !node->first_child->line) {
         node->first_child->span = (Span){node->span.start, node->span.start};
@@ -348,45 +159,6 @@ static void span_children(AstNode *node)
     }
 }
 
-/* The index of the key, or of the NULL after the last. */
-static size_t find_key(PyObject *const *keys, PyObject *key)
-{
-    size_t at = 0;
-    while (keys[at] && keys[at] != key)
-        at++;
-    return at;
-}
-
-/* Walking the node's dict costs half of what looking up each attribute does. It lists the fields
- * in order and then the position, so the next of either is tried before a search. */
-static void copy_fields(Copier *copier, AstNode *node, const NodeClass *class, PyObject *dict)
-{
-    Parent parent = {node, &node->first_child};
-    long position[POSITION_COUNT] = {0};
-    PyObject *key;
-    PyObject *value;
-    size_t field = 0;
-    size_t part = 0;
-    Py_ssize_t cursor = 0;
-    for (Py_ssize_t left = PyDict_GET_SIZE(dict); left; left--) {
-        PyDict_Next(dict, &cursor, &key, &value);
-        if (key != class->keys[field] && key != classes.position_keys[part]) {
-            field = find_key(class->keys, key);
-            part = find_key(classes.position_keys, key);
-        }
-        if (key == class->keys[field])
-            copy_field(copier, &parent, &node_schemas[node->kind].fields[field++], value);
-        else if (key == classes.position_keys[part])
-            position[part++] = PyLong_AsLong(value);
-        else if (node->kind == AST_UNKNOWN)
-            copy_unknown_field(copier, &parent, value);
-    }
-    if (position[START_LINE])
-        place(copier, node, position);
-    else
-        span_children(node);
-}
-
 /* Python 3.15's `[*a for a in b]` and `{**a for a in b}`. Passes take a turn to give one item. */
 static bool is_unpacking_comprehension(const AstNode *node)
 {
@@ -394,41 +166,235 @@ static bool is_unpacking_comprehension(const AstNode *node)
            (!node->comp.value || node->comp.value->kind == AST_STARRED);
 }
 
-static AstNode *copy_node(Copier *copier, PyObject *object, const NodeClass *class, AstNode *parent)
+static AstNode *finish(const Draft *draft)
 {
-    AstNode *node = arena_alloc(copier->comp->arena, class->node_size);
-    node->kind = (AstKind) class->code;
-    node->index = copier->node_count++;
-    node->parent = parent;
-    PyObject *dict = checked(PyObject_GenericGetDict(object, NULL));
-    copier->depth++;
-    copy_fields(copier, node, class, dict);
-    copier->depth--;
-    Py_DECREF(dict);
+    AstNode *node = draft->node;
+    if (draft->position[START_LINE])
+        place(node, draft->position);
+    else
+        span_children(node);
     if (node->kind == AST_UNKNOWN)
-        list_children(copier, node);
-    if (!copier->faulty && is_unpacking_comprehension(node)) {
-        copier->faulty = node;
-        copier->fault = COPY_UNPACKING;
-    }
+        list_children(node);
+    if (!copier.unpacking && is_unpacking_comprehension(node))
+        copier.unpacking = node;
     return node;
 }
 
-AstTree *copy_tree(Compilation *comp, const SourceFile *file, PyObject *root, bool as_module,
-                   uint32_t line_shift, CopyFault *fault)
+static AstNode *copy_child(Draft *parent, PyObject *object)
 {
-    Copier copier = {.comp = comp, .file = file, .line_shift = line_shift};
-    /* The module's class is the first that was learned. */
-    const NodeClass *class = as_module ? classes.by_type.items[AST_MODULE].value : class_of(root);
-    AstTree *tree = ARENA_NEW(comp->arena, AstTree);
-    tree->file = file;
-    tree->root = copy_node(&copier, root, class, NULL);
-    tree->node_count = copier.node_count;
-    if (as_module) {
-        tree->root->span = (Span){file->line_starts[0], (uint32_t)file->text.length};
-        tree->root->line = 1;
+    if (Py_TYPE(object) != &draft_type)
+        return NULL;
+    const Draft *draft = (const Draft *)object;
+    if (draft->height >= parent->height) {
+        parent->height = draft->height + 1;
+        parent->deepest = draft->deepest;
     }
-    if (copier.faulty)
-        *fault = (CopyFault){copier.fault, copier.faulty->span};
-    return copier.faulty ? NULL : tree;
+    AstNode *child = finish(draft);
+    child->parent = parent->node;
+    *parent->last_link = child;
+    parent->last_link = &child->next_sibling;
+    return child;
+}
+
+static AstList copy_children(Draft *parent, PyObject *list)
+{
+    size_t count = (size_t)PyList_GET_SIZE(list);
+    AstList nodes = {ARENA_ARRAY(copier.comp->arena, AstNode *, count), count};
+    for (size_t i = 0; i < count; i++)
+        nodes.items[i] = copy_child(parent, PyList_GET_ITEM(list, i));
+    return nodes;
+}
+
+static AstNames copy_names(PyObject *list)
+{
+    size_t count = (size_t)PyList_GET_SIZE(list);
+    AstNames names = {ARENA_ARRAY(copier.comp->arena, Name, count), count};
+    for (size_t i = 0; i < count; i++)
+        names.items[i] = copy_name(PyList_GET_ITEM(list, i));
+    return names;
+}
+
+static AstOperators copy_operators(PyObject *list)
+{
+    size_t count = (size_t)PyList_GET_SIZE(list);
+    AstOperators operators = {ARENA_ARRAY(copier.comp->arena, AstOperator, count), count};
+    for (size_t i = 0; i < count; i++)
+        operators.items[i] = (AstOperator)code_of(PyList_GET_ITEM(list, i));
+    return operators;
+}
+
+static void copy_field(Draft *parent, const FieldSchema *field, PyObject *value)
+{
+    void *slot = (char *)parent->node + field->offset;
+    switch (field->type) {
+    case FIELD_NODE:
+        *(AstNode **)slot = copy_child(parent, value);
+        break;
+    case FIELD_NODES:
+        *(AstList *)slot = copy_children(parent, value);
+        break;
+    case FIELD_NAME:
+        *(Name *)slot = copy_name(value);
+        break;
+    case FIELD_NAMES:
+        *(AstNames *)slot = copy_names(value);
+        break;
+    case FIELD_OPERATOR:
+        *(AstOperator *)slot = (AstOperator)code_of(value);
+        break;
+    case FIELD_OPERATORS:
+        *(AstOperators *)slot = copy_operators(value);
+        break;
+    case FIELD_INTEGER:
+        *(int *)slot = value == Py_None ? 0 : (int)PyLong_AsLong(value);
+        break;
+    case FIELD_CONSTANT:
+        *(AstConstant *)slot = copy_constant(value);
+        break;
+    case FIELD_CONTEXT:
+        *(AstContext *)slot = (AstContext)code_of(value);
+        break;
+    }
+}
+
+/* Syntax that we have no kind for still keeps its children, so that names in it count as uses. */
+static void copy_unknown_field(Draft *parent, PyObject *value)
+{
+    if (!PyList_Check(value)) {
+        copy_child(parent, value);
+        return;
+    }
+    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(value); i++)
+        copy_unknown_field(parent, PyList_GET_ITEM(value, i));
+}
+
+/* The index of the key, or of the NULL after the last. */
+static unsigned find_key(PyObject *const *keys, PyObject *key)
+{
+    unsigned at = 0;
+    while (keys[at] && keys[at] != key)
+        at++;
+    return at;
+}
+
+/* The fields come in order and then the position, so the next of either is tried before a search.
+ */
+static int set_attribute(PyObject *object, PyObject *key, PyObject *value)
+{
+    Draft *draft = (Draft *)object;
+    PyObject *const *keys = draft->class->keys;
+    if (key != keys[draft->next_field] && key != position_keys[draft->next_part]) {
+        draft->next_field = find_key(keys, key);
+        draft->next_part = find_key(position_keys, key);
+    }
+    if (key == keys[draft->next_field])
+        copy_field(draft, &node_schemas[draft->class->code].fields[draft->next_field++], value);
+    else if (key == position_keys[draft->next_part])
+        draft->position[draft->next_part++] = PyLong_AsLong(value);
+    else if (draft->class->code == AST_UNKNOWN)
+        copy_unknown_field(draft, value);
+    return 0;
+}
+
+/* A node is allocated before its children, which numbers them in preorder. */
+static PyObject *allocate(PyTypeObject *type, Py_ssize_t count)
+{
+    if (!copier.comp)
+        return PyType_GenericAlloc(type, count);
+    const NodeClass *class = node_class_of(type);
+    AstNode *node = arena_alloc(copier.comp->arena, class->node_size);
+    node->kind = (AstKind) class->code;
+    node->index = copier.node_count++;
+    Draft *draft = (Draft *)checked((PyObject *)PyObject_New(Draft, &draft_type));
+    *draft = (Draft){draft->object, node, class, &node->first_child, .deepest = node, .height = 1};
+    return &draft->object;
+}
+
+void copy_begin(Compilation *comp, const SourceFile *file, bool indented)
+{
+    copier = (struct Copier){comp, file, indented};
+}
+
+/* False if some line is not indented after all. */
+static bool lift_block(AstNode *module)
+{
+    const AstNode *block = module->first_child;
+    if (block->next_sibling || block->branch.orelse.count)
+        return false;
+    module->module.body = block->branch.body;
+    module->first_child = block->branch.body.items[0];
+    for (AstNode *child = module->first_child; child; child = child->next_sibling)
+        child->parent = module;
+    return true;
+}
+
+static uint32_t renumber(AstNode *root)
+{
+    uint32_t count = 0;
+    for (AstNode *node = root; node; node = (AstNode *)ast_next(node, root))
+        node->index = count++;
+    return count;
+}
+
+static AstTree *refuse(CopyFault *fault, CopyFaultKind kind, const AstNode *node)
+{
+    *fault = (CopyFault){kind, node->span};
+    return NULL;
+}
+
+/* An expression comes in a wrapper, as an indented text does, and neither counts as a level. */
+static AstTree *tree_of(const Draft *top, CopyFault *fault)
+{
+    AstNode *root = finish(top);
+    bool is_module = root->kind == AST_MODULE;
+    bool is_wrapped = copier.indented || !is_module;
+    if (copier.indented && !lift_block(root))
+        return refuse(fault, COPY_NOT_ONE_BLOCK, root);
+    if (top->height - is_wrapped > AST_MAX_DEPTH)
+        return refuse(fault, COPY_TOO_DEEP, top->deepest);
+    if (copier.unpacking)
+        return refuse(fault, COPY_UNPACKING, copier.unpacking);
+    if (is_module) {
+        root->span = (Span){copier.file->line_starts[0], (uint32_t)copier.file->text.length};
+        root->line = 1;
+    } else {
+        root = root->first_child;
+        root->parent = NULL;
+    }
+    AstTree *tree = ARENA_NEW(copier.comp->arena, AstTree);
+    tree->file = copier.file;
+    tree->root = root;
+    tree->node_count = is_wrapped ? renumber(root) : copier.node_count;
+    return tree;
+}
+
+AstTree *copy_end(PyObject *top, CopyFault *fault)
+{
+    AstTree *tree = top ? tree_of((const Draft *)top, fault) : NULL;
+    Py_XDECREF(top);
+    copier = (struct Copier){0};
+    return tree;
+}
+
+static bool drafts_take_a_tree(void)
+{
+    const char *text = "del x";
+    Compilation comp = {.arena = arena_create()};
+    copy_begin(&comp, source_create(comp.arena, "", str_from(text)), false);
+    PyCompilerFlags flags = {PyCF_ONLY_AST, PY_MINOR_VERSION};
+    PyObject *top = Py_CompileStringExFlags(text, "", Py_file_input, &flags, 0);
+    const AstNode *name = top && Py_TYPE(top) == &draft_type ? ((Draft *)top)->deepest : NULL;
+    bool taken = name && ast_is_name(name, "x") && name->context == CONTEXT_DEL &&
+                 name->span.end == strlen(text);
+    Py_XDECREF(top);
+    copy_end(NULL, NULL);
+    arena_destroy(comp.arena);
+    return taken;
+}
+
+bool copy_prepare(void)
+{
+    for (size_t part = 0; part < POSITION_COUNT; part++)
+        position_keys[part] = PyUnicode_InternFromString(position_names[part]);
+    return PyType_Ready(&draft_type) == 0 && node_classes_learn(allocate) && drafts_take_a_tree();
 }

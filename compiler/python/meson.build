@@ -3,6 +3,7 @@ compiler_sources += files(
   'compilable.c',
   'copy.c',
   'newer_syntax.c',
+  'node_classes.c',
   'parser.c',
   'precedence.c',
   'schema.c',

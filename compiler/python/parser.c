@@ -215,18 +215,9 @@ static void fail_from_exception(const Parse *parse, bool counts_bytes)
     Py_XDECREF(error);
 }
 
-/* Freeing a tree takes a tenth of its parse, so a job's last one waits until after the answer. */
-static PyObject *spent_tree;
-
-void parser_release(void)
-{
-    Py_CLEAR(spent_tree);
-}
-
 /* Returns a new reference to a tree or to bytecode. */
 static PyObject *run_cpython(const Parse *parse, int stage)
 {
-    parser_release();
     const char *text = parse->file->text.data + parse->file->line_starts[0];
     if (parse->indented)
         text = string_format(parse->comp->arena, BLOCK_OPENER "%s", text);
@@ -240,49 +231,31 @@ static PyObject *run_cpython(const Parse *parse, int stage)
     return result;
 }
 
-static const AstTree *copy_or_fail(const Parse *parse, PyObject *root)
+static void fail_from_copy(const Parse *parse, CopyFault fault)
 {
-    CopyFault fault;
-    const AstTree *tree = copy_tree(parse->comp, parse->file, root,
-                                    parse->start_symbol == Py_file_input, parse->indented, &fault);
-    if (!tree && fault.kind == COPY_UNPACKING)
+    if (fault.kind == COPY_UNPACKING)
         fail(parse, &unpacking, "unpacking in a comprehension is not supported", fault.span);
-    else if (!tree)
+    else
         fail(parse, &too_deep,
              string_format(parse->comp->arena, "the source is nested more than %d levels deep",
                            AST_MAX_DEPTH),
              fault.span);
-    return tree;
-}
-
-/* The `if` that holds an indented text, or NULL if some line is not indented after all. */
-static PyObject *sole_block(PyObject *body)
-{
-    if (PyList_GET_SIZE(body) != 1)
-        return NULL;
-    PyObject *block = PyList_GET_ITEM(body, 0);
-    PyObject *orelse = PyObject_GetAttrString(block, "orelse");
-    bool has_else = PyList_GET_SIZE(orelse) > 0;
-    Py_DECREF(orelse);
-    return has_else ? NULL : block;
 }
 
 static const AstTree *parse_tree(Parse parse)
 {
+    copy_begin(parse.comp, parse.file, parse.indented);
     PyObject *top = run_cpython(&parse, PyCF_ONLY_AST);
-    if (!top)
-        return NULL;
-    PyObject *body = PyObject_GetAttrString(top, "body");
-    PyObject *root = parse.start_symbol == Py_eval_input ? body : top;
-    if (parse.indented)
-        root = sole_block(body);
-    const AstTree *tree = root ? copy_or_fail(&parse, root) : NULL;
-    Py_DECREF(body);
-    spent_tree = top;
-    if (root)
+    CopyFault fault = {0};
+    const AstTree *tree = copy_end(top, &fault);
+    if (tree || !top)
         return tree;
-    parse.indented = false;
-    return parse_tree(parse);
+    if (fault.kind == COPY_NOT_ONE_BLOCK) {
+        parse.indented = false;
+        return parse_tree(parse);
+    }
+    fail_from_copy(&parse, fault);
+    return NULL;
 }
 
 const AstTree *try_parse_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault)

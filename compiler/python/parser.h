@@ -5,8 +5,6 @@
 
 /* Starts the interpreter, which reads files; nothing else here does. */
 bool parser_start(void);
-/* Frees what is left of the latest parse, as the next parse would. */
-void parser_release(void);
 /* Such as "3.11.2". Needs no parser_start. */
 const char *parser_version(void);
 

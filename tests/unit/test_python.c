@@ -93,6 +93,48 @@ START_TEST(deep_nesting_is_refused)
 }
 END_TEST
 
+static void assert_linked_in_preorder(const AstTree *tree)
+{
+    uint32_t count = 0;
+    ck_assert_ptr_null(tree->root->parent);
+    for (const AstNode *node = tree->root; node; node = ast_next(node, tree->root)) {
+        ck_assert_uint_eq(node->index, count++);
+        AST_EACH_CHILD (child, node)
+            ck_assert_ptr_eq(child->parent, node);
+    }
+    ck_assert_uint_eq(tree->node_count, count);
+}
+
+START_TEST(nodes_are_numbered_in_preorder_with_no_wrapper)
+{
+    SyntaxFault fault;
+    assert_linked_in_preorder(parsed("@d\ndef f(a=1): return {**a, 2: 3}\nf()\n"));
+    assert_linked_in_preorder(parsed("  x = [y for y in z]\n  f(x)\n"));
+    assert_linked_in_preorder(try_parse_expression(&comp, file_of("f(a, b=c)"), &fault));
+}
+END_TEST
+
+/* The module, the statement and the leaf are levels too. */
+static const SourceFile *file_of_depth(const char *indent, size_t depth)
+{
+    Buffer text = {.arena = comp.arena};
+    buffer_printf(&text, "%spass\n%sy = x", indent, indent);
+    for (size_t level = 3; level < depth; level++)
+        buffer_puts(&text, ".a");
+    return file_of(text.data);
+}
+
+START_TEST(the_depth_limit_is_exact_and_located)
+{
+    const char *indent = _i ? "  " : "";
+    SyntaxFault fault;
+    ck_assert_ptr_nonnull(try_parse_module(&comp, file_of_depth(indent, AST_MAX_DEPTH), &fault));
+    const SourceFile *file = file_of_depth(indent, AST_MAX_DEPTH + 1);
+    ck_assert_ptr_null(try_parse_module(&comp, file, &fault));
+    ck_assert(str_is(source_slice(file, fault.span), "x"));
+}
+END_TEST
+
 START_TEST(newer_syntax_gets_a_hint_only_from_an_older_parser)
 {
     SyntaxFault fault = {.message = "invalid syntax"};
@@ -166,6 +208,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_way_to_save_a_file_gives_one_tree, 0, COUNT_OF(saved_forms));
     tcase_add_loop_test(tests, faults_are_located, 0, COUNT_OF(faults));
     tcase_add_loop_test(tests, deep_nesting_is_refused, 0, COUNT_OF(links));
+    tcase_add_test(tests, nodes_are_numbered_in_preorder_with_no_wrapper);
+    tcase_add_loop_test(tests, the_depth_limit_is_exact_and_located, 0, 2);
     tcase_add_test(tests, newer_syntax_gets_a_hint_only_from_an_older_parser);
     tcase_add_loop_test(tests, names_mean_what_they_do_in_python, 0, COUNT_OF(owners));
     tcase_add_test(tests, defaults_belong_to_their_parameters);

@@ -1,0 +1,18 @@
+/* The running interpreter's node classes, matched with our kinds. Private to this folder. */
+#ifndef COMPILER_PYTHON_NODE_CLASSES_H
+#define COMPILER_PYTHON_NODE_CLASSES_H
+#include <Python.h>
+
+#include "compiler/python/schema.h"
+
+typedef struct {
+    int code; /* its AstKind, AstOperator or AstContext */
+    size_t node_size;
+    PyObject *keys[SCHEMA_MAX_FIELDS + 1]; /* the interned names of the schema's fields */
+} NodeClass;
+
+/* Call it once. From then on, `allocate` makes every new instance of a node class. */
+bool node_classes_learn(allocfunc allocate);
+/* One that we do not know has the code AST_UNKNOWN, and no keys. */
+const NodeClass *node_class_of(const PyTypeObject *type);
+#endif
