@@ -52,8 +52,9 @@ class GraphScopeGraph
     /* Uninitialised, and kept until the query ends. */
     template <class T> T *allocate(size_t count)
     {
+        auto release = [count](T *array) { LargeAllocator<T>().deallocate(array, count); };
         return static_cast<T *>(
-            arrays.emplace_back(allocate_large(count * sizeof(T)), std::free).get());
+            arrays.emplace_back(LargeAllocator<T>().allocate(count), release).get());
     }
 
     const char *keep(std::string text) { return texts.emplace_back(std::move(text)).c_str(); }

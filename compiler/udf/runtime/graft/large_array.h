@@ -10,14 +10,15 @@
 namespace GRAFT_PRIVATE graft
 {
 
-/* Uninitialised, on huge pages where that pays. std::free releases it. */
+/* Uninitialised, on huge pages where that pays. */
 void *allocate_large(size_t bytes);
+void free_large(void *array, size_t bytes);
 
 template <class T> struct LargeAllocator {
     using value_type = T;
 
     T *allocate(size_t count) { return static_cast<T *>(allocate_large(count * sizeof(T))); }
-    void deallocate(T *array, size_t /* count */) { std::free(array); }
+    void deallocate(T *array, size_t count) { free_large(array, count * sizeof(T)); }
     bool operator==(LargeAllocator /* other */) const { return true; }
     bool operator!=(LargeAllocator /* other */) const { return false; }
 };
