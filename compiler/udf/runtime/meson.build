@@ -17,6 +17,7 @@ runtime_sources = files(
 )
 runtime_headers = files(
   'graft/aggregators.h',
+  'graft/broadcaster.h',
   'graft/containers.h',
   'graft/embedded.h',
   'graft/errors.h',

@@ -139,6 +139,26 @@ class GraphScopeGraph
                         : fragment.GetOutgoingAdjList(v, label);
     }
 
+    /* The next vertices' edges follow, on small pages, at whose ends the CPU stops fetching. */
+    template <class Vid, class Eid>
+    static void prefetch_past(const vineyard::property_graph_utils::AdjList<Vid, Eid> &edges)
+    {
+        constexpr size_t page = 4096, line = 64;
+        for (size_t ahead = page; ahead < page + 4 * line; ahead += line)
+            __builtin_prefetch(reinterpret_cast<const char *>(edges.begin_unit()) + ahead, 0, 2);
+    }
+    template <class Compact> static void prefetch_past(const Compact & /* edges */) {}
+
+    template <class Visit> void each_edge(uint32_t label, bool incoming, Visit visit) const
+    {
+        each_vertex([&](Handle v) {
+            auto edges = edges_of(v, label, incoming);
+            prefetch_past(edges);
+            for (const auto &edge : edges)
+                visit(edge);
+        });
+    }
+
     void config(const GraftBytes *key, GraftBytes *value)
     {
         config_value = read_config(std::string(key->data, key->size));
@@ -170,9 +190,8 @@ class GraphScopeGraph
         });
         uint32_t *targets = allocate<uint32_t>(*end), *next = targets;
         bool is_renumbered = fragment.vertex_label_num() > 1;
-        each_vertex([&](Handle v) {
-            for (const auto &edge : edges_of(v, label, incoming))
-                *next++ = is_renumbered ? index_of(edge.neighbor()) : edge.neighbor().GetValue();
+        each_edge(label, incoming, [&](const auto &edge) {
+            *next++ = is_renumbered ? index_of(edge.neighbor()) : edge.neighbor().GetValue();
         });
         *result = {offsets, targets};
     }
@@ -278,10 +297,7 @@ class GraphScopeGraph
         size_t count = 0;
         each_vertex([&](Handle v) { count += edges_of(v, label, incoming).Size(); });
         int64_t *cells = allocate<int64_t>(count), *next = cells;
-        each_vertex([&](Handle v) {
-            for (const auto &edge : edges_of(v, label, incoming))
-                *next++ = edge.edge_id();
-        });
+        each_edge(label, incoming, [&](const auto &edge) { *next++ = edge.edge_id(); });
         *result = copy_column(*fragment.edge_data_table(label)->column(property), {cells, count});
     }
 

@@ -81,6 +81,7 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t coun
     for (LargeVector<T> *folds : {&folding, &folded})
         *folds = LargeVector<T>(count, Fold::template start<T>());
     marks_left = 0;
+    broadcaster = {};
     recipients = addressees = overflowing = overflowed = VertexSet(count);
 }
 
@@ -93,7 +94,7 @@ void FoldingMailbox<T, Fold>::send_to_each(const uint32_t *targets, int64_t coun
 
 template <class T, class Fold> void FoldingMailbox<T, Fold>::find_addressees()
 {
-    constexpr uint32_t folds_per_mark = 8;
+    broadcaster.flush(folding.data());
     if (marks_left == 0)
         addressees.add_where(folding.size(), [&](size_t i) { return !is_start(folding[i]); });
     marks_left = folding.size() / folds_per_mark + 1;
@@ -111,6 +112,8 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::deliver()
     std::swap(folding, folded);
     std::swap(addressees, recipients);
     std::swap(overflowing, overflowed);
+    if (recipients.size() > marks_left)
+        marks_left = 0;
 }
 
 template <class T, class Fold> void FoldingMailbox<T, Fold>::pack(Parcels &parcels)

@@ -2,6 +2,7 @@
  * once, in mailbox.cpp, for each type of message. */
 #ifndef GRAFT_MAILBOX_H
 #define GRAFT_MAILBOX_H
+#include "broadcaster.h"
 #include "large_array.h"
 #include "parcel.h"
 #include "vertex_set.h"
@@ -36,6 +37,7 @@ class AnyMailbox
     virtual void pack(Parcels &parcels) = 0;
     virtual void unpack(ParcelReader &parcel) = 0;
     virtual bool has_undelivered() = 0;
+    virtual void prefetch_inboxes(VertexBlock block) const = 0;
 
     VertexSet recipients; /* of the last delivery */
 };
@@ -68,6 +70,7 @@ template <class T> class Mailbox final : public AnyMailbox
     void pack(Parcels &parcels) override;
     void unpack(ParcelReader &parcel) override;
     bool has_undelivered() override { return letter_count != 0; }
+    void prefetch_inboxes(VertexBlock block) const override { block.prefetch(runs.data()); }
 
   private:
     struct Letter {
@@ -155,19 +158,13 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     }
     void send_to_all(Edges edges, T value)
     {
-        /* In a busy superstep the next vertices send too, so their folds are fetched ahead. */
-        constexpr int64_t lookahead = 32;
         const uint32_t *targets = edges.targets + edges.first;
+        int64_t following = edges.adjacency->edge_count - edges.first - edges.count;
         if (GRAFT_UNLIKELY(can_overflow || marks_left != 0 || !leaves_a_trace(value) ||
-                           edges.first + edges.count + lookahead > edges.adjacency->edge_count)) {
+                           edges.count == 0 || following < broadcaster.lookahead))
             send_to_each(targets, edges.count, value);
-            return;
-        }
-        T *folds = folding.data();
-        for (int64_t i = 0; i < edges.count; i++) {
-            __builtin_prefetch(&folds[targets[i + lookahead]], 1);
-            Fold::apply(folds[targets[i]], value);
-        }
+        else
+            broadcaster.send(folding.data(), targets, edges.count, value);
     }
     void set_combined(Vertex target, T value) { send(target, value); }
     Messages<T> inbox(Vertex v) const
@@ -181,9 +178,11 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     void pack(Parcels &parcels) override;
     void unpack(ParcelReader &parcel) override;
     bool has_undelivered() override;
+    void prefetch_inboxes(VertexBlock block) const override { block.prefetch(folded.data()); }
 
   private:
     static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
+    static constexpr uint32_t folds_per_mark = 8; /* that a pass reads for the price of one */
 
     static bool is_start(T fold)
     {
@@ -200,7 +199,7 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     }
 
     /* Marking an addressee costs as much as the fold. So only a superstep's first messages are
-     * marked; after those, one pass finds the folds that have changed. */
+     * marked, and none after a busy one; then one pass finds the folds that have changed. */
     void mark(Vertex target)
     {
         addressees.add(target);
@@ -212,6 +211,7 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     uint32_t marks_left = 0;
     LargeVector<T> folding, folded;
     VertexSet addressees, overflowing, overflowed;
+    Broadcaster<T, Fold> broadcaster;
 };
 
 template <class T> using SumMailbox = FoldingMailbox<T, Sum>;

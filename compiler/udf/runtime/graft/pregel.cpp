@@ -11,10 +11,12 @@ VertexSet awake;
 namespace
 {
 
-void call(VertexFunction function, Vertex v)
+void prefetch_edges(VertexBlock block)
 {
-    poll();
-    check(function(v));
+    for (uint64_t i = 0; i < 2 * graph.edge_label_count; i++) {
+        if (const int64_t *offsets = graph.adjacencies[i].data.offsets)
+            block.prefetch(offsets);
+    }
 }
 
 class Pregel final : public Model
@@ -77,6 +79,28 @@ class Pregel final : public Model
     const AnyValues &values() const override { return state; }
 
   private:
+    void call(VertexFunction function, Vertex v)
+    {
+        if (GRAFT_UNLIKELY(v.index / VertexBlock::size != current_block)) {
+            current_block = v.index / VertexBlock::size;
+            prefetch(awake.block_after(v));
+        }
+        poll();
+        check(function(v));
+    }
+
+    /* These arrays are read in order, but among a program's scattered sends some CPUs do not see
+     * that, and half of a superstep would wait for them. */
+    void prefetch(VertexBlock block) const
+    {
+        if (block.members == 0)
+            return;
+        state.prefetch(block);
+        mailbox.prefetch_inboxes(block);
+        prefetch_edges(block);
+    }
+
+    size_t current_block = 0;
     AnyValues &state;
     AnyMailbox &mailbox;
     VertexFunction init, compute, combine;

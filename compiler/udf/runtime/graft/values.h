@@ -1,8 +1,8 @@
 /* A value per vertex: a program's state, and in the end its result. */
 #ifndef GRAFT_VALUES_H
 #define GRAFT_VALUES_H
-#include "graph.h"
 #include "large_array.h"
+#include "vertex_set.h"
 
 namespace GRAFT_PRIVATE graft
 {
@@ -27,6 +27,7 @@ class AnyValues
     /* Holds `count` zeros or empty texts from now on. */
     virtual void reset(uint32_t count) = 0;
     virtual GraftColumn column(TextColumn &storage) const = 0;
+    virtual void prefetch(VertexBlock block) const = 0;
 };
 
 template <class T> class Values final : public AnyValues
@@ -45,6 +46,7 @@ template <class T> class Values final : public AnyValues
 
     void reset(uint32_t count) override;
     GraftColumn column(TextColumn &storage) const override;
+    void prefetch(VertexBlock block) const override { block.prefetch(cells.data()); }
 
     LargeVector<T> cells;
 };

@@ -9,6 +9,23 @@
 namespace GRAFT_PRIVATE graft
 {
 
+/* The members of a set among 64 consecutive vertices. */
+struct VertexBlock {
+    static constexpr size_t size = 64;
+    size_t first;
+    uint64_t members;
+
+    /* Fetches their cells in an array that has one for each vertex. */
+    template <class T> void prefetch(const T *cells) const
+    {
+        constexpr size_t per_line = 64 / sizeof(T);
+        for (size_t i = 0; i < size; i += per_line) {
+            if ((members >> i) % (uint64_t{1} << per_line) != 0)
+                __builtin_prefetch(&cells[first + i], 0, 2);
+        }
+    }
+};
+
 class VertexSet
 {
   public:
@@ -18,6 +35,12 @@ class VertexSet
     bool contains(Vertex v) const { return (words[v.index / 64] & bit(v.index)) != 0; }
     void add(Vertex v) { add_bits(v.index / 64, bit(v.index)); }
     void remove(Vertex v) { words[v.index / 64] &= ~bit(v.index); }
+
+    VertexBlock block_after(Vertex v) const
+    {
+        size_t word = v.index / 64 + 1;
+        return {word * 64, word < words.size() ? words[word] : 0};
+    }
 
     /* `other` may have a greater capacity, but no member past this one's. */
     void add_all(VertexSet &other)
@@ -42,6 +65,13 @@ class VertexSet
     void clear()
     {
         each_word([&](size_t word) { words[word] = 0; });
+    }
+
+    size_t size()
+    {
+        size_t count = 0;
+        each_word([&](size_t word) { count += __builtin_popcountll(words[word]); });
+        return count;
     }
 
     bool empty()
