@@ -25,7 +25,6 @@ from support.server import Server
 VERTICES, EDGES = 300_000, 3_000_000
 FIXTURES = Path(__file__).parent / "fixtures"
 ROUNDS = 7
-SLOW_SECONDS = 1.0  # a query this slow is steady enough to time once
 
 # name: least speed-up over GraphScope's build, most runs of the built-in, and the built-in.
 PROGRAMS = {
@@ -67,8 +66,7 @@ def medians(measures):
     samples = {name: [] for name in measures}
     for _ in range(ROUNDS):
         for name, measure in measures.items():
-            if name != "own" or min(samples[name], default=0) < SLOW_SECONDS:
-                samples[name].append(measure())
+            samples[name].append(measure())
     return {name: statistics.median(times) for name, times in samples.items()}
 
 
