@@ -116,6 +116,16 @@ static uint32_t number_attribute(PyObject *error, const char *name)
     return number > 0 ? (uint32_t)number : 0;
 }
 
+/* Takes over the result of a call. NULL if that failed or is no string. */
+static const char *take_string(Arena *arena, PyObject *object)
+{
+    const char *utf8 = object ? PyUnicode_AsUTF8(object) : NULL;
+    const char *string = utf8 ? str_copy(arena, str_from(utf8)) : NULL;
+    Py_XDECREF(object);
+    PyErr_Clear();
+    return string;
+}
+
 /* CPython stops silently at a NUL, and some versions let any bytes pass in a comment. */
 static bool check_text(const Parse *parse)
 {
@@ -161,10 +171,33 @@ static uint32_t error_offset(const Parse *parse, Position position, bool counts_
     return position.column - 1 < end - start ? start + position.column - 1 : end;
 }
 
+/* Before 3.12 a field of an f-string is parsed alone, in parentheses. An error then quotes that
+ * text, and counts bytes in it. Returns the field with its braces, or an empty span. */
+static Span faulty_field(const Parse *parse, PyObject *error, uint32_t line)
+{
+    Arena *arena = parse->comp->arena;
+    const char *quoted = take_string(arena, PyObject_GetAttrString(error, "text"));
+    const char *close = quoted && *quoted == '(' ? strrchr(quoted, ')') : NULL;
+    if (!close || strspn(close + 1, "\n") != strlen(close + 1))
+        return (Span){0};
+    Str wanted = str_from(string_format(arena, "{%.*s", (int)(close - quoted - 1), quoted + 1));
+    uint32_t start = error_offset(parse, (Position){line, 1}, true);
+    uint32_t end = error_offset(parse, (Position){line, UINT32_MAX}, true);
+    const char *text = parse->file->text.data;
+    for (const char *at = text + start;
+         (at = memmem(at, (size_t)(text + end - at), wanted.data, wanted.length)); at++)
+        if (at[wanted.length] && strchr("}!:=", at[wanted.length]))
+            return (Span){(uint32_t)(at - text), (uint32_t)(at - text + wanted.length + 1)};
+    return (Span){0};
+}
+
 static Span error_span(const Parse *parse, PyObject *error, bool counts_bytes)
 {
     Position start = {number_attribute(error, "lineno"), number_attribute(error, "offset")};
     Position end = {number_attribute(error, "end_lineno"), number_attribute(error, "end_offset")};
+    Span field = faulty_field(parse, error, start.line);
+    if (start.column && field.start + start.column <= field.end)
+        return (Span){field.start + start.column - 1, field.start + start.column - 1};
     Span span = {error_offset(parse, start, counts_bytes), error_offset(parse, end, counts_bytes)};
     if (span.end < span.start)
         span.end = span.start;
@@ -188,13 +221,11 @@ static const char *without_opener_line(Arena *arena, const char *message)
 static const char *error_message(const Parse *parse, PyObject *error)
 {
     Arena *arena = parse->comp->arena;
-    PyObject *text = PyErr_GivenExceptionMatches(error, PyExc_SyntaxError)
-                         ? PyObject_GetAttrString(error, "msg")
-                         : PyObject_Str(error);
-    const char *utf8 = text ? PyUnicode_AsUTF8(text) : NULL;
-    const char *message = utf8 ? str_copy(arena, str_from(utf8)) : "invalid syntax";
-    Py_XDECREF(text);
-    PyErr_Clear();
+    const char *message = take_string(arena, PyErr_GivenExceptionMatches(error, PyExc_SyntaxError)
+                                                 ? PyObject_GetAttrString(error, "msg")
+                                                 : PyObject_Str(error));
+    if (!message)
+        return "invalid syntax";
     return parse->indented ? without_opener_line(arena, message) : message;
 }
 

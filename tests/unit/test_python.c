@@ -63,6 +63,8 @@ static const struct {
     {"  x = 1\n  é = é +* 2\n", "syntax-error", {2, 10}},
     {"  x = 1\ny = 2\n", "syntax-error", {1, 2}},
     {"x = 1 # \xFF\n", "invalid-utf8", {1, 9}},
+    {"é = f'é {é + 1} {é + (a b):3}'\n", "syntax-error", {1, 23}},
+    {"  x = f'''\n  {a} {a b} {a b c}'''\n", "syntax-error", {2, 8}},
     {"é = 1; break\n", "syntax-error", {1, 8}},
 };
 
