@@ -2,6 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An object can answer any operation with a property or a special method, and testing for an item
+ * advances an iterator. */
+static bool may_run_code(const Expr *operand)
+{
+    return operand->type->kind == TYPE_OBJECT && operand->kind != EXPR_LITERAL;
+}
+
 Expr *expr_create(Arena *arena, ExprKind kind, const Type *type, unsigned effects,
                   Expr *const *operands, size_t count)
 {
@@ -14,6 +21,8 @@ Expr *expr_create(Arena *arena, ExprKind kind, const Type *type, unsigned effect
     for (size_t i = 0; i < count; i++) {
         expr->operands[i] = operands[i];
         expr->effects |= operands[i]->effects;
+        if (effects & RAISES && may_run_code(operands[i]))
+            expr->effects |= WRITES;
         if (operands[i]->depth >= expr->depth)
             expr->depth = operands[i]->depth + 1;
     }

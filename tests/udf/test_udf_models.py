@@ -160,6 +160,51 @@ def test_combine_is_honoured_where_it_is_no_fold(graftd):
     assert outcome(build(graftd, source), source) == {1: "<3", 2: "<1", 3: "<12", 4: ""}
 
 
+TICKETS = """
+class Tickets:
+    def __init__(self):
+        self.count = 0
+
+    def take(self, *other):
+        self.count += 1
+        return self.count
+
+    next = property(take)
+    __len__ = __int__ = __index__ = __neg__ = __add__ = __getitem__ = take
+
+    def __bool__(self):
+        return self.take() > 1
+
+    def __lt__(self, other):
+        return self.take() > 1
+
+    def __str__(self):
+        return "x" * self.take()
+"""
+CHANGING_MESSAGES = {
+    **dict.fromkeys(["t.next", "len(t)", "int(t)", "-t", "t + 1", "t[0]"], (1, 2)),
+    **dict.fromkeys(["len(str(t))", "len(f'{t}')", "numbers[t]"], (1, 2)),
+    **dict.fromkeys(["1 if t else 0", "1 if t < 1 else 0"], (0, 1)),
+    "1 if 2 in items else 0": (1, 0),
+}
+
+
+def test_a_message_that_an_object_computes_is_computed_for_each_edge(graftd):
+    compute = (
+        "numbers = [0, 1, 2]\nt, items = Tickets(), iter([1, 2])\nv.set_value(sum(messages))\n"
+    )
+    for case, message in enumerate(CHANGING_MESSAGES):
+        compute += (
+            f"if context.superstep() == 0 and v.id() == '1' == context.get_config('{case}'):\n"
+            f"    for e in v.outgoing_edges(0):\n        v.send(e.vertex(), {message})\n"
+        )
+    source = pregel(compute, TICKETS, vd="int64", md="int64")
+    program = build(graftd, source)
+    for case, (message, expected) in enumerate(CHANGING_MESSAGES.items()):
+        values = outcome(program, source, {str(case): 1})
+        assert (values[2], values[3]) == expected, message
+
+
 def test_a_nan_replaces_the_least_in_graphscopes_own_spelling(graftd):
     compute = """
         if context.superstep() == 0:
