@@ -80,7 +80,9 @@ class Kernel:
         return cell
 
     def value(self, expression):
-        return self.run(f"print({expression})").printed.strip()
+        """Not by `print`: GraphScope's log of an earlier cell can arrive in this one's stream."""
+        cell = self.run(f"display({{'text/x-value': str({expression})}}, raw=True)")
+        return shown(cell.outputs, "text/x-value").strip()
 
 
 @contextlib.contextmanager
