@@ -7,7 +7,9 @@ later runs find them kept.
 """
 
 import argparse
+import functools
 import io
+import multiprocessing
 import queue
 import re
 import statistics
@@ -25,6 +27,8 @@ from support.server import Server
 VERTICES, EDGES = 300_000, 3_000_000
 FIXTURES = Path(__file__).parent / "fixtures"
 ROUNDS = 7
+# Our two hosts run the same code, and can differ by less than the noise of seven runs.
+TURNS_OF_OUR_HOSTS = 5
 
 # name: least speed-up over GraphScope's build, most runs of the built-in, and the built-in.
 PROGRAMS = {
@@ -42,6 +46,21 @@ def skewed_edges():
     sources, targets = ids[(VERTICES * random.random((2, EDGES)) ** 2).astype(np.int64)]
     weights = random.integers(1, 101, EDGES)
     return pd.DataFrame({"source": sources, "target": targets, "weight": weights})
+
+
+@functools.cache
+def embedded_graph():
+    edges = skewed_edges()
+    return engine.Graph.from_edges(edges["source"], edges["target"], {"weight": edges["weight"]})
+
+
+def embedded_values(bundle, src):
+    return engine.build(bundle).run(embedded_graph(), {"src": src}).to_dict()
+
+
+def embedded_seconds(bundle, src):
+    program, graph = engine.build(bundle), embedded_graph()
+    return timed(lambda: program.run(graph, {"src": src}))
 
 
 class QueryClock(io.TextIOBase):
@@ -64,9 +83,11 @@ class QueryClock(io.TextIOBase):
 def medians(measures):
     """The measures take turns, so that load hits all alike."""
     samples = {name: [] for name in measures}
-    for _ in range(ROUNDS):
-        for name, measure in measures.items():
-            samples[name].append(measure())
+    turns = list(measures)
+    if "embedded" in measures:
+        turns += ["ours", "embedded"] * (TURNS_OF_OUR_HOSTS - 1)
+    for name in turns * ROUNDS:
+        samples[name].append(measures[name]())
     return {name: statistics.median(times) for name, times in samples.items()}
 
 
@@ -77,13 +98,10 @@ def require_same(name, expected, found):
 
 
 class Bench:
-    def __init__(self, cluster, clock, edges):
-        self.cluster, self.clock, self.edges = cluster, clock, edges
+    def __init__(self, cluster, clock, embedded, edges):
+        self.cluster, self.clock, self.embedded, self.edges = cluster, clock, embedded, edges
         self.graph = cluster.graph(edges)
         self.src = int(edges["source"][0])
-        self.embedded_graph = engine.Graph.from_edges(
-            edges["source"], edges["target"], {"weight": edges["weight"]}
-        )
 
     def measure(self, name, bundles):
         """Median seconds by contender. Those that run our source must agree on the result."""
@@ -100,12 +118,10 @@ class Bench:
         measures["built-in"] = lambda: self.clock.seconds(
             lambda: PROGRAMS[name][2](plain, self.src)
         )
-        program = engine.build(bundles["ours"])
-        expected = program.run(self.embedded_graph, {"src": self.src}).to_dict()
+        embedded_query = (bundles["ours"], self.src)
+        expected = self.embedded.apply(embedded_values, embedded_query)
         if self.clock.workers == 1:
-            measures["embedded"] = lambda: timed(
-                lambda: program.run(self.embedded_graph, {"src": self.src})
-            )
+            measures["embedded"] = lambda: self.embedded.apply(embedded_seconds, embedded_query)
         times = medians(measures)
         for contender, context in contexts.items():
             require_same(f"{name}, {contender}", expected, values(context))
@@ -140,12 +156,15 @@ def main():
     for name, path in () if options.without_own_build else sources.items():
         bundles[name]["own"] = own_bundle(path)
     edges = skewed_edges()
-    for workers in options.workers:
-        clock = QueryClock(workers)
-        with Cluster(workers, quick=False, log=clock) as cluster:
-            bench = Bench(cluster, clock, edges)
-            for name in options.programs:
-                report_ratios(name, workers, bench.measure(name, bundles[name]))
+    # The embedded engine gets a process, as a worker does. In this one GraphScope's client grows
+    # with each query, into the pages that the engine has freed, and the engine pays for new ones.
+    with multiprocessing.get_context("spawn").Pool(1) as embedded:
+        for workers in options.workers:
+            clock = QueryClock(workers)
+            with Cluster(workers, quick=False, log=clock) as cluster:
+                bench = Bench(cluster, clock, embedded, edges)
+                for name in options.programs:
+                    report_ratios(name, workers, bench.measure(name, bundles[name]))
 
 
 if __name__ == "__main__":
