@@ -23,6 +23,7 @@ from graft import engine
 from support.bench import report, timed
 from support.cluster import Cluster, own_bundle, values
 from support.server import Server
+from support.udf_hosts import EmbeddedHost
 
 VERTICES, EDGES = 300_000, 3_000_000
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -50,8 +51,8 @@ def skewed_edges():
 
 @functools.cache
 def embedded_graph():
-    edges = skewed_edges()
-    return engine.Graph.from_edges(edges["source"], edges["target"], {"weight": edges["weight"]})
+    """From the tables that GraphScope gets, since the order of the vertices affects the speed."""
+    return EmbeddedHost(1).graph(skewed_edges())
 
 
 def embedded_values(bundle, src):
