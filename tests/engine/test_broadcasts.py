@@ -42,7 +42,7 @@ class Relay:
 
 def skewed_edges():
     """Some lists are empty, and some are longer than a batch."""
-    ends = (VERTICES * np.random.default_rng(1).random((2, EDGES)) ** 3).astype(int)
+    ends = (VERTICES * np.random.default_rng(1).random((2, EDGES)) ** 5).astype(int)
     sources, targets = (ends + VERTICES // 2) % VERTICES
     return pd.DataFrame({"source": sources, "target": targets})
 

@@ -170,8 +170,8 @@ cdef extern from "graft/runtime.h" namespace "graft":
         void set_combined(Vertex, T)
 
     # `combine` is NULL, or passes inbox(v) to Combine and its result to set_combined(v, ...).
-    void pregel(ValueType vd_type, AnyValues*, AnyMailbox*, VertexFunction init,
-                VertexFunction compute, VertexFunction combine) except +
+    void pregel "GRAFT_PREGEL"(ValueType vd_type, AnyValues*, AnyMailbox*, VertexFunction init,
+                               VertexFunction compute, VertexFunction combine) except +
 
     enum AggregatorKind:
         kBoolAndAggregator

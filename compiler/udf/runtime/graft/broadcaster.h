@@ -7,6 +7,7 @@
 #define GRAFT_BROADCASTER_H
 #include "errors.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace GRAFT_PRIVATE graft
@@ -18,55 +19,60 @@ template <class T, class Fold> class Broadcaster
     /* This many targets must follow a list: the next vertices are likely to send to them. */
     static constexpr int64_t lookahead = 32;
 
-    /* The list is not empty. */
-    void send(T *folds, const uint32_t *targets, int64_t count, T value)
+    /* Adds a list to the batch, if it follows the latest and there is room. */
+    bool join(const uint32_t *targets, int64_t count, T value)
     {
-        if (targets != end || count > room - edge_count) {
-            send_now(folds, targets, count, value);
-            return;
-        }
-        opens_a_list[edge_count] = 1;
+        if (count == 0)
+            return true;
+        if (targets != end || targets + count > limit)
+            return false;
+        __builtin_prefetch(targets, 0, 2);
+        end = targets + count;
         values[++list_count] = value;
-        edge_count += count;
-        end += count;
+        opens_a_list[targets - start] = 1;
+        return true;
     }
 
+    /* Sends the batch and then this list, after which the graph has `following` more targets. */
+    void send(T *folds, const uint32_t *targets, int64_t count, T value, int64_t following)
+    {
+        if (list_count != 0)
+            flush(folds);
+        __builtin_prefetch(&targets[512], 0, 2); /* harmless past the end */
+        for (int64_t i = 0; i < count; i++)
+            fold(folds, &targets[i], value);
+        streak = targets == end ? streak + 1 : 0;
+        start = end = targets + count;
+        limit = end + (streak < 16 ? 0 : std::min(batch_size, following - lookahead));
+    }
+
+    /* No list joins after this, until one has been sent. */
     void flush(T *folds)
     {
-        const uint32_t *targets = end - edge_count;
+        const uint32_t *targets = start;
         const T *value = values;
 #pragma GCC unroll 4
-        for (int64_t i = 0, count = edge_count; i < count; i++) {
+        for (int64_t i = 0, count = end - start; i < count; i++) {
             value += opens_a_list[i];
             fold(folds, &targets[i], *value);
         }
-        std::memset(opens_a_list, 0, edge_count);
-        edge_count = list_count = 0;
+        std::memset(opens_a_list, 0, end - start);
+        start = limit = end;
+        list_count = 0;
     }
 
   private:
-    static constexpr int64_t batch_size = 256; /* in edges */
+    static constexpr int64_t batch_size = 4096; /* in edges */
 
     static void fold(T *folds, const uint32_t *target, T value)
     {
-        __builtin_prefetch(&target[2 * batch_size], 0, 2); /* harmless past the end */
         __builtin_prefetch(&folds[target[lookahead]], 1);
         Fold::apply(folds[*target], value);
     }
 
-    [[gnu::noinline]] void send_now(T *folds, const uint32_t *targets, int64_t count, T value)
-    {
-        if (edge_count != 0)
-            flush(folds);
-        for (int64_t i = 0; i < count; i++)
-            fold(folds, &targets[i], value);
-        streak = targets == end ? streak + 1 : 0;
-        room = streak < 16 ? 0 : batch_size;
-        end = targets + count;
-    }
-
-    const uint32_t *end = nullptr; /* of the latest list */
-    int64_t streak = 0, room = 0, edge_count = 0, list_count = 0;
+    /* The batch's targets, which end with the latest list, and how far they may reach. */
+    const uint32_t *start = nullptr, *end = nullptr, *limit = nullptr;
+    int64_t streak = 0, list_count = 0;
     uint8_t opens_a_list[batch_size] = {};
     T values[batch_size + 1] = {}; /* from 1 */
 };

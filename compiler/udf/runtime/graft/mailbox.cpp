@@ -86,8 +86,14 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::reset(uint32_t coun
 }
 
 template <class T, class Fold>
-void FoldingMailbox<T, Fold>::send_to_each(const uint32_t *targets, int64_t count, T value)
+void FoldingMailbox<T, Fold>::send_now(const Adjacency &adjacency, const uint32_t *targets,
+                                       int64_t count, T value)
 {
+    int64_t following = adjacency.data.targets + adjacency.edge_count - (targets + count);
+    if (marks_left == 0 && can_go_unmarked(value) && following >= broadcaster.lookahead) {
+        broadcaster.send(folding.data(), targets, count, value, following);
+        return;
+    }
     for (int64_t i = 0; i < count; i++)
         send({targets[i]}, value);
 }
@@ -103,9 +109,9 @@ template <class T, class Fold> void FoldingMailbox<T, Fold>::find_addressees()
 template <class T, class Fold> void FoldingMailbox<T, Fold>::deliver()
 {
     find_addressees();
-    recipients.each_block([&](size_t first, size_t end) {
-        std::fill(&folded[first], folded.data() + std::min(end, folded.size()),
-                  Fold::template start<T>());
+    recipients.each_block([&](size_t first, uint64_t /* members */) {
+        std::fill_n(&folded[first], std::min(VertexBlock::size, folded.size() - first),
+                    Fold::template start<T>());
     });
     recipients.clear();
     overflowed.clear();

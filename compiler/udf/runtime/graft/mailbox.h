@@ -159,12 +159,9 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
     void send_to_all(Edges edges, T value)
     {
         const uint32_t *targets = edges.targets + edges.first;
-        int64_t following = edges.adjacency->edge_count - edges.first - edges.count;
-        if (GRAFT_UNLIKELY(can_overflow || marks_left != 0 || !leaves_a_trace(value) ||
-                           edges.count == 0 || following < broadcaster.lookahead))
-            send_to_each(targets, edges.count, value);
-        else
-            broadcaster.send(folding.data(), targets, edges.count, value);
+        if (GRAFT_UNLIKELY(!can_go_unmarked(value) ||
+                           !broadcaster.join(targets, edges.count, value)))
+            send_now(*edges.adjacency, targets, edges.count, value);
     }
     void set_combined(Vertex target, T value) { send(target, value); }
     Messages<T> inbox(Vertex v) const
@@ -190,12 +187,12 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
         return std::memcmp(&fold, &start, sizeof fold) == 0;
     }
 
-    /* Only an integer sum can come back to its start once it has left it. */
-    static bool leaves_a_trace(T value)
+    /* Will the fold show that it got this value? An integer sum can come back to its start. */
+    static bool can_go_unmarked(T value)
     {
         T fold = Fold::template start<T>();
         Fold::apply(fold, value);
-        return !is_start(fold);
+        return !can_overflow && !is_start(fold);
     }
 
     /* Marking an addressee costs as much as the fold. So only a superstep's first messages are
@@ -206,7 +203,7 @@ template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
         marks_left -= static_cast<uint32_t>(marks_left != 0);
     }
     void find_addressees();
-    void send_to_each(const uint32_t *targets, int64_t count, T value);
+    void send_now(const Adjacency &adjacency, const uint32_t *targets, int64_t count, T value);
 
     uint32_t marks_left = 0;
     LargeVector<T> folding, folded;

@@ -22,7 +22,7 @@ void prefetch_edges(VertexBlock block)
 class Pregel final : public Model
 {
   public:
-    Pregel(AnyValues &state, AnyMailbox &mailbox, VertexFunction init, VertexFunction compute,
+    Pregel(AnyValues &state, AnyMailbox &mailbox, BlockFunction init, BlockFunction compute,
            VertexFunction combine)
         : state(state), mailbox(mailbox), init(init), compute(compute), combine(combine)
     {
@@ -45,11 +45,8 @@ class Pregel final : public Model
     void first_round() override
     {
         for (int64_t label = 0; label < label_count(VERTEX); label++) {
-            Vertices vertices = inner_nodes(label);
-            for (VertexFunction function : {init, compute}) {
-                for (int64_t i = 0; i < vertices.size(); i++)
-                    call(function, vertices.at(i));
-            }
+            run_on_all(init, inner_nodes(label));
+            run_on_all(compute, inner_nodes(label));
         }
     }
 
@@ -61,14 +58,20 @@ class Pregel final : public Model
             mailbox.unpack(parcel);
         mailbox.deliver();
         awake.add_all(mailbox.recipients);
-        awake.each([&](Vertex v) { call(compute, v); });
+        awake.each_block([&](size_t first, const uint64_t &members) {
+            prefetch(awake.block_after(first));
+            compute({first, members}, members);
+        });
     }
 
     bool send(Parcels &parcels) override
     {
         if (combine != nullptr) {
             mailbox.deliver();
-            mailbox.recipients.each([&](Vertex v) { call(combine, v); });
+            mailbox.recipients.each([&](Vertex v) {
+                poll();
+                check(combine(v));
+            });
         }
         bool busy = mailbox.has_undelivered() || !awake.empty();
         pack_aggregators(parcels);
@@ -79,14 +82,15 @@ class Pregel final : public Model
     const AnyValues &values() const override { return state; }
 
   private:
-    void call(VertexFunction function, Vertex v)
+    void run_on_all(BlockFunction function, Vertices vertices) const
     {
-        if (GRAFT_UNLIKELY(v.index / VertexBlock::size != current_block)) {
-            current_block = v.index / VertexBlock::size;
-            prefetch(awake.block_after(v));
+        constexpr uint64_t all = ~uint64_t{0};
+        size_t end = size_t{vertices.inner_first} + vertices.inner_count;
+        for (size_t first = vertices.inner_first; first < end; first += VertexBlock::size) {
+            size_t count = std::min(VertexBlock::size, end - first);
+            prefetch(awake.block_after(first));
+            function({first, all >> (VertexBlock::size - count)}, all);
         }
-        poll();
-        check(function(v));
     }
 
     /* These arrays are read in order, but among a program's scattered sends some CPUs do not see
@@ -100,16 +104,16 @@ class Pregel final : public Model
         prefetch_edges(block);
     }
 
-    size_t current_block = 0;
     AnyValues &state;
     AnyMailbox &mailbox;
-    VertexFunction init, compute, combine;
+    BlockFunction init, compute;
+    VertexFunction combine;
 };
 
 } // namespace
 
-void pregel(ValueType value_type, AnyValues *values, AnyMailbox *mailbox, VertexFunction init,
-            VertexFunction compute, VertexFunction combine)
+void pregel(ValueType value_type, AnyValues *values, AnyMailbox *mailbox, BlockFunction init,
+            BlockFunction compute, VertexFunction combine)
 {
     set_model(value_type, std::make_unique<Pregel>(*values, *mailbox, init, compute, combine));
 }

@@ -36,9 +36,9 @@ class VertexSet
     void add(Vertex v) { add_bits(v.index / 64, bit(v.index)); }
     void remove(Vertex v) { words[v.index / 64] &= ~bit(v.index); }
 
-    VertexBlock block_after(Vertex v) const
+    VertexBlock block_after(size_t index) const
     {
-        size_t word = v.index / 64 + 1;
+        size_t word = index / 64 + 1;
         return {word * 64, word < words.size() ? words[word] : 0};
     }
 
@@ -54,11 +54,17 @@ class VertexSet
     /* Adds each vertex below `count` whose index passes the test. */
     template <class Test> void add_where(size_t count, Test test)
     {
-        for (size_t first = 0; first < count; first += 64) {
+        size_t first = 0;
+        for (; first + 64 <= count; first += 64) {
             uint64_t bits = 0;
-            for (size_t index = std::min(first + 64, count); index-- != first;)
-                bits = bits << 1 | uint64_t{test(index)};
+#pragma GCC unroll 64
+            for (size_t i = 0; i < 64; i++)
+                bits |= uint64_t{test(first + i)} << i;
             add_bits(first / 64, bits);
+        }
+        for (size_t index = first; index < count; index++) {
+            if (test(index))
+                add({static_cast<uint32_t>(index)});
         }
     }
 
@@ -93,17 +99,20 @@ class VertexSet
         });
     }
 
-    /* Visits ranges of indexes that hold all the members, and may pass the capacity. */
+    /* Visits the first index and the bits of each block that has members. */
     template <class Visit> void each_block(Visit visit)
     {
         each_word([&](size_t word) {
             if (words[word] != 0)
-                visit(word * 64, word * 64 + 64);
+                visit(word * 64, words[word]);
         });
     }
 
   private:
-    static uint64_t bit(size_t position) { return uint64_t{1} << (position % 64); }
+    static uint64_t bit(size_t position)
+    {
+        return uint64_t{1} << (position % 64);
+    }
 
     void add_bits(size_t word, uint64_t bits)
     {
