@@ -43,6 +43,8 @@ class GraphScopeGraph
 
   private:
     using Handle = Fragment::vertex_t;
+    using PlainList = vineyard::property_graph_utils::AdjList<Fragment::vid_t, Fragment::eid_t>;
+    using PlainUnit = vineyard::property_graph_utils::NbrUnit<Fragment::vid_t, Fragment::eid_t>;
 
     template <auto method, class... Arguments> static void request(void *self, Arguments... rest)
     {
@@ -139,24 +141,37 @@ class GraphScopeGraph
                         : fragment.GetOutgoingAdjList(v, label);
     }
 
-    /* The next vertices' edges follow, on small pages, at whose ends the CPU stops fetching. */
-    template <class Vid, class Eid>
-    static void prefetch_past(const vineyard::property_graph_utils::AdjList<Vid, Eid> &edges)
-    {
-        constexpr size_t page = 4096, line = 64;
-        for (size_t ahead = page; ahead < page + 4 * line; ahead += line)
-            __builtin_prefetch(reinterpret_cast<const char *>(edges.begin_unit()) + ahead, 0, 2);
-    }
-    template <class Compact> static void prefetch_past(const Compact & /* edges */) {}
-
+    /* Adjoining lists are visited as one, since the CPU cannot foresee where each ends. */
     template <class Visit> void each_edge(uint32_t label, bool incoming, Visit visit) const
     {
-        each_vertex([&](Handle v) {
-            auto edges = edges_of(v, label, incoming);
-            prefetch_past(edges);
-            for (const auto &edge : edges)
-                visit(edge);
-        });
+        using List = decltype(edges_of({}, label, incoming));
+        if constexpr (std::is_same_v<List, PlainList>) {
+            const PlainUnit *first = nullptr, *end = nullptr;
+            each_vertex([&](Handle v) {
+                List edges = edges_of(v, label, incoming);
+                if (edges.begin_unit() != end) {
+                    each_unit(first, end, visit);
+                    first = edges.begin_unit();
+                }
+                end = edges.end_unit();
+            });
+            each_unit(first, end, visit);
+        } else {
+            each_vertex([&](Handle v) {
+                for (const auto &edge : edges_of(v, label, incoming))
+                    visit(edge.neighbor(), edge.edge_id());
+            });
+        }
+    }
+
+    template <class Visit>
+    static void each_unit(const PlainUnit *unit, const PlainUnit *end, Visit visit)
+    {
+        for (; unit != end; unit++) {
+            /* They lie on small pages, at whose ends the CPU stops fetching. */
+            __builtin_prefetch(reinterpret_cast<const char *>(unit) + 4096, 0, 2);
+            visit(Handle(unit->vid), unit->eid);
+        }
     }
 
     void config(const GraftBytes *key, GraftBytes *value)
@@ -189,10 +204,12 @@ class GraphScopeGraph
             end++;
         });
         uint32_t *targets = allocate<uint32_t>(*end), *next = targets;
-        bool is_renumbered = fragment.vertex_label_num() > 1;
-        each_edge(label, incoming, [&](const auto &edge) {
-            *next++ = is_renumbered ? index_of(edge.neighbor()) : edge.neighbor().GetValue();
-        });
+        if (fragment.vertex_label_num() > 1)
+            each_edge(label, incoming,
+                      [&](Handle target, int64_t /* id */) { *next++ = index_of(target); });
+        else
+            each_edge(label, incoming,
+                      [&](Handle target, int64_t /* id */) { *next++ = target.GetValue(); });
         *result = {offsets, targets};
     }
 
@@ -297,7 +314,7 @@ class GraphScopeGraph
         size_t count = 0;
         each_vertex([&](Handle v) { count += edges_of(v, label, incoming).Size(); });
         int64_t *cells = allocate<int64_t>(count), *next = cells;
-        each_edge(label, incoming, [&](const auto &edge) { *next++ = edge.edge_id(); });
+        each_edge(label, incoming, [&](Handle /* target */, int64_t id) { *next++ = id; });
         *result = copy_column(*fragment.edge_data_table(label)->column(property), {cells, count});
     }
 
