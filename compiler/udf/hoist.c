@@ -124,6 +124,8 @@ static Expr *lazily(Hoisting *hoisting, const char *name, Expr *value)
     accessor->spelled = names_claim(arena, &hoisting->unit->names, NULL, name);
     accessor->result.type = value->type;
     accessor->is_inline = true;
+    /* Cython would compare a number with -1 at each use; the test of an address folds away. */
+    accessor->returns_address = value->type->kind == TYPE_INT || value->type->kind == TYPE_FLOAT;
     VEC_PUSH(arena, &hoisting->accessors, accessor);
     Var *kept =
         new_global(hoisting, string_format(arena, "%s_value", accessor->spelled), value->type);
@@ -135,8 +137,10 @@ static Expr *lazily(Hoisting *hoisting, const char *name, Expr *value)
                                     expr_variable(arena, missing, &type_bool));
     assign(hoisting, accessor, &first_time->body, kept, value);
     assign(hoisting, accessor, &first_time->body, missing, boolean(arena, false));
-    block_append(arena, &accessor->body, STMT_RETURN, NULL,
-                 expr_variable(arena, kept, value->type));
+    Expr *result = expr_variable(arena, kept, value->type);
+    if (accessor->returns_address)
+        result = expr_pattern(arena, value->type, PURE, "&$0", &result, 1);
+    block_append(arena, &accessor->body, STMT_RETURN, NULL, result);
     Expr *call = expr_create(arena, EXPR_CALL, value->type, RAISES, NULL, 0);
     call->callee = accessor;
     return call;

@@ -121,6 +121,7 @@ struct Function {
     unsigned effects;
     bool may_recurse;
     bool is_inline;
+    bool returns_address; /* of its result, which callers read at once */
 };
 
 /* What a program can tell from its messages. */

@@ -250,6 +250,8 @@ void print_expr(Printer *printer, const Expr *expr)
         break;
     case EXPR_CALL:
         print_call(printer, expr->callee->spelled, expr);
+        if (expr->callee->returns_address)
+            buffer_puts(out, "[0]");
         break;
     case EXPR_BINARY:
         print_binary(printer, expr);

@@ -210,15 +210,16 @@ void write_function(Writer *writer, const Function *function)
     const Type *result = function_result(function);
     write_line(writer, 0, "");
     write_line(writer, 0, "");
-    buffer_printf(&printer->out, "cdef %s%s %s(", function->is_inline ? "inline " : "",
+    buffer_printf(&printer->out, "cdef %s%s %s%s(", function->is_inline ? "inline " : "",
                   result->kind == TYPE_NONE ? "int" : printed_type(printer, result),
-                  function->spelled);
+                  function->returns_address ? "*" : "", function->spelled);
     for (size_t i = 0; i < function->parameters.count; i++) {
         const Var *parameter = function->parameters.items[i];
         buffer_printf(&printer->out, "%s%s %s", i ? ", " : "",
                       printed_type(printer, var_type(parameter)), parameter->spelled);
     }
-    buffer_printf(&printer->out, ")%s:", exception_clause(result));
+    buffer_printf(&printer->out,
+                  ")%s:", function->returns_address ? " except NULL" : exception_clause(result));
     end_line(writer, 0);
     write_declarations(writer, function, 1);
     write_block(writer, &function->body, 1);
