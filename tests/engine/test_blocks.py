@@ -39,12 +39,8 @@ class Echo:
 """
 
 
-def bundle_of(graftd, source):
-    return graftd.artifact(graftd.compile_udf(source), ".gar")
-
-
 def test_each_vertex_has_one_turn_a_superstep(graftd):
-    bundle, host = bundle_of(graftd, COUNTING), EmbeddedHost(fragments=1)
+    bundle, host = graftd.bundle(COUNTING), EmbeddedHost(fragments=1)
     vertices = {f"v{size}": pd.DataFrame({"id": range(size)}) for size in LABEL_SIZES}
     loop = pd.DataFrame({"source": [0], "target": [0]})
     graph = host.graph([("e", "v1", "v1", loop)], vertices)
@@ -57,4 +53,4 @@ def test_a_message_that_adds_nothing_wakes_its_vertex(graftd):
     ring = pd.DataFrame({"source": range(count), "target": [*range(1, count), 0]})
     graph = host.graph(ring, pd.DataFrame({"id": range(count)}))
     expected = {(v + 1) % count: 10 if v % 50 == 49 else 11 for v in range(count)}
-    assert host.run(bundle_of(graftd, ECHO), graph) == expected
+    assert host.run(graftd.bundle(ECHO), graph) == expected
