@@ -4,7 +4,7 @@
 # shellcheck source=deploy/packages.sh
 source deploy/packages.sh
 
-# Each step leaves a JUnit file here. A script that another calls has a folder inside its caller's.
+# Each step has a folder of JUnit files here. A script that a step runs has one inside the step's.
 if [[ -z ${GRAFT_RESULTS:-} ]]; then
     trap 'rm -rf "$GRAFT_RESULTS"' EXIT
 fi
@@ -24,16 +24,18 @@ build() {
 }
 
 # step NAME COMMAND...: one test, which passes if the command does. With a command that writes
-# JUnit to the file in $JUNIT, it is the tests in that file.
+# JUnit to the file in $JUNIT, or has steps of its own, it is those tests.
 step() {
     local name=$1 started=$SECONDS status=0
     shift
     echo "== $name"
-    local -x JUNIT=$GRAFT_RESULTS/$name.xml
+    local -x GRAFT_RESULTS=$GRAFT_RESULTS/$name
+    local -x JUNIT=$GRAFT_RESULTS/tests.xml
+    mkdir -p "$GRAFT_RESULTS"
     "$@" || status=$?
-    if ((status)) && ! grep -qsE '<(failure|error)' "$JUNIT"; then
-        echo '<testcase><failure/></testcase>' >"$GRAFT_RESULTS/$name.status.xml"
-    elif [[ ! -f $JUNIT ]]; then
+    if ((status)) && ! grep -qrE '<(failure|error)' "$GRAFT_RESULTS"; then
+        echo '<testcase><failure/></testcase>' >"$GRAFT_RESULTS/status.xml"
+    elif ! grep -qr '<testcase' "$GRAFT_RESULTS"; then
         echo '<testcase/>' >"$JUNIT"
     fi
     echo "== $name: $( ((status)) && echo FAILED || echo ok), $((SECONDS - started)) s"
