@@ -100,6 +100,10 @@ static void publish_totals(CacheFile *file)
     file->stats->bytes = totals.bytes;
     file->stats->entries = totals.entries;
     file->stats->evictions += totals.evictions;
+}
+
+static void mark_writable(CacheFile *file)
+{
     file->stats->writable = 1;
     file->trouble[0] = '\0';
 }
@@ -114,6 +118,7 @@ static DatabaseFault connect_once(CacheFile *file)
     if (!fault && !obstacle) {
         file->writer = database;
         publish_totals(file);
+        mark_writable(file);
         return fault;
     }
     if (fault == DATABASE_NEWER || fault == DATABASE_FOREIGN)
@@ -226,6 +231,9 @@ bool cache_file_commit(CacheFile *file)
 {
     if (database_commit(file->writer)) {
         publish_totals(file);
+        /* Noting a hit takes little room or none, so it can succeed on a full disk. */
+        if (database_totals(file->writer).additions)
+            mark_writable(file);
         return true;
     }
     note_fault(file, file->writer);

@@ -267,7 +267,7 @@ Entry *database_find(Database *database, Lookup lookup, const Digest *digest)
 void database_begin(Database *database)
 {
     database->fault = DATABASE_OK;
-    database->totals.evictions = 0;
+    database->totals.additions = database->totals.evictions = 0;
     database->committed = database->totals;
     execute(database, "BEGIN IMMEDIATE");
 }
@@ -290,6 +290,7 @@ void database_put(Database *database, const Entry *entry, int64_t used)
     run(database, add_use);
     database->totals.bytes += size;
     database->totals.entries++;
+    database->totals.additions++;
 }
 
 void database_add_alias(Database *database, const Digest *key, const Digest *alias)

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
     size_t bytes;
     size_t entries;
+    size_t additions; /* since database_begin */
     size_t evictions; /* since database_begin */
 } DatabaseTotals;
 

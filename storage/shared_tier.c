@@ -33,11 +33,10 @@ static void close_idle(SharedTier *tier)
 static void mark_down(SharedTier *tier, const char *cause)
 {
     pthread_mutex_lock(&tier->mutex);
-    if (!tier->next_retry)
+    if (atomic_exchange(&tier->stats->writable, 0))
         tier->warn("shared cache %s:%d: %s; going on without it", tier->url.host, tier->url.port,
                    cause);
     tier->next_retry = clock_now() + RETRY_INTERVAL;
-    tier->stats->writable = 0;
     tier->stats->errors++;
     close_idle(tier);
     pthread_mutex_unlock(&tier->mutex);
@@ -110,7 +109,6 @@ static void return_connection(SharedTier *tier, redisContext *connection)
 {
     pthread_mutex_lock(&tier->mutex);
     tier->next_retry = 0;
-    tier->stats->writable = 1;
     if (tier->idle_count < MAX_IDLE_CONNECTIONS)
         tier->idle[tier->idle_count++] = connection;
     else
@@ -146,6 +144,7 @@ SharedTier *shared_tier_create(const char *url, TierStats *stats, TierWarning *w
         return NULL;
     }
     tier->stats = stats;
+    tier->stats->writable = 1;
     tier->warn = warn;
     pthread_mutex_init(&tier->mutex, NULL);
     freeReplyObject(command(tier, "PING"));
@@ -177,7 +176,12 @@ Entry *shared_tier_find(SharedTier *tier, const Digest *key)
 void shared_tier_put(SharedTier *tier, const Entry *entry)
 {
     DigestHex hex = digest_to_hex(&entry->content.key);
-    if (entry->size <= MAX_ENTRY_SIZE)
-        freeReplyObject(command(tier, "SET graft:%d:%s %b EX %d", ENTRY_FORMAT, hex.text,
-                                entry->block, entry->size, LIFETIME_SECONDS));
+    if (entry->size > MAX_ENTRY_SIZE)
+        return;
+    redisReply *reply = command(tier, "SET graft:%d:%s %b EX %d", ENTRY_FORMAT, hex.text,
+                                entry->block, entry->size, LIFETIME_SECONDS);
+    /* Only a write shows that a fault is over: a full or read-only server still answers reads. */
+    if (reply)
+        tier->stats->writable = 1;
+    freeReplyObject(reply);
 }

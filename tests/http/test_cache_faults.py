@@ -19,6 +19,7 @@ from support.daemons import wait_until
 from support.server import GRAFTD, PATIENCE
 
 PADDING = 20_000
+ROOM = 200_000  # for each file, on a disk that is nearly full
 
 
 @pytest.fixture
@@ -41,8 +42,8 @@ def execute(path, script):
         database.executescript(script)
 
 
-def statuses(server):
-    return [cache_status(server, number, PADDING) for number in range(4)]
+def statuses(server, padding=PADDING):
+    return [cache_status(server, number, padding) for number in range(4)]
 
 
 def assert_stores_again(start, server, path):
@@ -88,17 +89,41 @@ def test_kills_in_mid_write(start, path, background, kills):
     assert hits > 0
 
 
+def limit_files(server, size):
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
 def test_a_full_disk(start, path):
     server = start("--db", path)
-    unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, unlimited[1]))
-    assert statuses(server) == [MISS] * 4
+    limit_files(server, ROOM)
+    # Each is too large by itself, so it does not matter which of them share a commit.
+    assert statuses(server, ROOM) == [MISS] * 4
     await_metric(server, "cache_writable", 0, tier="sqlite")
-    assert statuses(server) == [HIT] * 4
+    assert statuses(server, ROOM) == [HIT] * 4
     assert server.get("/readyz").status == 200
     wait_until(lambda: "kept in memory only" in server.log)
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+    limit_files(server, resource.RLIM_INFINITY)
     assert_stores_again(start, server, path)
+
+
+def test_a_hit_does_not_hide_a_full_disk(start, filled):
+    def last_use():
+        with contextlib.closing(sqlite3.connect(filled)) as database:
+            return database.execute("SELECT max(used) FROM uses").fetchone()
+
+    server = start("--db", filled)
+    limit_files(server, ROOM)
+    assert cache_status(server, 9, ROOM) == MISS
+    await_metric(server, "cache_writable", 0, tier="sqlite")
+    # The time of a use still fits. When the second is in the file, the first has been reported.
+    for _ in range(2):
+        before = last_use()
+        assert cache_status(server, 0, PADDING) == HIT
+        wait_until(lambda before=before: last_use() > before, "the use to be written")
+    assert metric(server, "cache_writable", tier="sqlite") == 0
+    assert cache_status(server, 10, ROOM) == MISS
+    server.stop()
+    assert server.log.count("kept in memory only") == 1
 
 
 def test_a_read_only_file_is_still_read(start, filled):

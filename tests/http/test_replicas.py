@@ -84,6 +84,24 @@ def test_a_redis_that_hangs_is_given_up(start, redis):
     await_metric(server, "cache_writable", 0, tier="shared")
 
 
+def test_a_read_does_not_hide_a_full_redis(start, redis):
+    server = start("--shared-cache", redis.url)
+    numbers = itertools.count()
+
+    def after_a_miss(name):
+        send(server, next(numbers))
+        return metric(server, name, tier="shared")
+
+    redis.command("config", "set", "maxmemory", "1")
+    wait_until(lambda: after_a_miss("cache_errors_total") >= 2, "a second write to be refused")
+    assert metric(server, "cache_writable", tier="shared") == 0
+    redis.command("config", "set", "maxmemory", "0")
+    wait_until(lambda: after_a_miss("cache_writable"), "Redis to be writable")
+    assert redis.command("dbsize") != "0"
+    server.stop()
+    assert server.log.count("going on without it") == 1
+
+
 def test_a_connection_that_redis_has_closed_is_no_fault(start, redis):
     server = start("--shared-cache", redis.url)
     assert redis.command("client", "kill", "type", "normal") == "1"
