@@ -141,14 +141,14 @@ class GraphScopeGraph
                         : fragment.GetOutgoingAdjList(v, label);
     }
 
-    /* Adjoining lists are visited as one, since the CPU cannot foresee where each ends. */
+    /* Adjoining lists are visited as one, since the CPU cannot foresee where each ends. Compact
+     * lists have no units, so that branch takes its vertex as `auto`, and is not compiled. */
     template <class Visit> void each_edge(uint32_t label, bool incoming, Visit visit) const
     {
-        using List = decltype(edges_of({}, label, incoming));
-        if constexpr (std::is_same_v<List, PlainList>) {
+        if constexpr (std::is_same_v<decltype(edges_of({}, label, incoming)), PlainList>) {
             const PlainUnit *first = nullptr, *end = nullptr;
-            each_vertex([&](Handle v) {
-                List edges = edges_of(v, label, incoming);
+            each_vertex([&](auto v) {
+                auto edges = edges_of(v, label, incoming);
                 if (edges.begin_unit() != end) {
                     each_unit(first, end, visit);
                     first = edges.begin_unit();

@@ -1,0 +1,68 @@
+"""Each way in which GraphScope can store a graph is a C++ type, for which a bundle is built."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+WALK = """
+@pregel(vd_type="int64", md_type="int64")
+class Walk:
+    @staticmethod
+    def Init(v, context):
+        v.set_value(0)
+
+    @staticmethod
+    def Compute(messages, v, context):
+        total = v.value() + sum(messages)
+        if context.superstep() == 0:
+            for edge in v.outgoing_edges(0):
+                total += int(edge.vertex().id()) * edge.get_int("weight")
+                v.send(edge.vertex(), 1)
+            for edge in v.incoming_edges(0):
+                total -= 3 * int(edge.vertex().id()) * edge.get_int("weight")
+        v.set_value(total)
+        v.vote_to_halt()
+"""
+LINKED, ISOLATED, EDGES = 200, 20, 1500
+
+
+def slow(name, **layout):
+    return pytest.param(layout, id=name, marks=pytest.mark.full)
+
+
+LAYOUTS = [
+    pytest.param({"compact_edges": True}, id="compact edges"),
+    slow("local vertex map", vertex_map="local"),
+    slow("perfect hash", use_perfect_hash=True),
+    slow("32-bit ids", oid_type="int32"),
+    slow("32-bit handles", vid_type="uint32"),
+]
+
+
+def skewed_edges(id_type):
+    """With loops, parallel edges, and lists longer than a batch of the compact encoding."""
+    random = np.random.default_rng(1)
+    sources, targets = (LINKED * random.random((2, EDGES)) ** 3).astype(id_type)
+    weights = random.integers(1, 100, EDGES)
+    return pd.DataFrame({"source": sources, "target": targets, "weight": weights})
+
+
+def walk_in_python(edges):
+    totals = dict.fromkeys(range(LINKED + ISOLATED), 0)
+    for source, target, weight in edges.to_numpy().tolist():
+        totals[source] += target * weight
+        totals[target] += 1 - 3 * source * weight
+    return totals
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_layout_gives_pythons_result(two_workers, graftd, layout):
+    id_type = layout.get("oid_type", "int64")
+    edges = skewed_edges(id_type)
+    # In one call, since a graph with compact edges takes no additions.
+    graph = two_workers.session.load_from(
+        edges={"e": (edges, ["weight"], (0, "v"), (1, "v"))},
+        vertices={"v": pd.DataFrame({"id": np.arange(LINKED + ISOLATED, dtype=id_type)})},
+        **layout,
+    )
+    assert two_workers.run(graftd.bundle(WALK), graph) == walk_in_python(edges)
