@@ -347,6 +347,9 @@ bool database_commit(Database *database)
     if (!database->fault)
         return true;
     sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
+    /* A log that cannot grow is written from its start again once it is folded into the file. */
+    if (database->fault == DATABASE_FAILED)
+        sqlite3_wal_checkpoint(database->connection, NULL);
     database->totals = database->committed;
     return false;
 }

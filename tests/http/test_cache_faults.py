@@ -126,6 +126,20 @@ def test_a_hit_does_not_hide_a_full_disk(start, filled):
     assert server.log.count("kept in memory only") == 1
 
 
+def test_a_log_that_cannot_grow_is_used_again(start, path):
+    # The file itself always fits, and each result that it takes soon evicts another.
+    server, numbers = start("--db", path, "--cache-size", "16K"), itertools.count()
+
+    def after_a_miss(name):
+        send(server, next(numbers))
+        return metric(server, name, tier="sqlite")
+
+    limit_files(server, ROOM)
+    wait_until(lambda: after_a_miss("cache_errors_total"), "the log to fill")
+    evicted = after_a_miss("cache_evictions_total")
+    wait_until(lambda: after_a_miss("cache_evictions_total") > evicted + 20, "more to be stored")
+
+
 def test_a_read_only_file_is_still_read(start, filled):
     filled.chmod(0o400)
     before = filled.read_bytes()
