@@ -22,7 +22,13 @@ struct SharedTier {
     redisContext *idle[MAX_IDLE_CONNECTIONS];
     size_t idle_count;
     Micros next_retry; /* 0 while the server answers */
+    bool refusing;     /* it answers, but refused the latest write */
 };
+
+typedef enum {
+    ACCESS_READ,
+    ACCESS_WRITE,
+} Access;
 
 static void close_idle(SharedTier *tier)
 {
@@ -33,12 +39,27 @@ static void close_idle(SharedTier *tier)
 static void mark_down(SharedTier *tier, const char *cause)
 {
     pthread_mutex_lock(&tier->mutex);
-    if (atomic_exchange(&tier->stats->writable, 0))
+    if (!tier->next_retry)
         tier->warn("shared cache %s:%d: %s; going on without it", tier->url.host, tier->url.port,
                    cause);
     tier->next_retry = clock_now() + RETRY_INTERVAL;
+    tier->refusing = false;
+    tier->stats->writable = 0;
     tier->stats->errors++;
     close_idle(tier);
+    pthread_mutex_unlock(&tier->mutex);
+}
+
+/* A full or read-only server refuses writes, and is still worth reading. */
+static void note_write(SharedTier *tier, const redisReply *reply)
+{
+    bool refused = reply->type == REDIS_REPLY_ERROR;
+    pthread_mutex_lock(&tier->mutex);
+    if (refused && !tier->refusing)
+        tier->warn("shared cache %s:%d: %s; new results are not shared", tier->url.host,
+                   tier->url.port, reply->str);
+    tier->refusing = refused;
+    tier->stats->errors += refused;
     pthread_mutex_unlock(&tier->mutex);
 }
 
@@ -109,6 +130,7 @@ static void return_connection(SharedTier *tier, redisContext *connection)
 {
     pthread_mutex_lock(&tier->mutex);
     tier->next_retry = 0;
+    tier->stats->writable = !tier->refusing;
     if (tier->idle_count < MAX_IDLE_CONNECTIONS)
         tier->idle[tier->idle_count++] = connection;
     else
@@ -117,7 +139,7 @@ static void return_connection(SharedTier *tier, redisContext *connection)
 }
 
 /* Returns a reply to free, or NULL. */
-static redisReply *command(SharedTier *tier, const char *format, ...)
+static redisReply *command(SharedTier *tier, Access access, const char *format, ...)
 {
     redisContext *connection = borrow_connection(tier);
     if (!connection)
@@ -126,7 +148,9 @@ static redisReply *command(SharedTier *tier, const char *format, ...)
     va_start(arguments, format);
     redisReply *reply = redisvCommand(connection, format, arguments);
     va_end(arguments);
-    if (!accept_reply(tier, connection, reply)) {
+    if (reply && access == ACCESS_WRITE) {
+        note_write(tier, reply);
+    } else if (!accept_reply(tier, connection, reply)) {
         redisFree(connection);
         return NULL;
     }
@@ -144,10 +168,9 @@ SharedTier *shared_tier_create(const char *url, TierStats *stats, TierWarning *w
         return NULL;
     }
     tier->stats = stats;
-    tier->stats->writable = 1;
     tier->warn = warn;
     pthread_mutex_init(&tier->mutex, NULL);
-    freeReplyObject(command(tier, "PING"));
+    freeReplyObject(command(tier, ACCESS_READ, "PING"));
     return tier;
 }
 
@@ -160,7 +183,7 @@ void shared_tier_destroy(SharedTier *tier)
 Entry *shared_tier_find(SharedTier *tier, const Digest *key)
 {
     DigestHex hex = digest_to_hex(key);
-    redisReply *reply = command(tier, "GET graft:%d:%s", ENTRY_FORMAT, hex.text);
+    redisReply *reply = command(tier, ACCESS_READ, "GET graft:%d:%s", ENTRY_FORMAT, hex.text);
     Entry *entry = NULL;
     if (reply && reply->type == REDIS_REPLY_STRING) {
         entry = entry_if_keyed(entry_copy(reply->str, reply->len), key);
@@ -176,12 +199,7 @@ Entry *shared_tier_find(SharedTier *tier, const Digest *key)
 void shared_tier_put(SharedTier *tier, const Entry *entry)
 {
     DigestHex hex = digest_to_hex(&entry->content.key);
-    if (entry->size > MAX_ENTRY_SIZE)
-        return;
-    redisReply *reply = command(tier, "SET graft:%d:%s %b EX %d", ENTRY_FORMAT, hex.text,
-                                entry->block, entry->size, LIFETIME_SECONDS);
-    /* Only a write shows that a fault is over: a full or read-only server still answers reads. */
-    if (reply)
-        tier->stats->writable = 1;
-    freeReplyObject(reply);
+    if (entry->size <= MAX_ENTRY_SIZE)
+        freeReplyObject(command(tier, ACCESS_WRITE, "SET graft:%d:%s %b EX %d", ENTRY_FORMAT,
+                                hex.text, entry->block, entry->size, LIFETIME_SECONDS));
 }

@@ -84,22 +84,33 @@ def test_a_redis_that_hangs_is_given_up(start, redis):
     await_metric(server, "cache_writable", 0, tier="shared")
 
 
-def test_a_read_does_not_hide_a_full_redis(start, redis):
-    server = start("--shared-cache", redis.url)
-    numbers = itertools.count()
-
-    def after_a_miss(name):
-        send(server, next(numbers))
-        return metric(server, name, tier="shared")
-
+def test_a_full_redis_is_still_read(start, redis):
+    server, other = (start("--shared-cache", redis.url) for _ in range(2))
+    send(other, 1)
     redis.command("config", "set", "maxmemory", "1")
-    wait_until(lambda: after_a_miss("cache_errors_total") >= 2, "a second write to be refused")
+    assert [cache_status(server, number) for number in (2, 3, 1)] == [MISS, MISS, HIT]
     assert metric(server, "cache_writable", tier="shared") == 0
     redis.command("config", "set", "maxmemory", "0")
-    wait_until(lambda: after_a_miss("cache_writable"), "Redis to be writable")
-    assert redis.command("dbsize") != "0"
+    send(server, 4)
+    assert (metric(server, "cache_writable", tier="shared"), redis.command("dbsize")) == (1, "2")
     server.stop()
-    assert server.log.count("going on without it") == 1
+    assert server.log.count("new results are not shared") == 1
+
+
+def test_each_outage_of_redis_is_logged(start, redis):
+    server = start("--shared-cache", redis.url)
+
+    def writable_after_a_read():
+        assert server.get(f"/artifacts/{'0' * 64}/a.py").status == 404
+        return metric(server, "cache_writable", tier="shared")
+
+    for _ in range(2):
+        redis.kill()
+        assert not writable_after_a_read()
+        redis.start()
+        wait_until(writable_after_a_read, "Redis to be found again")
+    server.stop()
+    assert server.log.count("going on without it") == 2
 
 
 def test_a_connection_that_redis_has_closed_is_no_fault(start, redis):
