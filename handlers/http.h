@@ -1,7 +1,7 @@
 /* A request and its response as the routes see them, with nothing of the HTTP library. */
 #ifndef HANDLERS_HTTP_H
 #define HANDLERS_HTTP_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 #include "storage/entry.h"
 
 #define MEDIA_JSON "application/json"

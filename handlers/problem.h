@@ -1,7 +1,7 @@
 /* Why the service did not do what was asked, as application/problem+json (RFC 9457). */
 #ifndef HANDLERS_PROBLEM_H
 #define HANDLERS_PROBLEM_H
-#include "compiler/options.h"
+#include "compiler/base/options.h"
 #include "handlers/http.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
  * at a time, several times slower. The bytes are those of json_dumps with JSON_COMPACT. */
 #ifndef HANDLERS_REPLY_TEXT_H
 #define HANDLERS_REPLY_TEXT_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 #include <jansson.h>
 
 /* Returns false if a string is not UTF-8. */

@@ -1,7 +1,7 @@
 /* Runs in a worker: turns what a compiler gives into the reply and artifacts that are cached. */
 #ifndef HANDLERS_RESULT_H
 #define HANDLERS_RESULT_H
-#include "compiler/job.h"
+#include "compiler/job/job.h"
 #include "storage/entry.h"
 
 /* Raised only when a reply changes so that clients must change too. */

@@ -1,5 +1,5 @@
 /* The routes that tell of the service itself. */
-#include "compiler/embedded.h"
+#include "compiler/base/embedded.h"
 #include "handlers/result.h"
 #include "handlers/routes.h"
 #include "storage/database.h"

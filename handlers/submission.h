@@ -1,7 +1,7 @@
 /* A POST request, decoded into a job. Every body type gives the same job for the same content. */
 #ifndef HANDLERS_SUBMISSION_H
 #define HANDLERS_SUBMISSION_H
-#include "compiler/job.h"
+#include "compiler/job/job.h"
 #include "handlers/problem.h"
 
 typedef struct {

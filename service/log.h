@@ -2,7 +2,7 @@
  * stalls costs lines, which are counted, and never a request. */
 #ifndef SERVICE_LOG_H
 #define SERVICE_LOG_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 #include "storage/digest.h"
 #include "storage/platform.h"
 

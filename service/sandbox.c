@@ -1,5 +1,5 @@
 #include "service/sandbox.h"
-#include "compiler/arena.h"
+#include "compiler/base/arena.h"
 #include <errno.h>
 #include <seccomp.h>
 #include <sys/mman.h>

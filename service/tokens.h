@@ -1,7 +1,7 @@
 /* Bearer tokens, from a file of lines `TOKEN` or `NAME TOKEN`. Only their digests are kept. */
 #ifndef SERVICE_TOKENS_H
 #define SERVICE_TOKENS_H
-#include "compiler/options.h"
+#include "compiler/base/options.h"
 #include "service/log.h"
 
 typedef struct Tokens Tokens;

@@ -8,7 +8,7 @@
  * may recurse over it. */
 #ifndef COMPILER_PYTHON_AST_H
 #define COMPILER_PYTHON_AST_H
-#include "compiler/compilation.h"
+#include "compiler/base/compilation.h"
 
 enum {
     AST_MAX_DEPTH = 1000,

@@ -1,19 +1,16 @@
 compiler_sources += files(
   'abridge.c',
-  'detect.c',
   'messages.c',
-  'options.c',
   'pass.c',
-  'reply.c',
-  'rewrite.c',
 )
 
-subdir('calls')
-subdir('edit')
 subdir('frameworks')
-subdir('graph')
-subdir('layers')
-subdir('parsers')
+subdir('text')
 subdir('resolve')
+subdir('analysis')
 subdir('rules')
+subdir('emit')
+subdir('layers')
+subdir('calls')
 subdir('styles')
+subdir('driver')

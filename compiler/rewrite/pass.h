@@ -7,8 +7,8 @@
 #ifndef COMPILER_REWRITE_PASS_H
 #define COMPILER_REWRITE_PASS_H
 #include "compiler/python/scope.h"
-#include "compiler/rewrite/edit/edit.h"
 #include "compiler/rewrite/frameworks/framework.h"
+#include "compiler/rewrite/text/edit.h"
 
 typedef struct Resolution Resolution;
 typedef struct Rule Rule;
@@ -25,7 +25,7 @@ typedef struct {
     EditSet *edits;             /* of `file`, not yet committed */
     const AstTree *tree;        /* read these two through unit_tree and unit_scopes */
     const Scopes *scopes;
-    Additions *additions;    /* imports and names that the edits bring: see edit/names.h */
+    Additions *additions;    /* imports and names that the edits bring: see emit/names.h */
     Map taken_names;         /* see names_fresh_variable */
     Map undefined_names;     /* that the current rule has warned of */
     struct Hoister *hoister; /* read it through unit_hoister */
@@ -58,7 +58,7 @@ typedef struct {
     Resolution *resolution; /* read it through rewrite_resolution */
     Map revisions;          /* each SourceFile there has been, to how it came about */
     struct OptPlan *opt;
-    struct Rebindings *rebindings; /* see graph/rebinding.h */
+    struct Rebindings *rebindings; /* see analysis/rebinding.h */
     struct CallPass *call_pass;    /* of the current rule: see calls/call_pass.h */
     Map *sent_names;               /* for each unit: see calls/node_names.h */
 } Rewrite;
@@ -71,7 +71,7 @@ const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
 /* Compiles the current text, which finds what parsing lets through; else reports why not. */
 bool unit_compiles(Rewrite *rewrite, const Unit *unit);
-/* The one that rules share (see graph/hoist.h); rewrite_commit finishes it. */
+/* The one that rules share (see emit/hoist.h); rewrite_commit finishes it. */
 struct Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* The unit that `file` is, or once was, the text of. */
 Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);

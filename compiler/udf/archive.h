@@ -3,7 +3,7 @@
  * whole archive, which would be copied and searched for every bundle. */
 #ifndef COMPILER_UDF_ARCHIVE_H
 #define COMPILER_UDF_ARCHIVE_H
-#include "compiler/embedded.h"
+#include "compiler/base/embedded.h"
 
 typedef struct {
     Str members;

@@ -1,7 +1,7 @@
 /* All that the UDF compiler tells its user. docs/udf.md explains each code. */
 #ifndef COMPILER_UDF_MESSAGES_H
 #define COMPILER_UDF_MESSAGES_H
-#include "compiler/diagnostic.h"
+#include "compiler/base/diagnostic.h"
 
 typedef enum {
     UDF_ONE_SOURCE,

@@ -1,5 +1,5 @@
 #include "compiler/udf/program.h"
-#include "compiler/options.h"
+#include "compiler/base/options.h"
 #include "compiler/udf/cell.h"
 #include "compiler/udf/symbols.h"
 #include <string.h>

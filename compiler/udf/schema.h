@@ -1,7 +1,7 @@
 /* The option `schema`: the graph's labels and properties, against which getters are checked. */
 #ifndef COMPILER_UDF_SCHEMA_H
 #define COMPILER_UDF_SCHEMA_H
-#include "compiler/options.h"
+#include "compiler/base/options.h"
 #include "compiler/udf/program.h"
 
 OptionNormaliser schema_normalise;

@@ -5,7 +5,7 @@
  * slot changes, and the last lowering is the result. */
 #ifndef COMPILER_UDF_TYPES_H
 #define COMPILER_UDF_TYPES_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 
 typedef enum {
     TYPE_NONE,

@@ -2,8 +2,8 @@
  * GraphScope runs. */
 #ifndef COMPILER_UDF_UDF_H
 #define COMPILER_UDF_UDF_H
-#include "compiler/compilation.h"
-#include "compiler/options.h"
+#include "compiler/base/compilation.h"
+#include "compiler/base/options.h"
 
 extern const OptionSpec udf_option_specs[];
 

@@ -1,7 +1,7 @@
 /* What libFuzzer calls, and what the targets share. */
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
-#include "compiler/job.h"
+#include "compiler/job/job.h"
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

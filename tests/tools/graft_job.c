@@ -1,7 +1,7 @@
 /* Runs one job in this process, with no server or sandbox: for debuggers and profilers.
  *     graft-job rewrite|udf [REPEATS [FOLDER]] < request.json
  * Prints the reply's fields and diagnostics, and writes the artifacts into FOLDER. */
-#include "compiler/job.h"
+#include "compiler/job/job.h"
 #include <stdio.h>
 #include <stdlib.h>
 

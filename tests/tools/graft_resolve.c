@@ -1,7 +1,7 @@
 /* Prints what the resolver finds, as JSON: for tests, and for seeing why a rule missed a layer.
  *     graft-resolve [--figures] < request.json
  * The request is that of POST /rewrite. `--figures` prints only sizes, gaps and CPU times. */
-#include "compiler/job.h"
+#include "compiler/job/job.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "compiler/compilation.h"
-#include "compiler/options.h"
+#include "compiler/base/compilation.h"
+#include "compiler/base/options.h"
 #include "tests/unit/unit.h"
 #include <stdlib.h>
 #include <string.h>

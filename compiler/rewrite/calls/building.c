@@ -1,5 +1,5 @@
 #include "compiler/rewrite/calls/building.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/order.h"
 
 typedef struct Building {
     /* The name of each method that `__init__` runs, to the first and last statement that does. */

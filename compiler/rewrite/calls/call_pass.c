@@ -1,5 +1,5 @@
 #include "compiler/rewrite/calls/call_pass.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/order.h"
 
 CallPass *call_pass_of(Rewrite *rewrite)
 {

@@ -1,7 +1,7 @@
 /* The state of one rule at call sites, which the files of this folder share. */
 #ifndef COMPILER_REWRITE_CALLS_CALL_PASS_H
 #define COMPILER_REWRITE_CALLS_CALL_PASS_H
-#include "compiler/rewrite/graph/callee.h"
+#include "compiler/rewrite/analysis/callee.h"
 #include "compiler/rewrite/layers/layer_pass.h"
 #include "compiler/rewrite/messages.h"
 

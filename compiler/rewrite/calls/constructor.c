@@ -1,6 +1,6 @@
 #include "compiler/rewrite/calls/constructor.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/text/syntax.h"
 
 static AstVec *nodes_under(Arena *arena, Map *lists, Name name)
 {

@@ -1,6 +1,6 @@
 #include "compiler/rewrite/calls/functions.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/calls/call_pass.h"
-#include "compiler/rewrite/graph/order.h"
 
 typedef struct {
     Rewrite *rewrite;

@@ -10,7 +10,7 @@
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/results.h"
 #include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/text/syntax.h"
 
 static const Template *template_of(const NodeSite *site)
 {

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/python/parser.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/graph/order.h"
 
 /* One attempt to match. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/calls/building.h"
 #include "compiler/rewrite/calls/held.h"
 #include "compiler/rewrite/calls/set_args.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/order.h"
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/hazards.h"
 #include "compiler/rewrite/styles/style.h"
+#include "compiler/rewrite/text/syntax.h"
 
 /* The sites that call the same layers, and so share what replaces them. */
 typedef struct {

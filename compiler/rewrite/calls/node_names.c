@@ -1,6 +1,6 @@
 #include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/calls/functions.h"
-#include "compiler/rewrite/edit/layout.h"
+#include "compiler/rewrite/text/layout.h"
 
 static bool match_names_nodes(const Match *match)
 {

@@ -1,10 +1,10 @@
 /* Replaces and erases nodes. A chain is replaced at one link, and its other links are erased. */
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/calls/actions.h"
 #include "compiler/rewrite/calls/effects.h"
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/text/syntax.h"
 
 /* What an expression comes to once the erased nodes are gone from it. */
 static const AstNode *remainder_of(const CallPass *pass, const AstNode *expression)

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/calls/results.h"
 #include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/hoist.h"
+#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/text/syntax.h"
 
 static bool is_loop(const AstNode *node)
 {

@@ -2,8 +2,8 @@
 #include "compiler/rewrite/calls/effects.h"
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/hoist.h"
+#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/text/syntax.h"
 
 typedef VEC(ApiParam) ApiParamVec;
 

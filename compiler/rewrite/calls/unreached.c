@@ -1,7 +1,7 @@
 #include "compiler/rewrite/calls/unreached.h"
 #include "compiler/python/precedence.h"
+#include "compiler/rewrite/analysis/parsers/parser.h"
 #include "compiler/rewrite/calls/match_nodes.h"
-#include "compiler/rewrite/parsers/parser.h"
 
 typedef struct {
     CallPass *pass;

@@ -3,7 +3,7 @@
 #include "compiler/rewrite/calls/match_nodes.h"
 #include "compiler/rewrite/calls/new_layer.h"
 #include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/graph/hoist.h"
+#include "compiler/rewrite/emit/hoist.h"
 #include "compiler/rewrite/layers/arguments.h"
 
 /* What a placeholder stands for, before anything is edited for it. One member is set. */

@@ -3,7 +3,7 @@
  * two symbols are the same object exactly when their pointers are equal. */
 #ifndef COMPILER_REWRITE_FRAMEWORKS_FRAMEWORK_H
 #define COMPILER_REWRITE_FRAMEWORKS_FRAMEWORK_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 
 typedef struct Framework Framework;
 typedef struct ApiSymbol ApiSymbol;

@@ -1,4 +1,7 @@
-compiler_sources += files('customs.c', 'framework.c')
+compiler_sources += files(
+  'default_imports.c',
+  'framework.c',
+)
 compiler_sources += custom_target(
   'framework_tables',
   input: ['compile_tables.py', 'torch.tsv', 'mindspore.tsv'],

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/layers/adapters.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/edit/names.h"
-#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
 static const char *with_name(Arena *arena, const char *text, const char *name)

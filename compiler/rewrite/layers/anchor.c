@@ -1,5 +1,5 @@
 #include "compiler/rewrite/layers/anchor.h"
-#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/layers/arguments.h"
 
 static const AstVec *returns_of(LayerPass *pass, const AstNode *function)

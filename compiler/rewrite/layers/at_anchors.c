@@ -1,10 +1,10 @@
 /* Edits where layers are built: the call itself, the call under a guard, or a helper's call. */
-#include "compiler/rewrite/edit/syntax.h"
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/edits.h"
 #include "compiler/rewrite/layers/factory.h"
 #include "compiler/rewrite/layers/guard.h"
 #include "compiler/rewrite/layers/set_args.h"
+#include "compiler/rewrite/text/syntax.h"
 
 static const char unreachable_arguments[] =
     "the rule needs arguments of it that cannot be named where it is built";

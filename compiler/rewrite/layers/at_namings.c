@@ -3,7 +3,7 @@
  *     act=nn.ReLU    ->    act=nn.GELU
  *                          act=partial(nn.GELU, approximate="tanh")
  *                          act=gelu_for_relu        since one consumer passes `inplace` */
-#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/layers/arguments.h"
 #include "compiler/rewrite/layers/edits.h"
 #include "compiler/rewrite/layers/factory.h"

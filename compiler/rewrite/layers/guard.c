@@ -1,5 +1,5 @@
 #include "compiler/rewrite/layers/guard.h"
-#include "compiler/rewrite/edit/names.h"
+#include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/layers/arguments.h"
 
 static bool is_comparison(const AstNode *test)

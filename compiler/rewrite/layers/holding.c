@@ -1,6 +1,6 @@
 #include "compiler/rewrite/layers/holding.h"
-#include "compiler/rewrite/edit/syntax.h"
 #include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/text/syntax.h"
 
 const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth)
 {

@@ -1,7 +1,7 @@
 /* What rules on a layer class have to say. docs/zoos.md explains each code. */
 #ifndef COMPILER_REWRITE_LAYERS_MESSAGES_H
 #define COMPILER_REWRITE_LAYERS_MESSAGES_H
-#include "compiler/diagnostic.h"
+#include "compiler/base/diagnostic.h"
 
 typedef enum {
     LAYERS_UNKNOWN_ARGUMENT,

@@ -1,8 +1,8 @@
 #include "compiler/rewrite/layers/set_args.h"
-#include "compiler/rewrite/edit/names.h"
-#include "compiler/rewrite/edit/syntax.h"
+#include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/layers/adapters.h"
 #include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/text/syntax.h"
 
 /* One change, at one call. */
 typedef struct {

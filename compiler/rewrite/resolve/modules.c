@@ -1,6 +1,6 @@
 /* The submitted files as Python's modules, and imports between them. A module runs when it is first
  * imported, after its package, as in Python. */
-#include "compiler/rewrite/frameworks/customs.h"
+#include "compiler/rewrite/frameworks/default_imports.h"
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
 

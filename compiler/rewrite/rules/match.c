@@ -1,8 +1,8 @@
 /* What a match's keys mean, apart from any site. */
-#include "compiler/rewrite/edit/layout.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
 bool match_picks_calls(const Match *match)

@@ -1,5 +1,4 @@
 compiler_sources += files(
-  'apply.c',
   'expand.c',
   'form.c',
   'match.c',

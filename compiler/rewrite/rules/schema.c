@@ -1,7 +1,7 @@
 #include "compiler/rewrite/rules/schema.h"
-#include "compiler/rewrite/edit/layout.h"
-#include "compiler/rewrite/graph/graph.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/text/layout.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

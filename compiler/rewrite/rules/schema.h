@@ -1,7 +1,7 @@
 /* The shape of rules as JSON, and their one normal form. This runs in the front process. */
 #ifndef COMPILER_REWRITE_RULES_SCHEMA_H
 #define COMPILER_REWRITE_RULES_SCHEMA_H
-#include "compiler/options.h"
+#include "compiler/base/options.h"
 
 json_t *rules_normalise(const json_t *rules, const char *where, Refusal *refusal);
 /* A list of strings whose order means nothing: sorted, with no repeats. */

@@ -1,6 +1,6 @@
 #include "compiler/rewrite/styles/constants.h"
-#include "compiler/rewrite/graph/order.h"
-#include "compiler/rewrite/graph/rebinding.h"
+#include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/rebinding.h"
 #include "compiler/rewrite/resolve/resolve.h"
 
 enum {

@@ -2,9 +2,9 @@
  *                                                add_var = pool_var + skip
  *                                                return self.fc(add_var) */
 #include "compiler/rewrite/styles/flat.h"
-#include "compiler/rewrite/graph/graph.h"
-#include "compiler/rewrite/graph/hoist.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/emit/hoist.h"
 #include "compiler/rewrite/styles/messages.h"
 
 typedef struct {

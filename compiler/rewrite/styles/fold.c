@@ -8,11 +8,11 @@
  * Every edit is a deletion or a changed keyword, so the kept lines keep their comments, and the
  * edits of nested branches never overlap. */
 #include "compiler/rewrite/styles/fold.h"
-#include "compiler/rewrite/edit/syntax.h"
-#include "compiler/rewrite/graph/clause.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/clause.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/styles/constants.h"
 #include "compiler/rewrite/styles/reindent.h"
+#include "compiler/rewrite/text/syntax.h"
 
 typedef struct {
     Rewrite *rewrite;

@@ -7,3 +7,4 @@ compiler_sources += files(
   'style.c',
 )
 subdir('opt')
+subdir('graphs')

@@ -1,7 +1,7 @@
 /* The diagnostics of the styles and of the graphs. */
 #ifndef COMPILER_REWRITE_STYLES_MESSAGES_H
 #define COMPILER_REWRITE_STYLES_MESSAGES_H
-#include "compiler/diagnostic.h"
+#include "compiler/base/diagnostic.h"
 
 /* After each: the arguments of its format. */
 extern const DiagnosticKind style_not_flattened; /* the function, the builtin that it calls */

@@ -1,5 +1,5 @@
 #include "compiler/rewrite/styles/reindent.h"
-#include "compiler/rewrite/edit/layout.h"
+#include "compiler/rewrite/text/layout.h"
 
 /* The offset of the next line that starts outside a string. */
 static uint32_t next_line(const SourceFile *file, uint32_t at, uint32_t end)

@@ -1,8 +1,8 @@
 #include "compiler/rewrite/styles/style.h"
-#include "compiler/rewrite/graph/emit.h"
-#include "compiler/rewrite/graph/graph.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/styles/flat.h"
 #include "compiler/rewrite/styles/fold.h"
+#include "compiler/rewrite/styles/graphs/emit.h"
 #include "compiler/rewrite/styles/opt/opt.h"
 
 typedef void FunctionPass(Rewrite *rewrite, Unit *unit, const AstNode *function);

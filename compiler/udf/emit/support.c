@@ -1,6 +1,6 @@
 #include "compiler/udf/emit/support.h"
-#include "compiler/embedded.h"
-#include "compiler/map.h"
+#include "compiler/base/embedded.h"
+#include "compiler/base/map.h"
 #include <ctype.h>
 #include <string.h>
 

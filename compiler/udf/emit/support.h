@@ -2,7 +2,7 @@
  * only those that it needs, since Cython translates all that it is given. */
 #ifndef COMPILER_UDF_EMIT_SUPPORT_H
 #define COMPILER_UDF_EMIT_SUPPORT_H
-#include "compiler/text.h"
+#include "compiler/base/text.h"
 
 /* Call it once, before any support_write. */
 void support_prepare(void);

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/styles/opt/copies.h"
-#include "compiler/rewrite/edit/layout.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/styles/messages.h"
+#include "compiler/rewrite/text/layout.h"
 
 const char *copy_name(Arena *arena, const Definition *definition)
 {

@@ -9,10 +9,10 @@
  *
  * An action with a `call`, or an insert, gives the layer another forward pass, so that it keeps its
  * class, attributes and checkpoint keys. */
-#include "compiler/rewrite/edit/layout.h"
-#include "compiler/rewrite/graph/graph.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
+#include "compiler/rewrite/text/layout.h"
 
 typedef struct {
     Rewrite *rewrite;

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/styles/opt/opt.h"
-#include "compiler/rewrite/edit/layout.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/section.h"
+#include "compiler/rewrite/text/layout.h"
 
 static bool is_generated(const AstNode *statement)
 {

@@ -8,10 +8,10 @@
  *
  *         def forward(self, x): ... */
 #include "compiler/rewrite/styles/opt/section.h"
-#include "compiler/rewrite/edit/layout.h"
-#include "compiler/rewrite/graph/graph.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/styles/flat.h"
 #include "compiler/rewrite/styles/messages.h"
+#include "compiler/rewrite/text/layout.h"
 
 typedef struct {
     Transplant transplant;

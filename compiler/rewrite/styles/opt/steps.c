@@ -1,5 +1,5 @@
 /* Notes what each rule must do to the live layers. */
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/layers/layers.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"

@@ -1,7 +1,7 @@
 /* The Python helpers that generated classes call. A file gets only those that it needs. */
-#include "compiler/embedded.h"
-#include "compiler/rewrite/edit/layout.h"
+#include "compiler/base/embedded.h"
 #include "compiler/rewrite/styles/opt/plan.h"
+#include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
 extern const EmbeddedFile opt_support[];

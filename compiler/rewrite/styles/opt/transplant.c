@@ -1,8 +1,8 @@
 /* Respells whatever would mean something else once a def is copied to a subclass. */
-#include "compiler/rewrite/edit/layout.h"
-#include "compiler/rewrite/graph/graph.h"
-#include "compiler/rewrite/graph/order.h"
+#include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/styles/opt/section.h"
+#include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
 /* Relative within a package, which may then be imported under any name. */

@@ -1,8 +1,0 @@
-/* Tells which framework each file is written for. */
-#ifndef COMPILER_REWRITE_DETECT_H
-#define COMPILER_REWRITE_DETECT_H
-#include "compiler/rewrite/pass.h"
-
-/* Sets each unit's framework, and the rewrite's. The units must be parsed. */
-void frameworks_detect(Rewrite *rewrite);
-#endif

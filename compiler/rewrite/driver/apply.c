@@ -1,0 +1,151 @@
+#include "compiler/rewrite/driver/apply.h"
+#include "compiler/rewrite/calls/calls.h"
+#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/layers/layers.h"
+#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/styles/style.h"
+#include <stdlib.h>
+
+/* The rules as one framework reads them. */
+typedef struct {
+    const Framework *framework;
+    Rule *rules;
+    bool *valid;
+} Reading;
+
+typedef VEC(Reading) ReadingVec;
+
+static void add_reading(Rewrite *rewrite, ReadingVec *readings, const Framework *framework)
+{
+    VEC_EACH (const Reading, reading, readings) {
+        if (reading->framework == framework)
+            return;
+    }
+    VEC_PUSH(rewrite->arena, readings,
+             (Reading){framework, ARENA_ARRAY(rewrite->arena, Rule, rewrite->rule_count),
+                       ARENA_ARRAY(rewrite->arena, bool, rewrite->rule_count)});
+}
+
+/* A rule is faulty only if no framework can read it: `nn.Linear` is PyTorch's alone. */
+static bool decode(Rewrite *rewrite, const ReadingVec *readings, const json_t *json, size_t index)
+{
+    Compilation *comp = rewrite->comp;
+    size_t diagnostics = comp->diagnostics.count;
+    size_t errors = comp->error_count;
+    bool valid = false;
+    VEC_EACH (const Reading, reading, readings) {
+        rewrite->framework = reading->framework;
+        reading->valid[index] = rule_decode(rewrite, json, index, &reading->rules[index]);
+        valid |= reading->valid[index];
+    }
+    if (valid) {
+        comp->diagnostics.count = diagnostics;
+        comp->error_count = errors;
+    }
+    return valid;
+}
+
+static void finish_unit(Rewrite *rewrite, Unit *unit)
+{
+    if (unit->framework != rewrite->framework) {
+        unit_discard(rewrite, unit);
+        return;
+    }
+    if (edits_count(unit->edits) == 0)
+        return;
+    VEC_EACH (const Import, import, &rewrite->rule->imports) {
+        if (!rule_uses_import(rewrite->rule, import))
+            names_require_import(rewrite, unit, import);
+    }
+}
+
+static bool apply(Rewrite *rewrite, const Reading *reading, size_t index)
+{
+    if (!rewrite_parse(rewrite))
+        return false;
+    Rule *rule = &reading->rules[index];
+    rewrite->framework = reading->framework;
+    rewrite->rules = reading->rules;
+    rewrite->rule = rule;
+    match_bind_types(rewrite, &rule->match, rule->where);
+    if (!match_picks_calls(&rule->match)) {
+        if (rewrite->options.style == STYLE_OPT)
+            opt_apply_layer_rule(rewrite);
+        else
+            layers_apply(rewrite);
+    }
+    calls_apply(rewrite);
+    for (size_t i = 0; i < rewrite->unit_count; i++)
+        finish_unit(rewrite, &rewrite->units[i]);
+    rewrite_commit(rewrite);
+    rewrite->rule = NULL;
+    return true;
+}
+
+static int compare_sites(const void *left_item, const void *right_item)
+{
+    const Site *left = left_item;
+    const Site *right = right_item;
+    if (left->unit != right->unit)
+        return left->unit->index < right->unit->index ? -1 : 1;
+    return (left->offset > right->offset) - (left->offset < right->offset);
+}
+
+/* Gathers the sites of every reading in the first one's rule, each once and in order. */
+static void gather_sites(Rewrite *rewrite, const ReadingVec *readings, size_t index)
+{
+    Rule *rule = &readings->items[0].rules[index];
+    for (size_t i = 1; i < readings->count; i++) {
+        VEC_EACH (const Site, site, &readings->items[i].rules[index].sites)
+            VEC_PUSH(rewrite->arena, &rule->sites, *site);
+    }
+    if (rule->sites.count < 2)
+        return;
+    Site *sites = rule->sites.items;
+    qsort(sites, rule->sites.count, sizeof(Site), compare_sites);
+    size_t kept = 1;
+    for (size_t i = 1; i < rule->sites.count; i++) {
+        if (compare_sites(&sites[kept - 1], &sites[i]) != 0)
+            sites[kept++] = sites[i];
+    }
+    rule->sites.count = kept;
+}
+
+static void check_count(Rewrite *rewrite, const Rule *rule)
+{
+    size_t count = rule->sites.count;
+    if (count < rule->expect_min)
+        rule_report(rewrite, RULE_UNEXPECTED_COUNT, NULL, (Span){0}, rule->where, "at least",
+                    rule->expect_min, count);
+    else if (count > rule->expect_max)
+        rule_report(rewrite, RULE_UNEXPECTED_COUNT, NULL, (Span){0}, rule->where, "at most",
+                    rule->expect_max, count);
+}
+
+bool rules_apply(Rewrite *rewrite)
+{
+    const json_t *rules = json_object_get(rewrite->comp->options, "rules");
+    rewrite->rule_count = json_array_size(rules);
+    ReadingVec readings = {0};
+    add_reading(rewrite, &readings, rewrite->framework);
+    for (size_t i = 0; i < rewrite->unit_count; i++)
+        add_reading(rewrite, &readings, rewrite->units[i].framework);
+
+    bool usable = true;
+    for (size_t i = 0; i < rewrite->rule_count; i++)
+        usable &= decode(rewrite, &readings, json_array_get(rules, i), i);
+    if (!usable)
+        return false;
+    node_names_remember(rewrite, readings.items[0].rules);
+    for (size_t i = 0; i < rewrite->rule_count; i++) {
+        VEC_EACH (const Reading, reading, &readings) {
+            if (reading->valid[i] && !apply(rewrite, reading, i))
+                return false;
+        }
+        gather_sites(rewrite, &readings, i);
+        check_count(rewrite, &readings.items[0].rules[i]);
+    }
+    rewrite->framework = readings.items[0].framework;
+    rewrite->rules = readings.items[0].rules;
+    return rewrite->comp->error_count == 0;
+}

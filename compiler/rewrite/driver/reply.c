@@ -1,0 +1,83 @@
+#include "compiler/rewrite/driver/reply.h"
+#include "compiler/base/options.h"
+#include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/text/diff.h"
+
+static bool is_changed(const Unit *unit)
+{
+    return !str_equal(unit->file->text, unit->sent->text);
+}
+
+static json_t *rule_to_json(const Rule *rule)
+{
+    json_t *sites = json_array();
+    VEC_EACH (const Site, site, &rule->sites) {
+        const SourceFile *file = site->unit->sent;
+        Position position = source_position(file, site->offset);
+        json_array_append_new(sites, json_pack("{s:s, s:I, s:I}", "file", file->path, "line",
+                                               (json_int_t)position.line, "column",
+                                               (json_int_t)position.column));
+    }
+    return json_pack("{s:I, s:o}", "matches", (json_int_t)rule->sites.count, "sites", sites);
+}
+
+static void write_code(Rewrite *rewrite)
+{
+    Compilation *comp = rewrite->comp;
+    if (comp->single_source) {
+        Str text = rewrite->units[0].file->text;
+        json_object_set_new(comp->fields, "code", json_from_str(text));
+        compilation_add_artifact(comp, "code.py", "text/x-python", text);
+        return;
+    }
+    json_t *files = json_object();
+    for (size_t i = 0; i < rewrite->unit_count; i++) {
+        const Unit *unit = &rewrite->units[i];
+        if (is_changed(unit))
+            json_object_set_new(files, unit->sent->path, json_from_str(unit->file->text));
+    }
+    json_object_set_new(comp->fields, "files", files);
+    if (rewrite->unit_count == 1)
+        compilation_add_artifact(comp, "code.py", "text/x-python", rewrite->units[0].file->text);
+}
+
+typedef struct {
+    const Rewrite *rewrite;
+    const SourceFile *file;
+} History;
+
+static uint32_t offset_as_sent(const void *context, uint32_t offset)
+{
+    const History *history = context;
+    return rewrite_span_as_sent(history->rewrite, history->file, (Span){offset, offset}).start;
+}
+
+static void write_diff(Rewrite *rewrite)
+{
+    Buffer diff = {.arena = rewrite->arena};
+    for (size_t i = 0; i < rewrite->unit_count; i++) {
+        const Unit *unit = &rewrite->units[i];
+        diff_append(&diff, unit->sent->path, unit->sent->text, unit->file->text, offset_as_sent,
+                    &(History){rewrite, unit->file});
+    }
+    Str text = buffer_text(&diff);
+    json_object_set_new(rewrite->comp->fields, "diff", json_from_str(text));
+    compilation_add_artifact(rewrite->comp, "changes.diff", "text/x-diff", text);
+}
+
+void reply_write(Rewrite *rewrite)
+{
+    Compilation *comp = rewrite->comp;
+    bool changed = false;
+    for (size_t i = 0; i < rewrite->unit_count; i++)
+        changed |= is_changed(&rewrite->units[i]);
+    json_object_set_new(comp->fields, "changed", json_boolean(changed));
+    if (option_has_string(comp->options, "emit", "code"))
+        write_code(rewrite);
+    if (option_has_string(comp->options, "emit", "diff"))
+        write_diff(rewrite);
+    json_t *rules = json_array();
+    for (size_t i = 0; i < rewrite->rule_count; i++)
+        json_array_append_new(rules, rule_to_json(&rewrite->rules[i]));
+    json_object_set_new(comp->fields, "rules", rules);
+}

@@ -1,0 +1,234 @@
+#include "compiler/rewrite/emit/imports.h"
+#include "compiler/rewrite/text/syntax.h"
+#include <string.h>
+
+bool dotted_starts_with(const char *name, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(name, prefix, length) == 0 && (name[length] == '.' || name[length] == '\0');
+}
+
+const char *dotted_first(Arena *arena, const char *name)
+{
+    return str_copy(arena, (Str){name, strcspn(name, ".")});
+}
+
+const char *dotted_last(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+Import import_of(Arena *arena, const AstNode *alias)
+{
+    const AstNode *statement = alias->parent;
+    if (statement->kind == AST_IMPORT)
+        return (Import){alias->alias.name, NULL, alias->alias.asname};
+    Buffer module = {.arena = arena};
+    buffer_repeat(&module, '.', (size_t)statement->import.level);
+    buffer_puts(&module, statement->import.module ? statement->import.module : "");
+    return (Import){buffer_text(&module).data, alias->alias.name, alias->alias.asname};
+}
+
+const char *import_bound_name(Arena *arena, const Import *import)
+{
+    if (import->alias)
+        return import->alias;
+    return import->member ? import->member : dotted_first(arena, import->module);
+}
+
+const char *import_target(Arena *arena, const Import *import)
+{
+    if (!import->member)
+        return import->alias ? import->module : dotted_first(arena, import->module);
+    const char *dot = str_ends_with(str_from(import->module), ".") ? "" : ".";
+    return string_format(arena, "%s%s%s", import->module, dot, import->member);
+}
+
+bool import_equal(const Import *left, const Import *right)
+{
+    return string_equal(left->module, right->module) &&
+           (left->member == right->member || string_equal(left->member, right->member)) &&
+           (left->alias == right->alias || string_equal(left->alias, right->alias));
+}
+
+static bool is_import(const AstNode *statement)
+{
+    return statement->kind == AST_IMPORT || statement->kind == AST_IMPORT_FROM;
+}
+
+static const char *imported_item(Arena *arena, const Import *import)
+{
+    const char *name = import->member ? import->member : import->module;
+    return import->alias ? string_format(arena, "%s as %s", name, import->alias) : name;
+}
+
+static const char *import_text(Arena *arena, const Import *import)
+{
+    const char *item = imported_item(arena, import);
+    return import->member ? string_format(arena, "from %s import %s", import->module, item)
+                          : string_format(arena, "import %s", item);
+}
+
+/* from torch.nn import Conv2d, ReLU  ->  from torch.nn import Conv2d, GELU, ReLU */
+static void extend_import(Rewrite *rewrite, Unit *unit, const AstNode *statement,
+                          const Import *import)
+{
+    const AstList *names = &statement->import.names;
+    const AstNode *last = names->items[names->count - 1];
+    const char *separator = ", ";
+    if (layout_starts_line(unit->file, last->span.start) && names->count > 1 &&
+        last->line != names->items[names->count - 2]->line)
+        separator = string_format(rewrite->arena, ",\n%.*s",
+                                  STR_ARG(source_indent_at(unit->file, last->span.start)));
+    const char *item = imported_item(rewrite->arena, import);
+    AST_EACH (name, *names) {
+        if (strcmp(name->alias.name, import->member) > 0) {
+            edit_insert(unit->edits, name->span.start,
+                        code_format(rewrite->arena, "%s%s", item, separator));
+            return;
+        }
+    }
+    edit_insert(unit->edits, last->span.end, code_format(rewrite->arena, "%s%s", separator, item));
+}
+
+/* The start of the comments that belong to the first statement, but for `#!` and an encoding. */
+static uint32_t top_of_code(const SourceFile *file, const AstNode *first)
+{
+    uint32_t line = source_line_at(file, layout_statement_start(file, first));
+    for (; line > 1; line--) {
+        Span above = source_line_span(file, line - 1);
+        const char *text = file->text.data + layout_skip_blanks(file, above.start);
+        const char *coding = line <= 3 ? strstr(text, "coding") : NULL;
+        if (text[0] != '#' || text[1] == '!' || (coding && coding < file->text.data + above.end))
+            break;
+    }
+    return file->line_starts[line - 1];
+}
+
+/* The file's head: what precedes its first class or function. */
+typedef struct {
+    AstVec imports;             /* the first unbroken run of them */
+    const AstNode *last_import; /* of the whole head; it may be an `if` or `try` that has one */
+    const AstNode *code;        /* the first statement that is not a docstring or in the run */
+    const char *indent;
+} Head;
+
+static bool holds_import(const AstNode *statement)
+{
+    for (const AstNode *node = statement; node; node = ast_next(node, statement)) {
+        if (is_import(node))
+            return true;
+    }
+    return false;
+}
+
+static Head head_of(Rewrite *rewrite, Unit *unit)
+{
+    Head head = {.indent = ""};
+    const AstNode *module = unit_tree(rewrite, unit)->root;
+    AST_EACH (statement, module->module.body) {
+        if (statement == module->first_child) {
+            Str indent = source_indent_at(unit->file, statement->span.start);
+            head.indent = str_copy(rewrite->arena, indent);
+            if (ast_is_docstring(statement))
+                continue;
+        }
+        if (is_import(statement) && !head.code)
+            VEC_PUSH(rewrite->arena, &head.imports, statement);
+        else if (!head.code)
+            head.code = statement;
+        if (ast_is_function(statement) || statement->kind == AST_CLASS_DEF)
+            break;
+        if (holds_import(statement))
+            head.last_import = statement;
+    }
+    return head;
+}
+
+static void insert_among(Rewrite *rewrite, Unit *unit, const Head *head, const Import *import)
+{
+    Arena *arena = rewrite->arena;
+    const AstNode *neighbour = NULL;
+    const char *package = dotted_first(arena, import->module);
+    VEC_EACH (const AstNode *const, statement, &head->imports) {
+        Import existing = import_of(arena, (*statement)->import.names.items[0]);
+        bool can_extend = import->member && existing.member && *existing.member != '*' &&
+                          *import->member != '*' && string_equal(existing.module, import->module);
+        if (can_extend) {
+            extend_import(rewrite, unit, *statement, import);
+            return;
+        }
+        if (dotted_starts_with(existing.module, package))
+            neighbour = *statement;
+    }
+    Code *code = code_format(arena, "%s", import_text(arena, import));
+    if (neighbour && !import->member && neighbour->kind == AST_IMPORT_FROM)
+        edit_statement_before(unit->edits, neighbour, code);
+    else
+        edit_statement_after(unit->edits,
+                             neighbour ? neighbour : head->imports.items[head->imports.count - 1],
+                             code);
+}
+
+/* Writes `text`, which is indented by four spaces a level, as the file indents. */
+static void put_definition(Code *code, const char *text, const char *indent, Str step)
+{
+    while (*text) {
+        size_t spaces = strspn(text, " ");
+        size_t length = strcspn(text, "\n");
+        if (length > spaces) {
+            code_puts(code, indent);
+            for (size_t level = 0; level < spaces / 4; level++)
+                code_printf(code, "%.*s", STR_ARG(step));
+            code_printf(code, "%.*s", (int)(length - spaces / 4 * 4), text + spaces / 4 * 4);
+        }
+        code_puts(code, "\n");
+        text += length + (text[length] == '\n');
+    }
+}
+
+static void insert_definitions(Rewrite *rewrite, Unit *unit, const Head *head,
+                               const StringVec *definitions)
+{
+    Str step = indent_step(unit_tree(rewrite, unit));
+    const SourceFile *file = unit->file;
+    uint32_t offset = head->last_import ? span_of_lines(file, head->last_import->span).end
+                                        : top_of_code(file, head->code);
+    Code *code = code_create(rewrite->arena);
+    VEC_EACH (const char *const, definition, definitions) {
+        code_puts(code, head->last_import ? "\n\n" : "");
+        put_definition(code, *definition, head->indent, step);
+        code_puts(code, head->last_import ? "" : "\n\n");
+    }
+    uint32_t line = source_line_at(file, offset);
+    for (uint32_t next = line; head->last_import && next < line + 2; next++) {
+        Span span = source_line_span(file, next < file->line_count ? next : file->line_count);
+        if (layout_skip_blanks(file, span.start) < span.end) {
+            code_puts(code, next == line ? "\n\n" : "\n");
+            break;
+        }
+    }
+    edit_insert(unit->edits, offset, code);
+}
+
+void imports_insert(Rewrite *rewrite, Unit *unit, const ImportVec *imports,
+                    const StringVec *definitions)
+{
+    Head head = head_of(rewrite, unit);
+    if (!head.code)
+        return;
+    Code *top = code_create(rewrite->arena);
+    VEC_EACH (const Import, import, imports) {
+        if (head.imports.count > 0)
+            insert_among(rewrite, unit, &head, import);
+        else
+            code_printf(top, "%s%s\n", head.indent, import_text(rewrite->arena, import));
+    }
+    if (top->pieces.count > 0) {
+        code_puts(top, "\n\n");
+        edit_insert_first(unit->edits, top_of_code(unit->file, head.code), top);
+    }
+    if (definitions->count > 0)
+        insert_definitions(rewrite, unit, &head, definitions);
+}

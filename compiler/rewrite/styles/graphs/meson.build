@@ -1,0 +1,6 @@
+compiler_sources += files(
+  'dot.c',
+  'emit.c',
+  'json.c',
+  'table.c',
+)
