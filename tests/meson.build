@@ -1,5 +1,5 @@
 # Without Check, as where deploy/run builds, there is only the server.
-check = dependency('check', required: false)
+check = dependency('check', required: get_option('tests'))
 if not check.found()
   subdir_done()
 endif

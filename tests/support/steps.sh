@@ -11,20 +11,34 @@ fi
 GRAFT_RESULTS=$(mktemp -d -p "${GRAFT_RESULTS:-}")
 export GRAFT_RESULTS
 
+# install_server PROGRAM PACKAGE
+# Debian starts a server that it installs, and enables it for every boot. The tests start their own.
+install_server() {
+    PATH=$PATH:/usr/sbin command -v "$1" >/dev/null && return
+    as_root systemctl --quiet --runtime mask "$1.service"
+    install_packages "$2"
+    as_root systemctl --quiet --runtime unmask "$1.service"
+    as_root systemctl --quiet disable "$1.service"
+}
+
 install_test_packages() {
     install_package_lists deploy/packages.txt tests/packages.txt
+    install_server nginx nginx-light
+    install_server redis-server redis-server
 }
 
 # build FOLDER [MESON OPTION...]
+# The folder may have been set up with no tests, as deploy/run does before Check is installed.
 build() {
-    local folder=$1
+    local folder=$1 again=()
     shift
-    [[ -f $folder/build.ninja ]] || meson setup "$folder" -Dwerror="${CI:-false}" "$@" >/dev/null
+    [[ ! -f $folder/build.ninja ]] || again=(--reconfigure)
+    meson setup "${again[@]}" "$folder" -Dtests=enabled -Dwerror="${CI:-false}" "$@" >/dev/null
     ninja -C "$folder" --quiet
 }
 
-# step NAME COMMAND...: one test, which passes if the command does. With a command that writes
-# JUnit to the file in $JUNIT, or has steps of its own, it is those tests.
+# step NAME COMMAND...: the tests that the command writes as JUnit to the file in $JUNIT, or those
+# of its own steps. A command that fails, or that runs no test, counts as a failed test.
 step() {
     local name=$1 started=$SECONDS status=0
     shift
@@ -33,12 +47,27 @@ step() {
     local -x JUNIT=$GRAFT_RESULTS/tests.xml
     mkdir -p "$GRAFT_RESULTS"
     "$@" || status=$?
+    if ((status == 0)) && ! summarise >/dev/null; then
+        echo "$name ran no test, or hid a failed one"
+        status=1
+    fi
     if ((status)) && ! grep -qrE '<(failure|error)' "$GRAFT_RESULTS"; then
         echo '<testcase><failure/></testcase>' >"$GRAFT_RESULTS/status.xml"
-    elif ! grep -qr '<testcase' "$GRAFT_RESULTS"; then
-        echo '<testcase/>' >"$JUNIT"
     fi
     echo "== $name: $( ((status)) && echo FAILED || echo ok), $((SECONDS - started)) s"
+}
+
+# as_one_test COMMAND...: for a step that is a single check, which passes if the command does.
+as_one_test() {
+    "$@" && echo '<testcase/>' >"$JUNIT"
+}
+
+# check_suites FOLDER
+check_suites() {
+    local status=0 log=$1/meson-logs/testlog.junit.xml
+    rm -f "$log"
+    meson test -C "$1" --no-rebuild --quiet --print-errorlogs || status=$?
+    cp "$log" "$JUNIT" && return $status
 }
 
 # in_environment NAME COMMAND...
