@@ -122,6 +122,13 @@ static void report_missing(const Program *program, const char *element, const ch
         nearest);
 }
 
+static bool can_read(const ApiMethod *getter, const json_t *column)
+{
+    const char *own = getter_of(column_type(column));
+    return string_equal(getter->name, own) ||
+           (string_equal(getter->name, "get_double") && string_equal(own, "get_int"));
+}
+
 void schema_check_getter(const Program *program, const char *element, const char *label,
                          const ApiMethod *getter, const Expr *property)
 {
@@ -137,7 +144,7 @@ void schema_check_getter(const Program *program, const char *element, const char
         if (label && strcmp(name, label) != 0)
             continue;
         const json_t *column = find_column(columns, property->constant, &nearest);
-        if (column && string_equal(getter_of(column_type(column)), getter->name))
+        if (column && can_read(getter, column))
             return;
         misfit = column ? column : misfit;
     }

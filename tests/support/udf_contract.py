@@ -161,6 +161,14 @@ class HostContract:
                 run(graph, case="column", name=name)
             assert (raised.value.kind, raised.value.line) == (kind, line_that_fails("column"))
 
+    def test_get_double_reads_integers_that_a_float_holds(self, host, run):
+        columns = {"small": [-7, 3], "large": [1, 2**60], "odd": [1, 2**53 + 1]}
+        graph = host.graph(pd.DataFrame({"source": [1, 2], "target": [2, 1], **columns}))
+        assert run(graph, case="column", name="small", getter="double") == {1: -28, 2: 12}
+        assert run(graph, case="column", name="large", getter="double") == {1: 4, 2: 2**62}
+        with pytest.raises(QueryError, match="ValueError: the edge property 'odd' is too large"):
+            run(graph, case="column", name="odd", getter="double")
+
     @pytest.mark.parametrize("text", ["03", "+3", "3.0", ""])
     def test_an_id_equals_only_its_own_text(self, run, graph, text):
         assert -1 not in run(graph, case="ids", at=text).values()

@@ -173,7 +173,7 @@ SCHEMA = {
 }
 
 SCHEMA_ERRORS = [
-    ("v.get_double('age')", "'age'", "use get_int()"),
+    ("v.get_str('age')", "'age'", "use get_int()"),
     ("v.get_int('aeg')", "'aeg'", "did you mean 'age'"),
     ("v.get_int(1)", "1", "no vertex property 1"),
     ("v.outgoing_edges('know')", "'know'", "did you mean 'knows'"),

@@ -4,6 +4,7 @@
 #include "schema.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <unordered_map>
 
@@ -27,6 +28,7 @@ struct GraphStorage {
     std::vector<uint32_t> starts; /* of each label's inner vertices, then of its outer ones */
     std::vector<Adjacency> adjacencies;
     std::vector<std::vector<Column>> edge_columns, vertex_columns;
+    std::vector<std::vector<double>> widened_columns;
     GraftColumn ids{};
     std::vector<IdIndex> id_indexes;
     std::unordered_map<std::string, PropertyName::Resolved> property_names;
@@ -101,6 +103,12 @@ bool assign_if(bool wanted, Vertex v, Vertex &found)
     return wanted;
 }
 
+bool is_exact_as_double(int64_t number)
+{
+    auto widened = static_cast<double>(number);
+    return widened < 0x1p63 && static_cast<int64_t>(widened) == number;
+}
+
 /* One value of a column, and where it came from, for messages. */
 struct Cell {
     Element element;
@@ -135,8 +143,22 @@ struct Cell {
 
     double as_double() const
     {
+        if (data.type == GRAFT_COLUMN_INT)
+            return widened();
         require(GRAFT_COLUMN_DOUBLE);
         return static_cast<const double *>(data.values)[row];
+    }
+
+    double widened() const
+    {
+        int64_t number = static_cast<const int64_t *>(data.values)[row];
+        bool is_invalid = data.invalid != nullptr && data.invalid[row] != 0;
+        if (is_invalid && data.invalid[row] == GRAFT_MISSING)
+            return NAN;
+        if (is_invalid || !is_exact_as_double(number))
+            fail(PyExc_ValueError, "the %s property '%s' is too large here for a float to hold it",
+                 element_name(element), checked_property(element, label, property).name);
+        return static_cast<double>(number);
     }
 
     std::string as_text() const
@@ -154,6 +176,15 @@ void accept_column(Column &column)
         column.ints = static_cast<const int64_t *>(column.data.values);
     if (column.data.type == GRAFT_COLUMN_DOUBLE)
         column.doubles = static_cast<const double *>(column.data.values);
+}
+
+/* Lets inline code read a column of integers as doubles, if every row is one. */
+void widen(Column &column, int64_t rows)
+{
+    column.tried_widening = true;
+    if (column.ints != nullptr && std::all_of(column.ints, column.ints + rows, is_exact_as_double))
+        column.doubles =
+            storage.widened_columns.emplace_back(column.ints, column.ints + rows).data();
 }
 
 Cell vertex_cell(Vertex v, int64_t property)
@@ -316,7 +347,10 @@ int64_t Edge::fetch_int(const Adjacency &adjacency, int64_t position, int64_t pr
 
 double Edge::fetch_double(const Adjacency &adjacency, int64_t position, int64_t property)
 {
-    return edge_cell(adjacency, position, property).as_double();
+    Cell cell = edge_cell(adjacency, position, property);
+    if (!adjacency.columns[property].tried_widening)
+        widen(adjacency.columns[property], adjacency.edge_count);
+    return cell.as_double();
 }
 
 std::string Edge::get_str(int64_t property) const

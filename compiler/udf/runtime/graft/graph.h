@@ -19,6 +19,7 @@ enum Element {
 struct Column {
     const int64_t *ints = nullptr; /* set only when every row may be read unchecked */
     const double *doubles = nullptr;
+    bool tried_widening = false;
     GraftColumn data{};
 };
 

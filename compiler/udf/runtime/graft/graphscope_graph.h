@@ -229,12 +229,12 @@ class GraphScopeGraph
         uint8_t *invalid = nullptr;
         for (size_t i = 0; i < rows.count; i++) {
             auto value = static_cast<Wide>(read(rows.cells[i]));
-            if ((has_nulls && array.IsNull(rows.cells[i])) ||
-                (std::is_same_v<Stored, uint64_t> && value < 0)) {
+            bool is_missing = has_nulls && array.IsNull(rows.cells[i]);
+            if (is_missing || (std::is_same_v<Stored, uint64_t> && value < 0)) {
                 value = std::numeric_limits<Wide>::quiet_NaN(); /* what pandas had there */
                 if (invalid == nullptr)
                     std::fill_n(invalid = allocate<uint8_t>(rows.count), rows.count, 0);
-                invalid[i] = 1;
+                invalid[i] = is_missing ? GRAFT_MISSING : GRAFT_PAST_64_BITS;
             }
             std::memcpy(&rows.cells[i], &value, sizeof value);
         }

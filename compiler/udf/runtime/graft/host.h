@@ -1,6 +1,6 @@
 /* The host interface: all that the runtime knows of an engine. It is plain C, since the embedded
- * engine fills it in from Python. Any change to it needs a new GRAFT_HOST_VERSION, here and in
- * manifest.json.
+ * engine fills it in from Python. A change that an older host or bundle would misread needs a new
+ * GRAFT_HOST_VERSION, here and in manifest.json.
  *
  * A fragment numbers its vertices from 0: the inner ones label by label, then the outer ones label
  * by label. Whatever a host hands over must last until the query is finished. */
@@ -23,11 +23,17 @@ enum GraftColumnType : int32_t {
     GRAFT_COLUMN_OTHER, /* no getter reads it */
 };
 
+/* Why a row of integers has no value. */
+enum GraftInvalid : uint8_t {
+    GRAFT_PAST_64_BITS = 1,
+    GRAFT_MISSING,
+};
+
 struct GraftColumn {
     GraftColumnType type;
     const void *values;     /* int64_t or double; for text, one more offset than there are rows */
     const char *text;       /* UTF-8 */
-    const uint8_t *invalid; /* null, or per row: is the integer missing, or past 64 signed bits? */
+    const uint8_t *invalid; /* null, or per row of integers: 0 or a GraftInvalid */
 };
 
 /* The edges of vertex v are targets[offsets[v]] to targets[offsets[v + 1] - 1]. An outer vertex
