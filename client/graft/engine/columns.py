@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Union
@@ -35,14 +36,27 @@ _TYPE_NAMES = {
 
 @dataclass(frozen=True)
 class Column:
-    """A property. `values` is a private copy: numbers, or `str` objects."""
+    """A property. Most programs read few, so its values are loaded when one first does.
+
+    They are `str` objects, or numbers that may be masked, or voids if no getter reads them.
+    """
 
     name: str
-    values: Array
+    type_name: str
+    size: int
+    load: Callable[[], Array]
 
-    @property
-    def type_name(self) -> str:
-        return _TYPE_NAMES[self.values.dtype.name]
+    @classmethod
+    def of(cls, name: str, values: Array) -> Column:
+        return cls(name, type_name_of(values.dtype), len(values), lambda: values)
+
+    @functools.cached_property
+    def values(self) -> Array:
+        return self.load()
+
+
+def type_name_of(dtype: np.dtype[Any]) -> str:
+    return _TYPE_NAMES[dtype.name]
 
 
 def typed_array(values: Values, what: str) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from . import interface
 from .columns import Array, Column
 
 
@@ -20,7 +21,7 @@ class VertexLabel:
 @dataclass(frozen=True)
 class EdgeLabel:
     name: str
-    sources: Array  # positions in the whole graph
+    sources: Array  # positions in the whole graph, as uint32
     targets: Array
     columns: list[Column]
 
@@ -49,7 +50,7 @@ class Adjacency:
 
 @dataclass(frozen=True)
 class FlatColumn:
-    """int64 or float64 `values`; or offsets into `text`."""
+    """int64 or float64 `values`; offsets into `text`; or voids, which no getter reads."""
 
     values: Array
     text: bytes | None = None
@@ -60,10 +61,15 @@ class FlatColumn:
         if values.dtype == object:
             rows = [row.encode("utf-8", "surrogateescape") for row in values]
             return cls(np.cumsum([0, *map(len, rows)], dtype=np.int64), b"".join(rows))
-        wide = np.ascontiguousarray(values, np.float64 if values.dtype.kind == "f" else np.int64)
-        if values.dtype == np.uint64 and (wide < 0).any():
-            return cls(wide, invalid=wide < 0)
-        return cls(wide)
+        if values.dtype.kind == "V":
+            return cls(values)
+        if values.dtype.kind == "f":
+            return cls(np.ascontiguousarray(np.ma.filled(values, np.nan), np.float64))
+        wide = np.ascontiguousarray(np.ma.filled(values, 0), np.int64)
+        invalid = np.ma.getmaskarray(values) * np.uint8(interface.MISSING)
+        if values.dtype == np.uint64:
+            invalid[wide < 0] = interface.PAST_64_BITS
+        return cls(wide, invalid=invalid if invalid.any() else None)
 
 
 @dataclass
@@ -107,20 +113,41 @@ class Fragment:
 
     def _compress(self, label: int, incoming: bool) -> Adjacency:
         edges = self.partition.edge_labels[label]
+        near, far, rows = self._own_edges(edges)
+        count = len(near)
+        if not self.partition.directed:
+            near, far = np.append(near, far), np.append(far, near)
+        elif incoming:
+            near, far = far, near
+        offsets = np.zeros(len(self.inner) + len(self.outer) + 1, np.int64)
+        np.cumsum(np.bincount(near, minlength=len(offsets) - 1), out=offsets[1:])
+        order = _stable_order(near)
+        targets = far.take(order)
+        if not self.partition.directed:
+            order %= max(count, 1)
+        return Adjacency(offsets, targets, order if rows is None else rows[order])
+
+    def _own_edges(self, edges: EdgeLabel) -> tuple[Array, Array, Array | None]:
+        """The ends of the edges that touch this fragment, as it numbers them, and their rows."""
+        if self.partition.count == 1:
+            return edges.sources, edges.targets, None
         is_inner = self.partition.owners == self.fid
         rows = np.flatnonzero(is_inner[edges.sources] | is_inner[edges.targets])
         vertices = np.concatenate([self.inner, self.outer])
         index = np.zeros(len(is_inner), np.uint32)
         index[vertices] = np.arange(len(vertices))
-        near, far = index[edges.sources[rows]], index[edges.targets[rows]]
-        if not self.partition.directed:
-            near, far, rows = np.append(near, far), np.append(far, near), np.tile(rows, 2)
-        elif incoming:
-            near, far = far, near
-        order = np.argsort(near, kind="stable")
-        offsets = np.zeros(len(vertices) + 1, np.int64)
-        np.cumsum(np.bincount(near, minlength=len(vertices)), out=offsets[1:])
-        return Adjacency(offsets, far[order], rows[order])
+        return index[edges.sources[rows]], index[edges.targets[rows]], rows
+
+
+def _stable_order(keys: Array) -> Array:
+    """A stable argsort of uint32 keys. Sorting each with its row is several times as fast."""
+    if len(keys) > 2**32:
+        return np.argsort(keys, kind="stable")
+    pairs = np.left_shift(keys, 32, dtype=np.uint64)
+    pairs |= np.arange(len(keys), dtype=np.uint32)
+    pairs.sort()
+    pairs &= np.uint64(2**32 - 1)
+    return pairs.view(np.int64)
 
 
 def of_label(vertices: Array, label: VertexLabel) -> Array:

@@ -18,7 +18,7 @@ class VertexTable:
 
     label: str
     ids: Values
-    properties: Mapping[str, Values] = field(default_factory=dict)
+    properties: Mapping[str, Values | Column] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class EdgeTable:
     label: str
     sources: Values
     targets: Values
-    properties: Mapping[str, Values] = field(default_factory=dict)
+    properties: Mapping[str, Values | Column] = field(default_factory=dict)
     source_label: str | None = None
     target_label: str | None = None
 
@@ -88,10 +88,7 @@ class Graph:
         filled = [table for table, ends in zip(columns, sources) if len(ends)] or columns[:1]
         if len({tuple((c.name, c.type_name) for c in table) for table in filled}) > 1:
             raise GraphError(f"the tables of the edges {name!r} have different properties")
-        joined = [
-            Column(parts[0].name, np.concatenate([part.values for part in parts]))
-            for parts in zip(*filled)
-        ]
+        joined = [_joined(parts) for parts in zip(*filled)]
         return EdgeLabel(name, np.concatenate(sources), np.concatenate(targets), joined)
 
     def _numbered(self, ends: Values, label_name: str | None, edge_label: str) -> Array:
@@ -99,13 +96,18 @@ class Graph:
         label = next((v for v in self.vertex_labels if label_name in (None, v.name)), None)
         if label is None:
             raise GraphError(f"the edges {edge_label!r} need the vertex label {label_name!r}")
-        positions = id_array(ends, f"the ends of the edges {edge_label!r}")
-        if positions.dtype == object or ((positions < 0) | (positions >= len(label.ids))).any():
+        positions = typed_array(ends, f"the ends of the edges {edge_label!r}")
+        if positions.size and not (
+            positions.dtype.kind in "iu"
+            and 0 <= positions.min() <= positions.max() < len(label.ids)
+        ):
             raise GraphError(
                 f"the ends of the edges {edge_label!r} must be positions "
                 f"among the {len(label.ids)} vertices {label.name!r}"
             )
-        return positions + label.start
+        positions = positions.astype(np.uint32, copy=False)
+        positions += np.uint32(label.start)
+        return positions
 
 
 def _vertex_labels(tables: Sequence[VertexTable]) -> list[VertexLabel]:
@@ -114,7 +116,7 @@ def _vertex_labels(tables: Sequence[VertexTable]) -> list[VertexLabel]:
     labels, start = [], 0
     for table in tables:
         ids = id_array(table.ids, f"the ids of the vertices {table.label!r}")
-        if len(set(ids.tolist())) != len(ids):
+        if not (ids[:-1] < ids[1:]).all() and len(set(ids.tolist())) != len(ids):
             unique, counts = np.unique(ids, return_counts=True)
             raise GraphError(f"the vertices {table.label!r} repeat the id {unique[counts > 1][0]}")
         ids.flags.writeable = False
@@ -127,12 +129,19 @@ def _vertex_labels(tables: Sequence[VertexTable]) -> list[VertexLabel]:
     return labels
 
 
-def _columns(properties: Mapping[str, Values], rows: int, label: str) -> list[Column]:
+def _columns(properties: Mapping[str, Values | Column], rows: int, label: str) -> list[Column]:
     columns = []
     for name, values in properties.items():
         what = f"the property {name!r} of {label!r}"
-        array = typed_array(values, what)
-        if len(array) != rows:
-            raise GraphError(f"{what} has {len(array)} values for {rows} rows")
-        columns.append(Column(str(name), array))
+        if not isinstance(values, Column):
+            values = Column.of(str(name), typed_array(values, what))
+        if values.size != rows:
+            raise GraphError(f"{what} has {values.size} values for {rows} rows")
+        columns.append(values)
     return columns
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    if len(parts) == 1:
+        return parts[0]
+    return Column.of(parts[0].name, np.concatenate([part.values for part in parts]))

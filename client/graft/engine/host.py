@@ -121,6 +121,8 @@ def _column(column: FlatColumn) -> interface.Column:
     values = column.values.ctypes.data
     if column.text is not None:
         return interface.Column(interface.COLUMN_TEXT, values, _address(column.text))
+    if column.values.dtype.kind == "V":
+        return interface.Column(interface.COLUMN_OTHER)
     if column.values.dtype.kind == "f":
         return interface.Column(interface.COLUMN_DOUBLE, values)
     invalid = None if column.invalid is None else column.invalid.ctypes.data

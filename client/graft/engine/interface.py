@@ -13,7 +13,8 @@ from ctypes import (
 )
 
 VERSION = 1
-COLUMN_INT, COLUMN_DOUBLE, COLUMN_TEXT = 1, 2, 3
+COLUMN_INT, COLUMN_DOUBLE, COLUMN_TEXT, COLUMN_OTHER = 1, 2, 3, 4
+PAST_64_BITS, MISSING = 1, 2
 RUNNING, DONE, FAILED = range(3)
 # The NumPy type of each graft::ValueType.
 VALUE_TYPES = (
