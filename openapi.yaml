@@ -7,9 +7,10 @@ info:
     Rewrites MindSpore and PyTorch models by rule, and compiles GraphScope Pregel and PIE classes.
     The source is parsed and never run.
 
-    Text is UTF-8. In a request, a null counts as absent and an unknown key is a 400. Replies may
-    gain fields. Every GET route also answers HEAD. Every response has an `X-Request-Id`, which is
-    the request's own if it sent one of up to 64 letters, digits and the marks `-_.:@`.
+    Text is UTF-8. In a request, a null counts as absent and an unknown key is a 400. Any body may
+    have `Content-Encoding: gzip`. Replies may gain fields. Every GET route also answers HEAD. Every
+    response has an `X-Request-Id`, which is the request's own if it sent one of up to 64 letters,
+    digits and the marks `-_.:@`.
 servers:
   - url: http://127.0.0.1:8484
 security:
@@ -29,7 +30,7 @@ paths:
         - $ref: "#/components/parameters/filename"
         - $ref: "#/components/parameters/cacheControl"
       requestBody:
-        description: Any type that is not listed is read as JSON.
+        description: A tar archive is known whatever its type. Any other type is read as JSON.
         content:
           application/json:
             schema:
@@ -60,6 +61,8 @@ paths:
                 emit: [code, diff, graph, dot, table]
           text/x-python: &any-text {schema: {description: The source itself.}}
           text/plain: *any-text
+          application/x-tar:
+            schema: {description: "An archive, whose `.py` files are the job's. It may hold no link."}
           multipart/form-data: &form
             schema: {$ref: "#/components/schemas/Form"}
       responses:

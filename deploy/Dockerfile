@@ -9,8 +9,8 @@ RUN meson setup build && ninja -C build graftd
 FROM debian:12-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        curl libhiredis0.14 libjansson4 libmicrohttpd12 libpython3.11 libseccomp2 \
-        libsqlite3-0 libssl3 libxxhash0 \
+        curl libarchive13 libhiredis0.14 libjansson4 libmicrohttpd12 libpython3.11 \
+        libseccomp2 libsqlite3-0 libssl3 libxxhash0 \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -o 65534 -g 65534 -m 700 /var/cache/graft
 COPY --from=build /src/build/graftd /usr/local/bin/graftd

@@ -122,7 +122,8 @@ bool decode_json_body(Submission *submission, Str body)
 {
     bool opens_an_object = str_starts_with(str_skip_space(str_without_bom(body)), "{");
     if (!opens_an_object && !str_starts_with(body, "\xFF\xFE"))
-        return malformed(submission, "the body is not a JSON object such as {\"source\": \"...\"}; "
+        return malformed(submission, "the body is not a JSON object such as {\"source\": \"...\"}, "
+                                     "nor a tar archive; "
                                      "to send the source itself, set Content-Type: text/x-python");
     json_t *document = submission->document = submission_parse_json(submission, body, "the body");
     return document && check_keys(submission, document) && add_sources(submission, document) &&

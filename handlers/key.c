@@ -33,6 +33,7 @@ Digest alias_of_request(JobKind kind, const char *wanted_type, const Request *re
                         const Limits *limits)
 {
     Hasher hasher = start_hash("alias", kind);
+    hasher_add_number(hasher, limits->max_body_size);
     hasher_add_number(hasher, limits->max_file_size);
     hasher_add_number(hasher, limits->max_files);
     hasher_add_string(hasher, wanted_type);

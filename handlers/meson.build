@@ -1,4 +1,4 @@
-handlers_dependencies = [compiler, storage]
+handlers_dependencies = [compiler, storage, dependency('libarchive')]
 
 handlers = declare_dependency(
   link_with: static_library(
@@ -20,6 +20,7 @@ handlers = declare_dependency(
     'source_path.c',
     'status.c',
     'submission.c',
+    'tar_body.c',
     'udf_compile.c',
     custom_target(
       input: '../openapi.yaml',

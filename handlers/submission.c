@@ -8,9 +8,21 @@
 BodyType body_type_of(const Request *request)
 {
     Str type = header_main_value(str_from(request->content_type));
+    /* curl --data-binary calls any body a form, so an archive is also known by its first bytes. */
+    if (header_token_is(type, "application/x-tar") || is_tar(request->body))
+        return BODY_TAR;
     if (header_token_is(type, "text/x-python") || header_token_is(type, "text/plain"))
         return BODY_SOURCE;
     return header_token_is(type, "multipart/form-data") ? BODY_MULTIPART : BODY_JSON;
+}
+
+bool submission_check_file_size(Submission *submission, const char *path, size_t size)
+{
+    size_t limit = submission->limits->max_file_size;
+    return size <= limit ||
+           problem_set(&submission->problem, PROBLEM_TOO_LARGE,
+                       "%.200s has %zu bytes, past the limit of %zu a file (--max-file-size)", path,
+                       size, limit);
 }
 
 bool submission_add_file(Submission *submission, Str path, Str text)
@@ -22,12 +34,8 @@ bool submission_add_file(Submission *submission, Str path, Str text)
     const char *name = path.data
                            ? source_path_normalise(submission->arena, path, &submission->problem)
                            : DEFAULT_FILENAME;
-    if (!name)
+    if (!name || !submission_check_file_size(submission, name, text.length))
         return false;
-    if (text.length > limits->max_file_size)
-        return problem_set(&submission->problem, PROBLEM_TOO_LARGE,
-                           "%.200s has %zu bytes, past the limit of %zu a file (--max-file-size)",
-                           name, text.length, limits->max_file_size);
     VEC_PUSH(submission->arena, &submission->files, (JobFile){name, text});
     return true;
 }
@@ -64,6 +72,8 @@ static bool decode_body(Submission *submission, const Request *request)
         return problem_set(&submission->problem, PROBLEM_MALFORMED,
                            "\"filename\" in the query names a text/x-python body; "
                            "any other body names its own files");
+    if (type == BODY_TAR)
+        return decode_tar_body(submission, request->body);
     if (type == BODY_MULTIPART)
         return decode_multipart_body(submission, str_from(request->content_type), request->body);
     return decode_json_body(submission, request->body);

@@ -14,6 +14,7 @@ typedef enum {
     BODY_JSON,
     BODY_SOURCE,
     BODY_MULTIPART,
+    BODY_TAR,
 } BodyType;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     const Limits *limits;
     JobKind kind;
     bool single_source;
-    VEC(JobFile) files; /* their texts point into the request or into `document` */
+    VEC(JobFile) files; /* their texts point into the request, `document` or the arena */
     json_t *document;
     json_t *options; /* as given; normalised once it is decoded */
     Problem problem;
@@ -41,12 +42,15 @@ Job submission_job(const Submission *submission);
 
 /* A file that was sent without a name has a `path` whose `data` is NULL. */
 bool submission_add_file(Submission *submission, Str path, Str text);
+bool submission_check_file_size(Submission *submission, const char *path, size_t size);
 bool submission_add_options(Submission *submission, json_t *options);
 /* Returns a new reference. `what` names the text in messages. */
 json_t *submission_parse_json(Submission *submission, Str text, const char *what);
 
 bool decode_json_body(Submission *submission, Str body);
 bool decode_multipart_body(Submission *submission, Str content_type, Str body);
+bool is_tar(Str body);
+bool decode_tar_body(Submission *submission, Str body);
 /* Adds the options, and gives the `filename` parameter if there is one. */
 bool decode_query(Submission *submission, const char *query, Str *filename);
 #endif

@@ -1,5 +1,6 @@
 #include "service/exchange.h"
 #include "service/admission.h"
+#include "service/gzip.h"
 #include "service/respond.h"
 #include "service/spare_thread.h"
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static Response screen(Connection *connection, const Headers *headers)
         refusal = route_refusal(exchange->route, &exchange->request);
     Problem problem;
     if (!refusal.status &&
-        !upload_reserve(&server->uploads, &exchange->upload, headers->content_length, &problem))
+        !upload_announce(&server->uploads, &exchange->upload, headers->content_length, &problem))
         refusal = problem_response(&problem);
     return refusal;
 }
@@ -120,6 +121,7 @@ enum MHD_Result exchange_take_headers(Connection *connection, const char *method
     Problem problem;
     bool sound = headers_read(connection->library, version, &headers, &exchange->request, &problem);
     name_exchange(connection, &headers);
+    exchange->gzipped = headers.gzipped;
     exchange->response = sound ? screen(connection, &headers) : problem_response(&problem);
     bool cheap_to_read = sound && !headers.chunked && !*headers.expect &&
                          headers.content_length <= MAX_DISCARDED_SIZE;
@@ -144,10 +146,25 @@ enum MHD_Result exchange_take_chunk(Connection *connection, Str chunk)
     return MHD_NO;
 }
 
-/* Even hashing a large body would hold up the other connections of an HTTP thread. */
+/* Even hashing a large body would hold up the other connections of an HTTP thread. A small one in
+ * gzip may unpack to a large one. */
 static bool is_large(const Exchange *exchange)
 {
-    return exchange->received > LARGE_REQUEST_SIZE;
+    return exchange->received > LARGE_REQUEST_SIZE || exchange->gzipped;
+}
+
+static Str body_of(const Upload *upload)
+{
+    return upload->data ? (Str){upload->data, upload->length} : STR("");
+}
+
+static Response answer_large(Server *server, Exchange *exchange)
+{
+    Problem problem;
+    if (exchange->gzipped && !gzip_unpack(&server->uploads, &exchange->upload, &problem))
+        return problem_response(&problem);
+    exchange->request.body = body_of(&exchange->upload);
+    return exchange->route->answer(&server->services, &exchange->request);
 }
 
 static void resume(Connection *connection)
@@ -163,7 +180,7 @@ static void answer_and_resume(void *argument)
     Exchange *exchange = &connection->exchange;
     const Services *services = &connection->server->services;
     if (is_large(exchange))
-        exchange->response = exchange->route->answer(services, &exchange->request);
+        exchange->response = answer_large(connection->server, exchange);
     if (!exchange->response.status)
         exchange->response = exchange->route->answer_slowly(services, &exchange->request);
     resume(connection);
@@ -205,8 +222,9 @@ enum MHD_Result exchange_answer(Connection *connection)
     Exchange *exchange = &connection->exchange;
     if (exchange->response.status)
         return send_response(connection);
-    const Upload *upload = &exchange->upload;
-    exchange->request.body = upload->data ? (Str){upload->data, upload->length} : STR("");
+    exchange->request.body = body_of(&exchange->upload);
+    exchange->gzipped =
+        exchange->route->is_post && (exchange->gzipped || gzip_starts(&exchange->upload));
     if (!is_large(exchange))
         exchange->response =
             exchange->route->answer(&connection->server->services, &exchange->request);

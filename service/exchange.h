@@ -17,6 +17,7 @@ typedef struct {
     const Route *route;
     Request request;
     Upload upload;
+    bool gzipped;
     size_t received;
     Response response;
 } Exchange;

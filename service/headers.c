@@ -64,6 +64,12 @@ static bool is_absent_or(const Fields *fields, Field field, const char *token)
     return !fields->values[field] || strcasecmp(fields->values[field], token) == 0;
 }
 
+static bool is_gzipped(const Fields *fields)
+{
+    Str encoding = str_from(value_of(fields, FIELD_CONTENT_ENCODING));
+    return header_token_is(encoding, "gzip") || header_token_is(encoding, "x-gzip");
+}
+
 static bool check_framing(const Fields *fields, const char *version, Problem *problem)
 {
     if (fields->repeated)
@@ -75,9 +81,9 @@ static bool check_framing(const Fields *fields, const char *version, Problem *pr
                            "Content-Length cannot be given with Transfer-Encoding");
     if (!is_absent_or(fields, FIELD_TRANSFER_ENCODING, "chunked"))
         return problem_set(problem, PROBLEM_MALFORMED, "Transfer-Encoding can only be chunked");
-    if (!is_absent_or(fields, FIELD_CONTENT_ENCODING, "identity"))
+    if (!is_absent_or(fields, FIELD_CONTENT_ENCODING, "identity") && !is_gzipped(fields))
         return problem_set(problem, PROBLEM_MALFORMED,
-                           "Content-Encoding is not supported: send the body uncompressed");
+                           "Content-Encoding can only be gzip: send the body so, or uncompressed");
     return true;
 }
 
@@ -93,6 +99,7 @@ bool headers_read(struct MHD_Connection *connection, const char *version, Header
         /* libmicrohttpd has refused a length that is not a number. */
         .content_length = strtoull(value_of(&fields, FIELD_CONTENT_LENGTH), NULL, 10),
         .chunked = fields.values[FIELD_TRANSFER_ENCODING] != NULL,
+        .gzipped = is_gzipped(&fields),
     };
     request->content_type = value_of(&fields, FIELD_CONTENT_TYPE);
     request->accept = value_of(&fields, FIELD_ACCEPT);

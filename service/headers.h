@@ -11,6 +11,7 @@ typedef struct {
     const char *expect;
     size_t content_length;
     bool chunked;
+    bool gzipped;
 } Headers;
 
 /* Fills `headers`, and those of `request`, even if it then returns false. */

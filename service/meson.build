@@ -2,6 +2,7 @@ service_dependencies = [
   handlers,
   dependency('libmicrohttpd', version: '>= 0.9.75'),
   dependency('libseccomp'),
+  dependency('zlib'),
 ]
 
 service = declare_dependency(
@@ -13,6 +14,7 @@ service = declare_dependency(
     'daemon.c',
     'dispatch.c',
     'exchange.c',
+    'gzip.c',
     'headers.c',
     'http_threads.c',
     'linger.c',

@@ -9,6 +9,7 @@ import keyword
 import re
 import struct
 import sys
+import tarfile
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -46,6 +47,9 @@ def request_seeds():
     part = '--b\r\nContent-Disposition: form-data; name="{}"; filename="a.py"\r\n\r\n{{}}\r\n'
     parts = part.format("source") + part.format("options")
     yield f"POST /rewrite\nmultipart/form-data; boundary=b\n\n{parts}--b--\r\n"
+    for form in (tarfile.PAX_FORMAT, tarfile.GNU_FORMAT):
+        entry = tarfile.TarInfo("é" * 60 + "/a.py").tobuf(form)
+        yield b"POST /rewrite\n\n\n" + entry + bytes(1024)
     yield f"GET /artifacts/{'0a' * 32}/a%20.py\n\n*\n"
 
 

@@ -148,7 +148,7 @@ def test_a_syntax_error_never_quotes_a_file_of_the_server(graftd):
         (post_head("Content-Length: 2", "Content-Length: 3"), "twice"),
         (post_head("Content-Length: 2", "Transfer-Encoding: chunked"), "Transfer-Encoding"),
         (post_head("Transfer-Encoding: gzip"), "chunked"),
-        (post_head("Content-Length: 2", "Content-Encoding: gzip"), "uncompressed"),
+        (post_head("Content-Length: 2", "Content-Encoding: br"), "uncompressed"),
         (post_head("Authorization: Bearer a", "Authorization: Bearer b"), "twice"),
         (b"GET / HTTP/1.1\r\n\r\n", "Host"),
     ],

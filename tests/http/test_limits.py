@@ -23,12 +23,12 @@ def peak_mib(server):
 def test_default_limits_refuse_without_a_worker_or_much_memory(start):
     server = start()
     before = peak_mib(server)
-    reply = server.request("POST", "/rewrite", bytes(32 * MIB + 1))
+    reply = server.request("POST", "/rewrite", bytes(256 * MIB + 1))
     assert_problem(reply, 413, "too-large", "--max-body-size")
     assert peak_mib(server) - before < 16
-    reply = server.post("/rewrite", "#" * (4 * MIB + 1), filename="big.py")
+    reply = server.post("/rewrite", "#" * (16 * MIB + 1), filename="big.py")
     assert_problem(reply, 413, "too-large", "big.py", "--max-file-size")
-    reply = server.post("/rewrite", {f"{number}.py": "" for number in range(5001)})
+    reply = server.post("/rewrite", {f"{number}.py": "" for number in range(50_001)})
     assert_problem(reply, 413, "too-large", "--max-files")
     assert metric(server, "jobs_total") == 0
     assert_rewritten(send(server))
@@ -78,7 +78,7 @@ def test_a_chunked_body_is_cut_off_at_the_limit(start):
 
 def test_uploads_share_a_budget_and_small_ones_still_pass(start):
     server = start("--upload-memory", "4M")
-    with connect(server, post_head(f"Content-Length: {3 * MIB}")):
+    with connect(server, post_head(f"Content-Length: {3 * MIB}") + bytes(3 * MIB - 1)):
         await_metric(server, "upload_bytes", 3 * MIB)
         assert_problem(send(server, padding=MIB), 503, "overloaded", "--upload-memory")
         assert_rewritten(send(server))
@@ -88,9 +88,19 @@ def test_uploads_share_a_budget_and_small_ones_still_pass(start):
 
 def test_small_uploads_have_a_share_of_their_own(start):
     server = start("--upload-memory", "400K")
-    with connect(server, post_head("Content-Length: 100000")):
+    with connect(server, post_head("Content-Length: 100000") + bytes(99_999)):
         await_metric(server, "upload_bytes", 100_000)
         assert_problem(send(server, padding=10_000), 503, "overloaded", "--upload-memory")
+        assert_rewritten(send(server, padding=MIB), padding=MIB)
+
+
+def test_bodies_that_are_only_announced_turn_no_other_away(start):
+    server = start()
+    with contextlib.ExitStack() as stack:
+        for _ in range(12):
+            stack.enter_context(connect(server, post_head(f"Content-Length: {256 * MIB}") + b"{"))
+        await_metric(server, "upload_bytes", 24)
+        assert_rewritten(send(server))
         assert_rewritten(send(server, padding=MIB), padding=MIB)
 
 

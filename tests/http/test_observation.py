@@ -66,7 +66,7 @@ def test_every_refusal_has_an_id_that_finds_its_code(start):
 
 def test_a_client_that_leaves_is_a_499(start):
     server = start()
-    with connect(server, post_head("Content-Length: 9")):
+    with connect(server, post_head("Content-Length: 9") + b"12345"):
         await_metric(server, "upload_bytes", 9)
     await_metric(server, "requests_total", 1, status="499")
 

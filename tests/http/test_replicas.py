@@ -147,7 +147,7 @@ def test_nginx_finds_an_artifact_on_replicas_that_share_nothing(start, proxy):
     url = proxy.send().json()["artifacts"][0]["url"]
     assert [proxy.request("GET", url).status for _ in range(4)] == [200] * 4
     assert proxy.request("GET", url + "x").status == 404
-    too_large = proxy.request("POST", "/rewrite", headers={"Content-Length": str(33 << 20)})
+    too_large = proxy.request("POST", "/rewrite", headers={"Content-Length": str(257 << 20)})
     assert_problem(too_large, 413, "too-large")
     for replica in replicas:
         replica.stop()
