@@ -13,7 +13,6 @@ handlers = declare_dependency(
     'multipart_body.c',
     'problem.c',
     'query.c',
-    'reply_text.c',
     'result.c',
     'rewrite.c',
     'routes.c',

@@ -1,9 +1,25 @@
 #include "handlers/result.h"
 #include "handlers/problem.h"
-#include "handlers/reply_text.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+static int append_chunk(const char *chunk, size_t size, void *buffer)
+{
+    buffer_append(buffer, (Str){chunk, size});
+    return 0;
+}
+
+/* Takes over the reference to `value`. */
+static Str line_of(json_t *value, Arena *arena)
+{
+    Buffer text = {.arena = arena};
+    if (json_dump_callback(value, append_chunk, &text, JSON_COMPACT) != 0)
+        abort(); /* a compiler wrote text that is not UTF-8: half a reply must not be cached */
+    json_decref(value);
+    buffer_putc(&text, '\n');
+    return buffer_text(&text);
+}
 
 static const char *artifact_url(Arena *arena, const DigestHex *key, const char *name)
 {
@@ -119,15 +135,11 @@ static json_t *problem_reply(const JobResult *result, EntryContent *content, Are
 char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size)
 {
     EntryContent content = {.key = *key};
-    json_t *reply = result->outcome == JOB_DONE ? success_reply(result, &content, arena)
-                                                : problem_reply(result, &content, arena);
-    Buffer text = {.arena = arena};
-    if (!reply_text_write(&text, reply))
-        abort(); /* a compiler wrote text that is not UTF-8: half a reply must not be cached */
-    json_decref(reply);
-    buffer_putc(&text, '\n');
-    content.reply = text.data;
-    content.reply_size = text.length;
+    Str reply = line_of(result->outcome == JOB_DONE ? success_reply(result, &content, arena)
+                                                    : problem_reply(result, &content, arena),
+                        arena);
+    content.reply = reply.data;
+    content.reply_size = reply.length;
     char *block = entry_encode(&content, size);
     if (!block)
         arena_exhausted();

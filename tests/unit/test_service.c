@@ -1,5 +1,4 @@
 #include "handlers/accept.h"
-#include "handlers/reply_text.h"
 #include "service/http_threads.h"
 #include "service/protocol.h"
 #include "service/quantity.h"
@@ -26,26 +25,6 @@ START_TEST(accept_weighs_then_prefers_the_specific)
     ck_assert_uint_gt(accept_preference(named, diff), accept_preference(named, MEDIA_JSON));
     const char *weighed = "text/x-diff;q=0.5, */*;q=0.6";
     ck_assert_uint_lt(accept_preference(weighed, diff), accept_preference(weighed, MEDIA_JSON));
-}
-END_TEST
-
-START_TEST(a_reply_is_written_as_jansson_would)
-{
-    char ascii[128];
-    for (size_t i = 0; i < sizeof ascii; i++)
-        ascii[i] = (char)i;
-    json_t *reply = json_pack("{s s% s[s s i f b n] s{} s[[]]}", "a\"\n", ascii, sizeof ascii, "é",
-                              "", "€\t😀", -1, 0.5, true, "b", "c");
-    char *expected = json_dumps(reply, JSON_COMPACT);
-    Buffer text = {.arena = arena_create()};
-    ck_assert(reply_text_write(&text, reply));
-    ck_assert_str_eq(text.data, expected);
-
-    json_array_append_new(json_object_get(reply, "c"), json_string_nocheck("\xED\xA0\x80"));
-    ck_assert(!reply_text_write(&text, reply));
-    arena_destroy(text.arena);
-    free(expected);
-    json_decref(reply);
 }
 END_TEST
 
@@ -226,7 +205,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, accept_weighs_then_prefers_the_specific);
-    tcase_add_test(tests, a_reply_is_written_as_jansson_would);
     tcase_add_test(tests, header_parameters);
     tcase_add_test(tests, quantities);
     tcase_add_test(tests, rate_limit_allows_a_burst_and_then_a_steady_rate);
