@@ -54,7 +54,7 @@ static Connection *open_connection(HttpThread *thread, struct MHD_Connection *li
 
 static void count_closed(HttpThread *thread)
 {
-    http_threads_leave(&thread->server->http_threads, thread);
+    thread->connections--;
     thread->server->metrics.connections--;
 }
 
@@ -92,10 +92,9 @@ static struct MHD_Daemon *start_daemon(HttpThread *thread)
 
 bool daemons_start(Server *server)
 {
-    HttpThreads *threads = &server->http_threads;
-    threads->items = allocated(calloc(server->config->http_threads, sizeof(HttpThread)));
-    for (; threads->count < server->config->http_threads; threads->count++) {
-        HttpThread *thread = &threads->items[threads->count];
+    server->http_threads = allocated(calloc(server->config->http_threads, sizeof(HttpThread)));
+    for (; server->http_thread_count < server->config->http_threads; server->http_thread_count++) {
+        HttpThread *thread = &server->http_threads[server->http_thread_count];
         thread->server = server;
         thread->daemon = start_daemon(thread);
         if (!thread->daemon)
@@ -104,19 +103,28 @@ bool daemons_start(Server *server)
     return true;
 }
 
+static HttpThread *least_busy_thread(const Server *server)
+{
+    HttpThread *best = server->http_threads;
+    for (size_t i = 1; i < server->http_thread_count; i++)
+        if (server->http_threads[i].connections < best->connections)
+            best = &server->http_threads[i];
+    return best;
+}
+
 void daemons_add_connection(Server *server, int socket, const struct sockaddr *address,
                             socklen_t size)
 {
+    HttpThread *thread = least_busy_thread(server);
+    thread->connections++;
     server->metrics.connections++;
-    HttpThread *thread = http_threads_assign(&server->http_threads);
     if (MHD_add_connection(thread->daemon, socket, address, size) != MHD_YES)
         count_closed(thread);
 }
 
 void daemons_stop(Server *server)
 {
-    HttpThreads *threads = &server->http_threads;
-    for (size_t i = 0; i < threads->count; i++)
-        MHD_stop_daemon(threads->items[i].daemon);
-    free(threads->items);
+    for (size_t i = 0; i < server->http_thread_count; i++)
+        MHD_stop_daemon(server->http_threads[i].daemon);
+    free(server->http_threads);
 }

@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A job of this many bytes takes about a millisecond. */
-#define BRIEF_JOB_SIZE (4 * KIB)
-
 typedef struct {
     Pool *pool;
     const Config *config;
@@ -21,21 +18,13 @@ static size_t size_of(const Order *order)
     return size;
 }
 
-/* Beside other jobs, this thread's core may be the wrong one: a worker may be running there. */
-static bool is_brief_and_alone(const Attempt *attempt)
-{
-    return size_of(attempt->order) <= BRIEF_JOB_SIZE && pool_busy_workers(attempt->pool) == 1;
-}
-
 static ChannelStatus send_order(const Attempt *attempt, const WorkerProcess *worker,
                                 Micros deadline)
 {
     Message message = protocol_encode_order(attempt->order);
     if (!message.data)
         return CHANNEL_TOO_LARGE;
-    ChannelStatus status = is_brief_and_alone(attempt)
-                               ? worker_process_hand_over(worker, message, deadline)
-                               : channel_send(worker->socket, message, deadline);
+    ChannelStatus status = channel_send(worker->socket, message, deadline);
     free(message.data);
     return status;
 }

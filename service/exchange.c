@@ -186,18 +186,6 @@ static void answer_and_resume(void *argument)
     resume(connection);
 }
 
-/* Returns false, having done nothing, if that could hold up another connection. */
-static bool answer_in_place(Connection *connection)
-{
-    Server *server = connection->server;
-    Exchange *exchange = &connection->exchange;
-    if (is_large(exchange) || !http_threads_try_block(&server->http_threads, connection->thread))
-        return false;
-    exchange->response = exchange->route->answer_slowly(&server->services, &exchange->request);
-    http_threads_unblock(&server->http_threads, connection->thread);
-    return true;
-}
-
 /* Returns false, with a response, if the server is past taking work. */
 static bool defer(Connection *connection)
 {
@@ -232,5 +220,5 @@ enum MHD_Result exchange_answer(Connection *connection)
         return send_response(connection);
     if (!watch_enter(&connection->watch, AWAITING_SERVER, clock_now()))
         return MHD_NO;
-    return answer_in_place(connection) || !defer(connection) ? send_response(connection) : MHD_YES;
+    return defer(connection) ? MHD_YES : send_response(connection);
 }

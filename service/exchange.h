@@ -1,6 +1,6 @@
-/* One request and its response. What needs no waiting is answered on the HTTP thread, and so is a
- * small request that has that thread to itself. Any other suspends its connection and gets a thread
- * of its own, so a hit never waits behind a compile, a large body or the network. */
+/* One request and its response. What needs no waiting is answered on the HTTP thread. Any other
+ * request suspends its connection and gets a thread of its own, so a hit never waits behind a
+ * compile, a large body or the network. */
 #ifndef SERVICE_EXCHANGE_H
 #define SERVICE_EXCHANGE_H
 #include "service/listener.h"

@@ -16,7 +16,6 @@ service = declare_dependency(
     'exchange.c',
     'gzip.c',
     'headers.c',
-    'http_threads.c',
     'linger.c',
     'listener.c',
     'log.c',

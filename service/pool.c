@@ -159,11 +159,6 @@ void pool_return(Pool *pool, const WorkerProcess *process, WorkerCondition condi
     pthread_mutex_unlock(&pool->mutex);
 }
 
-size_t pool_busy_workers(const Pool *pool)
-{
-    return pool->metrics->busy_workers;
-}
-
 static void count_restart(const Worker *worker, WorkerEnd end)
 {
     RestartReason reason = RESTART_CRASH;

@@ -23,5 +23,4 @@ void pool_destroy(Pool *pool);
 /* Waits for a worker for a job of `size` bytes, or returns NULL with a problem. */
 const WorkerProcess *pool_borrow(Pool *pool, size_t size, Problem *problem);
 void pool_return(Pool *pool, const WorkerProcess *process, WorkerCondition condition);
-size_t pool_busy_workers(const Pool *pool);
 #endif

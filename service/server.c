@@ -50,7 +50,6 @@ static Server *create_server(const Config *config)
     server->uploads.metrics = &server->metrics;
     server->listener = -1;
     pthread_mutex_init(&server->flights.mutex, NULL);
-    pthread_mutex_init(&server->http_threads.mutex, NULL);
     pthread_mutex_init(&server->watchdog.mutex, NULL);
     if (config->rate_limit)
         server->rate_limit = rate_limit_create(config->rate_limit, config->rate_burst);

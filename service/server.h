@@ -1,12 +1,17 @@
 /* The front process: its parts, and its life from start to stop. */
 #ifndef SERVICE_SERVER_H
 #define SERVICE_SERVER_H
-#include "service/http_threads.h"
 #include "service/pool.h"
 #include "service/rate_limit.h"
 #include "service/tokens.h"
 #include "service/upload.h"
 #include "service/watchdog.h"
+
+typedef struct {
+    struct MHD_Daemon *daemon;
+    struct Server *server;
+    atomic_size_t connections;
+} HttpThread;
 
 typedef struct Server {
     const Config *config;
@@ -19,7 +24,8 @@ typedef struct Server {
     Tokens *tokens;        /* NULL if none is needed */
     RateLimit *rate_limit; /* NULL if there is none */
     int listener;
-    HttpThreads http_threads;
+    HttpThread *http_threads;
+    size_t http_thread_count;
     atomic_size_t open_requests;
     atomic_size_t deferred_requests; /* those whose connections are suspended */
     atomic_bool draining;

@@ -2,7 +2,6 @@
 #include "service/log.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -82,29 +81,6 @@ bool worker_process_start(WorkerProcess *process, size_t job_memory)
     log_warning("cannot start a worker: %s", strerror(error));
     close(ends[0]);
     return false;
-}
-
-/* Gives the cores that it had. Does nothing unless this one is among them. */
-static bool confine_to_this_core(pid_t pid, cpu_set_t *cores)
-{
-    int core = sched_getcpu();
-    if (core < 0 || sched_getaffinity(pid, sizeof *cores, cores) != 0 || !CPU_ISSET(core, cores))
-        return false;
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET(core, &only);
-    return sched_setaffinity(pid, sizeof only, &only) == 0;
-}
-
-ChannelStatus worker_process_hand_over(const WorkerProcess *process, Message message,
-                                       Micros deadline)
-{
-    cpu_set_t cores;
-    bool confined = confine_to_this_core(process->pid, &cores);
-    ChannelStatus status = channel_send(process->socket, message, deadline);
-    if (confined)
-        sched_setaffinity(process->pid, sizeof cores, &cores);
-    return status;
 }
 
 void worker_process_kill(const WorkerProcess *process)

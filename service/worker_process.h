@@ -18,11 +18,6 @@ typedef struct {
 
 /* Returns once it is ready for a job. It dies with the thread that started it. */
 bool worker_process_start(WorkerProcess *process, size_t job_memory);
-/* Sends it a message, and wakes it on the core of the caller, who must be about to wait for it.
- * Linux would choose an idle core, and waking that and then this one again adds 7% to a small
- * compile. The worker is free to move afterwards. */
-ChannelStatus worker_process_hand_over(const WorkerProcess *process, Message message,
-                                       Micros deadline);
 void worker_process_kill(const WorkerProcess *process);
 /* Any number of threads may wait. The pid stays reserved, so killing it is safe until it is reaped.
  */

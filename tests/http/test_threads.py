@@ -1,4 +1,4 @@
-"""A job may run on an HTTP thread, but never in another request's way."""
+"""A job is never in another request's way."""
 
 import contextlib
 import os
@@ -40,7 +40,7 @@ def test_hits_pass_stuck_jobs_on_old_and_new_connections(start, threads, idle, s
             assert_rewritten(read_reply(connection), number)
 
 
-def test_a_drain_ends_a_job_that_holds_an_http_thread(start):
+def test_a_drain_ends_a_job_that_is_stuck(start):
     server = start("--http-threads", "4", "--drain-timeout", "100ms", "--job-timeout", "1h")
     os.kill(*worker_pids(server), signal.SIGSTOP)
     with connect(server) as connection:
@@ -48,14 +48,3 @@ def test_a_drain_ends_a_job_that_holds_an_http_thread(start):
         await_metric(server, "workers_busy", 1)
         assert server.stop() == 0
         assert_problem(read_reply(connection), 503, "not-ready", "stopping")
-
-
-@pytest.mark.parametrize("count", [1, None], ids=["one core", "all cores"])
-def test_a_worker_keeps_the_cores_that_it_was_given(start, count):
-    server = start()
-    (pid,) = worker_pids(server)
-    cores = set(sorted(os.sched_getaffinity(pid))[:count])
-    os.sched_setaffinity(pid, cores)
-    for number in range(10):
-        assert_rewritten(send(server, number), number)
-        assert os.sched_getaffinity(pid) == cores

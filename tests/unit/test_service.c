@@ -1,5 +1,4 @@
 #include "handlers/accept.h"
-#include "service/http_threads.h"
 #include "service/protocol.h"
 #include "service/quantity.h"
 #include "service/rate_limit.h"
@@ -154,24 +153,6 @@ START_TEST(a_bundle_alone_gets_its_start_back)
 }
 END_TEST
 
-START_TEST(an_http_thread_blocks_only_with_nobody_behind_it)
-{
-    HttpThread items[2] = {0};
-    HttpThreads threads = {PTHREAD_MUTEX_INITIALIZER, items, COUNT_OF(items)};
-    HttpThread *first = http_threads_assign(&threads);
-    HttpThread *second = http_threads_assign(&threads);
-    ck_assert(http_threads_try_block(&threads, first));
-    ck_assert(!http_threads_try_block(&threads, second)); /* the last one that is free */
-    ck_assert_ptr_eq(http_threads_assign(&threads), second);
-    http_threads_unblock(&threads, first);
-    ck_assert(!http_threads_try_block(&threads, second)); /* it has two connections */
-    http_threads_leave(&threads, second);
-    ck_assert(http_threads_try_block(&threads, second));
-    ck_assert_ptr_eq(http_threads_assign(&threads), first);
-    ck_assert_ptr_eq(http_threads_assign(&threads), first);
-}
-END_TEST
-
 /* Returns the number of the first step that the sandbox let through, or 0. */
 static int try_the_sandbox(void)
 {
@@ -212,6 +193,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_order_crosses_the_channel_whole_or_not_at_all);
     tcase_add_test(tests, a_worker_cannot_answer_another_key_or_write_a_header);
     tcase_add_test(tests, a_bundle_alone_gets_its_start_back);
-    tcase_add_test(tests, an_http_thread_blocks_only_with_nobody_behind_it);
     tcase_add_test(tests, the_sandbox_allows_memory_and_nothing_else);
 }
