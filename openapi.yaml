@@ -290,7 +290,9 @@ components:
       description: Past a limit on size, which `detail` names with its flag.
       content: *problem
     Uncompilable:
-      description: The source cannot be compiled as asked, or is past a limit of depth, time or memory.
+      description: |
+        The source cannot be compiled as asked, or is past a limit of depth, time or memory, or a
+        bare artifact would be incomplete.
       content: *problem
     RateLimit:
       description: The client is past its rate limit.
@@ -476,6 +478,15 @@ components:
         diagnostics: &diagnostics {type: array, items: {$ref: "#/components/schemas/Diagnostic"}}
         artifacts: &artifacts {type: array, items: {$ref: "#/components/schemas/Artifact"}}
         changed: {type: boolean}
+        complete:
+          description: False if a site was left, or a file could not be parsed. The edits are exact.
+          type: boolean
+        needs: &needs
+          description: |
+            Dotted names that the analysis wanted to read, and that were not sent. A name may run
+            past its module into an attribute. Send those modules as `context`, and ask again.
+          type: array
+          items: {type: string}
         code: {type: string, description: "For `source`: the whole result, changed or not."}
         files:
           description: "For `files`: the new text of those that changed."
@@ -597,7 +608,8 @@ components:
         status: {type: integer}
         code:
           enum: [malformed-request, bad-option, bad-path, unauthorized, not-found,
-                 method-not-allowed, not-acceptable, too-slow, too-large, uncompilable, time-limit,
-                 memory-limit, rate-limit, overloaded, worker-died, not-ready]
+                 method-not-allowed, not-acceptable, too-slow, too-large, uncompilable, incomplete,
+                 time-limit, memory-limit, rate-limit, overloaded, worker-died, not-ready]
         detail: {type: string}
         diagnostics: *diagnostics
+        needs: *needs

@@ -1,6 +1,7 @@
 #include "handlers/compile.h"
 #include "handlers/accept.h"
 #include "handlers/key.h"
+#include "handlers/result.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -61,6 +62,14 @@ static Response stored_problem(Entry *entry)
     return response;
 }
 
+static Response refuse_incomplete(Entry *entry, const EntryArtifact *refusal)
+{
+    Response response = response_artifact(entry, refusal);
+    response.status = problem_status(PROBLEM_INCOMPLETE);
+    response.problem = problem_code(PROBLEM_INCOMPLETE);
+    return response;
+}
+
 static Response select_offer(Entry *entry, const Offer *offer)
 {
     const EntryContent *content = &entry->content;
@@ -68,6 +77,9 @@ static Response select_offer(Entry *entry, const Offer *offer)
         return stored_problem(entry);
     if (string_equal(offer->media_type, MEDIA_JSON))
         return response_reply(entry);
+    const EntryArtifact *refusal = entry_find_artifact(entry, RESULT_REFUSAL);
+    if (refusal)
+        return refuse_incomplete(entry, refusal);
     for (size_t i = 0; i < content->artifact_count; i++)
         if (string_equal(content->artifacts[i].media_type, offer->media_type))
             return response_artifact(entry, &content->artifacts[i]);

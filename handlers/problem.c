@@ -21,6 +21,7 @@ static const ProblemRow rows[PROBLEM_KIND_COUNT] = {
     [PROBLEM_TOO_SLOW] = {"Request Timeout", "too-slow", 408, false},
     [PROBLEM_TOO_LARGE] = {"Content Too Large", "too-large", 413, false},
     [PROBLEM_UNCOMPILABLE] = {"Unprocessable Content", "uncompilable", 422, false},
+    [PROBLEM_INCOMPLETE] = {"Unprocessable Content", "incomplete", 422, false},
     [PROBLEM_TIME_LIMIT] = {"Unprocessable Content", "time-limit", 422, false},
     [PROBLEM_MEMORY_LIMIT] = {"Unprocessable Content", "memory-limit", 422, false},
     [PROBLEM_RATE_LIMIT] = {"Too Many Requests", "rate-limit", 429, true},

@@ -71,7 +71,7 @@ static Digest artifact_digest(const Artifact *artifact)
 static json_t *success_reply(const JobResult *result, EntryContent *content, Arena *arena)
 {
     content->status = HTTP_OK;
-    content->artifacts = ARENA_ARRAY(arena, EntryArtifact, result->artifacts.count);
+    content->artifacts = ARENA_ARRAY(arena, EntryArtifact, result->artifacts.count + 1);
     VEC_EACH (const Artifact, artifact, &result->artifacts) {
         Str bytes = artifact->bytes;
         content->artifacts[content->artifact_count++] =
@@ -98,18 +98,19 @@ static const json_t *first_of_severity(const json_t *diagnostics, const char *se
     return first;
 }
 
-/* One line for clients that read no further: "a.py:3:1: invalid syntax (and 2 more)". */
-static const char *summarise(const json_t *diagnostics, Arena *arena)
+/* One line for clients that read no further: "a.py:3:1: invalid syntax (and 2 more)". If there is
+ * no error, it is `excuse` and the first warning. */
+static const char *summarise(const json_t *diagnostics, const char *excuse, Arena *arena)
 {
     Buffer line = {.arena = arena};
     size_t count = 0;
     const json_t *first = first_of_severity(diagnostics, "error", &count);
     if (!first) {
-        buffer_puts(&line, "a warning fails a strict request: ");
         first = first_of_severity(diagnostics, "warning", &count);
+        if (!first)
+            return excuse;
+        buffer_printf(&line, "%s: ", excuse);
     }
-    if (!first)
-        return "the source cannot be compiled as asked";
     if (option_string(first, "file"))
         buffer_printf(&line, "%s:%lld:%lld: ", option_string(first, "file"),
                       json_integer_value(json_object_get(first, "line")),
@@ -120,24 +121,44 @@ static const char *summarise(const json_t *diagnostics, Arena *arena)
     return buffer_text(&line).data;
 }
 
-static json_t *problem_reply(const JobResult *result, EntryContent *content, Arena *arena)
+static json_t *problem_of(const JobResult *result, ProblemKind kind, const char *excuse,
+                          Arena *arena)
 {
     Problem problem;
-    problem_set(&problem,
-                result->outcome == JOB_BAD_OPTIONS ? PROBLEM_BAD_OPTION : PROBLEM_UNCOMPILABLE,
-                "%s", summarise(result->diagnostics, arena));
-    content->status = problem_status(problem.kind);
-    json_t *reply = problem_to_json(&problem);
-    json_object_set(reply, "diagnostics", result->diagnostics);
-    return reply;
+    problem_set(&problem, kind, "%s", summarise(result->diagnostics, excuse, arena));
+    json_t *document = problem_to_json(&problem);
+    json_object_set(document, "diagnostics", result->diagnostics);
+    json_t *needs = json_object_get(result->fields, "needs");
+    if (needs)
+        json_object_set(document, "needs", needs);
+    return document;
 }
 
-char *result_encode(const JobResult *result, const Digest *key, Arena *arena, size_t *size)
+static json_t *problem_reply(const JobResult *result, EntryContent *content, Arena *arena)
+{
+    ProblemKind kind =
+        result->outcome == JOB_BAD_OPTIONS ? PROBLEM_BAD_OPTION : PROBLEM_UNCOMPILABLE;
+    content->status = problem_status(kind);
+    return problem_of(result, kind, "a warning fails a strict request", arena);
+}
+
+static void add_refusal(const JobResult *result, EntryContent *content, Arena *arena)
+{
+    const char *excuse = "the result is incomplete, and the option \"partial\" is not set";
+    Str text = line_of(problem_of(result, PROBLEM_INCOMPLETE, excuse, arena), arena);
+    content->artifacts[content->artifact_count++] = (EntryArtifact){
+        RESULT_REFUSAL, MEDIA_PROBLEM, digest_of(text.data, text.length), text.data, text.length};
+}
+
+char *result_encode(const Job *job, const JobResult *result, const Digest *key, Arena *arena, size_t *size)
 {
     EntryContent content = {.key = *key};
     Str reply = line_of(result->outcome == JOB_DONE ? success_reply(result, &content, arena)
                                                     : problem_reply(result, &content, arena),
                         arena);
+    if (result->outcome == JOB_DONE && json_is_false(json_object_get(result->fields, "complete")) &&
+        !option_flag(job->options, "partial"))
+        add_refusal(result, &content, arena);
     content.reply = reply.data;
     content.reply_size = reply.length;
     char *block = entry_encode(&content, size);

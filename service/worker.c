@@ -64,7 +64,7 @@ static void answer(Message message)
     order.job.options = options;
     JobResult result = job_run(&order.job, arena);
     Message reply;
-    reply.data = result_encode(&result, &order.key, arena, &reply.size);
+    reply.data = result_encode(&order.job, &result, &order.key, arena, &reply.size);
     send_or_exit(reply);
     free(reply.data);
     job_result_release(&result);

@@ -10,7 +10,7 @@ static char *run(const Job *job, size_t *size)
     Arena *arena = arena_create();
     JobResult result = job_run(job, arena);
     assert(result.outcome == JOB_DONE || json_array_size(result.diagnostics));
-    char *block = result_encode(&result, &(Digest){{0}}, arena, size);
+    char *block = result_encode(job, &result, &(Digest){{0}}, arena, size);
     job_result_release(&result);
     arena_destroy(arena);
     return block;
