@@ -192,7 +192,7 @@ paths:
   /version:
     get:
       operationId: getVersion
-      summary: The versions of the product, its parser and its formats
+      summary: The versions of the product, its parser and its formats, and its limits
       responses:
         "200":
           description: Replicas share results only if `compiler` and `parser` are the same.
@@ -200,13 +200,23 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [product, version, compiler, parser, formats]
+                required: [product, version, compiler, parser, formats, limits]
                 properties:
                   product: {const: graft}
                   version: {type: string}
                   compiler: {type: string, description: A hash of the server's sources and tables.}
                   parser: {type: string, description: The version of CPython.}
                   formats: {type: object, additionalProperties: {type: integer}}
+                  limits:
+                    type: object
+                    required: [body_size, file_size, files, answer_seconds]
+                    properties:
+                      body_size: {type: integer}
+                      file_size: {type: integer}
+                      files: {type: integer}
+                      answer_seconds:
+                        description: The longest that a job can wait in the queue and then run.
+                        type: number
         "401": *unauthorized
         "429": *rate-limit
         "503": *unavailable

@@ -150,7 +150,8 @@ static void add_refusal(const JobResult *result, EntryContent *content, Arena *a
         RESULT_REFUSAL, MEDIA_PROBLEM, digest_of(text.data, text.length), text.data, text.length};
 }
 
-char *result_encode(const Job *job, const JobResult *result, const Digest *key, Arena *arena, size_t *size)
+char *result_encode(const Job *job, const JobResult *result, const Digest *key, Arena *arena,
+                    size_t *size)
 {
     EntryContent content = {.key = *key};
     Str reply = line_of(result->outcome == JOB_DONE ? success_reply(result, &content, arena)

@@ -9,11 +9,12 @@ enum {
     REPLY_FORMAT = 1
 };
 
-/* A bare artifact has no room to say that it is incomplete. Unless the job allows that, such a result
- * holds an unlisted artifact of this name: the problem to send in place of any other. */
+/* A bare artifact has no room to say that it is incomplete. Unless the job allows that, such a
+ * result holds an unlisted artifact of this name: the problem to send in place of any other. */
 #define RESULT_REFUSAL "incomplete.json"
 
 /* Returns an entry's block, to free. A bundle in it still lacks job_bundle_start(), which its
  * size in the reply and its digest include. */
-char *result_encode(const Job *job, const JobResult *result, const Digest *key, Arena *arena, size_t *size);
+char *result_encode(const Job *job, const JobResult *result, const Digest *key, Arena *arena,
+                    size_t *size);
 #endif

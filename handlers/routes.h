@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Limits limits;
+    double answer_seconds; /* the longest that a job can wait and then run */
     Cache *cache;
     Flights *flights;
     void *context; /* for the functions below */

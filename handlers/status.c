@@ -34,11 +34,17 @@ Response handle_readiness(const Services *services, const Request *request)
 
 Response handle_version(const Services *services, const Request *request)
 {
-    (void)services, (void)request;
+    (void)request;
+    const Limits *limits = &services->limits;
     json_t *version =
         json_pack("{ss ss ss ss s{si si si}}", "product", "graft", "version", GRAFT_VERSION,
                   "compiler", job_compiler_build(), "parser", job_parser_version(), "formats",
                   "reply", REPLY_FORMAT, "entry", ENTRY_FORMAT, "database", DATABASE_SCHEMA);
+    json_object_set_new(version, "limits",
+                        json_pack("{sI sI sI sf}", "body_size", (json_int_t)limits->max_body_size,
+                                  "file_size", (json_int_t)limits->max_file_size, "files",
+                                  (json_int_t)limits->max_files, "answer_seconds",
+                                  services->answer_seconds));
     Response response = response_owning(MEDIA_JSON, json_dumps(version, JSON_COMPACT));
     json_decref(version);
     return response;

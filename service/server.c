@@ -40,12 +40,14 @@ static Server *create_server(const Config *config)
 {
     Server *server = NEW(Server);
     server->config = config;
-    server->services = (Services){.limits = config->limits,
-                                  .flights = &server->flights,
-                                  .context = server,
-                                  .compile = compile,
-                                  .why_not_ready = why_not_ready,
-                                  .render_metrics = render_metrics};
+    server->services =
+        (Services){.limits = config->limits,
+                   .answer_seconds = (double)(config->queue_timeout + config->job_timeout) / SECOND,
+                   .flights = &server->flights,
+                   .context = server,
+                   .compile = compile,
+                   .why_not_ready = why_not_ready,
+                   .render_metrics = render_metrics};
     server->uploads.config = config;
     server->uploads.metrics = &server->metrics;
     server->listener = -1;

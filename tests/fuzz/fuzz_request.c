@@ -33,7 +33,7 @@ static Response answer(Arena *arena, const Request *request)
     static Flights flights = {PTHREAD_MUTEX_INITIALIZER};
     if (!cache)
         cache = cache_open(&(CacheConfig){.warn = ignore_warning});
-    Services services = {{4096, 1024, 4}, cache, &flights, arena, check_order};
+    Services services = {{4096, 1024, 4}, 0, cache, &flights, arena, check_order};
     const Route *route = route_find(request->path);
     Response response = route_refusal(route, request);
     if (response.status || !route->answer_slowly)

@@ -56,6 +56,12 @@ def test_limits_are_inclusive(start):
     assert server.post("/rewrite", {"a.py": "", "b.py": "", "c.py": ""}).status == 413
 
 
+def test_a_client_can_read_the_limits(start):
+    server = start("--max-files", "7", "--job-timeout", "10m", "--queue-timeout", "500ms")
+    limits = {"body_size": 256 * MIB, "file_size": 16 * MIB, "files": 7, "answer_seconds": 600.5}
+    assert server.get("/version").json()["limits"] == limits
+
+
 def test_a_cached_request_meets_a_lowered_limit(start, tmp_path):
     first = start("--db", tmp_path / "cache.db")
     assert_rewritten(send(first))
