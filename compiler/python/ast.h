@@ -189,7 +189,6 @@ struct AstNode {
     AstNode *parent;
     AstNode *first_child; /* all children, whatever their field, in the order of the fields */
     AstNode *next_sibling;
-    /* Only the member of the node's kind is allocated. */
     // clang-format off
     union {
         struct { AstList body; } module;

@@ -1,6 +1,5 @@
 compiler_sources += files(
   'ast.c',
-  'compilable.c',
   'copy.c',
   'newer_syntax.c',
   'node_classes.c',

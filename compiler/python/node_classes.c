@@ -42,6 +42,7 @@ static const char *const context_names[] = {
 static struct {
     Arena *arena;
     Map by_type;
+    PyTypeObject *base;
     NodeClass unknown;
 } classes;
 
@@ -57,36 +58,14 @@ static NodeClass *learn_class(PyObject *module, const char *name, size_t code)
     return class;
 }
 
-/* Most nodes are expressions, which need half of an AstNode, and passes wait for memory. */
-static size_t node_size(AstKind kind)
-{
-    if (!ast_is_expression(&(AstNode){.kind = kind}) && kind != AST_KEYWORD && kind != AST_ARG)
-        return sizeof(AstNode);
-    size_t size = offsetof(AstNode, module);
-    for (const FieldSchema *field = node_schemas[kind].fields; field->name; field++)
-        size = field->offset + field->size > size ? field->offset + field->size : size;
-    return size;
-}
-
 static void learn_fields(NodeClass *class)
 {
-    class->node_size = node_size((AstKind) class->code);
     const FieldSchema *fields = node_schemas[class->code].fields;
     for (size_t i = 0; fields[i].name; i++)
         class->keys[i] = PyUnicode_InternFromString(fields[i].name);
 }
 
-static void redirect_allocation(PyObject *module, allocfunc allocate)
-{
-    PyObject *members = PyModule_GetDict(module);
-    PyTypeObject *base = (PyTypeObject *)PyDict_GetItemString(members, "AST");
-    PyObject *member;
-    for (Py_ssize_t cursor = 0; PyDict_Next(members, &cursor, NULL, &member);)
-        if (PyType_Check(member) && PyType_IsSubtype((PyTypeObject *)member, base))
-            ((PyTypeObject *)member)->tp_alloc = allocate;
-}
-
-bool node_classes_learn(allocfunc allocate)
+bool node_classes_learn(void)
 {
     PyObject *module = PyImport_ImportModule("_ast");
     if (!module)
@@ -103,7 +82,7 @@ bool node_classes_learn(allocfunc allocate)
         learn_class(module, operator_names[op], op);
     for (size_t context = 0; context < COUNT_OF(context_names); context++)
         learn_class(module, context_names[context], context);
-    redirect_allocation(module, allocate);
+    classes.base = (PyTypeObject *)PyObject_GetAttrString(module, "AST");
     Py_DECREF(module);
     return !PyErr_Occurred();
 }
@@ -112,4 +91,9 @@ const NodeClass *node_class_of(const PyTypeObject *type)
 {
     const NodeClass *class = map_get_pointer(&classes.by_type, type);
     return class ? class : &classes.unknown;
+}
+
+bool node_class_is_node(PyTypeObject *type)
+{
+    return PyType_IsSubtype(type, classes.base);
 }

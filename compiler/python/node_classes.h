@@ -6,13 +6,14 @@
 #include "compiler/python/schema.h"
 
 typedef struct {
-    int code; /* its AstKind, AstOperator or AstContext */
-    size_t node_size;
+    int code;                              /* its AstKind, AstOperator or AstContext */
     PyObject *keys[SCHEMA_MAX_FIELDS + 1]; /* the interned names of the schema's fields */
 } NodeClass;
 
-/* Call it once. From then on, `allocate` makes every new instance of a node class. */
-bool node_classes_learn(allocfunc allocate);
+/* Call it once. */
+bool node_classes_learn(void);
+/* Whether it is any class of the `ast` module. */
+bool node_class_is_node(PyTypeObject *type);
 /* One that we do not know has the code AST_UNKNOWN, and no keys. */
 const NodeClass *node_class_of(const PyTypeObject *type);
 #endif

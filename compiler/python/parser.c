@@ -23,11 +23,14 @@ static const DiagnosticKind unpacking = {SEVERITY_ERROR, "unsupported-syntax", "
 /* One text on its way through CPython. */
 typedef struct {
     Compilation *comp;
+    Arena *arena;
     const SourceFile *file;
     int start_symbol;
     bool indented;
     SyntaxFault *fault;
 } Parse;
+
+static PyObject *symtable;
 
 static void *take_pool(void *context, size_t size)
 {
@@ -70,7 +73,10 @@ bool parser_start(void)
     /* The parser imports this when it meets \N{...} or a name that is not ASCII. */
     PyObject *unicodedata = PyImport_ImportModule("unicodedata");
     Py_XDECREF(unicodedata);
-    return unicodedata && copy_prepare();
+    PyObject *tables = PyImport_ImportModule("_symtable");
+    symtable = tables ? PyObject_GetAttrString(tables, "symtable") : NULL;
+    Py_XDECREF(tables);
+    return unicodedata && symtable && copy_prepare();
 }
 
 static char version[32];
@@ -142,9 +148,9 @@ static bool check_text(const Parse *parse)
     PyObject *error = take_exception();
     uint32_t at = number_attribute(error, "start");
     Py_DECREF(error);
-    const char *message = string_format(
-        parse->comp->arena, "the source is not valid UTF-8: byte 0x%02x cannot stand here",
-        (unsigned char)text.data[at]);
+    const char *message =
+        string_format(parse->arena, "the source is not valid UTF-8: byte 0x%02x cannot stand here",
+                      (unsigned char)text.data[at]);
     return fail(parse, &invalid_utf8, message, (Span){at, at + 1});
 }
 
@@ -175,7 +181,7 @@ static uint32_t error_offset(const Parse *parse, Position position, bool counts_
  * text, and counts bytes in it. Returns the field with its braces, or an empty span. */
 static Span faulty_field(const Parse *parse, PyObject *error, uint32_t line)
 {
-    Arena *arena = parse->comp->arena;
+    Arena *arena = parse->arena;
     const char *quoted = take_string(arena, PyObject_GetAttrString(error, "text"));
     const char *close = quoted && *quoted == '(' ? strrchr(quoted, ')') : NULL;
     if (!close || strspn(close + 1, "\n") != strlen(close + 1))
@@ -220,7 +226,7 @@ static const char *without_opener_line(Arena *arena, const char *message)
 
 static const char *error_message(const Parse *parse, PyObject *error)
 {
-    Arena *arena = parse->comp->arena;
+    Arena *arena = parse->arena;
     const char *message = take_string(arena, PyErr_GivenExceptionMatches(error, PyExc_SyntaxError)
                                                  ? PyObject_GetAttrString(error, "msg")
                                                  : PyObject_Str(error));
@@ -251,7 +257,7 @@ static PyObject *run_cpython(const Parse *parse, int stage)
 {
     const char *text = parse->file->text.data + parse->file->line_starts[0];
     if (parse->indented)
-        text = string_format(parse->comp->arena, BLOCK_OPENER "%s", text);
+        text = string_format(parse->arena, BLOCK_OPENER "%s", text);
     /* The text is UTF-8 by now, whatever its `coding:` line says. */
     PyCompilerFlags flags = {.cf_flags = stage | PyCF_IGNORE_COOKIE,
                              .cf_feature_version = PY_MINOR_VERSION};
@@ -268,18 +274,21 @@ static void fail_from_copy(const Parse *parse, CopyFault fault)
         fail(parse, &unpacking, "unpacking in a comprehension is not supported", fault.span);
     else
         fail(parse, &too_deep,
-             string_format(parse->comp->arena, "the source is nested more than %d levels deep",
+             string_format(parse->arena, "the source is nested more than %d levels deep",
                            AST_MAX_DEPTH),
              fault.span);
 }
 
 static const AstTree *parse_tree(Parse parse)
 {
-    copy_begin(parse.comp, parse.file, parse.indented);
     PyObject *top = run_cpython(&parse, PyCF_ONLY_AST);
+    if (!top)
+        return NULL;
     CopyFault fault = {0};
-    const AstTree *tree = copy_end(top, &fault);
-    if (tree || !top)
+    const AstTree *tree =
+        copy_tree((CopySource){parse.comp, parse.arena, parse.file, parse.indented}, top, &fault);
+    Py_DECREF(top);
+    if (tree)
         return tree;
     if (fault.kind == COPY_NOT_ONE_BLOCK) {
         parse.indented = false;
@@ -289,21 +298,23 @@ static const AstTree *parse_tree(Parse parse)
     return NULL;
 }
 
-const AstTree *try_parse_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+const AstTree *try_parse_module(Compilation *comp, Arena *arena, const SourceFile *file,
+                                SyntaxFault *fault)
 {
-    Parse parse = {comp, file, Py_file_input, is_indented(file), fault};
+    Parse parse = {comp, arena, file, Py_file_input, is_indented(file), fault};
     return check_text(&parse) ? parse_tree(parse) : NULL;
 }
 
-const AstTree *try_parse_expression(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+const AstTree *try_parse_expression(Compilation *comp, Arena *arena, const SourceFile *file,
+                                    SyntaxFault *fault)
 {
-    Parse parse = {comp, file, Py_eval_input, false, fault};
+    Parse parse = {comp, arena, file, Py_eval_input, false, fault};
     return check_text(&parse) ? parse_tree(parse) : NULL;
 }
 
-bool try_compile_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault)
+bool try_compile_module(Compilation *comp, Arena *arena, const SourceFile *file, SyntaxFault *fault)
 {
-    Parse parse = {comp, file, Py_file_input, is_indented(file), fault};
+    Parse parse = {comp, arena, file, Py_file_input, is_indented(file), fault};
     if (!check_text(&parse))
         return false;
     PyObject *code = run_cpython(&parse, 0);
@@ -312,6 +323,22 @@ bool try_compile_module(Compilation *comp, const SourceFile *file, SyntaxFault *
     if (!code)
         parse_tree(parse);
     return code != NULL;
+}
+
+/* The cheapest way through CPython's parser: a symbol table needs no object for each node. */
+static bool has_symbol_table(const SourceFile *file)
+{
+    Str text = str_without_bom(file->text);
+    PyObject *table = PyObject_CallFunction(symtable, "s#ss", text.data, (Py_ssize_t)text.length,
+                                            FILENAME, "exec");
+    Py_XDECREF(table);
+    PyErr_Clear();
+    return table != NULL;
+}
+
+bool try_check_module(Compilation *comp, Arena *arena, const SourceFile *file, SyntaxFault *fault)
+{
+    return has_symbol_table(file) || try_parse_module(comp, arena, file, fault);
 }
 
 void syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault)
@@ -324,7 +351,7 @@ void syntax_fault_report(Compilation *comp, const SourceFile *file, const Syntax
 const AstTree *parse_module(Compilation *comp, const SourceFile *file)
 {
     SyntaxFault fault;
-    const AstTree *tree = try_parse_module(comp, file, &fault);
+    const AstTree *tree = try_parse_module(comp, comp->arena, file, &fault);
     if (!tree)
         syntax_fault_report(comp, file, &fault);
     return tree;

@@ -19,12 +19,18 @@ typedef struct {
     Span span;
 } SyntaxFault;
 
-/* These report nothing: on failure they fill `fault` and return NULL or false. */
-const AstTree *try_parse_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault);
-const AstTree *try_parse_expression(Compilation *comp, const SourceFile *file, SyntaxFault *fault);
+/* These report nothing: on failure they fill `fault` and return NULL or false. The tree and the
+ * message go to `arena`. */
+const AstTree *try_parse_module(Compilation *comp, Arena *arena, const SourceFile *file,
+                                SyntaxFault *fault);
+const AstTree *try_parse_expression(Compilation *comp, Arena *arena, const SourceFile *file,
+                                    SyntaxFault *fault);
+/* Whether it parses, at about half the cost of a tree. */
+bool try_check_module(Compilation *comp, Arena *arena, const SourceFile *file, SyntaxFault *fault);
 /* Compiles to bytecode, which is dropped. It finds what parsing alone lets through, such as a
  * `break` outside a loop or a repeated keyword, and costs about as much as a parse. */
-bool try_compile_module(Compilation *comp, const SourceFile *file, SyntaxFault *fault);
+bool try_compile_module(Compilation *comp, Arena *arena, const SourceFile *file,
+                        SyntaxFault *fault);
 
 void syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault);
 

@@ -10,6 +10,7 @@ typedef struct {
 
 struct Scopes {
     Compilation *comp;
+    Arena *arena;
     Scope *module;
     NodeScope *nodes; /* by the node's index */
     Map opened;       /* node to the Scope that it opens */
@@ -58,9 +59,9 @@ static Variable *declare(Scopes *scopes, Scope *scope, Name name)
     Variable *variable = map_get_pointer(&scope->variables, name);
     if (variable)
         return variable;
-    variable = ARENA_NEW(scopes->comp->arena, Variable);
+    variable = ARENA_NEW(scopes->arena, Variable);
     *variable = (Variable){.name = name, .scope = scope, .index = (uint32_t)scope->variables.count};
-    map_put_pointer(scopes->comp->arena, &scope->variables, name, variable);
+    map_put_pointer(scopes->arena, &scope->variables, name, variable);
     return variable;
 }
 
@@ -77,9 +78,9 @@ static Scope *binding_scope(Scope *scope, const AstNode *node)
 
 static Scope *open_scope(Scopes *scopes, ScopeKind kind, const AstNode *node, Scope *parent)
 {
-    Scope *scope = ARENA_NEW(scopes->comp->arena, Scope);
+    Scope *scope = ARENA_NEW(scopes->arena, Scope);
     *scope = (Scope){.kind = kind, .node = node, .parent = parent};
-    map_put_pointer(scopes->comp->arena, &scopes->opened, node, scope);
+    map_put_pointer(scopes->arena, &scopes->opened, node, scope);
     return scope;
 }
 
@@ -118,8 +119,8 @@ static void note_traits(Scopes *scopes, const AstNode *node, Scope *scope)
 {
     if (node->kind == AST_GLOBAL || node->kind == AST_NONLOCAL) {
         for (size_t i = 0; i < node->declaration.names.count; i++)
-            map_put_pointer(scopes->comp->arena, &scope->declarations,
-                            node->declaration.names.items[i], (void *)node);
+            map_put_pointer(scopes->arena, &scope->declarations, node->declaration.names.items[i],
+                            (void *)node);
     } else if (node->kind == AST_YIELD || node->kind == AST_YIELD_FROM) {
         scope->is_generator = true;
     } else if (node->kind == AST_ALIAS && node->alias.name[0] == '*') {
@@ -179,16 +180,17 @@ static void tie_name(Scopes *scopes, const AstNode *node)
     entry->variable = variable;
     variable->captured |= variable->scope != entry->around;
     if (bound)
-        VEC_PUSH(scopes->comp->arena, &variable->definitions, node);
+        VEC_PUSH(scopes->arena, &variable->definitions, node);
     if (read)
-        VEC_PUSH(scopes->comp->arena, &variable->uses, node);
+        VEC_PUSH(scopes->arena, &variable->uses, node);
 }
 
-const Scopes *scopes_analyse(Compilation *comp, const AstTree *tree)
+const Scopes *scopes_analyse(Compilation *comp, Arena *arena, const AstTree *tree)
 {
-    Scopes *scopes = ARENA_NEW(comp->arena, Scopes);
+    Scopes *scopes = ARENA_NEW(arena, Scopes);
     scopes->comp = comp;
-    scopes->nodes = ARENA_ARRAY(comp->arena, NodeScope, tree->node_count);
+    scopes->arena = arena;
+    scopes->nodes = ARENA_ARRAY(arena, NodeScope, tree->node_count);
     scopes->module = open_scope(scopes, SCOPE_MODULE, tree->root, NULL);
     find_variables(scopes, tree->root, scopes->module);
     for (const AstNode *node = tree->root; node; node = ast_next(node, tree->root))

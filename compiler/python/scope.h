@@ -36,7 +36,7 @@ struct Scope {
 
 typedef struct Scopes Scopes;
 
-const Scopes *scopes_analyse(Compilation *comp, const AstTree *tree);
+const Scopes *scopes_analyse(Compilation *comp, Arena *arena, const AstTree *tree);
 
 const Scope *scopes_module(const Scopes *scopes);
 /* Where `node` is evaluated: defaults, decorators, bases and a comprehension's first iterable

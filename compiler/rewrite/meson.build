@@ -1,5 +1,4 @@
 compiler_sources += files(
-  'abridge.c',
   'messages.c',
   'pass.c',
 )

@@ -1,6 +1,5 @@
 #include "compiler/rewrite/pass.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/abridge.h"
 #include "compiler/rewrite/emit/hoist.h"
 #include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/messages.h"
@@ -69,7 +68,7 @@ static void report_fault(Rewrite *rewrite, const Unit *unit, const SyntaxFault *
     const Revision *revision = map_get_pointer(&rewrite->revisions, unit->file);
     if (!revision->before)
         syntax_fault_report(rewrite->comp, unit->file, fault);
-    else if (!try_compile_module(rewrite->comp, unit->sent, &original))
+    else if (!try_compile_module(rewrite->comp, rewrite->arena, unit->sent, &original))
         syntax_fault_report(rewrite->comp, unit->sent, &original);
     else
         rule_report(rewrite, RULE_INVALID_RESULT, unit, fault->span, revision->author,
@@ -80,9 +79,7 @@ const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 {
     SyntaxFault fault;
     if (!unit->tree)
-        unit->tree = try_parse_module(rewrite->comp, unit->file, &fault);
-    if (unit->file == unit->sent)
-        unit->sent_tree = unit->tree;
+        unit->tree = try_parse_module(rewrite->comp, rewrite->arena, unit->file, &fault);
     if (unit->tree)
         return unit->tree;
     if (!unit->is_context) {
@@ -100,8 +97,7 @@ const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 bool unit_compiles(Rewrite *rewrite, const Unit *unit)
 {
     SyntaxFault fault;
-    if (try_compile_module(rewrite->comp, unit_abridged(rewrite, unit), &fault) ||
-        try_compile_module(rewrite->comp, unit->file, &fault))
+    if (try_compile_module(rewrite->comp, rewrite->arena, unit->file, &fault))
         return true;
     report_fault(rewrite, unit, &fault);
     return false;
@@ -110,7 +106,7 @@ bool unit_compiles(Rewrite *rewrite, const Unit *unit)
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit)
 {
     if (!unit->scopes)
-        unit->scopes = scopes_analyse(rewrite->comp, unit_tree(rewrite, unit));
+        unit->scopes = scopes_analyse(rewrite->comp, rewrite->arena, unit_tree(rewrite, unit));
     return unit->scopes;
 }
 

@@ -18,7 +18,6 @@ typedef struct Additions Additions;
 typedef struct {
     size_t index; /* among the compilation's files */
     const SourceFile *sent;
-    const AstTree *sent_tree;
     bool is_context;            /* only read: its edits, sites and diagnostics are dropped */
     const Framework *framework; /* the one it imports; else the one that most files do */
     const SourceFile *file;     /* the current text */

@@ -108,10 +108,10 @@ static const SourceFile *without_magics(Arena *arena, const SourceFile *file)
 const AstTree *cell_parse(Compilation *comp, const SourceFile *file)
 {
     SyntaxFault fault;
-    const AstTree *tree = try_parse_module(comp, file, &fault);
+    const AstTree *tree = try_parse_module(comp, comp->arena, file, &fault);
     const SourceFile *python = tree ? NULL : without_magics(comp->arena, file);
     if (python)
-        tree = try_parse_module(comp, python, &fault);
+        tree = try_parse_module(comp, comp->arena, python, &fault);
     if (!tree)
         syntax_fault_report(comp, file, &fault);
     return tree;

@@ -240,7 +240,7 @@ bool program_find(Program *program, Compilation *comp, const SourceFile *file)
         .comp = comp,
         .file = file,
         .tree = tree,
-        .scopes = scopes_analyse(comp, tree),
+        .scopes = scopes_analyse(comp, comp->arena, tree),
         .symbols = ARENA_ARRAY(comp->arena, const Symbol *, tree->node_count),
         .schema = json_object_get(comp->options, "schema"),
     };

@@ -1,4 +1,4 @@
-"""Only the edited statements and the doubtful ones are compiled. No fault may get past that."""
+"""A result is compiled whole, so what CPython refuses after parsing is never sent."""
 
 import ast
 import itertools

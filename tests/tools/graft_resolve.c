@@ -250,7 +250,8 @@ static json_t *resolve_files(Compilation *comp, json_t *files, bool figures_only
         if (!tree)
             return NULL;
         nodes += tree->node_count;
-        VEC_PUSH(comp->arena, &sources, (ResolveSource){tree, scopes_analyse(comp, tree)});
+        VEC_PUSH(comp->arena, &sources,
+                 (ResolveSource){tree, scopes_analyse(comp, comp->arena, tree)});
     }
     double parsing = lap_milliseconds(&since);
     Dump dump = {resolve_program(comp, sources.items, sources.count), comp->arena};

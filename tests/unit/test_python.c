@@ -72,7 +72,8 @@ START_TEST(faults_are_located)
 {
     const SourceFile *file = file_of(faults[_i].text);
     SyntaxFault fault;
-    ck_assert(!try_parse_module(&comp, file, &fault) || !try_compile_module(&comp, file, &fault));
+    ck_assert(!try_parse_module(&comp, comp.arena, file, &fault) ||
+              !try_compile_module(&comp, comp.arena, file, &fault));
     ck_assert_str_eq(fault.kind->code, faults[_i].code);
     ck_assert_uint_eq(source_position(file, fault.span.start).line, faults[_i].position.line);
     ck_assert_uint_eq(source_position(file, fault.span.start).column, faults[_i].position.column);
@@ -89,7 +90,7 @@ START_TEST(deep_nesting_is_refused)
         for (size_t i = 0; i < count; i++)
             buffer_puts(&text, links[_i]);
         SyntaxFault fault;
-        ck_assert_ptr_null(try_parse_module(&comp, file_of(text.data), &fault));
+        ck_assert_ptr_null(try_parse_module(&comp, comp.arena, file_of(text.data), &fault));
         ck_assert_str_eq(fault.kind->code, "too-deep");
     }
 }
@@ -112,7 +113,8 @@ START_TEST(nodes_are_numbered_in_preorder_with_no_wrapper)
     SyntaxFault fault;
     assert_linked_in_preorder(parsed("@d\ndef f(a=1): return {**a, 2: 3}\nf()\n"));
     assert_linked_in_preorder(parsed("  x = [y for y in z]\n  f(x)\n"));
-    assert_linked_in_preorder(try_parse_expression(&comp, file_of("f(a, b=c)"), &fault));
+    assert_linked_in_preorder(
+        try_parse_expression(&comp, comp.arena, file_of("f(a, b=c)"), &fault));
 }
 END_TEST
 
@@ -130,9 +132,10 @@ START_TEST(the_depth_limit_is_exact_and_located)
 {
     const char *indent = _i ? "  " : "";
     SyntaxFault fault;
-    ck_assert_ptr_nonnull(try_parse_module(&comp, file_of_depth(indent, AST_MAX_DEPTH), &fault));
+    ck_assert_ptr_nonnull(
+        try_parse_module(&comp, comp.arena, file_of_depth(indent, AST_MAX_DEPTH), &fault));
     const SourceFile *file = file_of_depth(indent, AST_MAX_DEPTH + 1);
-    ck_assert_ptr_null(try_parse_module(&comp, file, &fault));
+    ck_assert_ptr_null(try_parse_module(&comp, comp.arena, file, &fault));
     ck_assert(str_is(source_slice(file, fault.span), "x"));
 }
 END_TEST
@@ -168,7 +171,7 @@ static const struct {
 START_TEST(names_mean_what_they_do_in_python)
 {
     const AstTree *tree = parsed(owners[_i].text);
-    const Scopes *scopes = scopes_analyse(&comp, tree);
+    const Scopes *scopes = scopes_analyse(&comp, comp.arena, tree);
     const Variable *variable = NULL;
     for (const AstNode *node = tree->root; node; node = ast_next(node, tree->root))
         variable = ast_is_name(node, "x") ? scopes_variable(scopes, node) : variable;

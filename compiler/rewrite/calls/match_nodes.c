@@ -90,7 +90,7 @@ static Verdict default_verdict(CallPass *pass, const char *text, const json_t *w
     if (!tree) {
         SyntaxFault fault;
         const SourceFile *file = source_create(pass->arena, "", str_from(text));
-        tree = try_parse_expression(pass->rewrite->comp, file, &fault);
+        tree = try_parse_expression(pass->rewrite->comp, pass->rewrite->arena, file, &fault);
         map_put(pass->arena, &pass->defaults, file->text, (void *)tree);
     }
     return tree ? verdict_if(literal_equals(tree->root, wanted)) : VERDICT_UNDECIDED;

@@ -25,7 +25,7 @@ static bool module_defines(const LayerPass *pass, const Module *module, const ch
 {
     SyntaxFault fault;
     const SourceFile *file = source_create(pass->arena, "<adapter>", str_from(text));
-    const AstTree *tree = try_parse_module(pass->rewrite->comp, file, &fault);
+    const AstTree *tree = try_parse_module(pass->rewrite->comp, pass->rewrite->arena, file, &fault);
     if (!tree)
         return false;
     AST_EACH (wanted, tree->root->module.body) {

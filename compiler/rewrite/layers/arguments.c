@@ -282,7 +282,7 @@ static bool default_equals(LayerPass *pass, const ApiParam *param, const json_t 
     if (!tree) {
         SyntaxFault fault;
         const SourceFile *file = source_create(pass->arena, "<default>", text);
-        tree = try_parse_expression(pass->rewrite->comp, file, &fault);
+        tree = try_parse_expression(pass->rewrite->comp, pass->rewrite->arena, file, &fault);
         map_put(pass->arena, &pass->literals, text, (void *)tree);
     }
     return tree && literal_equals(tree->root, wanted);

@@ -51,7 +51,7 @@ static void decode_import(Rewrite *rewrite, Rule *rule, const char *text)
 {
     SyntaxFault fault;
     const SourceFile *file = source_create(rewrite->arena, rule->where, str_from(text));
-    const AstTree *tree = try_parse_module(rewrite->comp, file, &fault);
+    const AstTree *tree = try_parse_module(rewrite->comp, rewrite->arena, file, &fault);
     const AstNode *statement = tree ? tree->root->first_child : NULL;
     if (!statement || statement->next_sibling ||
         (statement->kind != AST_IMPORT && statement->kind != AST_IMPORT_FROM)) {

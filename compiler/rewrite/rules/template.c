@@ -213,8 +213,8 @@ Template *template_parse(Rewrite *rewrite, const char *where, const char *text,
     size_t dollars = 0;
     const char *python = without_dollars(arena, str_from(template->text), &dollars);
     SyntaxFault fault;
-    template->tree =
-        try_parse_expression(rewrite->comp, source_create(arena, where, str_from(python)), &fault);
+    template->tree = try_parse_expression(rewrite->comp, rewrite->arena,
+                                          source_create(arena, where, str_from(python)), &fault);
     if (!template->tree) {
         rule_report(rewrite, RULE_NOT_AN_EXPRESSION, NULL, (Span){0}, where, text, fault.message);
         return NULL;
