@@ -60,7 +60,7 @@ Str header_next(Str *rest, char separator)
 {
     size_t end = 0;
     for (bool quoted = false; end < rest->length && (quoted || rest->data[end] != separator); end++)
-        quoted ^= rest->data[end] == '"';
+        quoted ^= rest->data[end] == '"' && !(quoted && rest->data[end - 1] == '\\');
     Str item = strip(str_slice(*rest, 0, end));
     *rest = str_slice(*rest, end < rest->length ? end + 1 : end, rest->length);
     return item;

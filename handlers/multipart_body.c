@@ -62,6 +62,20 @@ static bool is_unencoded(Str encoding)
            header_token_is(encoding, "7bit");
 }
 
+/* Browsers and curl write a double quote as %22, and other clients as \". */
+static Str filename_of(const Form *form, Str disposition)
+{
+    Str rest = header_parameter(disposition, "filename");
+    if (!rest.length)
+        return rest;
+    Buffer name = {.arena = form->submission->arena};
+    for (size_t taken; rest.length; rest = str_slice(rest, taken, rest.length)) {
+        taken = str_starts_with(rest, "%22") ? 3 : 1 + str_starts_with(rest, "\\\"");
+        buffer_append(&name, taken > 1 ? STR("\"") : str_slice(rest, 0, 1));
+    }
+    return buffer_text(&name);
+}
+
 /* `part` starts with the rest of its boundary's line. */
 static bool add_part(Form *form, Str part)
 {
@@ -84,7 +98,7 @@ static bool add_part(Form *form, Str part)
     if (!str_is(name, "source") && !str_is(name, "files"))
         return refuse_name(form, name);
     form->wants_files |= str_is(name, "files");
-    return submission_add_file(form->submission, header_parameter(disposition, "filename"), part);
+    return submission_add_file(form->submission, filename_of(form, disposition), part);
 }
 
 bool decode_multipart_body(Submission *submission, Str content_type, Str body)

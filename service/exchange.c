@@ -54,6 +54,8 @@ void exchange_end(Connection *connection)
     }
     upload_release(&server->uploads, &exchange->upload);
     response_release(&exchange->response);
+    if (exchange->header_arena)
+        arena_destroy(exchange->header_arena);
     free(exchange->target);
     *exchange = (Exchange){0};
 }
@@ -121,6 +123,7 @@ enum MHD_Result exchange_take_headers(Connection *connection, const char *method
     Problem problem;
     bool sound = headers_read(connection->library, version, &headers, &exchange->request, &problem);
     name_exchange(connection, &headers);
+    exchange->header_arena = headers.arena;
     exchange->gzipped = headers.gzipped;
     exchange->response = sound ? screen(connection, &headers) : problem_response(&problem);
     bool cheap_to_read = sound && !headers.chunked && !*headers.expect &&

@@ -16,6 +16,7 @@ typedef struct {
     char method[8];
     const Route *route;
     Request request;
+    Arena *header_arena;
     Upload upload;
     bool gzipped;
     size_t received;

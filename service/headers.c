@@ -10,10 +10,11 @@ typedef enum {
     FIELD_CONTENT_ENCODING,
     FIELD_AUTHORIZATION,
     FIELD_CONTENT_TYPE,
-    /* Of these, the last counts. */
+    /* These are lists, which may come in several lines. */
     FIELD_ACCEPT,
     FIELD_CACHE_CONTROL,
     FIELD_IF_NONE_MATCH,
+    /* Of these, the last counts. */
     FIELD_REQUEST_ID,
     FIELD_EXPECT,
     FIELD_COUNT,
@@ -36,7 +37,22 @@ static const char *const field_names[FIELD_COUNT] = {
 typedef struct {
     const char *values[FIELD_COUNT];
     const char *repeated;
+    Buffer lists[FIELD_COUNT];
+    Arena *arena; /* NULL until a list is joined */
 } Fields;
+
+static const char *join(Fields *fields, Field field, const char *value)
+{
+    if (!fields->arena)
+        fields->arena = arena_create();
+    Buffer *list = &fields->lists[field];
+    if (!list->arena) {
+        list->arena = fields->arena;
+        buffer_puts(list, fields->values[field]);
+    }
+    buffer_printf(list, ",%s", value);
+    return buffer_text(list).data;
+}
 
 static enum MHD_Result note_field(void *context, enum MHD_ValueKind kind, const char *name,
                                   const char *value)
@@ -48,6 +64,8 @@ static enum MHD_Result note_field(void *context, enum MHD_ValueKind kind, const 
             continue;
         if (field < FIELD_ACCEPT && fields->values[field])
             fields->repeated = field_names[field];
+        else if (field < FIELD_REQUEST_ID && fields->values[field])
+            value = join(fields, field, value);
         fields->values[field] = value;
         break;
     }
@@ -93,6 +111,7 @@ bool headers_read(struct MHD_Connection *connection, const char *version, Header
     Fields fields = {0};
     MHD_get_connection_values(connection, MHD_HEADER_KIND, note_field, &fields);
     *headers = (Headers){
+        .arena = fields.arena,
         .authorization = value_of(&fields, FIELD_AUTHORIZATION),
         .request_id = value_of(&fields, FIELD_REQUEST_ID),
         .expect = value_of(&fields, FIELD_EXPECT),

@@ -6,6 +6,8 @@
 
 /* What the service itself needs. A header that was not sent is "". */
 typedef struct {
+    Arena
+        *arena; /* to destroy after the request, unless NULL: it holds the lists that were joined */
     const char *authorization;
     const char *request_id;
     const char *expect;

@@ -51,6 +51,19 @@ def test_several_parts_are_files(graftd, tmp_path):
     assert set(reply["files"]) == {"pkg/a.py", "pkg/b.py"}
 
 
+@pytest.mark.parametrize("escapes", [[], ["--form-escape"]])
+def test_a_name_may_hold_a_double_quote(graftd, tmp_path, escapes):
+    (tmp_path / 'a"%20.py').write_text(model())
+    reply = json.loads(curl(graftd, *escapes, "-F", 'files=@a"%20.py', folder=tmp_path))
+    assert reply == graftd.rewrite({'a"%20.py': model()})
+
+
+def test_a_list_may_come_in_several_header_lines(graftd, tmp_path):
+    (tmp_path / "a.py").write_text(model())
+    lines = ["-HAccept: image/png", "-HAccept: text/x-python", "-HAccept: */*;q=0.1"]
+    assert curl(graftd, *lines, "-F", "source=@a.py", folder=tmp_path).decode() == model()
+
+
 def test_a_part_named_files_is_answered_as_files(graftd, tmp_path):
     (tmp_path / "a.py").write_text(model())
     reply = json.loads(curl(graftd, "-F", "files=@a.py", folder=tmp_path))
