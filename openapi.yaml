@@ -78,6 +78,7 @@ paths:
             text/vnd.graphviz: *text
         "400": &malformed {$ref: "#/components/responses/Malformed"}
         "401": &unauthorized {$ref: "#/components/responses/Unauthorized"}
+        "403": &foreign-site {$ref: "#/components/responses/ForeignSite"}
         "406": &not-acceptable {$ref: "#/components/responses/NotAcceptable"}
         "408": &too-slow {$ref: "#/components/responses/TooSlow"}
         "413": &too-large {$ref: "#/components/responses/TooLarge"}
@@ -134,6 +135,7 @@ paths:
             application/zip: {}
         "400": *malformed
         "401": *unauthorized
+        "403": *foreign-site
         "406": *not-acceptable
         "408": *too-slow
         "413": *too-large
@@ -163,6 +165,7 @@ paths:
           description: The client has these bytes.
           headers: *etag
         "401": *unauthorized
+        "403": *foreign-site
         "404":
           description: There is no such artifact, or it was evicted.
           content: &problem
@@ -218,6 +221,7 @@ paths:
                         description: The longest that a job can wait in the queue and then run.
                         type: number
         "401": *unauthorized
+        "403": *foreign-site
         "429": *rate-limit
         "503": *unavailable
 
@@ -228,6 +232,7 @@ paths:
       responses:
         "200": {description: The text format., content: {text/plain: *text}}
         "401": *unauthorized
+        "403": *foreign-site
         "429": *rate-limit
         "503": *unavailable
 
@@ -289,6 +294,9 @@ components:
       content: *problem
     Unauthorized:
       description: The bearer token is missing or wrong.
+      content: *problem
+    ForeignSite:
+      description: A server with no tokens got another site's `Origin`, or a foreign `Host`.
       content: *problem
     NotAcceptable:
       description: The result has no form that `Accept` allows.
@@ -617,7 +625,7 @@ components:
         title: {type: string}
         status: {type: integer}
         code:
-          enum: [malformed-request, bad-option, bad-path, unauthorized, not-found,
+          enum: [malformed-request, bad-option, bad-path, unauthorized, foreign-site, not-found,
                  method-not-allowed, not-acceptable, too-slow, too-large, uncompilable, incomplete,
                  time-limit, memory-limit, rate-limit, overloaded, worker-died, not-ready]
         detail: {type: string}

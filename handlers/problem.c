@@ -15,6 +15,7 @@ static const ProblemRow rows[PROBLEM_KIND_COUNT] = {
     [PROBLEM_BAD_OPTION] = {"Bad Request", "bad-option", 400, false},
     [PROBLEM_BAD_PATH] = {"Bad Request", "bad-path", 400, false},
     [PROBLEM_UNAUTHORIZED] = {"Unauthorized", "unauthorized", 401, false},
+    [PROBLEM_FOREIGN_SITE] = {"Forbidden", "foreign-site", 403, false},
     [PROBLEM_NOT_FOUND] = {"Not Found", "not-found", 404, false},
     [PROBLEM_WRONG_METHOD] = {"Method Not Allowed", "method-not-allowed", 405, false},
     [PROBLEM_NOT_ACCEPTABLE] = {"Not Acceptable", "not-acceptable", 406, false},

@@ -1,4 +1,5 @@
 #include "service/admission.h"
+#include "service/origin.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -31,6 +32,11 @@ Response admit_client(const Server *server, struct MHD_Connection *connection,
         adopt_forwarded_address(connection, server->config->client_header, client);
     if (route && route->is_public)
         return (Response){0};
+    if (!server->tokens && !server->config->allow_anonymous) {
+        Response refusal = origin_refusal(headers);
+        if (refusal.status)
+            return refusal;
+    }
     bool known = !server->tokens || tokens_identify(server->tokens, headers->authorization, client);
     Micros wait = server->rate_limit ? rate_limit_take(server->rate_limit, client, clock_now()) : 0;
     if (wait)

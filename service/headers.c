@@ -5,6 +5,7 @@
 typedef enum {
     /* A request may have one each of these. */
     FIELD_HOST,
+    FIELD_ORIGIN,
     FIELD_CONTENT_LENGTH,
     FIELD_TRANSFER_ENCODING,
     FIELD_CONTENT_ENCODING,
@@ -22,6 +23,7 @@ typedef enum {
 
 static const char *const field_names[FIELD_COUNT] = {
     [FIELD_HOST] = "Host",
+    [FIELD_ORIGIN] = "Origin",
     [FIELD_CONTENT_LENGTH] = "Content-Length",
     [FIELD_TRANSFER_ENCODING] = "Transfer-Encoding",
     [FIELD_CONTENT_ENCODING] = "Content-Encoding",
@@ -112,6 +114,8 @@ bool headers_read(struct MHD_Connection *connection, const char *version, Header
     MHD_get_connection_values(connection, MHD_HEADER_KIND, note_field, &fields);
     *headers = (Headers){
         .arena = fields.arena,
+        .host = value_of(&fields, FIELD_HOST),
+        .origin = value_of(&fields, FIELD_ORIGIN),
         .authorization = value_of(&fields, FIELD_AUTHORIZATION),
         .request_id = value_of(&fields, FIELD_REQUEST_ID),
         .expect = value_of(&fields, FIELD_EXPECT),

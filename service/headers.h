@@ -8,6 +8,8 @@
 typedef struct {
     Arena
         *arena; /* to destroy after the request, unless NULL: it holds the lists that were joined */
+    const char *host;
+    const char *origin;
     const char *authorization;
     const char *request_id;
     const char *expect;

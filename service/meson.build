@@ -20,6 +20,7 @@ service = declare_dependency(
     'listener.c',
     'log.c',
     'metrics.c',
+    'origin.c',
     'pool.c',
     'protocol.c',
     'quantity.c',

@@ -86,3 +86,24 @@ def test_a_proxy_names_the_client_only_if_it_is_trusted(start):
     wary = start("--rate-limit", "1")
     addresses = ({"X-Forwarded-For": f"192.0.2.{number}"} for number in range(50))
     assert any(wary.get("/version", headers).status == 429 for headers in addresses)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://site.example"},
+        {"Origin": "null"},
+        {"Host": "localhost:8484", "Origin": "http://localhost:8888"},
+        {"Host": "site.example:8484", "Origin": "http://site.example:8484"},
+        {"Host": "127.0.0.1.site.example"},
+        {"Host": "localhost.site.example"},
+    ],
+)
+def test_another_site_cannot_use_a_server_with_no_tokens(graftd, start, headers):
+    assert_problem(send(graftd, headers=headers), 403, "foreign-site", "--allow-anonymous")
+    assert send(start("--allow-anonymous"), headers=headers).status == 200
+
+
+@pytest.mark.parametrize("host", ["localhost:9000", "127.0.0.1", "[::1]:8484", "graft.localhost"])
+def test_this_machine_may_use_it_by_any_name(graftd, host):
+    assert send(graftd, headers={"Host": host, "Origin": f"http://{host}"}).status == 200
