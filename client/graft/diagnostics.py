@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-from rich.text import Text
+# rich takes longer to import than a small rewrite takes, so plain text does without it.
+if TYPE_CHECKING:
+    from rich.text import Text
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -55,22 +56,25 @@ class Diagnostic:
         return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
 
     def render(self) -> Text:
+        from rich.text import Text
+
+        return Text.assemble(*self._pieces())
+
+    def _pieces(self) -> Iterator[tuple[str, str]]:
+        """Each with its style."""
         colour = f"bold {_COLOURS.get(self.severity, 'default')}"
-        text = Text()
         if self.place:
-            text.append(f"{printable(self.place)}: ", "bold")
-        text.append(f"{self.severity}[{self.code}]", colour)
-        text.append(f": {printable(self.message)}")
+            yield f"{printable(self.place)}: ", "bold"
+        yield f"{self.severity}[{self.code}]", colour
+        yield f": {printable(self.message)}", ""
         margin = " " * (len(str(self.line or "")) + 2)
         if self.source_line:
             before, marked, after = self._excerpt(self.source_line)
-            text.append(f"\n {self.line} | ", "blue").append(before + marked + after)
-            text.append(f"\n{margin}| ", "blue").append(" " * cell_len(before))
-            text.append("^" * max(cell_len(marked), 1), colour)
+            yield from ((f"\n {self.line} | ", "blue"), (before + marked + after, ""))
+            yield from ((f"\n{margin}| ", "blue"), (" " * _width(before), ""))
+            yield "^" * max(_width(marked), 1), colour
         if self.hint:
-            text.append(f"\n{margin}= ", "blue").append("hint: ", "bold")
-            text.append(printable(self.hint))
-        return text
+            yield from ((f"\n{margin}= ", "blue"), ("hint: ", "bold"), (printable(self.hint), ""))
 
     def _excerpt(self, line: str) -> tuple[str, str, str]:
         """The line before, at and after the position, cut to fit a screen."""
@@ -89,7 +93,15 @@ class Diagnostic:
         return before, marked, after
 
     def __str__(self) -> str:
-        return self.render().plain
+        return "".join(text for text, _ in self._pieces())
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def with_source_lines(

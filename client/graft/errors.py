@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
-
-from rich.console import Console
-from rich.text import Text
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from graft.diagnostics import Diagnostic, printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 
 class GraftError(Exception):
@@ -20,6 +21,8 @@ class GraftError(Exception):
         self.diagnostics = list(diagnostics)
 
     def render(self) -> Text:
+        from rich.text import Text
+
         if self.diagnostics:
             return Text("\n\n").join(diagnostic.render() for diagnostic in self.diagnostics)
         return Text.assemble(("error", "bold red"), ": ", printable(self.message))
@@ -29,6 +32,8 @@ class GraftError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """What IPython shows in place of a traceback through the client's own frames."""
+        from rich.console import Console
+
         console = Console(force_terminal=True, force_jupyter=False, color_system="standard")
         with console.capture() as captured:
             console.print(self.render(), soft_wrap=True)
@@ -50,6 +55,8 @@ class InputError(GraftError):
 
 class CompileError(GraftError):
     """The source cannot be compiled or rewritten as asked."""
+
+    needs: Sequence[str] = ()
 
 
 class RunError(GraftError):

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import html
 import sys
+import threading
 import time
 from typing import Any
 
-from rich.console import Console
-from rich.status import Status
-from rich.text import Text
-
 _TICK_SECONDS = 0.5
 _LOG_SECONDS = 5.0
+_QUIET_SECONDS = 1.0
 
 
 class Progress:
     """Updated in place in a notebook or on a terminal. A log gets a line now and then."""
 
     def __init__(self) -> None:
+        from rich.console import Console
+
         self._console = Console(stderr=True)
         self._shown_at = time.monotonic()
         self._is_ticking = False
-        self._status: Status | None = None
+        self._status: Any = None
         self._output: Any = None
 
     def __enter__(self) -> Progress:
@@ -65,8 +65,35 @@ class Progress:
             self._output.update(forms, raw=True)
 
     def _show_on_terminal(self, message: str) -> None:
+        from rich.text import Text
+
         if self._status is None:
             self._status = self._console.status(Text(message))
             self._status.start()
         else:
             self._status.update(Text(message))
+
+
+class Waiting:
+    """Shows `message` and the time so far while the block runs, unless that is soon over."""
+
+    def __init__(self, message: str) -> None:
+        self.message = message
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._show, args=[time.monotonic()], daemon=True)
+
+    def __enter__(self) -> Waiting:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _show(self, started: float) -> None:
+        if self._done.wait(_QUIET_SECONDS):
+            return
+        with Progress() as progress:
+            while not self._done.is_set():
+                progress.announce(f"{self.message} ({time.monotonic() - started:.0f} s)")
+                self._done.wait(_TICK_SECONDS)

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from graft import __version__
-from graft.cli.graph import graph
-from graft.cli.rewrite import rewrite
-from graft.cli.terminal import EXIT_ERROR, EXIT_INTERRUPTED, tell
-from graft.cli.udf import udf
+from graft.cli.terminal import EXIT_ERROR, EXIT_INTERRUPTED, show_error, tell
 from graft.errors import GraftError
+
+_NAMES = ["graph", "rewrite", "udf"]
 
 
 class _Commands(click.Group):
+    """Each is imported when it is asked for, so that none waits for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in _NAMES else _NAMES:
+            self.add_command(getattr(import_module(f"graft.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except GraftError as error:
-            tell(error.render())
+            show_error(error)
             ctx.exit(EXIT_ERROR)
         except KeyboardInterrupt:
             tell("interrupted")
@@ -28,7 +38,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[rewrite, graph, udf],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="graft")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,11 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.text import Text
 
 from graft.diagnostics import Diagnostic, printable
-from graft.errors import GraftWarning, InputError
+from graft.errors import GraftError, GraftWarning, InputError
 
 EXIT_FINDINGS = 1
 EXIT_ERROR = 2
@@ -22,18 +21,34 @@ EXIT_INTERRUPTED = 130
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
+PYTHON = click.option(
+    "--python",
+    metavar="PATH",
+    help="The interpreter or environment that has the libraries.  [default: the active one]",
+)
 
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 
 
-def tell(message: str | Text) -> None:
-    text = Text(printable(message)) if isinstance(message, str) else message
-    Console(stderr=True).print(text, soft_wrap=True)
+def tell(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def show_error(error: GraftError) -> None:
+    from rich.console import Console
+
+    Console(stderr=True).print(error.render(), soft_wrap=True)
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    if not sys.stderr.isatty() and "FORCE_COLOR" not in os.environ:
+        click.echo("".join(f"{each}\n\n" for each in diagnostics), nl=False, err=True)
+        return
+    from rich.console import Console
+
+    console = Console(stderr=True)
     for diagnostic in diagnostics:
-        tell(diagnostic.render().append("\n"))
+        console.print(diagnostic.render().append("\n"), soft_wrap=True)
 
 
 @contextlib.contextmanager
@@ -57,6 +72,9 @@ def show_diff(diff: bytes) -> None:
     if not sys.stdout.isatty():
         emit(diff)
         return
+    from rich.console import Console
+    from rich.text import Text
+
     text = Text()
     for line in diff.decode(errors="replace").split("\n")[:-1]:
         style = next((style for mark, style in _DIFF_STYLES.items() if line.startswith(mark)), "")
