@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import json
 import os
@@ -11,14 +12,17 @@ from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import InvalidHeader, ReadTimeoutError
 from urllib3.util import Retry
 
 from graft import __version__
 from graft.diagnostics import Diagnostic
 from graft.errors import CompileError, GraftError, InputError, ServerError
+from graft.form import Form
 
 DEFAULT_URL = "http://127.0.0.1:8484"
 _CONNECT_SECONDS = 5
+_TRANSFER_SECONDS = 60
 _BUSY = (429, 502, 503)
 _RETRIES = 5
 _LONGEST_WAIT_SECONDS = 60
@@ -28,17 +32,29 @@ class _PatientRetry(Retry):
     """Waits as `Retry-After` asks, unless that would look like a hang."""
 
     def parse_retry_after(self, retry_after: str) -> float:
-        seconds = super().parse_retry_after(retry_after)
+        try:
+            seconds = float(retry_after)  # a proxy may give a fraction, which HTTP does not allow
+        except ValueError:
+            seconds = self._seconds_until(retry_after)
         if seconds > _LONGEST_WAIT_SECONDS:
             raise ServerError(f"the server is busy and asks for a wait of {seconds:.0f} s")
-        return seconds
+        return seconds if seconds > 0 else 0
+
+    def _seconds_until(self, date: str) -> float:
+        try:
+            return super().parse_retry_after(date)
+        except InvalidHeader:
+            return 0
 
 
 class Client:
-    """A connection to one server. `url` and `token` default to GRAFT_URL and GRAFT_TOKEN."""
+    """A connection to one server. `url` and `token` default to GRAFT_URL and GRAFT_TOKEN.
+
+    `timeout` is the seconds to wait for a reply. By default it follows the server's own limits.
+    """
 
     def __init__(
-        self, url: str | None = None, token: str | None = None, *, timeout: float = 120
+        self, url: str | None = None, token: str | None = None, *, timeout: float | None = None
     ) -> None:
         url = (url or os.environ.get("GRAFT_URL") or DEFAULT_URL).strip()
         self.url = (url if "://" in url else f"http://{url}").rstrip("/")
@@ -66,20 +82,19 @@ class Client:
 
     def post(self, route: str, request: Mapping[str, Any]) -> dict[str, Any]:
         """Sends one job and returns its reply, both as the HTTP reference describes them."""
-        try:
-            body = json.dumps(request, ensure_ascii=False, allow_nan=False).encode()
-        except (TypeError, ValueError) as error:
-            raise InputError(f"the request cannot be written as JSON: {error}") from None
-        response = self._send("POST", route, body)
-        reply = _json_object(response)
-        if "key" not in reply:
-            raise self._stranger(response)
-        return reply
+        return self._job(route, _json_bytes(request), {"Content-Type": "application/json"})
+
+    def post_files(
+        self, route: str, files: Mapping[str, bytes], options: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The same, for a job of UTF-8 files by path."""
+        form = Form(files, _json_bytes(options), compress=not self._is_local)
+        return self._job(route, form, form.headers)
 
     def artifact(self, reply: Mapping[str, Any], suffix: str) -> bytes:
         """Fetches the reply's artifact whose name ends in `suffix`."""
         entry = next(each for each in reply["artifacts"] if each["name"].endswith(suffix))
-        content = self._send("GET", entry["url"]).content
+        content = self._accepted("GET", entry["url"]).content
         if hashlib.sha256(content).hexdigest() != entry["sha256"]:
             raise ServerError(f"{entry['name']} arrived damaged from {self._shown_url}")
         return content
@@ -94,28 +109,52 @@ class Client:
         request.headers["Authorization"] = f"Bearer {self._token}"
         return request
 
-    def _send(self, method: str, path: str, body: bytes | None = None) -> requests.Response:
+    @property
+    def _is_local(self) -> bool:
         try:
-            # A proxy that the environment names cannot reach this machine's loopback.
-            local = urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
-            response = self._session.request(
+            return urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
+        except ValueError:
+            return False
+
+    @functools.cached_property
+    def _servers_patience(self) -> float:
+        """The server ends a job that takes too long, and says why. That is worth the wait."""
+        limits = _json_object(self._send("GET", "/version", _TRANSFER_SECONDS)).get("limits", {})
+        return float(limits.get("answer_seconds", _TRANSFER_SECONDS)) + _TRANSFER_SECONDS
+
+    def _job(self, route: str, body: bytes | Form, headers: Mapping[str, str]) -> dict[str, Any]:
+        response = self._accepted("POST", route, data=body, headers=headers)
+        reply = _json_object(response)
+        if "key" not in reply:
+            raise self._stranger(response)
+        return reply
+
+    def _accepted(self, method: str, path: str, **content: Any) -> requests.Response:
+        response = self._send(method, path, self.timeout or self._servers_patience, **content)
+        if not response.ok:
+            raise self._refusal(response)
+        return response
+
+    def _send(self, method: str, path: str, seconds: float, **content: Any) -> requests.Response:
+        try:
+            return self._session.request(
                 method,
                 self.url + path,
-                data=body,
-                headers={"Content-Type": "application/json"} if body else {},
-                timeout=(_CONNECT_SECONDS, self.timeout),
-                proxies={"http": "", "https": "", "all": ""} if local else None,
+                timeout=(_CONNECT_SECONDS, seconds),
+                # A proxy that the environment names cannot reach this machine's loopback.
+                proxies={"http": "", "https": "", "all": ""} if self._is_local else None,
+                **content,
             )
         except ValueError:
             raise InputError(f"{self._shown_url} (GRAFT_URL) is not an HTTP address") from None
         except requests.RequestException as error:
+            if isinstance(getattr(next(iter(error.args), None), "reason", None), ReadTimeoutError):
+                silence = f"did not answer within {seconds:g} s"
+                raise ServerError(f"the server at {self._shown_url} {silence}") from None
             raise ServerError(
                 f"no Graft server answers at {self._shown_url}: {_root_cause(error)}\n"
                 "Start one with `graftd`, or set GRAFT_URL to the address of yours."
             ) from None
-        if not response.ok:
-            raise self._refusal(response)
-        return response
 
     def _refusal(self, response: requests.Response) -> GraftError:
         status, problem = response.status_code, _json_object(response)
@@ -131,7 +170,14 @@ class Client:
         if status in (400, 413):
             return InputError(detail, diagnostics)
         if status == 422:
-            return CompileError(detail, diagnostics)
+            error = CompileError(detail, diagnostics)
+            error.needs = problem.get("needs", ())
+            return error
+        if status == 504:
+            return ServerError(
+                f"a proxy at {self._shown_url} gave up waiting for the server; its timeout must "
+                "be longer than graftd's --queue-timeout and --job-timeout together"
+            )
         if not problem:
             return self._stranger(response)
         return ServerError(f"the server at {self._shown_url} answered {status}: {detail}")
@@ -141,6 +187,13 @@ class Client:
             f"what answers at {self._shown_url} is not a Graft server "
             f"({response.status_code} {response.reason}); check GRAFT_URL"
         )
+
+
+def _json_bytes(value: Mapping[str, Any]) -> bytes:
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the request cannot be written as JSON: {error}") from None
 
 
 def _json_object(response: requests.Response) -> dict[str, Any]:

@@ -1,11 +1,14 @@
+import gzip
 import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import requests
 
 import graft
+from graft.form import Form
 from support.server import Server
 
 SOURCE = "x = 1\n"
@@ -54,6 +57,49 @@ def test_it_gives_up_on_a_server_that_stays_busy(stand_in, monkeypatch):
     with pytest.raises(graft.ServerError, match="after 5 retries: the queue is full"):
         client.post("/rewrite", JOB)
     assert len(times) == 6
+
+
+@pytest.mark.parametrize("wait", ["0.25", "-1", "nan", "soon"])
+def test_an_odd_retry_after_is_no_fault(stand_in, wait):
+    client, _ = stand_in((503, {"Retry-After": wait}, b""), (200, {}, b'{"key": "k"}'))
+    assert client.post_files("/rewrite", {"a.py": b""}, {}) == {"key": "k"}
+
+
+def test_a_proxy_that_gives_up_is_named(stand_in):
+    client, times = stand_in((504, {}, b"<html>"))
+    with pytest.raises(graft.ServerError, match="a proxy .* gave up waiting"):
+        client.post("/rewrite", JOB)
+    assert len(times) == 1
+
+
+def test_the_wait_for_a_reply_follows_the_servers_limits(monkeypatch):
+    waits, send = [], requests.Session.send
+
+    def noting(session, request, **settings):
+        waits.append(settings["timeout"][1])
+        return send(session, request, **settings)
+
+    monkeypatch.setattr(requests.Session, "send", noting)
+    with Server("--workers", "1", "--job-timeout", "1h", "--queue-timeout", "10m") as server:
+        graft.Client(server.url).post("/rewrite", JOB)
+        assert waits[-1] == 3600 + 600 + 60
+        graft.Client(server.url, timeout=77).post("/rewrite", JOB)
+        assert waits[-1] == 77
+
+
+def test_a_server_that_stays_silent_is_told_from_none():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        client = graft.Client(f"127.0.0.1:{silent.getsockname()[1]}", timeout=0.05)
+        with pytest.raises(graft.ServerError, match="did not answer within 0.05 s"):
+            client.post("/rewrite", JOB)
+
+
+def test_files_for_another_machine_go_in_gzip(graftd):
+    files = {"a.py": SOURCE.encode() * 20_000}
+    form = Form(files, b"{}", compress=True)
+    assert files["a.py"] in gzip.decompress(b"".join(form))
+    reply = requests.post(f"{graftd.url}/rewrite", form, headers=form.headers, proxies={"http": ""})
+    assert reply.json() == graft.Client(graftd.url).post_files("/rewrite", files, {})
 
 
 def test_it_does_not_wait_for_an_hour(stand_in):
