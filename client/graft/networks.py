@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import dataclasses
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from graft.capture import Capture, is_standard
+from graft.diagnostics import Diagnostic
 from graft.errors import InputError
 from graft.excerpts import Listing, find_definition, namespace_of, values_of
-from graft.project.modules import FRAMEWORKS, gather
+from graft.project.modules import FRAMEWORKS
+from graft.project.submission import Submission, gather_one
 
 NOTEBOOK_FILE = "notebook.py"
 
@@ -20,21 +22,12 @@ NOTEBOOK_FILE = "notebook.py"
 class Sources:
     """The files of a request. `listing` tells where the lines of NOTEBOOK_FILE came from."""
 
-    texts: dict[str, str]
-    context: list[str] = dataclasses.field(default_factory=list)
+    submission: Submission
+    warnings: list[Diagnostic]
     listing: Listing | None = None
 
     @classmethod
-    def from_paths(cls, paths: Iterable[Path]) -> Sources:
-        submissions = gather(paths)
-        if len(submissions) > 1:
-            raise InputError("these files hold several modules of one name; rewrite them apart")
-        if not submissions:
-            return cls({})
-        return cls(submissions[0].texts, submissions[0].context)
-
-    @classmethod
-    def from_network(cls, network: Any) -> Sources:
+    def from_network(cls, network: Any, exclude: Sequence[str] | None) -> Sources:
         """The source of a network's class, its bases, and the classes of its parts."""
         classes = own_classes(network)
         if not classes:
@@ -43,10 +36,11 @@ class Sources:
                 "give a network whose class is in a file or a cell, or the source as text"
             )
         files = {each: file_of(each) for each in classes}
-        sources = cls.from_paths(sorted({path for path in files.values() if path}))
+        paths = sorted({path for path in files.values() if path})
+        sources = cls(*gather_one(paths, exclude, with_dependents=False))
         if in_cells := [each for each, path in files.items() if path is None]:
             sources.listing = _capture(in_cells)
-            sources.texts[NOTEBOOK_FILE] = sources.listing.text
+            sources.submission.add_text(NOTEBOOK_FILE, sources.listing.text)
         return sources
 
 

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any, Union
 
 from graft.connection import Client
-from graft.diagnostics import Diagnostic, count, with_source_lines
+from graft.diagnostics import Diagnostic, count
 from graft.drawing import draw_svg
 from graft.errors import CompileError, GraftError, InputError, warn_of
 from graft.networks import NOTEBOOK_FILE, Sources
 from graft.opt import apply_opt
+from graft.project.asking import ask
 from graft.project.classes import unseen_classes
-from graft.project.discovery import find_sources
-from graft.project.files import names_a_file
-from graft.project.settings import Settings, read_rule_file
+from graft.project.files import UNREAD, names_a_file
+from graft.project.libraries import Libraries
+from graft.project.settings import read_rule_file
+from graft.project.submission import gather_one
 
 Rules = Union[Sequence[Mapping[str, Any]], Mapping[str, Any], str, "os.PathLike[str]"]
 
@@ -39,7 +41,6 @@ def rewrite(
         raise InputError("`emit` is not needed: the result fetches each form when it is read")
     if isinstance(rules, (str, os.PathLike)):
         options = {**read_rule_file(Path(rules)), **options}
-        options.pop("exclude", None)
     else:
         options["rules"] = [rules] if isinstance(rules, Mapping) else list(rules)
     return RewriteResult(client or Client(), source, options)
@@ -49,27 +50,33 @@ class RewriteResult:
     """Shows as a coloured diff and a drawn graph in a notebook."""
 
     def __init__(self, client: Client, source: Any, options: Mapping[str, Any]) -> None:
-        self._client, self._source, self._options = client, source, options
-        self._sources = _sources_of(source)
+        self._client, self._source, self._options = client, source, dict(options)
+        self._exclude = self._options.pop("exclude", None)
+        self._sources = _sources_of(source, self._exclude)
+        files = self._sources.submission.files
         reply = self._ask(self._sources, emit=["code", "diff"])
         self.changed: bool = reply["changed"]
+        self.complete: bool = reply.get("complete", True) and all(
+            each.code not in UNREAD for each in self._sources.warnings
+        )
         self.files: dict[str, str] = reply["files"]
         self.diff: str = reply["diff"]
         self.rules: list[dict[str, Any]] = reply["rules"]
-        unseen = unseen_classes(options, self._sources.texts.values())
-        if unseen and options.get("strict"):
-            raise CompileError(unseen[0].message, unseen)
-        self.diagnostics: list[Diagnostic] = reply["diagnostics"] + unseen
+        unseen = unseen_classes(options, (file.text for file in files.values()))
+        remarks = self._sources.warnings + unseen
+        if remarks and options.get("strict"):
+            raise CompileError(remarks[0].message, remarks)
+        self.diagnostics: list[Diagnostic] = reply["diagnostics"] + remarks
         warn_of(self.diagnostics)
 
     @property
     def code(self) -> str:
         """The whole result, where there is one file."""
-        names = self._sources.texts.keys() - set(self._sources.context)
+        names = self._sources.submission.targets
         if len(names) != 1:
             raise InputError(f"the result has {count(len(names), 'file')}; read `files`")
         (name,) = names
-        return self.files.get(name, self._sources.texts[name])
+        return self.files.get(name, self._sources.submission.files[name].text)
 
     @functools.cached_property
     def graphs(self) -> list[dict[str, Any]]:
@@ -98,24 +105,29 @@ class RewriteResult:
             network = self._source
         if network is None or isinstance(network, type):
             raise InputError("apply() needs a built network, as in result.apply(Net())")
-        sources = Sources.from_network(network) if was_live else self._sources
+        sources = Sources.from_network(network, self._exclude) if was_live else self._sources
         reply = self._ask(sources, style="opt", emit=["code"])
         warn_of(each for each in reply["diagnostics"] if each not in self.diagnostics)
-        return apply_opt(network, sources.texts, reply["files"])
+        sent = sources.submission
+        return apply_opt(
+            network, {name: sent.files[name].text for name in sent.targets}, reply["files"]
+        )
 
     def _ask(self, sources: Sources, **options: Any) -> dict[str, Any]:
-        options = {**self._options, **options}
-        if sources.context:
-            options["context"] = sources.context
+        sent = sources.submission
         try:
-            reply = self._client.post("/rewrite", {"files": sources.texts, "options": options})
+            reply = ask(self._client, sent, {**self._options, **options}, Libraries())
         except CompileError as error:
             raise CompileError(error.message, _locate(error.diagnostics, sources)) from None
-        remarks = [Diagnostic.from_json(each) for each in reply["diagnostics"]]
-        return {**reply, "diagnostics": _locate(remarks, sources)}
+        for name, text in reply.get("files", {}).items():
+            if name in sent.files and sent.files[name].encoding == "utf-8-sig":
+                reply["files"][name] = text.removeprefix("\ufeff")
+        return {**reply, "diagnostics": _locate(reply["diagnostics"], sources)}
 
     def _summary(self) -> str:
         files = f"{count(len(self.files), 'file')} changed" if self.changed else "Nothing changed"
+        if not self.complete:
+            files = f"Incomplete. {files}"
         if not self.rules:
             return files
         sites = sum(rule["matches"] for rule in self.rules)
@@ -148,16 +160,19 @@ def _is_text_or_path(source: Any) -> bool:
     return isinstance(source, (str, os.PathLike, dict))
 
 
-def _sources_of(source: Any) -> Sources:
+def _sources_of(source: Any, exclude: Sequence[str] | None) -> Sources:
     if names_a_file(source):
-        return Sources.from_paths(find_sources([Path(source)], Settings()))
-    if _is_text_or_path(source):
-        return Sources(dict(source) if isinstance(source, dict) else {"model.py": source})
-    return Sources.from_network(source)
+        return Sources(*gather_one([Path(source)], exclude, with_dependents=True))
+    if not _is_text_or_path(source):
+        return Sources.from_network(source, exclude)
+    sources = Sources(*gather_one([], exclude, with_dependents=False))
+    for name, text in (source if isinstance(source, dict) else {"model.py": source}).items():
+        sources.submission.add_text(name, text)
+    return sources
 
 
 def _locate(diagnostics: list[Diagnostic], sources: Sources) -> list[Diagnostic]:
     return [
         sources.listing.locate(each) if sources.listing and each.file == NOTEBOOK_FILE else each
-        for each in with_source_lines(diagnostics, sources.texts)
+        for each in diagnostics
     ]

@@ -1,8 +1,10 @@
 import inspect
+import json
+import subprocess
 
 import pytest
 from click.testing import CliRunner
-from samples import EDGES
+from samples import EDGES, SWAP
 
 import graft
 from graft.cli import main
@@ -24,7 +26,7 @@ def served(graftd, monkeypatch):
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """An empty repository as the current folder. Call it with files to write."""
-    (tmp_path / ".git").mkdir()
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
     monkeypatch.chdir(tmp_path)
 
     def write(files):
@@ -45,6 +47,14 @@ def graft_command(served):
         return result
 
     return run
+
+
+@pytest.fixture
+def rewrite(project, graft_command):
+    project({"rules.json": json.dumps(SWAP)})
+    return lambda *words, status=0: graft_command(
+        "rewrite", "--rules", "rules.json", *words, status=status
+    )
 
 
 @pytest.fixture

@@ -13,4 +13,6 @@ class Net(nn.Module):
     def forward(self, x):
         return self.act(self.fc(x))
 """
+SWAPPED = MODEL.replace("ReLU", "GELU")
+SWAP = [{"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}]
 EDGES = "src,dst,km\n6,1,1.5\n1,2,2\n6,2,9\n3,6,1\n"

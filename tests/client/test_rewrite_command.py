@@ -4,23 +4,16 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from samples import MODEL
+from samples import MODEL, SWAP, SWAPPED
 
-SWAPPED = MODEL.replace("ReLU", "GELU")
-SWAP = [{"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}]
+from support import ROOT
+
 SWAP_TOML = '[[rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
 FORBID = json.dumps([{"match": {"type": "nn.ReLU"}, "forbid": "100% unsupported,\nreally"}])
-
-
-@pytest.fixture
-def rewrite(project, graft_command):
-    project({"rules.json": json.dumps(SWAP)})
-    return lambda *words, status=0: graft_command(
-        "rewrite", "--rules", "rules.json", *words, status=status
-    )
 
 
 def changed_files(rewrite, *words):
@@ -76,15 +69,61 @@ def test_write_goes_through_a_link(project, rewrite):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("def f(:\n", "z.py:1:7: error[syntax-error]"),
-        (b"x = 1\ny = 2\nz = '\xe9'\n", "z.py:3: the text is not UTF-8"),
-        ("x = 1\n".encode("utf-16"), "z.py:1: "),
+        (b"x = 1\ny = 2\nz = '\xe9'\n", "z.py:3: warning[invalid-utf8]: the text is not UTF-8"),
+        ("x = 1\n".encode("utf-16"), "z.py:1: warning[invalid-utf8]"),
+        ("# coding: klingon\n", "z.py:1: warning[invalid-utf8]: unknown encoding"),
     ],
 )
-def test_nothing_is_written_if_one_file_is_bad(project, rewrite, content, message):
+def test_a_bad_file_costs_that_file_alone(project, rewrite, content, message):
     project({"net.py": MODEL, "z.py": content})
-    assert message in rewrite("--write", status=2).stderr
+    assert "nothing written" in rewrite("--write", "--strict", status=1).stderr
     assert Path("net.py").read_text() == MODEL
+    report = json.loads(rewrite("--format", "json", status=1).stdout)
+    assert (report["complete"], report["changed"]) == (False, True)
+    said = rewrite("--write", status=1).stderr
+    assert message in said
+    assert said.endswith("the run is incomplete\n")
+    assert Path("net.py").read_text() == SWAPPED
+    assert message in rewrite("--check", "z.py", status=1).stderr
+
+
+def test_the_diff_of_each_file_is_its_own(project, rewrite):
+    """A removed line of the first file starts as the header of a file does."""
+    first = "from torch import nn\nx = [1,\n-- len([nn.ReLU()])]\n"
+    files = {"a.py": first, 'b"%22\\é.py': MODEL, "c.py": "\ufefffrom torch import nn; nn.ReLU()"}
+    project(files)
+    report = json.loads(rewrite("--format", "json").stdout)
+    assert [each["file"] for each in report["files"]] == list(files)
+    subprocess.run(["git", "apply"], input=rewrite().stdout_bytes, check=True)
+    for name, text in files.items():
+        assert Path(name).read_text() == text.replace("ReLU", "GELU")
+
+
+STOPPED_WRITE = """
+import os, signal, sys
+from graft.cli import main
+
+real = getattr(os, sys.argv[1])
+
+def signalling(*arguments):
+    os.kill(os.getpid(), getattr(signal, sys.argv[2]))
+    return real(*arguments)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+setattr(os, sys.argv[1], signalling)
+main(["rewrite", "--write", "--rules", "rules.json"])
+"""
+
+
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGTERM", -15)])
+@pytest.mark.parametrize(("during", "result"), [("fsync", MODEL), ("replace", SWAPPED)])
+def test_a_signal_leaves_all_written_or_none(project, rewrite, stop, status, during, result):
+    project(dict.fromkeys(["a.py", "b.py", "c.py"], MODEL))
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "client")}
+    done = subprocess.run([sys.executable, "-c", STOPPED_WRITE, during, stop], env=environment)
+    assert done.returncode == status
+    assert sorted(os.listdir()) == [".git", "a.py", "b.py", "c.py", "rules.json"]
+    assert {path.read_text() for path in Path().glob("*.py")} == {result}
 
 
 def test_nothing_is_written_if_an_encoding_cannot_hold_the_edit(project, rewrite):
@@ -116,7 +155,41 @@ def test_an_edit_made_meanwhile_is_not_lost(project, rewrite, monkeypatch):
     assert Path("net.py").read_text() == "saved = 1\n"
 
 
-def test_ignored_files_are_skipped_unless_named(project, rewrite):
+@pytest.fixture(params=["in a checkout", "without Git"])
+def anywhere(request, project):
+    if request.param == "without Git":
+        shutil.rmtree(".git")
+
+
+@pytest.mark.parametrize("ignored", ["*\n!*/\n!*.py\n", "[z-a].py\n", "!\n\\\n"])
+def test_odd_lines_of_gitignore_hide_nothing(project, rewrite, anywhere, ignored):
+    project({"a.py": MODEL, "sub/deep/b.py": MODEL, ".gitignore": ignored})
+    assert changed_files(rewrite) == ["a.py", "sub/deep/b.py"]
+
+
+def test_git_says_which_files_there_are(project, rewrite):
+    names = "build/tracked.py", "gone.py", "inner/a.py", "new.py", "sub/b.py"
+    project(dict.fromkeys([*names, "build/loose.py", "inner/own.py", "mine.py"], MODEL))
+    project({".gitignore": "build/\n", "inner/.gitignore": "own.py\n", "ignores": "mine.py\n"})
+    commit = "git -c user.name=a -c user.email=a@b commit -m Add"
+    for command in (
+        f"git init inner && git init sub && cd sub && git add . && {commit}",
+        "git add -f build/tracked.py gone.py sub && rm gone.py",
+        "git config core.excludesFile $PWD/ignores",
+    ):
+        subprocess.run(command, shell=True, check=True, capture_output=True)
+    assert changed_files(rewrite) == [name for name in names if name != "gone.py"]
+    assert changed_files(rewrite, "build") == ["build/tracked.py"]
+
+
+def test_a_checkout_with_no_git_to_ask_warns(project, rewrite, monkeypatch):
+    project({"a.py": MODEL, "b.py": MODEL, ".git/info/exclude": "b.py\n"})
+    monkeypatch.setenv("PATH", "")
+    assert changed_files(rewrite) == ["a.py"]
+    assert "warning[git-unavailable]" in rewrite().stderr
+
+
+def test_ignored_files_are_skipped_unless_named(project, rewrite, anywhere):
     names = "a.py", "build/b.py", "sub/gen_c.py", "sub/gen_keep.py", "env/d.py", "old/e.py"
     project(dict.fromkeys(names, MODEL))
     project({".gitignore": "build/\r\ngen_*.py\r\n", "sub/.gitignore": "!gen_keep.py\n"})
@@ -223,6 +296,8 @@ def test_a_bad_rule_file_is_explained(project, graft_command, name, content, mes
 def test_usage_faults_exit_with_2(project, graft_command, rewrite):
     assert "no rules" in graft_command("rewrite", "--check", status=2).stderr
     assert "gone.py does not exist" in rewrite("gone.py", status=2).stderr
+    assert "not a valid pattern" in rewrite("--exclude", "[z-a].py", status=2).stderr
+    assert "no interpreter" in rewrite("--python", "nowhere", status=2).stderr
     assert "cannot go with" in rewrite("--check", "--write", status=2).stderr
 
 

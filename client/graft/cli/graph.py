@@ -10,11 +10,10 @@ import click
 from graft.cli import terminal
 from graft.connection import Client
 from graft.drawing import draw_svg
-from graft.errors import InputError
-from graft.project.discovery import find_sources
-from graft.project.modules import gather
-from graft.project.rewrite import submit
-from graft.project.settings import Settings
+from graft.errors import CompileError, InputError
+from graft.project.asking import ask, on_disk
+from graft.project.libraries import Libraries
+from graft.project.submission import gather_one
 
 _FORMATS = ["table", "dot", "svg", "json"]
 _PICTURES = ("png", "jpg", "jpeg", "pdf")
@@ -32,6 +31,7 @@ _PICTURES = ("png", "jpg", "jpeg", "pdf")
 @click.option("--class", "classes", multiple=True, metavar="GLOB", help="Only these classes.")
 @click.option("--entry", multiple=True, metavar="GLOB", help="[default: forward, construct]")
 @click.option("--framework", help="torch, mindspore or python.  [default: from the imports]")
+@terminal.PYTHON
 def graph(
     paths: tuple[Path, ...],
     form: str | None,
@@ -39,6 +39,7 @@ def graph(
     classes: tuple[str, ...],
     entry: tuple[str, ...],
     framework: str | None,
+    python: str | None,
 ) -> None:
     """Show a model's dataflow, with the names of its nodes."""
     ending = output.suffix[1:].lower() if output else ""
@@ -46,18 +47,17 @@ def graph(
     if not form and ending in _PICTURES:
         raise click.UsageError(f"cannot draw a .{ending} file; write .svg, or .dot for Graphviz")
     form = form or (ending if ending in _FORMATS else "table")
-    submissions = gather(find_sources(paths, Settings()))
-    if not submissions:
-        raise InputError("no Python files found")
-    if len(submissions) > 1:
-        raise InputError("these paths hold several modules of one name; graph one folder at a time")
+    libraries = Libraries.of_command(python)
+    submission, warnings = gather_one(paths, with_dependents=False)
 
     drawn = {"table": ["table"], "json": []}.get(form, ["dot"])
     flags = {"emit": ["graph", *drawn], "class": classes, "entry": entry, "framework": framework}
-    reply = submit(
-        Client(), submissions[0], {name: value for name, value in flags.items() if value}
-    )
-    terminal.show_diagnostics(reply["diagnostics"])
+    options = {name: value for name, value in flags.items() if value}
+    try:
+        reply = ask(Client(), submission, options, libraries)
+    except CompileError as error:
+        raise CompileError(error.message, on_disk(error.diagnostics, submission)) from None
+    terminal.show_diagnostics(warnings + on_disk(reply["diagnostics"], submission))
     if not reply["graphs"]:
         raise InputError("no function to graph; see --class, --entry and --framework")
     if form == "json":

@@ -47,6 +47,7 @@ def json_report(outcome: Outcome, written: bool) -> str:
             "version": 1,
             "checked": outcome.file_count,
             "changed": bool(changes),
+            "complete": outcome.complete and not outcome.refused,
             "written": written and bool(changes),
             "files": changes,
             "diagnostics": [dataclasses.asdict(each) for each in outcome.diagnostics],

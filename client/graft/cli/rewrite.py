@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,11 @@ from graft.cli.reports import REPORTS
 from graft.connection import Client
 from graft.diagnostics import count
 from graft.errors import InputError
-from graft.project.discovery import find_sources
+from graft.project.discovery import Selection
 from graft.project.files import shown_path
+from graft.project.libraries import Libraries
 from graft.project.rewrite import Outcome, rewrite_files
-from graft.project.settings import Settings, load_settings
+from graft.project.settings import Settings, common_folder, load_settings
 from graft.project.writing import write_changes
 
 # Errors by which the rules find fault with the source; any other means that the job failed.
@@ -48,6 +48,7 @@ _MODIFIERS = {"strict", "framework", "class", "entry"}
 @click.option("--framework", help="torch, mindspore or python.  [default: from the imports]")
 @click.option("--class", "classes", multiple=True, metavar="GLOB", help="Only these classes.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip files, as in .gitignore.")
+@terminal.PYTHON
 @click.option("--strict", is_flag=True, help="Fail on a warning.")
 def rewrite(
     paths: tuple[Path, ...],
@@ -58,17 +59,19 @@ def rewrite(
     report: str,
     classes: tuple[str, ...],
     exclude: tuple[str, ...],
+    python: str | None,
     **options: Any,
 ) -> None:
     """Edit model source by rule.
 
-    A PATH is a file or a folder, by default the current one. Files that these import are read,
-    but never changed.
+    A PATH is a file or a folder, by default the current one. Files that these need, and
+    those that use them, are read but never changed.
 
     \b
     Exit status:
       0  all is well
-      1  --check found a change, or a `forbid` or `expect` rule or --strict failed
+      1  --check found a change; a site or a file was left out; or a `forbid` or
+         `expect` rule or --strict failed
       2  the job could not be done; nothing was written
     """
     if check and write:
@@ -78,9 +81,10 @@ def rewrite(
     paths = paths or (Path(),)
     settings = _settings(paths, rule_file, {**options, "class": classes})
     settings.exclude += [_as_pattern(each, settings.folder) for each in exclude]
-    files = find_sources(paths, settings)
-    outcome = rewrite_files(Client(), files, settings.options) if files else Outcome(0)
-    outcome.origin = settings.origin or next(iter(files), Path())
+    libraries = Libraries.of_command(python)
+    selection = Selection(paths, settings)
+    outcome = rewrite_files(Client(), selection, settings.options, libraries)
+    outcome.origin = settings.origin or Path(next(iter(selection.targets), ""))
     if write:
         write_changes(outcome.changes)
 
@@ -100,8 +104,7 @@ def rewrite(
 
 
 def _settings(paths: tuple[Path, ...], rule_file: Path | None, flags: dict[str, Any]) -> Settings:
-    start = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
-    settings = load_settings(start, rule_file)
+    settings = load_settings(common_folder(paths), rule_file)
     settings.options.update({name: value for name, value in flags.items() if value})
     # A check with nothing to check for would pass for ever.
     if not any(value for name, value in settings.options.items() if name not in _MODIFIERS):
@@ -125,7 +128,7 @@ def _show_diff(outcome: Outcome, fenced: bool) -> None:
     diff = b"".join(change.diff() for change in outcome.changes)
     if fenced and diff:
         # GitHub would take a source line that starts with `::` for a command.
-        fence = secrets.token_hex().encode()
+        fence = os.urandom(32).hex().encode()
         diff = b"::stop-commands::%s\n%s::%s::\n" % (fence, diff, fence)
     terminal.show_diff(diff)
 
@@ -142,10 +145,13 @@ def _summary(outcome: Outcome, written: bool) -> str:
             parts.append(count(number, severity))
     if outcome.refused and written:
         parts.append("nothing written")
+    if not outcome.refused and not outcome.complete:
+        parts.append("the run is incomplete")
     return ", ".join(parts) or "no Python files found"
 
 
 def _exit_status(outcome: Outcome, check: bool) -> int:
     if any(each.severity == "error" and each.code not in _FINDINGS for each in outcome.diagnostics):
         return terminal.EXIT_ERROR
-    return terminal.EXIT_FINDINGS if outcome.refused or (check and outcome.changes) else 0
+    has_failed = outcome.refused or not outcome.complete or (check and outcome.changes)
+    return terminal.EXIT_FINDINGS if has_failed else 0

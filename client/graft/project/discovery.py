@@ -1,98 +1,124 @@
-"""Which files the paths on a command line stand for."""
+"""Which files the paths of a run stand for, and which others may go with them."""
 
 from __future__ import annotations
 
+import functools
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
+from graft.diagnostics import Diagnostic
 from graft.errors import InputError
+from graft.project import folders
 from graft.project.files import shown_path
+from graft.project.folders import is_within, name_within
+from graft.project.listing import Listing, list_sources
+from graft.project.patterns import Patterns
 from graft.project.settings import Settings
 
-_Patterns = tuple[Path, GitIgnoreSpec]
-_NEVER_SOURCE = {"__pycache__", "node_modules", "site-packages"}
 
+class Selection:
+    """`targets` may change. `files` are all of the projects around them that may be sent.
 
-def find_sources(paths: Iterable[Path], settings: Settings) -> list[Path]:
-    """A named file is taken even if Git ignores it, but `exclude` holds for all."""
-    patterns = [re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in settings.exclude]
-    excluded = [(settings.folder, _compile(patterns, "`exclude`"))]
-    found: dict[Path, Path] = {}
-    for given in paths:
-        path = Path(os.path.abspath(given))
-        if not path.exists():
+    A named file is taken even if Git ignores it. Paths are absolute, and are text because
+    pathlib would take much of the time of a large run.
+    """
+
+    def __init__(
+        self, paths: Iterable[Path], settings: Settings, *, excludes_named: bool = True
+    ) -> None:
+        self.warnings: list[Diagnostic] = []
+        self._listings: dict[tuple[str, bool], Listing] = {}
+        self._excluded = (
+            Patterns.of_option(str(settings.folder), settings.exclude) if settings.exclude else None
+        )
+        self._starts: set[str] = set()
+        found: dict[str, str] = {}
+        for path in paths:
+            found = self._expand(path, excludes_named) | found
+        self.targets = sorted(found.values())
+
+    @functools.cached_property
+    def files(self) -> set[str]:
+        listed = (self._list(scope, deep).files for scope, deep in self._scopes)
+        return {path for each in listed for path in each if not self._is_excluded(path)}.union(
+            self.targets
+        )
+
+    def withholds(self, path: str) -> bool:
+        """Whether a file must stay on this machine, however an import has led to it."""
+        real = os.path.realpath(path)
+        if not self._is_private(path, real=False) and not self._is_private(real, real=True):
+            return False
+        return path not in self.files and real not in self._real_files
+
+    @functools.cached_property
+    def _real_files(self) -> set[str]:
+        real_folder = functools.cache(os.path.realpath)
+        return {
+            os.path.join(real_folder(head), name) for head, name in map(os.path.split, self.files)
+        }
+
+    def _is_private(self, path: str, real: bool) -> bool:
+        """Whether it is a project's own. A project may hold a virtual environment."""
+        for scope, deep in self._scopes:
+            scope = os.path.realpath(scope) if real else scope
+            is_inside = is_within(path, scope) if deep else os.path.dirname(path) == scope
+            if is_inside and not _is_installed(name_within(path, scope)):
+                return True
+        return self._is_excluded(path) and not _is_installed(path.replace(os.sep, "/"))
+
+    @functools.cached_property
+    def _scopes(self) -> set[tuple[str, bool]]:
+        return {scope for start in self._starts or [os.getcwd()] for scope in _scopes_around(start)}
+
+    def _expand(self, given: Path, excludes_named: bool) -> dict[str, str]:
+        """The files by their real paths, so that none is taken twice."""
+        path = os.path.abspath(given)
+        if not os.path.exists(path):
             raise InputError(f"{given} does not exist")
-        for file in _walk(path, _ignores_above(path)) if path.is_dir() else [path]:
-            if not _matches(file, excluded):
-                found.setdefault(file.resolve(), file)
-    return sorted(found.values())
+        real = os.path.realpath(path)
+        if not os.path.isdir(path):
+            if excludes_named and self._is_excluded(path):
+                return {}
+            # Other files import a linked file by its own name.
+            if os.path.islink(path) and is_within(real, folders.project_top(os.path.dirname(path))):
+                return self._expand(Path(real), excludes_named)
+            self._starts.add(os.path.dirname(path))
+            return {real: path}
+        self._starts.add(path)
+        listing = self._list(path, True)
+        for folder, reason in listing.closed.items():
+            raise InputError(f"cannot read {shown_path(folder)}: {reason}")
+        files = (file for file in listing.files if not self._is_excluded(file))
+        return {real + file[len(path) :]: file for file in files}
+
+    def _list(self, folder: str, deep: bool) -> Listing:
+        if (folder, deep) not in self._listings:
+            listing = self._listings[folder, deep] = list_sources(folder, deep)
+            self.warnings += [each for each in listing.warnings if each not in self.warnings]
+        return self._listings[folder, deep]
+
+    def _is_excluded(self, path: str) -> bool:
+        return self._excluded is not None and bool(self._excluded.verdict(path))
 
 
-def project_root(start: Path) -> Path:
-    """The nearest folder that looks like the top of a project, else the current or given one."""
-    for folder in (start, *start.parents):
-        if any((folder / mark).exists() for mark in (".git", "pyproject.toml", "setup.py")):
-            return folder
-    return Path.cwd() if start.is_relative_to(Path.cwd()) else start
+def _is_installed(name: str) -> bool:
+    return any(part in folders.LIBRARY_FOLDERS for part in name.split("/"))
 
 
-def _walk(folder: Path, ignores: list[_Patterns]) -> Iterator[Path]:
-    ignores = ignores + _read_ignores(folder, ".gitignore")
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"cannot read {shown_path(folder)}: {error.strerror}") from None
-    for path in entries:
-        # A link may lead out of the project, or in a circle.
-        if path.name.startswith(".") or path.is_symlink():
-            continue
-        if path.is_dir():
-            if not _holds_no_source(path) and not _matches(path, ignores, "/"):
-                yield from _walk(path, ignores)
-        elif path.suffix == ".py" and path.is_file() and not _matches(path, ignores):
-            yield path
+def _scopes_around(start: str) -> list[tuple[str, bool]]:
+    """The folders whose files may import those of `start`, and whether their subfolders count."""
+    if library := folders.library_folder(start):
+        return [] if start == library else [(_child_towards(start, library), True)]
+    if checkout := folders.checkout_top(start):
+        return [(checkout, True)]
+    base = folders.package_base(start)
+    for top in sorted((folders.project_top(start), base), key=len):
+        if not folders.is_common_ground(top):
+            return [(top, True)]
+    return [(base, False)] + ([] if start == base else [(_child_towards(start, base), True)])
 
 
-def _holds_no_source(folder: Path) -> bool:
-    return folder.name in _NEVER_SOURCE or (folder / "pyvenv.cfg").exists()
-
-
-def _ignores_above(folder: Path) -> list[_Patterns]:
-    """What the repository around `folder` ignores, outermost first."""
-    ignores: list[_Patterns] = []
-    for parent in (folder, *folder.parents):
-        if parent != folder:
-            ignores = _read_ignores(parent, ".gitignore") + ignores
-        if (parent / ".git").exists():
-            return _read_ignores(parent, ".git/info/exclude") + ignores
-    root = project_root(folder)
-    return [(base, patterns) for base, patterns in ignores if base.is_relative_to(root)]
-
-
-def _read_ignores(folder: Path, name: str) -> list[_Patterns]:
-    path = folder / name
-    if not path.is_file():
-        return []
-    lines = path.read_text("utf-8-sig", "surrogateescape").splitlines()
-    return [(folder, _compile(lines, shown_path(path)))]
-
-
-def _compile(lines: list[str], origin: str) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
-        raise InputError(f"{origin}: {error}") from None
-
-
-def _matches(path: Path, ignores: list[_Patterns], ending: str = "") -> bool:
-    """As in Git, the innermost file with a word on the path decides."""
-    for base, patterns in reversed(ignores):
-        if path.is_relative_to(base):
-            verdict = patterns.check_file(path.relative_to(base).as_posix() + ending).include
-            if verdict is not None:
-                return verdict
-    return False
+def _child_towards(path: str, folder: str) -> str:
+    return os.path.join(folder, name_within(path, folder).partition("/")[0])

@@ -1,21 +1,23 @@
-"""A source file as it is on disk, and a change to its text."""
+"""A source file as it is on disk."""
 
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import io
 import os
 import tokenize
-from collections.abc import Iterator
 from pathlib import Path
 
+from graft.diagnostics import Diagnostic
 from graft.errors import InputError
 
+UNREAD = ("unreadable-file", "invalid-utf8")
+_UTF8 = ("utf-8", "utf-8-sig")
 
-def shown_path(path: Path) -> str:
+
+def shown_path(path: Path | str) -> str:
     """The path as the user would type it from the current folder."""
-    return Path(os.path.relpath(path)).as_posix()
+    return os.path.relpath(path).replace(os.sep, "/")
 
 
 def names_a_file(source: object) -> bool:
@@ -25,70 +27,66 @@ def names_a_file(source: object) -> bool:
     return "\n" not in source and (source.endswith(".py") or os.path.exists(source))
 
 
+class UnreadableFile(InputError):
+    """`warning` is for a run that goes on without the file."""
+
+    def __init__(self, code: str, path: Path, line: int | None, message: str) -> None:
+        self.warning = Diagnostic("warning", code, message, shown_path(path), line)
+        super().__init__(f"{self.warning.place}: {message}")
+
+
 @dataclasses.dataclass(frozen=True)
 class SourceFile:
-    """`text` keeps the file's line ends; a byte order mark belongs to `encoding`."""
-
     path: Path
     content: bytes
     encoding: str
-    text: str
 
     @classmethod
     def read(cls, path: Path) -> SourceFile:
         # Its JSON is also a Python expression, in which no rule would ever find fault.
-        if path.suffix == ".ipynb":
+        if path.name.endswith(".ipynb"):
             raise InputError(f"{shown_path(path)} is a notebook, not a Python file")
         try:
-            content = path.read_bytes()
+            with open(path, "rb", buffering=0) as stream:
+                content = stream.read()
             encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-            return cls(path, content, encoding, content.decode(encoding))
+            if encoding not in _UTF8 or not content.isascii():
+                content.decode(encoding)
+            return cls(path, content, encoding)
         except OSError as error:
-            raise InputError(f"cannot read {shown_path(path)}: {error.strerror}") from None
+            message = f"cannot read the file: {error.strerror}"
+            raise UnreadableFile("unreadable-file", path, None, message) from None
         except UnicodeDecodeError as error:
-            raise InputError.not_utf8(shown_path(path), error) from None
-        except (SyntaxError, LookupError) as error:
-            raise InputError(f"{shown_path(path)}:1: {error}; save the file as UTF-8") from None
+            line = error.object.count(b"\n", 0, error.start) + 1
+            message = "the text is not UTF-8; save the file in that encoding"
+            raise UnreadableFile("invalid-utf8", path, line, message) from None
+        except (SyntaxError, LookupError, UnicodeError) as error:
+            message = f"{error}; save the file as UTF-8"
+            raise UnreadableFile("invalid-utf8", path, 1, message) from None
 
-
-@dataclasses.dataclass(frozen=True)
-class Change:
-    file: SourceFile
-    text: str
+    @classmethod
+    def of_text(cls, name: str, text: str) -> SourceFile:
+        try:
+            return cls(Path(name), str.encode(text), "utf-8")
+        except (TypeError, UnicodeEncodeError):
+            raise InputError(f"the source of {name!r} must be Unicode text") from None
 
     @property
-    def content(self) -> bytes:
+    def text(self) -> str:
+        """With the file's line ends, and without its byte order mark."""
+        return self.content.decode(self.encoding)
+
+    @property
+    def utf8(self) -> bytes:
+        """What the server is sent. A byte order mark stays, so that its diff fits the file."""
+        return self.content if self.encoding in _UTF8 else self.text.encode()
+
+    def encode(self, text: str) -> bytes:
+        """The reverse of `utf8`."""
         try:
-            return self.text.encode(self.file.encoding)
+            return text.encode("utf-8" if self.encoding in _UTF8 else self.encoding)
         except UnicodeEncodeError as error:
             raise InputError(
-                f"{shown_path(self.file.path)}: its encoding, {self.file.encoding}, "
+                f"{shown_path(self.path)}: its encoding, {self.encoding}, "
                 f"cannot hold the new text {error.object[error.start : error.end]!r}"
             ) from None
-
-    def diff(self) -> bytes:
-        """A patch for `git apply` in the current folder, in the file's own encoding."""
-        name = os.fsencode(shown_path(self.file.path))
-        # Without the tab, `patch` would end the name at its first space.
-        name += b"\t" if b" " in name else b""
-        old, new = self._lines()
-        return b"".join(
-            line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
-            for line in difflib.diff_bytes(
-                difflib.unified_diff, old, new, b"a/" + name, b"b/" + name
-            )
-        )
-
-    def blocks(self) -> Iterator[tuple[int, int, str]]:
-        """Each changed run of lines: its first and last line in the old text, and the new text."""
-        old, new = self._lines()
-        for tag, start, end, new_start, new_end in difflib.SequenceMatcher(
-            None, old, new
-        ).get_opcodes():
-            if tag != "equal":
-                first = max(min(start + 1, len(old)), 1)
-                text = b"".join(new[new_start:new_end]).decode(self.file.encoding)
-                yield first, max(first, end), text
-
-    def _lines(self) -> tuple[list[bytes], list[bytes]]:
-        return io.BytesIO(self.file.content).readlines(), io.BytesIO(self.content).readlines()

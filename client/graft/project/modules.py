@@ -1,133 +1,173 @@
-"""Naming files as modules, and adding the files that they import.
+"""Files as modules: what each import leads to, and the folder that a file's name starts from.
 
-The server derives a module's name from its path, so each file is sent under its path from
-the folder that would be on `sys.path`.
+A module is known by its *stem*: its absolute path, less `.py` or `/__init__.py`. A file's *base*
+is the folder above its outermost package, and its *root* is the folder that would be on
+`sys.path`: the base, or one further up where a folder with no `__init__.py` is a package too.
 """
 
 from __future__ import annotations
 
-import contextlib
-import dataclasses
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+import collections
+import functools
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from graft.errors import InputError
-from graft.project.discovery import project_root
-from graft.project.files import SourceFile
+from graft.project import folders, imports
+from graft.project.discovery import Selection
+from graft.project.folders import is_within, name_within
 
 FRAMEWORKS = ("torch", "mindspore")
-
-# Not `ast`: the server may parse newer syntax than this interpreter does, and an import found
-# in a string only costs one more file to send.
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import[ \t]*(\([^()]*\)|(?:\\\r?\n|[^\r\n#])*)",
-    re.MULTILINE,
-)
-_DOTTED_NAME = re.compile(r"\w+(?:\.\w+)*")
+_SOURCE_FOLDERS = ("src", "lib", "python")
 
 
-@dataclasses.dataclass
-class Submission:
-    """The files of one request by the name that is sent; `targets` are those that may change."""
+class Import(NamedTuple):
+    """`listed` is the text after `from ... import`. `alias` is what a plain `import` binds."""
 
-    files: dict[str, SourceFile] = dataclasses.field(default_factory=dict)
-    targets: set[str] = dataclasses.field(default_factory=set)
-
-    @property
-    def texts(self) -> dict[str, str]:
-        return {name: file.text for name, file in sorted(self.files.items())}
-
-    @property
-    def context(self) -> list[str]:
-        return sorted(self.files.keys() - self.targets)
-
-    def absorb(self, other: Submission) -> bool:
-        """Takes in the other's files, unless a name or a file would then stand twice."""
-        names = {file.path: name for name, file in self.files.items()}
-        for name, file in other.files.items():
-            if self.files.get(name, file).path != file.path or names.get(file.path, name) != name:
-                return False
-        self.files.update(other.files)
-        self.targets |= other.targets
-        return True
+    stem: str
+    root: str
+    listed: bytes = b""
+    alias: str = ""
 
 
-def gather(paths: Iterable[Path]) -> list[Submission]:
-    """One submission, or several where separate folders hold modules of the same name."""
-    by_base: dict[Path, list[SourceFile]] = {}
-    for path in paths:
-        by_base.setdefault(_package_base(path), []).append(SourceFile.read(path))
-    by_root: dict[Path, list[SourceFile]] = {}
-    for base, files in by_base.items():
-        by_root.setdefault(_import_root(base, files), []).extend(files)
-    submissions: list[Submission] = []
-    for root, files in by_root.items():
-        group = _with_imports(root, files)
-        if not any(submission.absorb(group) for submission in submissions):
-            submissions.append(group)
-    return submissions
+def stem_of(file: str) -> str:
+    folder, name = os.path.split(file)
+    return folder if name == "__init__.py" else os.path.splitext(file)[0]
 
 
-def _package_base(path: Path) -> Path:
-    """The folder above the file's outermost package, or the file's own if it is in none."""
-    top, base = project_root(path.parent), path.parent
-    for folder in path.parents:
-        if (folder / "__init__.py").is_file() and folder.name.isidentifier():
-            base = folder.parent
-        elif top.is_relative_to(folder):
-            break
-    return base
+class Modules:
+    """Each answer is kept, so this sees the disk as it was when first asked."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.content = functools.cache(_content)
+        self.file_of = functools.cache(_file_of)
+        self.imports_of = functools.cache(self._imports_of)
+        self._library = functools.cache(folders.library_folder)
+        self._base = functools.cache(self._base_of_folder)
+        self._roots = functools.cache(self._possible_roots)
+        self._find = functools.cache(self._find_absolute)
+        self._root = functools.cache(self._root_of_base)
+
+    def base_of(self, file: str) -> str:
+        return self._base(os.path.dirname(file))
+
+    def root_of(self, file: str) -> str:
+        return self._root(self.base_of(file))
+
+    def search_path(self, base: str) -> list[str]:
+        """Where an absolute import of a file with this base is looked for, in order."""
+        return [base] if self._library(base) else [*self._roots(base), *self._source_roots]
+
+    def providers(self, stem: str, name: str | None) -> Iterator[str]:
+        """A module's file, and those from which it gets `name`, unless they must not be sent."""
+        pending, seen = [(stem, name)], set()
+        while pending:
+            stem, name = step = pending.pop()
+            if step in seen:
+                continue
+            seen.add(step)
+            if name:
+                pending.append((os.path.join(stem, name), None))
+            file = self.file_of(stem)
+            if file and not self.selection.withholds(file):
+                yield file
+                pending += self._origins(file, name) if name else []
+
+    def _origins(self, file: str, name: str) -> Iterator[tuple[str, str]]:
+        for each in self.imports_of(file):
+            if name.encode() in each.listed:
+                for original, alias in imports.bindings(each.listed):
+                    if alias == name:
+                        yield each.stem, original
+
+    def _base_of_folder(self, folder: str) -> str:
+        return self._library(folder) or folders.package_base(folder)
+
+    def _possible_roots(self, base: str) -> list[str]:
+        top = base if self._library(base) else folders.project_top(base)
+        above = folders.upwards(os.path.dirname(base))
+        return [base, *(folder for folder in above if is_within(folder, top) and folder != base)]
+
+    @functools.cached_property
+    def _source_roots(self) -> list[str]:
+        """Where the project keeps the packages that it installs, which any file can import."""
+        inner = {os.path.dirname(file) for file in self.selection.files}
+        around = {each for folder in inner for each in folders.upwards(folder)}
+        tops = {folders.project_top(base) for base in map(self._base, inner)}
+        roots = (os.path.join(top, name) for top in tops for name in _SOURCE_FOLDERS)
+        return sorted(root for root in roots if root in around and not folders.is_package(root))
+
+    def _imports_of(self, file: str) -> list[Import]:
+        """Those that lead to the project's own modules, or to those of the file's own library."""
+        content, folder = self.content(file), os.path.dirname(file)
+        base = self._base(folder)
+        own = name_within(file, base).partition("/")[0]
+        found = []
+        for module, listed in imports.from_imports(content):
+            place = _relative(folder, module) if module[0] == "." else self._find(base, own, module)
+            if place:
+                found.append(Import(*place, listed))
+        for module, alias in imports.plain_imports(content):
+            bound = alias.partition(".")[0]
+            # `import a.b` binds all of `a`.
+            for name in {module, bound} if alias == module else {module}:
+                if place := self._find(base, own, name):
+                    found.append(Import(*place, alias=bound))
+        return found
+
+    def _find_absolute(self, base: str, own_package: str, module: str) -> tuple[str, str] | None:
+        parts = module.split(".")
+        # Beside an installed package stand all the others, the framework included.
+        if parts[0] != own_package and (parts[0] in FRAMEWORKS or self._library(base)):
+            return None
+        places = [(os.path.join(root, *parts), root) for root in self.search_path(base)]
+        regular = [place for place in places if self.file_of(place[0])]
+        return next(iter(regular or (place for place in places if os.path.isdir(place[0]))), None)
+
+    def _root_of_base(self, base: str) -> str:
+        roots = self._roots(base)
+        if len(roots) == 1:
+            return base
+        made, received = self._votes
+        usual = max(roots, key=lambda root: made[base, root] + received[base, root])
+        if base in self._source_roots:
+            return usual
+        # The server finds a module by its short name from nearby, but by no name that is longer.
+        return min([usual, *(root for root in roots if received[base, root])], key=len)
+
+    @functools.cached_property
+    def _votes(self) -> tuple[collections.Counter[tuple[str, str]], ...]:
+        """How many imports go through each root: by the importer's base, and by the module's."""
+        made: collections.Counter[tuple[str, str]] = collections.Counter()
+        received: collections.Counter[tuple[str, str]] = collections.Counter()
+        for file in self.selection.files:
+            base = self.base_of(file)
+            for each in self.imports_of(file):
+                reached = self.file_of(each.stem)
+                made[base, each.root] += 1
+                received[self.base_of(reached) if reached else each.stem, each.root] += 1
+        return made, received
 
 
-def _import_root(base: Path, files: Sequence[SourceFile]) -> Path:
-    """A folder with no `__init__.py` may still be a package: the imports tell."""
-    top = project_root(base)
-    candidates = [base, *(folder for folder in base.parents if folder.is_relative_to(top))]
-    if len(candidates) == 1:
-        return base
-    return max(candidates, key=lambda root: sum(len(_imported(root, file)) for file in files))
+def _content(file: str) -> bytes:
+    """A file that cannot be read imports nothing."""
+    try:
+        with open(file, "rb", buffering=0) as stream:
+            return stream.read()
+    except OSError:
+        return b""
 
 
-def _with_imports(root: Path, targets: Sequence[SourceFile]) -> Submission:
-    files = {file.path: file for file in targets}
-    pending = list(targets)
-    while pending:
-        for path in sorted(_imported(root, pending.pop()).difference(files)):
-            # A file that cannot be read is like any other code that is not submitted.
-            with contextlib.suppress(InputError):
-                files[path] = SourceFile.read(path)
-                pending.append(files[path])
-    return Submission(
-        {path.relative_to(root).as_posix(): file for path, file in files.items()},
-        {file.path.relative_to(root).as_posix() for file in targets},
-    )
+def _file_of(stem: str) -> str | None:
+    return next(filter(os.path.isfile, (os.path.join(stem, "__init__.py"), f"{stem}.py")), None)
 
 
-def _imported(root: Path, file: SourceFile) -> set[Path]:
-    # Beside an installed package stand all the others, the framework included.
-    is_installed = root.name in ("site-packages", "dist-packages")
-    own_package = file.path.relative_to(root).parts[0]
-    found = set()
-    for module in set(_imported_modules(root, file)):
-        if module[0] != own_package and (is_installed or module[0] in FRAMEWORKS):
-            continue
-        stem = root.joinpath(*module)
-        for path in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
-            if path.is_file():
-                found.add(path)
-                break
-    return found
-
-
-def _imported_modules(root: Path, file: SourceFile) -> Iterator[tuple[str, ...]]:
-    package = file.path.parent.relative_to(root).parts
-    for dots, module, names in _IMPORT.findall(file.text):
-        if len(dots) > len(package):
-            continue
-        origin = package[: len(package) - len(dots) + 1] if dots else ()
-        origin += tuple(filter(None, module.split(".")))
-        if origin:
-            yield origin
-        for name in _DOTTED_NAME.findall(names):
-            yield (*origin, *name.split("."))
+@functools.lru_cache(maxsize=1024)
+def _relative(folder: str, module: str) -> tuple[str, str]:
+    """The stem, and the lowest root from which it could be imported so."""
+    name = module.lstrip(".")
+    for _ in range(len(module) - len(name) - 1):
+        folder = os.path.dirname(folder)
+    stem = folder + os.sep + name.replace(".", os.sep) if name else folder
+    return stem, os.path.dirname(folder)

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from graft.connection import Client
-from graft.diagnostics import Diagnostic, with_source_lines
+from graft.diagnostics import Diagnostic
 from graft.errors import CompileError
+from graft.project.asking import ask, on_disk
+from graft.project.changes import Change, hunks_by_file
 from graft.project.classes import unseen_classes
-from graft.project.files import Change, shown_path
-from graft.project.modules import Submission, gather
+from graft.project.discovery import Selection
+from graft.project.libraries import Libraries
+from graft.project.modules import Modules
+from graft.project.submission import Submission, gather
 
 
 @dataclasses.dataclass
@@ -26,55 +30,47 @@ class Outcome:
     origin: Path = dataclasses.field(default_factory=Path)
     changes: list[Change] = dataclasses.field(default_factory=list)
     diagnostics: list[Diagnostic] = dataclasses.field(default_factory=list)
+    complete: bool = True
     refused: bool = False
 
 
-def rewrite_files(client: Client, paths: Sequence[Path], options: Mapping[str, Any]) -> Outcome:
+def rewrite_files(
+    client: Client, selection: Selection, options: Mapping[str, Any], libraries: Libraries
+) -> Outcome:
     """Nothing is written. A refusal of any part leaves the outcome with no changes."""
-    outcome = Outcome(len(paths))
-    submissions = gather(paths)
+    submissions, unread = gather(Modules(selection), with_dependents=True)
+    outcome = Outcome(len(selection.targets), complete=not unread)
+    outcome.diagnostics = selection.warnings + unread
+    outcome.refused = bool(outcome.diagnostics and options.get("strict"))
     for submission in submissions:
         try:
-            reply = submit(client, submission, {**options, "emit": ["code"]})
+            reply = ask(client, submission, {**options, "emit": ["code", "diff"]}, libraries)
         except CompileError as error:
             outcome.refused = True
-            outcome.diagnostics += error.diagnostics or [
+            outcome.diagnostics += on_disk(error.diagnostics, submission) or [
                 Diagnostic("error", "refused", error.message)
             ]
             continue
-        outcome.diagnostics += reply["diagnostics"]
-        outcome.changes += [
-            Change(submission.files[name], text)
-            for name, text in sorted(reply["files"].items())
-            if name in submission.targets
-        ]
-    if not outcome.refused:
-        texts = (text for submission in submissions for text in submission.texts.values())
+        outcome.complete &= reply.get("complete", True)
+        outcome.diagnostics += on_disk(reply["diagnostics"], submission)
+        outcome.changes += _changes(reply, submission)
+    if submissions and not outcome.refused:
+        texts = (file.text for each in submissions for file in each.files.values())
         unseen = unseen_classes(options, texts)
         outcome.diagnostics += unseen
         outcome.refused = any(each.severity == "error" for each in unseen)
-    if outcome.refused:
-        outcome.changes = []
+    outcome.changes = [] if outcome.refused else sorted(outcome.changes, key=_path_of)
     return outcome
 
 
-def submit(client: Client, submission: Submission, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The server's reply, with its `diagnostics` located on disk."""
-    if submission.context:
-        options = {**options, "context": submission.context}
-    try:
-        reply = client.post("/rewrite", {"files": submission.texts, "options": options})
-    except CompileError as error:
-        error.diagnostics = _on_disk(error.diagnostics, submission)
-        raise
-    reply["diagnostics"] = _on_disk(map(Diagnostic.from_json, reply["diagnostics"]), submission)
-    return reply
+def _path_of(change: Change) -> Path:
+    return change.file.path
 
 
-def _on_disk(diagnostics: Iterable[Diagnostic], submission: Submission) -> list[Diagnostic]:
+def _changes(reply: Mapping[str, Any], submission: Submission) -> list[Change]:
+    """The diff has the files in the order of their names."""
     return [
-        dataclasses.replace(each, file=shown_path(submission.files[each.file].path))
-        if each.file in submission.files
-        else each
-        for each in with_source_lines(diagnostics, submission.texts)
+        Change(submission.files[name], text, hunks)
+        for (name, text), hunks in zip(sorted(reply["files"].items()), hunks_by_file(reply["diff"]))
+        if name in submission.targets
     ]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from graft.diagnostics import Diagnostic, with_source_lines
 from graft.errors import InputError
+from graft.project.folders import LIBRARY_FOLDERS
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -38,10 +41,30 @@ def load_settings(start: Path, rule_file: Path | None = None) -> Settings:
         rule_file = folder / table.pop("rules")
     if rule_file is not None:
         table.update(read_rule_file(rule_file))
-    exclude = table.pop("exclude", [])
+    exclude = _checked_patterns(table.pop("exclude", []))
+    return Settings(table, exclude, folder, rule_file or pyproject)
+
+
+def load_exclusions(paths: Sequence[Path], exclude: object = None) -> Settings:
+    """For a run that brings its own rules: `exclude`, or else that of the project at the paths."""
+    table, folder = _nearest_table(common_folder(paths or [Path()]))
+    if isinstance(table.get("rules"), str) and (folder / table["rules"]).is_file():
+        table.update(read_rule_file(folder / table["rules"]))
+    patterns = table.get("exclude", []) if exclude is None else exclude
+    return Settings({}, _checked_patterns(patterns), folder)
+
+
+def common_folder(paths: Sequence[Path]) -> Path:
+    """What is installed belongs to no project, so it counts only if it is all there is."""
+    places = [Path(os.path.abspath(path)) for path in paths]
+    own = [place for place in places if set(LIBRARY_FOLDERS).isdisjoint(place.parts)]
+    return Path(os.path.commonpath(own or places))
+
+
+def _checked_patterns(exclude: object) -> list[str]:
     if not isinstance(exclude, list) or not all(isinstance(each, str) for each in exclude):
         raise InputError('`exclude` must be a list of patterns, such as ["third_party/"]')
-    return Settings(table, exclude, folder, rule_file or pyproject)
+    return exclude
 
 
 def read_rule_file(path: Path) -> dict[str, Any]:

@@ -10,13 +10,22 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from graft.errors import InputError
-from graft.project.files import Change, SourceFile, shown_path
+from graft.project.changes import Change
+from graft.project.files import SourceFile, shown_path
+from graft.project.signals import deferring_signals
 
 
 def write_changes(changes: Sequence[Change]) -> None:
-    """Stages every file beside its target, and only then renames them into place."""
-    with contextlib.ExitStack() as cleanup:
-        staged = [_stage(change.file, change.content, cleanup) for change in changes]
+    """Stages every file beside its target, and only then renames them into place.
+
+    A signal before the first rename leaves them all as they were. A later one waits for the last.
+    """
+    with deferring_signals() as signals, contextlib.ExitStack() as cleanup:
+        staged = []
+        for change in changes:
+            staged.append(_stage(change.file, change.content, cleanup))
+            if signals:
+                return
         for change in changes:
             if SourceFile.read(change.file.path).content != change.file.content:
                 raise InputError(f"{shown_path(change.file.path)} was edited during the rewrite")
