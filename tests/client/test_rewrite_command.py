@@ -349,10 +349,32 @@ def test_sarif_locates_each_result(project, rewrite):
     project({"my net.py": MODEL, "rules.json": FORBID})
     (run,) = json.loads(rewrite("--format", "sarif", status=1).stdout)["runs"]
     (result,) = run["results"]
-    assert run["tool"]["driver"]["rules"] == [{"id": result["ruleId"]}]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert rule["id"] == result["ruleId"]
+    assert all(rule[field]["text"] for field in ("shortDescription", "fullDescription", "help"))
     location = result["locations"][0]["physicalLocation"]
     assert location["artifactLocation"] == {"uri": "my%20net.py"}
     assert (location["region"]["startLine"], location["region"]["startColumn"]) == (8, 20)
+
+
+def test_reports_name_files_from_the_repositorys_top(project, rewrite, monkeypatch):
+    project({"sub/pkg/net.py": MODEL, "sub/rules.json": json.dumps(SWAP)})
+    monkeypatch.chdir("sub")
+    assert rewrite("--format", "github").stdout.startswith("::error file=sub/pkg/net.py,")
+    (result,) = json.loads(rewrite("--format", "sarif").stdout)["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "sub/pkg/net.py"},
+        "region": {"startLine": 8, "startColumn": 1, "endLine": 8, "endColumn": 37},
+    }
+
+
+def test_each_block_of_lines_is_a_finding(project, rewrite):
+    source = MODEL.replace("    def forward", "#\n" * 9 + "    def forward")
+    rule = {"match": {"type": "nn.ReLU"}, "erase": True}
+    project({"net.py": source.rstrip(), "rules.json": json.dumps(rule)})
+    removed, changed = rewrite("--format", "github").stdout.splitlines()
+    assert "line=8,endLine=8," in removed and removed.endswith("remove these lines")
+    assert "line=20,endLine=20," in changed and changed.endswith("%0Areturn self.fc(x)")
 
 
 def test_sarif_keeps_code_as_text_and_places_what_has_no_line(project, rewrite):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import os
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from urllib.parse import quote
 from graft import __version__
 from graft.diagnostics import Diagnostic
 from graft.project.files import shown_path
+from graft.project.folders import checkout_top, is_within, name_within
 from graft.project.rewrite import Outcome
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
@@ -27,7 +29,7 @@ def github_report(outcome: Outcome, written: bool) -> str:
 
 def sarif_report(outcome: Outcome, written: bool) -> str:
     findings = _findings(outcome, written)
-    rules = [{"id": code} for code in sorted({finding.code for finding in findings})]
+    rules = [_sarif_rule(code) for code in sorted({finding.code for finding in findings})]
     run = {
         "tool": {"driver": {"name": "graft", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
@@ -67,12 +69,23 @@ def _findings(outcome: Outcome, written: bool) -> list[Diagnostic]:
     findings = list(outcome.diagnostics)
     for change in [] if written else outcome.changes:
         file = shown_path(change.file.path)
+        lines = change.file.text.split("\n")
         for first, last, text in change.blocks():
             new = textwrap.dedent(text.replace("\r\n", "\n")).rstrip()
             action = f"write here:\n{new}" if new else "remove these lines"
             message = f"`graft rewrite --write` would {action}"
-            findings.append(Diagnostic("error", "would-rewrite", message, file, first, None, last))
+            place = first, 1, last, len(lines[last - 1].rstrip("\r")) + 1
+            findings.append(Diagnostic("error", "would-rewrite", message, file, *place))
     return findings
+
+
+def _path_in_repository(file: str | Path) -> str:
+    """GitHub reads a path from the repository's top, whichever folder the command ran in."""
+    path = os.path.abspath(file)
+    for top in (checkout_top(os.getcwd()), checkout_top(path)):
+        if top and is_within(path, top):
+            return name_within(path, top)
+    return shown_path(path)
 
 
 def _full_message(finding: Diagnostic) -> str:
@@ -80,9 +93,10 @@ def _full_message(finding: Diagnostic) -> str:
 
 
 def _annotation(finding: Diagnostic) -> str:
-    properties = {"file": finding.file, "line": finding.line, "endLine": finding.end_line}
+    file = finding.file and _path_in_repository(finding.file)
+    properties = {"file": file, "line": finding.line, "endLine": finding.end_line}
     # GitHub drops an annotation that has columns and spans several lines.
-    if finding.end_line in (None, finding.line):
+    if finding.end_line in (None, finding.line) and finding.code != "would-rewrite":
         properties |= {"col": finding.column, "endColumn": finding.end_column}
     properties["title"] = f"graft ({finding.code})"
     listed = ",".join(
@@ -94,17 +108,36 @@ def _annotation(finding: Diagnostic) -> str:
     return f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}\n"
 
 
+def _sarif_rule(code: str) -> dict[str, Any]:
+    """Code scanning requires all three texts."""
+    if code == "would-rewrite":
+        summary = "A rewrite rule would change these lines"
+        advice = "Run `graft rewrite --write`, and commit the result."
+    else:
+        summary = code.replace("-", " ").capitalize()
+        advice = f"The message gives the cause. Graft's manual lists `{code}` with its remedy."
+    return {
+        "id": code,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": f"{summary}, as found by `graft rewrite`."},
+        "help": {"text": advice},
+    }
+
+
 def _sarif_result(finding: Diagnostic, origin: Path) -> dict[str, Any]:
     """Code scanning refuses a whole report if one result has no location."""
+    line, column = finding.line or 1, finding.column or 1
     region = {
-        "startLine": finding.line or 1,
-        "startColumn": finding.column,
-        "endLine": finding.end_line,
-        "endColumn": finding.end_column,
+        "startLine": line,
+        "startColumn": column,
+        "endLine": finding.end_line or line,
+        "endColumn": finding.end_column or max(column, len(finding.source_line or "") + 1),
     }
     location = {
-        "artifactLocation": {"uri": quote(finding.file or shown_path(origin))},
-        "region": {name: value for name, value in region.items() if value},
+        "artifactLocation": {
+            "uri": quote(os.fsencode(_path_in_repository(finding.file or origin)))
+        },
+        "region": region,
     }
     return {
         "ruleId": finding.code,
