@@ -25,6 +25,15 @@ bool submission_check_file_size(Submission *submission, const char *path, size_t
                        size, limit);
 }
 
+/* Its JSON is also a Python expression, in which no rule would ever find fault. */
+static bool is_notebook(const char *path, Str text)
+{
+    static const char key[] = "\"nbformat\"";
+    return str_ends_with(str_from(path), ".ipynb") ||
+           (str_starts_with(str_skip_space(str_without_bom(text)), "{") &&
+            memmem(text.data, text.length, key, strlen(key)));
+}
+
 bool submission_add_file(Submission *submission, Str path, Str text)
 {
     const Limits *limits = submission->limits;
@@ -36,6 +45,11 @@ bool submission_add_file(Submission *submission, Str path, Str text)
                            : DEFAULT_FILENAME;
     if (!name || !submission_check_file_size(submission, name, text.length))
         return false;
+    if (is_notebook(name, text))
+        return problem_set(&submission->problem, PROBLEM_MALFORMED,
+                           "%.200s is a notebook, not Python source: send its code, as "
+                           "jupyter nbconvert --to script writes it",
+                           name);
     VEC_PUSH(submission->arena, &submission->files, (JobFile){name, text});
     return true;
 }

@@ -369,7 +369,7 @@ def test_reports_name_files_from_the_repositorys_top(project, rewrite, monkeypat
 
 
 def test_each_block_of_lines_is_a_finding(project, rewrite):
-    source = MODEL.replace("    def forward", "#\n" * 9 + "    def forward")
+    source = MODEL.replace("  # café", "").replace("    def forward", "#\n" * 9 + "    def forward")
     rule = {"match": {"type": "nn.ReLU"}, "erase": True}
     project({"net.py": source.rstrip(), "rules.json": json.dumps(rule)})
     removed, changed = rewrite("--format", "github").stdout.splitlines()

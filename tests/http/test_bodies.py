@@ -5,7 +5,7 @@ import subprocess
 from urllib.parse import urlencode
 
 import pytest
-from harness import HIT, RULES, assert_rewritten, model
+from harness import HIT, RULES, assert_problem, assert_rewritten, model
 
 from support.server import job_body
 
@@ -96,6 +96,14 @@ def test_a_syntax_error_from_lost_line_breaks_is_explained(graftd):
 )
 def test_what_only_resembles_a_slip_does_not_warn(graftd, source):
     assert graftd.rewrite(source)["diagnostics"] == []
+
+
+def test_a_notebook_does_not_pass_for_a_clean_source(graftd):
+    notebook = json.dumps({"cells": [{"source": model()}], "nbformat": 4}, indent=1)
+    for source in (notebook, {"net.ipynb": "{}"}):
+        reply = graftd.post("/rewrite", source, rules=RULES)
+        assert_problem(reply, 400, "malformed-request", "is a notebook")
+    assert graftd.post("/rewrite", f"NOTEBOOK = {notebook}").status == 200
 
 
 def test_key_ignores_order_space_bom_and_defaults(graftd):
