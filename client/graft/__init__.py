@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from graft.errors import InputError as InputError
     from graft.errors import RunError as RunError
     from graft.errors import ServerError as ServerError
+    from graft.graphs.graph import Graph as Graph
+    from graft.graphs.graph import read_edges as read_edges
     from graft.rewriting import RewriteResult as RewriteResult
     from graft.rewriting import rewrite as rewrite
     from graft.udf.app import App as App
     from graft.udf.define import compile_udf as compile_udf
     from graft.udf.define import pie as pie
     from graft.udf.define import pregel as pregel
-    from graft.udf.edge_list import read_edges as read_edges
 
 __version__ = "0.1.0"
 
@@ -37,6 +38,7 @@ _HOMES = {
     "Diagnostic": "diagnostics",
     "GraftError": "errors",
     "GraftWarning": "errors",
+    "Graph": "graphs.graph",
     "InputError": "errors",
     "RewriteResult": "rewriting",
     "RunError": "errors",
@@ -44,7 +46,7 @@ _HOMES = {
     "compile_udf": "udf.define",
     "pie": "udf.define",
     "pregel": "udf.define",
-    "read_edges": "udf.edge_list",
+    "read_edges": "graphs.graph",
     "rewrite": "rewriting",
 }
 

@@ -1,6 +1,4 @@
-import pytest
-
-from graft.udf.getters import property_reads, wants_floats
+from graft.udf.getters import property_reads
 
 PROGRAM = """
 WEIGHT = 0
@@ -24,9 +22,7 @@ def test_reads_are_told_apart():
     ]
 
 
-@pytest.mark.parametrize(
-    ("column", "expected"),
-    [(("edge", 0, "km"), True), (("edge", 1, "hops"), False), (("vertex", 0, "x"), False)],
-)
-def test_a_column_is_floats_only_if_nothing_reads_it_otherwise(column, expected):
-    assert wants_floats(property_reads(PROGRAM), *column) is expected
+def test_a_test_for_nan_is_noticed():
+    for test, expected in (("math.isnan(x)", True), ("x != x", True), ("x != y", False)):
+        (read,) = property_reads(f"x = edge.get_double(0)\n{test}")
+        assert read.expects_nan is expected

@@ -86,19 +86,13 @@ def test_networkx_nodes_come_back_as_they_are(paths):
     assert values(paths.run(graph, src=str((2, 1)))) == {**expected, "alone": math.inf}
 
 
-def test_a_property_that_some_edges_lack_is_left_out_with_a_warning(paths):
-    graph = nx.DiGraph([(1, 2, {"toll": 7, "km": 2.0}), (2, 3, {"km": 3.0})])
-    with pytest.warns(graft.GraftWarning, match="`toll` is left out"):
-        assert values(paths.run(graph, src=1))[3] == 5
-
-
 @pytest.mark.parametrize(
     ("graph", "options", "message"),
     [
         ([(1, 2)], {}, "cannot run on a list"),
         (nx.DiGraph([(1, "1")]), {}, "both written `1`"),
         (nx.Graph([(1, 2)]), {"directed": True}, "undirected"),
-        (pd.DataFrame({"a": [1, 2], "b": [2, None]}), {}, "row 1 of the edge list"),
+        (pd.DataFrame({"a": [1, 2], "b": [2, None]}), {}, "row 1 of the edges"),
         ("edges.csv", {"src": [6]}, "`src` must be a number or text"),
         ("edges.csv", {"fragments": 0}, "`fragments` must be"),
         ("gone.csv", {}, "cannot read gone.csv"),
@@ -122,12 +116,6 @@ def test_a_slip_in_the_settings_is_warned_of(paths, settings, warning):
     with pytest.warns(graft.GraftWarning, match=warning) as caught:
         paths.run("edges.csv", **settings)
     assert len(caught) == 1
-
-
-def test_columns_that_may_be_the_ends_are_pointed_out(paths):
-    frame = pd.DataFrame({"a": [1], "b": [2], "km": [1.5], "from": [3], "to": [4]})
-    with pytest.warns(graft.GraftWarning, match="from `a` to `b`, not from `from` to `to`"):
-        assert values(paths.run(frame, src=1)) == {1: 0, 2: 1.5}
 
 
 def test_a_constant_cannot_be_set_on_the_app(scores):
@@ -158,11 +146,3 @@ def test_the_decorator_reports_an_error_at_once(project):
     with pytest.raises(graft.CompileError, match="get_double") as caught:
         runpy.run_path("paths.py")
     assert caught.value.diagnostics[0].place.startswith(f"paths.py:{COST_LINE + 2}:")
-
-
-def test_whole_numbers_in_a_file_serve_get_double_but_a_frame_keeps_its_types(paths, project):
-    project({"whole.csv": "a,b,km\n1,2,3\n", "huge.csv": f"1,2,{2**53 + 1}\n"})
-    assert values(paths.run("whole.csv", src=1))[2] == 3
-    for edges in (pd.read_csv("whole.csv"), "huge.csv"):
-        with pytest.raises(graft.RunError, match="get_int"):
-            paths.run(edges, src=1)

@@ -78,9 +78,12 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
 @click.option(
     "--edges",
     required=True,
-    type=terminal.FILE,
-    help="Source, target, properties; - reads standard input.",
+    type=terminal.PATH,
+    help="A CSV or Parquet file with an edge in each row; - reads standard input.",
 )
+@click.option("--vertices", type=terminal.PATH, help="A file of ids and their properties.")
+@click.option("--source", metavar="COLUMN", help="Where an edge starts.  [default: the names tell]")
+@click.option("--target", metavar="COLUMN", help="Where an edge ends.")
 @click.option(
     "--set",
     "config",
@@ -104,34 +107,42 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     type=click.IntRange(min=1),
     help="Stop a program that does not halt.  [default: 10000]",
 )
-@click.option("-o", "--output", type=terminal.FILE, help="Write the CSV to this file.")
+@click.option(
+    "-o", "--output", type=terminal.FILE, help="Write to this file: Parquet if it ends in .parquet."
+)
 def run_command(
     file: Path,
     edges: Path,
+    vertices: Path | None,
     config: dict[str, str],
     undirected: bool,
-    header: bool | None,
     output: Path | None,
     **options: Any,
 ) -> None:
-    """Run FILE on an edge list, here, and print CSV with the columns id,value.
+    """Run FILE on a graph, here, and print CSV with a row for each vertex.
 
     FILE is a program's source, or a bundle (.gar), which needs no server.
     """
-    from graft.udf.embedded import run_embedded  # isort: split
-    from graft.udf.edge_list import read_edges
+    from graft.graphs.graph import Graph
+    from graft.graphs.output import to_csv, to_parquet
+    from graft.udf.embedded import run_embedded
 
+    layout = {name: options.pop(name) for name in ("source", "target", "header")}
     limits = {name: n for name in ("fragments", "max_supersteps") if (n := options.pop(name))}
     app = None if file.suffix == ".gar" else _compile(file, options)
-    graph = read_edges("/dev/stdin" if str(edges) == "-" else edges, header=header)
+    graph = Graph(_input(edges), vertices and _input(vertices), directed=not undirected, **layout)
     # What the program prints must stay out of the CSV.
     with contextlib.redirect_stdout(sys.stderr), terminal.showing_warnings():
         if app is not None:
-            result = app.run(graph, config=config, directed=not undirected, **limits)
+            result = app.run(graph, config=config, **limits)
         else:
-            bundle = _read_bundle(file, options)
-            result = run_embedded(bundle, graph, config, directed=not undirected, **limits)
-    terminal.emit(result.to_csv(index=False, lineterminator="\n", na_rep="nan").encode(), output)
+            result = run_embedded(_read_bundle(file, options), graph, config, **limits)
+    is_parquet = output is not None and output.suffix.lower() == ".parquet"
+    terminal.emit(to_parquet(result) if is_parquet else to_csv(result), output)
+
+
+def _input(path: Path) -> Path:
+    return Path("/dev/stdin") if str(path) == "-" else path
 
 
 def _read_bundle(file: Path, options: dict[str, Any]) -> bytes:

@@ -119,9 +119,7 @@ class Fragment:
             near, far = np.append(near, far), np.append(far, near)
         elif incoming:
             near, far = far, near
-        offsets = np.zeros(len(self.inner) + len(self.outer) + 1, np.int64)
-        np.cumsum(np.bincount(near, minlength=len(offsets) - 1), out=offsets[1:])
-        order = _stable_order(near)
+        offsets, order = _group_by(near, len(self.inner) + len(self.outer))
         targets = far.take(order)
         if not self.partition.directed:
             order %= max(count, 1)
@@ -139,15 +137,22 @@ class Fragment:
         return index[edges.sources[rows]], index[edges.targets[rows]], rows
 
 
-def _stable_order(keys: Array) -> Array:
-    """A stable argsort of uint32 keys. Sorting each with its row is several times as fast."""
-    if len(keys) > 2**32:
-        return np.argsort(keys, kind="stable")
-    pairs = np.left_shift(keys, 32, dtype=np.uint64)
-    pairs |= np.arange(len(keys), dtype=np.uint32)
-    pairs.sort()
-    pairs &= np.uint64(2**32 - 1)
-    return pairs.view(np.int64)
+def _group_by(keys: Array, count: int) -> tuple[Array, Array]:
+    """Where each of `count` uint32 keys starts once they are sorted, and their stable order.
+
+    NumPy sorts 16-bit keys by radix, so this sorts by the upper half and then each block of equal
+    upper halves, which fits in the cache, by the lower.
+    """
+    upper, lower = (keys >> 16).astype(np.uint16), keys.astype(np.uint16)
+    order = np.argsort(upper, kind="stable")
+    blocks = np.arange((count >> 16) + 1, dtype=np.uint16)
+    ends = np.searchsorted(upper, blocks, side="right", sorter=order)
+    sizes = [np.zeros(1, np.int64)]
+    for rows in np.split(order, ends[:-1]):
+        block = lower.take(rows)
+        rows[:] = rows.take(np.argsort(block, kind="stable"))
+        sizes.append(np.bincount(block, minlength=min(count, 1 << 16)))
+    return np.cumsum(np.concatenate(sizes)[: count + 1]), order
 
 
 def of_label(vertices: Array, label: VertexLabel) -> Array:

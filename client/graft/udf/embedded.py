@@ -8,13 +8,14 @@ from typing import Any
 from graft.diagnostics import Diagnostic
 from graft.errors import InputError, RunError
 from graft.progress import Progress
-from graft.udf.getters import Read
+from graft.udf.getters import Read, compiled_reads
 
 try:
     import pandas as pd
 
     from graft import engine
-    from graft.udf.graphs import VERTEX_LABEL, to_engine_graph
+    from graft.engine.bundle import Bundle
+    from graft.graphs.graph import VERTEX_LABEL, as_graph
 except ModuleNotFoundError as missing:
     raise RunError(
         f"running a program needs {missing.name}: install graft-client[notebook]"
@@ -26,7 +27,7 @@ def run_embedded(
     graph: Any,
     config: Mapping[str, Any],
     *,
-    reads: Sequence[Read] = (),
+    reads: Sequence[Read] | None = None,
     directed: bool | None = None,
     fragments: int = 1,
     max_supersteps: int = engine.DEFAULT_MAX_SUPERSTEPS,
@@ -35,8 +36,11 @@ def run_embedded(
     for name, number in (("fragments", fragments), ("max_supersteps", max_supersteps)):
         if not isinstance(number, int) or number < 1:
             raise InputError(f"`{name}` must be a whole number from 1 up, not {number!r}")
+    graph = as_graph(graph, directed)
     try:
-        engine_graph, nodes = to_engine_graph(graph, directed, reads)
+        if reads is None:
+            reads = compiled_reads(Bundle.read(gar).program.decode(errors="replace"))
+        engine_graph = graph.for_program(reads)
         with Progress() as progress:
             program = engine.build(
                 gar, progress=lambda stage: progress.announce(stage.capitalize())
@@ -57,10 +61,10 @@ def run_embedded(
     except engine.GraphError as error:
         raise InputError(str(error)) from None
     except engine.QueryError as error:
-        raise RunError(str(error), [located(error)]) from None
+        raise RunError(str(error), [located(error, graph.hint_for(error.message))]) from None
     except engine.EngineError as error:
         raise RunError(str(error)) from None
-    table = pd.DataFrame({"id": nodes, "value": result.values[VERTEX_LABEL]})
+    table = pd.DataFrame({"id": graph.ids, "value": result.values[VERTEX_LABEL]})
     table.attrs.update(supersteps=result.supersteps, built=program.built)
     return table
 
@@ -72,5 +76,5 @@ def warm_up(gar: bytes) -> None:
         raise RunError(str(error)) from None
 
 
-def located(error: engine.QueryError) -> Diagnostic:
-    return Diagnostic("error", error.kind, error.message, error.filename, error.line)
+def located(error: engine.QueryError, hint: str | None = None) -> Diagnostic:
+    return Diagnostic("error", error.kind, error.message, error.filename, error.line, hint=hint)

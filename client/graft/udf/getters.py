@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import ast
 import dataclasses
-from collections.abc import Sequence
 
 _GETTERS = ("get_int", "get_double", "get_str")
+_NAN_TESTS = ("isnan", "isfinite")
 _VERTEX_PARAMETERS = {"Init": 0, "Compute": 1}
 
 
 @dataclasses.dataclass(frozen=True)
 class Read:
-    """`key` is the property's number or name, or None if it is computed."""
+    """`key` is the property's number or name, or None if it is computed.
+
+    `expects_nan` is whether the program tests for NaN anywhere.
+    """
 
     call: ast.Call
     getter: str
     key: object
     owner: str
+    expects_nan: bool
+
+    def may_read(self, owner: str, number: int, name: str) -> bool:
+        return self.owner == owner and self.key in (None, number, name)
 
 
 def nodes_of(source: str) -> list[ast.AST]:
@@ -31,6 +38,7 @@ def nodes_of(source: str) -> list[ast.AST]:
 def property_reads(source: str) -> list[Read]:
     nodes = nodes_of(source)
     constants, vertices = _constants(nodes), _vertex_names(nodes)
+    expects_nan = any(map(_tests_for_nan, nodes))
     reads = []
     for node in nodes:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.args:
@@ -41,15 +49,26 @@ def property_reads(source: str) -> list[Read]:
             # In PIE, a vertex's getters take two arguments.
             of_vertex = len(node.args) > 1 or last_name(node.func.value) in vertices
             key = constants.get(last_name(argument)) if key is None else key
-            reads.append(Read(node, node.func.attr, key, "vertex" if of_vertex else "edge"))
+            owner = "vertex" if of_vertex else "edge"
+            reads.append(Read(node, node.func.attr, key, owner, expects_nan))
     return reads
 
 
-def wants_floats(reads: Sequence[Read], owner: str, number: int, name: str) -> bool:
-    """Whether the program may read this property with `get_double`, and with nothing else."""
-    keys = (None, number, name)
-    getters = {read.getter for read in reads if read.owner == owner and read.key in keys}
-    return getters == {"get_double"}
+def compiled_reads(cython: str) -> list[Read]:
+    """For a bundle, whose Cython shows only which getters are called."""
+    expects_nan = any(test in cython for test in _NAN_TESTS)
+    return [
+        Read(ast.Call(ast.Name(getter), [], []), getter, None, owner, expects_nan)
+        for getter in _GETTERS
+        for owner in ("vertex", "edge")
+        if f".{getter}(" in cython
+    ]
+
+
+def _tests_for_nan(node: ast.AST) -> bool:
+    if isinstance(node, ast.Compare):
+        return ast.dump(node.left) == ast.dump(node.comparators[0])
+    return isinstance(node, ast.Call) and last_name(node.func) in _NAN_TESTS
 
 
 def constant_of(node: ast.expr | None) -> object:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -52,12 +53,18 @@ def unknown_vertices(
     for key in [key for key in reads if key in config] or reads:
         value = config.get(key, "")
         text = value if isinstance(value, str) else json.dumps(value)
-        if text in map(str, ids.tolist()):
+        if _has_id(ids, text):
             continue
         problem = f"is `{text}`, and no vertex has that id" if key in config else "is not given"
         hint = f"ids are compared as text; one is `{ids.iloc[0]}`" if len(ids) else None
         message = f"the setting `{key}` {problem}"
         yield Diagnostic("warning", "no-such-vertex", message, line=reads[key].lineno, hint=hint)
+
+
+def _has_id(ids: Series[Any], text: str) -> bool:
+    if ids.dtype.kind in "iu":
+        return bool(re.fullmatch("0|-?[1-9][0-9]*", text) and (ids == int(text)).any())
+    return bool((ids == text).any()) or text in map(str, ids.tolist())
 
 
 def _key_of(node: ast.AST) -> str | None:

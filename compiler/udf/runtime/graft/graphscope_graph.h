@@ -17,6 +17,10 @@
 namespace GRAFT_PRIVATE graft
 {
 
+/* GraphScope turns a null into 0 when it deals rows out to its workers, so `Graph.to_graphscope`
+ * writes this in its place. It is no number that data would hold, as INT64_MIN might be. */
+constexpr int64_t missing_integer = -0x7F4E554C4C4E554C;
+
 class GraphScopeGraph
 {
   public:
@@ -230,6 +234,8 @@ class GraphScopeGraph
         for (size_t i = 0; i < rows.count; i++) {
             auto value = static_cast<Wide>(read(rows.cells[i]));
             bool is_missing = has_nulls && array.IsNull(rows.cells[i]);
+            if constexpr (is_int)
+                is_missing |= value == missing_integer;
             if (is_missing || (std::is_same_v<Stored, uint64_t> && value < 0)) {
                 value = std::numeric_limits<Wide>::quiet_NaN(); /* what pandas had there */
                 if (invalid == nullptr)
