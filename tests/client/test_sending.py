@@ -121,6 +121,14 @@ def test_a_user_of_what_is_made_from_the_file_goes_along(project, rewrite, wire,
     assert wire.context == expected
 
 
+def test_a_star_reaches_through_several_named_files(project, rewrite, wire):
+    project({**BASE, "pkg/__init__.py": "from .api import *"})
+    project({"pkg/api.py": "from .base import Net as Made", "idle.py": "from pkg import *"})
+    project({"user.py": "from pkg import *\nMade()"})
+    rewrite("--check", "pkg", status=1)
+    assert wire.context == {"user.py"}
+
+
 def test_a_module_that_a_package_passes_on_is_followed(project, rewrite, wire):
     files = {"pkg/__init__.py": "from .deep import base", "pkg/deep/__init__.py": ""}
     project({**files, "pkg/deep/base.py": MODEL, "user.py": "from pkg import base\nbase.Net()"})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import keyword
 import re
 from collections.abc import Iterable, Iterator, Set
@@ -38,12 +39,16 @@ class Definitions:
 
     def __init__(self, content: bytes) -> None:
         code = _STRING_OR_COMMENT.sub(b"", content.removeprefix(b"\xef\xbb\xbf"))
-        texts = _split(_IMPORT.sub(b"", code).replace(b"\\\r\n", b"").replace(b"\\\n", b""), b"")
-        self._statements = [_Statement(_defined(text), _used(text)) for text in texts]
+        code = _IMPORT.sub(b"", code).replace(b"\\\r\n", b"").replace(b"\\\n", b"")
+        self._texts = list(_split(code, b""))
 
-    @property
+    @functools.cached_property
     def names(self) -> set[str]:
-        return _union(each.defined for each in self._statements)
+        return _union(map(_defined, self._texts))
+
+    @functools.cached_property
+    def _statements(self) -> list[_Statement]:
+        return [_Statement(_defined(text), _used(text)) for text in self._texts]
 
     def made_from(self, names: Set[str]) -> set[str]:
         """The names that are made from any of these, or from one that is."""

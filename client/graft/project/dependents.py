@@ -42,14 +42,15 @@ class _Spread:
         self._holders = functools.cache(lambda stem: list(self._find_holders(stem)))
         self._attributes = functools.cache(self._find_attributes)
         self._importers: dict[str, list[tuple[str, Import]]] = collections.defaultdict(list)
+        self._starred = functools.cache(self._find_starred)
+        self._is_seen = functools.cache(self._has_importers)
         for file in modules.selection.files:
             for each in modules.imports_of(file):
-                self._importers[each.stem].append((file, each))
+                if file not in self._targets or each.stem not in self._target_stems:
+                    self._importers[each.stem].append((file, each))
 
     def run(self) -> set[str]:
-        for file in self._targets:
-            is_seen = self._is_seen(stem_of(file))
-            self._fresh[stem_of(file)] = self._definitions(file).names if is_seen else set()
+        self._fresh = {stem: set() for stem in self._target_stems}
         while self._fresh:
             fresh, self._fresh = self._fresh, {}
             for stem, names in fresh.items():
@@ -58,17 +59,35 @@ class _Spread:
         return self._with_sources()
 
     def _tell_importers(self, stem: str, names: set[str]) -> None:
-        """Those of `from MODULE import NAME`. A target may also define names as it runs."""
+        """Those of `from MODULE import NAME`. Any name counts if the module is a target."""
         is_target = stem in self._target_stems
         for file, each in self._importers.get(stem, ()):
             for name, alias in self._bindings(each.listed):
-                if name == "*" or name in names or is_target:
+                if name == "*":
                     self._sources[file].add(stem)
-                    self._import(file, names if name == "*" else {alias}, name == "*")
+                    self._import(file, names | self._starred(stem) if is_target else names, True)
+                elif name in names or is_target:
+                    self._sources[file].add(stem)
+                    self._import(file, {alias}, False)
+
+    def _find_starred(self, stem: str) -> set[str]:
+        """What a target defines, or takes from other targets. Only a `*` needs this scan."""
+        names: set[str] = set()
+        stems = [stem]
+        for file in filter(None, map(self._modules.file_of, stems)):
+            names |= self._definitions(file).names
+            for each in self._modules.imports_of(file):
+                taken = dict(self._bindings(each.listed)) if each.stem in self._target_stems else {}
+                if taken.pop("*", None) and each.stem not in stems:
+                    stems.append(each.stem)
+                names.update(taken.values())
+        return names
 
     def _import(self, file: str, names: set[str], by_star: bool) -> None:
         self._offer(stem_of(file), names)
         content = self._modules.content(file)
+        if file in self._targets:
+            return
         if by_star:
             self._use(file, names & words(content))
         else:
@@ -76,16 +95,18 @@ class _Spread:
 
     def _tell_holders(self, stem: str, names: set[str]) -> None:
         """Those that hold the module itself, or a package above it, as after `import pkg`."""
+        is_target, last = stem in self._target_stems, os.path.basename(stem)
         for held in upwards(stem):
             for file, alias in self._holders(held):
                 attributes = self._attributes(file, alias)
                 if held == stem and os.path.join(stem_of(file), alias) != stem:
                     self._offer(stem_of(file), {alias})
-                is_direct = held == stem and (stem in self._target_stems or "*" in attributes)
-                if is_direct or not names.isdisjoint(attributes):
+                is_reached = held == stem or last in attributes
+                used = attributes if is_target and is_reached else names & attributes
+                if used or (held == stem and (is_target or "*" in attributes)):
                     self._sources[file] |= {stem, held}
                     self._users.add(file)
-                    self._use(file, names & attributes)
+                    self._use(file, used)
 
     def _use(self, file: str, names: set[str]) -> None:
         if names and file not in self._targets:
@@ -98,7 +119,7 @@ class _Spread:
             self._known[stem] |= names
             self._fresh.setdefault(stem, set()).update(names)
 
-    def _is_seen(self, stem: str) -> bool:
+    def _has_importers(self, stem: str) -> bool:
         """Whether another file can get at its names. Most cannot, and need no scan."""
         if stem in self._importers or self._holders(stem):
             return True
