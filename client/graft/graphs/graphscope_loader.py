@@ -53,6 +53,7 @@ def _column(column: Property) -> pd.Series[Any]:
         return pd.Series(values.fill_null("").to_numpy(), dtype=object)
     if pa.types.is_floating(values.type):
         return pd.Series(values.to_numpy(), dtype=np.float64)
-    kind = np.uint64 if values.type == pa.uint64() else np.int64
-    missing = np.int64(_MISSING_INTEGER).view(kind)
-    return pd.Series(values.cast(pa.from_numpy_dtype(kind)).fill_null(missing).to_numpy())
+    try:
+        return pd.Series(values.cast(pa.int64()).fill_null(_MISSING_INTEGER).to_numpy())
+    except pa.ArrowInvalid:
+        raise InputError(f"GraphScope cannot hold `{column.name}`, which passes 2**63") from None
