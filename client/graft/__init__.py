@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from graft.rewriting import rewrite as rewrite
     from graft.udf.app import App as App
     from graft.udf.define import compile_udf as compile_udf
+    from graft.udf.define import load_udf as load_udf
     from graft.udf.define import pie as pie
     from graft.udf.define import pregel as pregel
+    from graft.udf.vertex import Vertex as Vertex
 
 __version__ = "0.1.0"
 
@@ -43,7 +45,9 @@ _HOMES = {
     "RewriteResult": "rewriting",
     "RunError": "errors",
     "ServerError": "errors",
+    "Vertex": "udf.vertex",
     "compile_udf": "udf.define",
+    "load_udf": "udf.define",
     "pie": "udf.define",
     "pregel": "udf.define",
     "read_edges": "graphs.graph",

@@ -34,7 +34,7 @@ def app_html(reply: Mapping[str, Any], diagnostics: Sequence[Diagnostic]) -> str
     return (
         f"<div><b>{name}</b>: {model} program with <code>{values}</code> values and "
         f"<code>{messages}</code> messages</div>"
-        + _section(
+        + section(
             "Cython",
             f'<pre style="{_PRE};padding:8px;background:#f6f8fa;color:#1f2328">{code}</pre>',
         )
@@ -45,16 +45,16 @@ def app_html(reply: Mapping[str, Any], diagnostics: Sequence[Diagnostic]) -> str
 def rewrite_html(summary: str, diff: str, diagnostics: Sequence[Diagnostic], graph: str) -> str:
     return (
         f"<div><b>{escape(summary)}</b></div>"
-        + (_section("Diff", _diff(diff), is_open=True) if diff else "")
+        + (section("Diff", _diff(diff), is_open=True) if diff else "")
         + _remarks(diagnostics)
-        + (_section("Graph", graph, is_open=True) if graph else "")
+        + (section("Graph", graph, is_open=True) if graph else "")
     )
 
 
-def svg_html(svg: bytes) -> str:
+def svg_html(svg: bytes, description: str = "dataflow graph") -> str:
     """As an image, a drawing can run no script and survives the notebook's sanitiser."""
     address = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-    image = f'<img alt="dataflow graph" style="max-width:100%" src="{address}">'
+    image = f'<img alt="{description}" style="max-width:100%" src="{address}">'
     return f'<div style="overflow:auto;max-height:48em">{image}</div>'
 
 
@@ -62,7 +62,7 @@ def text_html(text: str) -> str:
     return f'<pre style="{_PRE}">{escape(text)}</pre>'
 
 
-def _section(title: str, body: str, *, is_open: bool = False) -> str:
+def section(title: str, body: str, *, is_open: bool = False) -> str:
     summary = f'<summary style="cursor:pointer;display:list-item">{title}</summary>'
     return f"<details{' open' * is_open}>{summary}{body}</details>"
 
@@ -72,7 +72,7 @@ def _remarks(diagnostics: Sequence[Diagnostic]) -> str:
         return ""
     severities = [each.severity for each in diagnostics]
     title = ", ".join(count(severities.count(each), each) for each in dict.fromkeys(severities))
-    return _section(title, text_html("\n\n".join(map(str, diagnostics))))
+    return section(title, text_html("\n\n".join(map(str, diagnostics))))
 
 
 def _diff(diff: str) -> str:

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 from graft.diagnostics import Diagnostic, printable
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
+if TYPE_CHECKING:
     from rich.text import Text
 
 
@@ -60,7 +63,12 @@ class CompileError(GraftError):
 
 
 class RunError(GraftError):
-    """A compiled program could not be built, or failed while it ran."""
+    """A compiled program could not be built, or failed while it ran.
+
+    At the superstep limit, `result` is the table of the values so far.
+    """
+
+    result: DataFrame | None = None
 
 
 class GraftWarning(UserWarning):

@@ -140,6 +140,13 @@ class Listing:
         )
 
 
+def bound_names(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+        return {statement.name}
+    symbols = symtable.symtable(ast.unparse(statement), "<cell>", "exec").get_symbols()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
 @functools.lru_cache(maxsize=256)
 def global_names(source: str) -> tuple[frozenset[str], frozenset[str]]:
     """The global names that source reads while it is being defined, and those it reads later."""

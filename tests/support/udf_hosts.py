@@ -46,3 +46,19 @@ class EmbeddedHost:
         """The values of one label's vertices, by id."""
         program = engine.build(bundle, optimize=False)
         return program.run(graph, config, fragments=self.fragments).to_dict(label)
+
+
+class PythonHost(EmbeddedHost):
+    """`engine="python"`. It stands in for the server too, whose bundle is then a Program."""
+
+    def bundle(self, source, filename="udf.py"):
+        from graft.excerpts import Excerpt, Listing
+        from graft.interpreter.program import Program
+
+        listing = Listing()
+        listing.add(Excerpt.whole(filename, source))
+        return Program(listing, {})
+
+    def run(self, bundle, graph, label="v", **config):
+        values = bundle.run(graph, config, fragments=self.fragments).values
+        return {v._key: value for v, value in values.items() if v.label() == label}

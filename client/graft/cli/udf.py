@@ -99,6 +99,11 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     help="Whether the first row names the columns.  [default: the rows tell]",
 )
 @click.option(
+    "--engine",
+    type=click.Choice(["embedded", "python"]),
+    help="python runs the source under CPython, with no server, for a debugger.",
+)
+@click.option(
     "--fragments", metavar="N", type=click.IntRange(min=1), help="Partition as N workers would."
 )
 @click.option(
@@ -116,6 +121,7 @@ def run_command(
     vertices: Path | None,
     config: dict[str, str],
     undirected: bool,
+    engine: str | None,
     output: Path | None,
     **options: Any,
 ) -> None:
@@ -129,16 +135,25 @@ def run_command(
 
     layout = {name: options.pop(name) for name in ("source", "target", "header")}
     limits = {name: n for name in ("fragments", "max_supersteps") if (n := options.pop(name))}
-    app = None if file.suffix == ".gar" else _compile(file, options)
+    app = _load(file, engine, options)
     graph = Graph(_input(edges), vertices and _input(vertices), directed=not undirected, **layout)
     # What the program prints must stay out of the CSV.
     with contextlib.redirect_stdout(sys.stderr), terminal.showing_warnings():
         if app is not None:
-            result = app.run(graph, config=config, **limits)
+            result = app.run(graph, config=config, engine=engine, **limits)
         else:
             result = run_embedded(_read_bundle(file, options), graph, config, **limits)
     is_parquet = output is not None and output.suffix.lower() == ".parquet"
     terminal.emit(to_parquet(result) if is_parquet else to_csv(result), output)
+
+
+def _load(file: Path, engine: str | None, options: dict[str, Any]) -> App | None:
+    """None for a bundle."""
+    if file.suffix != ".gar":
+        return app_from_source(file, options) if engine == "python" else _compile(file, options)
+    if engine == "python":
+        raise click.UsageError("--engine python needs the program's source, not a bundle")
+    return None
 
 
 def _input(path: Path) -> Path:

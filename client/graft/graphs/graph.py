@@ -12,7 +12,7 @@ import pandas as pd
 from graft import engine
 from graft.diagnostics import count
 from graft.errors import InputError
-from graft.graphs import reading
+from graft.graphs import drawing, reading
 from graft.graphs.libraries import parts_of_graph
 from graft.graphs.numbering import engine_ids
 from graft.graphs.parts import Parts, parts_of_table, table_of_edges
@@ -57,6 +57,11 @@ class Graph:
     @property
     def directed(self) -> bool:
         return bool(self._parts.directed)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it draws itself in a notebook."""
+        return 0 < len(self.ids) <= 100 and len(self._parts.sources) <= 300
 
     @property
     def ids(self) -> pd.Index:
@@ -108,6 +113,9 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<graft.Graph: {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        return drawing.graph_html(self, self._summary())
 
     def _summary(self) -> str:
         parts = self._parts

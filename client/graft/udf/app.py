@@ -104,6 +104,7 @@ class App:
         /,
         *,
         config: Mapping[str, Any] | None = None,
+        engine: str | None = None,
         directed: bool | None = None,
         fragments: int | None = None,
         max_supersteps: int | None = None,
@@ -111,20 +112,41 @@ class App:
     ) -> DataFrame:
         """Runs the program, and returns the columns `id` and `value`.
 
-        A NetworkX graph, a pandas edge list or the path of an edge list runs on the embedded
-        engine, and a GraphScope graph on its cluster. Other keywords, and `config`, are what
-        `context.get_config` reads.
+        A `graft.Graph`, or what makes one, runs on the embedded engine, or with `engine="python"`
+        under CPython. A GraphScope graph runs on its cluster. Other keywords, and `config`, are
+        what `context.get_config` reads.
         """
-        compiled = self.compile()
-        config = plain_config({**(config or {}), **settings})
+        if engine not in (None, "embedded", "python"):
+            raise InputError(f'`engine` is "embedded" or "python", not {engine!r}')
+        config = {**(config or {}), **settings}
         limits = {"directed": directed, "fragments": fragments, "max_supersteps": max_supersteps}
         given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
+        if engine == "python":
+            return self._interpret(graph, config, given)
+        compiled, config = self.compile(), plain_config(config)
         warn_of(unread_settings(compiled.source, config))
         try:
             result = self._query(compiled, graph, config, given)
         except RunError as error:
-            raise RunError(error.message, self._locate(error.diagnostics)) from None
+            error.diagnostics = self._locate(error.diagnostics)
+            raise
         warn_of(self._locate(unknown_vertices(compiled.source, config, result["id"])))
+        return result
+
+    def _interpret(self, graph: Any, config: dict[str, Any], limits: dict[str, Any]) -> DataFrame:
+        from graft.udf.cluster import is_cluster_graph
+        from graft.udf.interpreted import run_interpreted
+
+        if is_cluster_graph(graph):
+            raise InputError('`engine="python"` does not apply to a GraphScope graph')
+        self._listing = self._capture()
+        source = self._listing.text
+        try:
+            result = run_interpreted(self._listing, self._options, graph, config, **limits)
+        except RunError as error:
+            error.diagnostics = self._locate(error.diagnostics)
+            raise
+        warn_of(self._locate(unknown_vertices(source, config, result["id"])))
         return result
 
     def _query(

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import dataclasses
 import linecache
 import os
-import symtable
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
@@ -17,10 +17,11 @@ from typing import Any
 from graft.capture import Capture, is_standard
 from graft.connection import Client
 from graft.diagnostics import Diagnostic
-from graft.errors import InputError, warn_of
+from graft.errors import InputError, ServerError, warn_of
 from graft.excerpts import (
     Excerpt,
     Listing,
+    bound_names,
     find_definition,
     global_names,
     namespace_of,
@@ -38,9 +39,20 @@ def compile_udf(
     **options: Any,
 ) -> App:
     """Compiles a module, given as text or as a path. `options` are those of /udf/compile."""
-    app = app_from_source(source, {"class": class_name, **options}, client)
+    app = load_udf(source, class_name=class_name, client=client, **options)
     app.compile()
     return app
+
+
+def load_udf(
+    source: str | os.PathLike[str],
+    *,
+    class_name: str | None = None,
+    client: Client | None = None,
+    **options: Any,
+) -> App:
+    """The same, but compiles on first use, which `engine="python"` is not."""
+    return app_from_source(source, {"class": class_name, **options}, client)
 
 
 def pregel(vd_type: str, md_type: str, **options: Any) -> Callable[[type], App]:
@@ -100,7 +112,9 @@ def _decorator(options: dict[str, Any]) -> Callable[[type], App]:
 
         app = App(capture, excerpt.origin, {"class": cls.__name__, **options}, client)
         if not _awaits_definitions(capture(), frame):
-            app.compile()
+            # `engine="python"` needs no server. Any other use asks again, and raises.
+            with contextlib.suppress(ServerError):
+                app.compile()
         return app
 
     return decorate
@@ -131,14 +145,14 @@ def _awaits_definitions(listing: Listing, frame: FrameType) -> bool:
     except SyntaxError:
         return False
     later = (each for each in statements if (each.end_lineno or 0) >= frame.f_lineno)
-    return any(missing & _bound_names(statement) for statement in later)
+    return any(missing & bound_names(statement) for statement in later)
 
 
 def _undefined_names(statements: list[ast.stmt]) -> set[str]:
     """The names that the classes use, through helpers too, and that no statement binds."""
     binders: dict[str, list[ast.stmt]] = {}
     for statement in statements:
-        for name in _bound_names(statement):
+        for name in bound_names(statement):
             binders.setdefault(name, []).append(statement)
     pending: list[ast.stmt] = [each for each in statements if isinstance(each, ast.ClassDef)]
     used: set[str] = set()
@@ -148,13 +162,6 @@ def _undefined_names(statements: list[ast.stmt]) -> set[str]:
             used.add(name)
             pending += binders.get(name, ())
     return used - binders.keys()
-
-
-def _bound_names(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
-        return {statement.name}
-    symbols = symtable.symtable(ast.unparse(statement), "<cell>", "exec").get_symbols()
-    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
 
 def _declared_names(excerpt: Excerpt) -> set[str]:

@@ -16,6 +16,7 @@ try:
     from graft import engine
     from graft.engine.bundle import Bundle
     from graft.graphs.graph import VERTEX_LABEL, as_graph
+    from graft.udf.results import result_table
 except ModuleNotFoundError as missing:
     raise RunError(
         f"running a program needs {missing.name}: install graft-client[notebook]"
@@ -33,9 +34,7 @@ def run_embedded(
     max_supersteps: int = engine.DEFAULT_MAX_SUPERSTEPS,
 ) -> pd.DataFrame:
     """A failure is located in the source as it was sent."""
-    for name, number in (("fragments", fragments), ("max_supersteps", max_supersteps)):
-        if not isinstance(number, int) or number < 1:
-            raise InputError(f"`{name}` must be a whole number from 1 up, not {number!r}")
+    check_limits(fragments=fragments, max_supersteps=max_supersteps)
     graph = as_graph(graph, directed)
     try:
         if reads is None:
@@ -64,9 +63,14 @@ def run_embedded(
         raise RunError(str(error), [located(error, graph.hint_for(error.message))]) from None
     except engine.EngineError as error:
         raise RunError(str(error)) from None
-    table = pd.DataFrame({"id": graph.ids, "value": result.values[VERTEX_LABEL]})
-    table.attrs.update(supersteps=result.supersteps, built=program.built)
-    return table
+    columns = {"value": result.values[VERTEX_LABEL]}
+    return result_table(graph, columns, (), supersteps=result.supersteps, built=program.built)
+
+
+def check_limits(**limits: object) -> None:
+    for name, number in limits.items():
+        if not isinstance(number, int) or number < 1:
+            raise InputError(f"`{name}` must be a whole number from 1 up, not {number!r}")
 
 
 def warm_up(gar: bytes) -> None:

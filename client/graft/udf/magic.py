@@ -9,13 +9,16 @@ import contextlib
 import sys
 import threading
 import traceback
+from collections.abc import Mapping
 from importlib import import_module
+from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 
-from graft.errors import GraftError
-from graft.excerpts import Excerpt, cell_name
+from graft.diagnostics import Diagnostic
+from graft.errors import GraftError, ServerError, warn_of
+from graft.excerpts import Excerpt, Listing, cell_name
 from graft.udf.app import App
 from graft.udf.define import app_from_cell, compile_udf
 
@@ -39,7 +42,7 @@ def register(shell: InteractiveShell) -> None:
     @argument("--model", choices=["pregel", "pie"], help="in place of the decorator")
     @argument("--vd-type", metavar="TYPE", help="the type of a vertex's value")
     @argument("--md-type", metavar="TYPE", help="the type of a message")
-    def udf(line: str, cell: str) -> App:
+    def udf(line: str, cell: str) -> App | None:
         """Compile the cell's @pregel or @pie class, and bind its name to the result."""
         options = {
             name: value and value.strip("'\"")
@@ -49,7 +52,13 @@ def register(shell: InteractiveShell) -> None:
         # The magic's own line is the first of the cell.
         excerpt = Excerpt.whole(_running_cell(), cell, first_line=2)
         app = app_from_cell(excerpt, shell.user_ns, options)
-        app.compile()
+        try:
+            app.compile()
+        except ServerError as error:
+            shell.user_ns[name or _class_name(excerpt, options)] = app
+            hint = 'the program runs with engine="python", and is compiled at any other use'
+            warn_of([Diagnostic("warning", "no-server", error.message, hint=hint)])
+            return None
         shell.user_ns[name or app.name] = app
         return app
 
@@ -61,6 +70,14 @@ def register(shell: InteractiveShell) -> None:
         for module in ("graft.udf.embedded", "Cython.Compiler.Main", "Cython.Compiler.Optimize"):
             import_module(module)
         threading.Thread(target=_warm_up, name="graft-warm-up", daemon=True).start()
+
+
+def _class_name(cell: Excerpt, options: Mapping[str, Any]) -> str:
+    from graft.interpreter.source import Source
+
+    listing = Listing()
+    listing.add(cell)
+    return Source(listing, options).class_name
 
 
 def _show_error(

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _ID_CALLS = ("id()", "get_node_id()")
 _LOOKUPS = ("get_node()", "get_inner_node()", "get_outer_node()")
-_RUN_KEYWORDS = ("directed", "fragments", "max_supersteps")
+_RUN_KEYWORDS = ("directed", "engine", "fragments", "max_supersteps")
 
 
 def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,287 @@
+"""The declared types of values and messages: what fits them, and what a copy of one is."""
+
+from __future__ import annotations
+
+import ast
+import collections
+import copy
+import dataclasses
+import numbers
+import operator
+import types
+import typing
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from graft.interpreter.text import as_text
+from graft.udf.vertex import Vertex
+
+
+class Type:
+    """A type that is not declared. `fit` keeps a container's identity, and `copy` does not."""
+
+    def zero(self) -> Any:
+        raise RuntimeError("the vertex has no value yet: set one in Init, or declare vd_type")
+
+    def fit(self, value: Any) -> Any:
+        if isinstance(value, int) and not -(2**63) <= value < 2**63:
+            raise OverflowError(f"{value} does not fit in 64 bits")
+        return value
+
+    def copy(self, value: Any) -> Any:
+        value = self.fit(value)
+        return value if isinstance(value, (int, float, str, Vertex)) else copy.deepcopy(value)
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        """A parameter's value, in which a vertex is its id."""
+        return self.copy(value)
+
+
+def _misfit(value: Any, wanted: str) -> TypeError:
+    return TypeError(f"expected {wanted}, not {type(value).__name__}")
+
+
+@dataclasses.dataclass
+class Integer(Type):
+    dtype: str
+    lowest: int
+    highest: int
+
+    def zero(self) -> Any:
+        return self.fit(0)
+
+    def fit(self, value: Any) -> Any:
+        if isinstance(value, float) and not value.is_integer():
+            raise ValueError(f"{value!r} is not a whole number")
+        number = int(value) if isinstance(value, float) else operator.index(value)
+        if not self.lowest <= number <= self.highest:
+            raise OverflowError(f"{number} does not fit in {self.dtype}")
+        return bool(number) if self.dtype == "bool" else int(number)
+
+
+@dataclasses.dataclass
+class Float(Type):
+    dtype: str
+
+    def zero(self) -> Any:
+        return 0.0
+
+    def fit(self, value: Any) -> Any:
+        if not isinstance(value, numbers.Real):
+            raise _misfit(value, "a number")
+        if self.dtype == "float64":
+            return float(value)
+        with np.errstate(over="ignore"):
+            rounded = float(np.float32(float(value)))
+        if np.isinf(rounded) and np.isfinite(float(value)):
+            raise OverflowError(f"{value!r} does not fit in float32")
+        return rounded
+
+
+@dataclasses.dataclass
+class Text(Type):
+    is_bytes: bool = False
+
+    def zero(self) -> Any:
+        return self.fit("")
+
+    def fit(self, value: Any) -> Any:
+        if not isinstance(value, (str, bytes)):
+            raise _misfit(value, "text")
+        text = as_text(value)
+        return text.encode(errors="surrogateescape") if self.is_bytes else text
+
+
+class VertexType(Type):
+    def fit(self, value: Any) -> Any:
+        if not isinstance(value, Vertex):
+            raise _misfit(value, "a vertex")
+        return value
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        return find(value)
+
+
+@dataclasses.dataclass
+class Optional(Type):
+    present: Type
+
+    def zero(self) -> Any:
+        return None
+
+    def fit(self, value: Any) -> Any:
+        return None if value is None else self.present.fit(value)
+
+    def copy(self, value: Any) -> Any:
+        return None if value is None else self.present.copy(value)
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        return None if value is None else self.present.given(value, find)
+
+
+@dataclasses.dataclass
+class Container(Type):
+    """A list, set, deque or tuple of any length; or a dict, which has `keys`."""
+
+    kind: type
+    items: Type
+    keys: Type | None = None
+
+    def zero(self) -> Any:
+        return self.kind()
+
+    def fit(self, value: Any) -> Any:
+        if not isinstance(value, self.kind):
+            raise _misfit(value, f"a {self.kind.__name__}")
+        return value
+
+    def copy(self, value: Any) -> Any:
+        return self._rebuilt(self.fit(value), lambda kind, item: kind.copy(item))
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        return self._rebuilt(value, lambda kind, item: kind.given(item, find))
+
+    def _rebuilt(self, value: Any, convert: Callable[[Type, Any], Any]) -> Any:
+        if self.keys is None:
+            return self.kind(convert(self.items, item) for item in value)
+        pairs = dict(value).items()
+        items = {convert(self.keys, key): convert(self.items, item) for key, item in pairs}
+        if isinstance(value, collections.defaultdict):
+            return collections.defaultdict(value.default_factory, items)
+        return collections.Counter(items) if isinstance(value, collections.Counter) else items
+
+
+@dataclasses.dataclass
+class Tuple(Type):
+    """`kind` is `tuple` or a named tuple."""
+
+    kind: Any
+    fields: dict[str, Type]
+
+    def zero(self) -> Any:
+        return self._made(kind.zero() for kind in self.fields.values())
+
+    def fit(self, value: Any) -> Any:
+        return self._made(kind.fit(item) for kind, item in self._pairs(value))
+
+    def copy(self, value: Any) -> Any:
+        return self._made(kind.copy(item) for kind, item in self._pairs(value))
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        items = [value[name] for name in self.fields] if isinstance(value, Mapping) else value
+        return self._made(kind.given(item, find) for kind, item in self._pairs(tuple(items)))
+
+    def _pairs(self, value: Any) -> Iterable[tuple[Type, Any]]:
+        if not isinstance(value, tuple) or len(value) != len(self.fields):
+            raise _misfit(value, f"a tuple of {len(self.fields)}")
+        return zip(self.fields.values(), value)
+
+    def _made(self, items: Iterable[Any]) -> Any:
+        return tuple.__new__(self.kind, items)
+
+
+@dataclasses.dataclass
+class DataClass(Type):
+    kind: Any
+    fields: dict[str, Type]
+
+    def zero(self) -> Any:
+        raise RuntimeError(f"the vertex has no {self.kind.__name__} yet: set one in Init")
+
+    def fit(self, value: Any) -> Any:
+        return self._filled(value, lambda kind, name: kind.fit(getattr(value, name)))
+
+    def copy(self, value: Any) -> Any:
+        return self._filled(copy.copy(value), lambda kind, name: kind.copy(getattr(value, name)))
+
+    def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
+        if isinstance(value, Mapping):
+            items = dict(value)
+        else:
+            items = {name: getattr(value, name) for name in self.fields}
+        return self.kind(**{name: self.fields[name].given(items[name], find) for name in items})
+
+    def _filled(self, record: Any, field: Callable[[Type, str], Any]) -> Any:
+        if not isinstance(record, self.kind):
+            raise _misfit(record, f"a {self.kind.__name__}")
+        for name, kind in self.fields.items():
+            object.__setattr__(record, name, field(kind, name))
+        return record
+
+
+def _integer(dtype: str) -> Integer:
+    limits = np.iinfo(dtype)
+    return Integer(dtype, int(limits.min), min(int(limits.max), 2**63 - 1))
+
+
+INT, FLOAT, BOOL, TEXT = _integer("int64"), Float("float64"), Integer("bool", 0, 1), Text()
+_SCALARS: dict[Any, Type] = {
+    **dict.fromkeys((int, "int", "int64", "Int64"), INT),
+    **dict.fromkeys((float, "float", "double", "Double"), FLOAT),
+    **dict.fromkeys((bool, "bool", "Bool"), BOOL),
+    **dict.fromkeys((str, "str", "string", "String"), TEXT),
+    **dict.fromkeys((bytes, "bytes"), Text(is_bytes=True)),
+    **dict.fromkeys(("float32", "Float"), Float("float32")),
+    **dict.fromkeys(("char", "Char"), _integer("int8")),
+    **{name: _integer(name.lower()) for name in ("int32", "uint32", "uint64")},
+    **{name: _integer(name.lower()) for name in ("Int32", "UInt32", "UInt64")},
+    Vertex: VertexType(),
+}
+_CONTAINERS = (list, set, frozenset, collections.deque, tuple)
+
+
+def type_of(written: Any, namespace: dict[str, Any], outer: tuple[Any, ...] = ()) -> Type:
+    """For a type as an object or as text, or None. `outer` are the records that hold it."""
+    written = getattr(written, "__forward_arg__", written)
+    if isinstance(written, (str, type)) and written in _SCALARS:
+        return _SCALARS[written]
+    if isinstance(written, str):
+        return type_of(_evaluate(written, namespace), namespace, outer)
+    kind: Any = typing.get_origin(written) or written
+    arguments = typing.get_args(written)
+    if kind in (typing.Union, getattr(types, "UnionType", typing.Union)):
+        present = [each for each in arguments if each is not type(None)]
+        return Optional(type_of(present[0], namespace, outer)) if len(present) == 1 else Type()
+    if not isinstance(kind, type) or kind in outer:
+        return Type()
+    parts = [type_of(each, namespace, outer) for each in arguments]
+    if kind is tuple and parts and arguments[-1] is not Ellipsis:
+        return Tuple(tuple, {str(index): part for index, part in enumerate(parts)})
+    if kind in _CONTAINERS or issubclass(kind, dict):
+        keys, items = [Type(), Type(), *parts][-2:]
+        is_dict = issubclass(kind, dict)
+        return Container(dict, items, keys) if is_dict else Container(kind, [*parts, items][0])
+    return record_type(kind, namespace, outer) or Type()
+
+
+def record_type(
+    kind: type, namespace: dict[str, Any], outer: tuple[Any, ...] = ()
+) -> Tuple | DataClass | None:
+    if dataclasses.is_dataclass(kind):
+        written = {field.name: field.type for field in dataclasses.fields(kind)}
+    elif issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        written = {name: annotations_of(kind).get(name) for name in kind._fields}
+    else:
+        return None
+    fields = {name: type_of(each, namespace, (*outer, kind)) for name, each in written.items()}
+    return Tuple(kind, fields) if issubclass(kind, tuple) else DataClass(kind, fields)
+
+
+def annotations_of(kind: type) -> dict[str, Any]:
+    inherited = (getattr(base, "__annotations__", {}) for base in reversed(kind.__mro__))
+    return {name: written for own in inherited for name, written in own.items()}
+
+
+class _Unions(ast.NodeTransformer):
+    """`A | B` needs Python 3.10."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        left, right = (ast.unparse(self.visit(side)) for side in (node.left, node.right))
+        return ast.parse(f"_typing.Union[{left}, {right}]", mode="eval").body
+
+
+def _evaluate(written: str, namespace: dict[str, Any]) -> Any:
+    code = ast.unparse(_Unions().visit(ast.parse(written, mode="eval")))
+    return eval(code, namespace, {"_typing": typing})
