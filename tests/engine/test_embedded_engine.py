@@ -206,3 +206,14 @@ def test_a_missing_compiler_is_named(monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     with pytest.raises(engine.BuildError, match="no-such-compiler does not run"):
         program()
+
+
+@pytest.mark.parametrize("count", [1, 2**16, 2**17 + 5])
+def test_each_vertex_s_edges_are_in_the_order_of_their_rows(count):
+    sources, targets = np.random.default_rng(1).integers(0, count, (2, 300_000))
+    edges = EdgeTable("e", sources, targets, {"row": np.arange(300_000)})
+    (fragment,) = Graph([VertexTable("v", np.arange(count))], [edges]).fragments(1)
+    order, adjacency = np.argsort(sources, kind="stable"), fragment.adjacency(0, False)
+    assert np.array_equal(adjacency.offsets, np.searchsorted(sources[order], range(count + 1)))
+    assert np.array_equal(adjacency.targets, targets[order])
+    assert np.array_equal(fragment.edge_column(0, False, 0).values, order)

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import interface
 from .columns import Array, Column
+from .parallel import map_parts, take
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Fragment:
         if key not in self._columns:
             values = self.partition.edge_labels[label].columns[number].values
             rows = self.adjacency(label, incoming).rows
-            self._columns.setdefault(key, FlatColumn.of(values[rows]))
+            self._columns.setdefault(key, FlatColumn.of(take(values, rows)))
         return self._columns[key]
 
     def adjacency(self, label: int, incoming: bool) -> Adjacency:
@@ -120,7 +121,7 @@ class Fragment:
         elif incoming:
             near, far = far, near
         offsets, order = _group_by(near, len(self.inner) + len(self.outer))
-        targets = far.take(order)
+        targets = take(far, order)
         if not self.partition.directed:
             order %= max(count, 1)
         return Adjacency(offsets, targets, order if rows is None else rows[order])
@@ -147,12 +148,14 @@ def _group_by(keys: Array, count: int) -> tuple[Array, Array]:
     order = np.argsort(upper, kind="stable")
     blocks = np.arange((count >> 16) + 1, dtype=np.uint16)
     ends = np.searchsorted(upper, blocks, side="right", sorter=order)
-    sizes = [np.zeros(1, np.int64)]
-    for rows in np.split(order, ends[:-1]):
+
+    def sort_block(rows: Array) -> Array:
         block = lower.take(rows)
         rows[:] = rows.take(np.argsort(block, kind="stable"))
-        sizes.append(np.bincount(block, minlength=min(count, 1 << 16)))
-    return np.cumsum(np.concatenate(sizes)[: count + 1]), order
+        return np.bincount(block, minlength=min(count, 1 << 16))
+
+    sizes = map_parts(sort_block, np.split(order, ends[:-1]))
+    return np.cumsum(np.concatenate([np.zeros(1, np.int64), *sizes])[: count + 1]), order
 
 
 def of_label(vertices: Array, label: VertexLabel) -> Array:

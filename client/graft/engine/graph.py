@@ -89,7 +89,7 @@ class Graph:
         if len({tuple((c.name, c.type_name) for c in table) for table in filled}) > 1:
             raise GraphError(f"the tables of the edges {name!r} have different properties")
         joined = [_joined(parts) for parts in zip(*filled)]
-        return EdgeLabel(name, np.concatenate(sources), np.concatenate(targets), joined)
+        return EdgeLabel(name, _end_to_end(sources), _end_to_end(targets), joined)
 
     def _numbered(self, ends: Values, label_name: str | None, edge_label: str) -> Array:
         """Turn positions in one vertex table into positions in the whole graph."""
@@ -139,6 +139,10 @@ def _columns(properties: Mapping[str, Values | Column], rows: int, label: str) -
             raise GraphError(f"{what} has {values.size} values for {rows} rows")
         columns.append(values)
     return columns
+
+
+def _end_to_end(arrays: Sequence[Array]) -> Array:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def _joined(parts: Sequence[Column]) -> Column:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from graft.engine.parallel import map_parts
 from graft.errors import InputError
 from graft.graphs.properties import Values, is_text
 from graft.graphs.table import is_whole
@@ -99,7 +100,7 @@ def _number_by_table(arrays: list[pa.ChunkedArray]) -> tuple[pa.Array, list[Posi
     for chunk in (chunk for column in chunks for chunk in column):
         is_id[chunk] = True
     place = np.cumsum(is_id, dtype=np.uint32) - np.uint32(1)
-    positions = [np.concatenate([place.take(chunk) for chunk in column]) for column in chunks]
+    positions = [np.concatenate(map_parts(place.take, column)) for column in chunks]
     return pa.array(np.flatnonzero(is_id)), positions
 
 
@@ -134,5 +135,5 @@ def _positions(
 ) -> list[Positions]:
     place = np.empty(len(order), np.uint32)
     place[order] = np.arange(len(order), dtype=np.uint32)
-    joined = np.concatenate([place.take(chunk) for chunk in codes])
+    joined = np.concatenate(map_parts(place.take, codes))
     return np.split(joined, np.cumsum([len(column) for column in columns])[:-1])
