@@ -89,8 +89,8 @@ def test_every_usual_form_gives_the_same_edges(read, content):
         ("Zoe\u0308,bo,1\nbo,Zo\xeb,2\n", [["Zo\xeb", "bo", 1], ["bo", "Zo\xeb", 2]]),
         ('src,dst,note\n1,2,"two\nlines"\n', [[1, 2, "two\nlines"]]),
         ("src;dst;w\n1;2;1.200\n2;3;0.25\n", [[1, 2, 1.2], [2, 3, 0.25]]),
-        ("1,2,2024-01-31\n", [[1, 2, pd.Timestamp("2024-01-31")]]),
-        ("1,2,TRUE\n2,3,false\n", [[1, 2, True], [2, 3, False]]),
+        ("1,2,2024-01-31,TRUE\n", [[1, 2, "2024-01-31", "TRUE"]]),
+        ("1,2\n2,1\n2-1,2\n2-2,1\n", [["1", "2"], ["2", "1"], ["2-1", "2"], ["2-2", "1"]]),
         ("1,2,road\n2,3,rail\n", [[1, 2, "road"], [2, 3, "rail"]]),
         ("9007199254740993 1 9007199254740993\n", [[2**53 + 1, 1, 2**53 + 1]]),
         ("start,end,src,dst\n1,2,3,4\n", [[3, 4, 1, 2]]),
@@ -122,6 +122,9 @@ def test_ids_and_properties_keep_their_values(read, content, expected):
         ("src,dst\nid,id\n1,2\n2,3\n", "edges:2: `id`, `id` is no edge"),
         ("src,dst\n1.23457E+11,2\n", "edges:2: the id `1.23457E+11` has lost digits"),
         ("#ai,#ml,3\n#ml,bo,2\nbo,cy,1\n", "edges:2: cannot tell whether `#ml` starts a comment"),
+        ("1,2\n2,1\n#3,1\n#4,1\n", "edges:3: `#3` stands among ids that are numbers"),
+        ("1,2\n2,1\n3,1 # new\n4,1 # old\n", "edges:3: `1 # new` stands among ids"),
+        ("ann bo\n% gap\nbo cy\n", "edges:2: comments stand only above the data"),
         ("ann bo\n# gap\nbo cy\n", "edges:2: comments stand only above the data"),
         ("1 2\n2 3 # short\n", "edges:2: `2 3 # short` has 4 fields, but line 1 has 2; comments"),
         ("txn,payer_iban,iban\n100,1,2\n", "edges:1: cannot tell which of the columns `txn`"),
@@ -170,3 +173,12 @@ def test_ends_are_given_by_name_or_by_position(tmp_path):
     path.write_text("7 1 2\n")
     edges = Graph(path, source="2", target=1).edges
     assert edges.to_dict("list") == {"source": [2], "target": [1], "p0": [7]}
+
+
+def test_a_file_of_many_blocks_is_checked_to_its_end(read):
+    lines = [f"{row},{row * 7 % 200_000},{row % 9}\n" for row in range(200_000)]
+    frame = read("".join(lines))
+    assert frame["target"].tolist() == [row * 7 % 200_000 for row in range(200_000)]
+    assert read("".join([*lines, "007,7,0.5\n"])).iloc[-1].tolist() == ["007", "7", 0.5]
+    with pytest.raises(InputError, match="edges:200002: in column 3, `0x1F` is not a number"):
+        read("".join([*lines, "\n1,2,0x1F\n"]))

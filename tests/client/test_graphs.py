@@ -167,6 +167,7 @@ def test_a_table_of_vertices_adds_properties_and_isolated_vertices(table, tmp_pa
 
 def test_vertices_may_be_bare_ids_and_may_join_another_library_s_graph():
     assert list(Graph(COLUMNS, [7, 1]).ids) == [0, 1, 2, 7]
+    assert vertices(Graph({"a": [], "b": []}, {"id": ["x"], "age": [3]})) == [("x", 3)]
     graph = nx.Graph([("b", "a")])
     nx.set_node_attributes(graph, {"a": 1.5, "b": 2.5}, "x")
     joined = Graph(graph, {"id": ["a", "b"], "kind": ["p", "q"]})

@@ -106,6 +106,11 @@ def test_a_file_s_dates_are_numbers_or_the_text_as_it_was_written(read, reader, 
     assert read(graph, "", app=reader("edge.get_double(0)")) == [f"{DAY}.0", "1000000.0"]
 
 
+def test_a_file_s_truth_values_are_integers(read, reader, project):
+    project({"e": "0,2,TRUE\n1,2,false\n"})
+    assert read("e", "", app=reader("edge.get_double(0)")) == ["1.0", "0.0"]
+
+
 def test_a_file_s_text_is_pointed_out_when_it_is_read_as_a_number(read, project):
     project({"e.csv": "src,dst,at\n0,2,31/01/2024\n"})
     with pytest.raises(graft.RunError, match="at e.csv:2, `31/01/2024` is not a number or a date"):

@@ -142,12 +142,13 @@ def _bars(title: str, numbers: Sequence[int], colour: str) -> str:
     for first in range(0, len(numbers), step):
         number, last = max(numbers[first : first + step]), min(first + step, len(numbers)) - 1
         when = f"superstep {first}" if first == last else f"supersteps {first} to {last}, at most"
-        height = math.ceil(48 * number / (highest or 1))
+        height = math.ceil(48 * math.log1p(number) / math.log1p(highest or 1))
         style = f"flex:1;height:{height}px;background:{colour};border-bottom:1px solid #8c959f"
         bars.append(f'<div title="{when}: {number:,}" style="{style}"></div>')
     row = f"display:flex;align-items:flex-end;height:50px;gap:{int(len(bars) <= 60)}px"
     return (
-        f'<div style="width:260px;font-size:11px"><div>{title}, at most {highest:,}</div>'
+        f'<div style="width:260px;font-size:11px">'
+        f"<div>{title}, at most {highest:,} (log scale)</div>"
         f'<div style="{row}">{"".join(bars)}</div>'
         f'<div style="display:flex;justify-content:space-between;opacity:.65">'
         f"<span>superstep 0</span><span>{len(numbers) - 1:,}</span></div></div>"

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from graft import engine
 from graft.diagnostics import count
@@ -50,6 +51,8 @@ class Graph:
         if vertices is not None:
             parts = with_vertices(parts, vertices)
         self._parts = dataclasses.replace(parts, directed=False not in (directed, parts.directed))
+        # Arrow would keep the memory in which a file was parsed.
+        pa.default_memory_pool().release_unused()
         self._engine_ids = engine_ids(parts.ids)
         self._engine_graphs: dict[tuple[tuple[str, ...], ...], engine.Graph] = {}
         self._undirected: Graph | None = None
@@ -141,8 +144,16 @@ def as_graph(graph: Any, directed: bool | None) -> Graph:
 
 
 def read_edges(path: str | os.PathLike[str], *, header: bool | None = None) -> pd.DataFrame:
-    """Reads an edge list into the columns source, target and then each property."""
-    return Graph(path, header=header).edges
+    """Reads an edge list into the columns source, target and then each property.
+
+    A text file's properties are numbers or text: its dates stay as they were written.
+    """
+    graph = Graph(path, header=header)
+    edges = graph.edges
+    for each in graph._parts.edge_properties:
+        if each.as_written is not None and edges[each.name].dtype.kind not in "if":
+            edges[each.name] = each.as_written.to_pandas()
+    return edges
 
 
 def _parts(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import ChunkedArray as Cells
 
+from graft.engine.parallel import map_parts
 from graft.graphs.properties import Property
 from graft.graphs.table import first_true, is_whole
 from graft.graphs.text_layout import NUMBER, SAMPLE_ROWS
@@ -72,7 +72,8 @@ def read_property(name: str, cells: Cells, separator: str, place: Callable[[int]
     if numbers is not None and (numbers.type == pa.int64() or not _has_nan(numbers)):
         return Property(name, numbers)
     is_gap = _matches(cells, GAP)
-    present = pc.if_else(is_gap, None, cells)
+    # Not by `if_else`, which in PyArrow 17 damages the last text of a slice.
+    present = cells.take(pa.array(np.arange(len(cells)), mask=is_gap.to_numpy()))
     values = _numbers(present, separator)
     if values is None:
         values = _dates_or_truths(present)
@@ -101,10 +102,7 @@ def _cast(cells: Cells, kind: pa.DataType) -> Cells | None:
     """Arrow casts on one thread, and goes on slowly after a failure."""
     try:
         cells[:SAMPLE_ROWS].cast(kind)
-        if cells.num_chunks < 2:
-            return cells.cast(kind)
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            return pa.chunked_array(list(pool.map(lambda chunk: chunk.cast(kind), cells.chunks)))
+        return pa.chunked_array(map_parts(lambda chunk: chunk.cast(kind), cells.chunks), kind)
     except pa.ArrowInvalid:
         return None
 
@@ -217,11 +215,13 @@ def _check_words_among_numbers(column: Cells, ends: Sequence[Cells]) -> None:
     ids = pa.chunked_array([pc.unique(column)])
     _refuse([column], ids, _NO_ID, "a vertex id is missing: `{}` stands among numbers")
     words = ids.filter(pc.invert(_matches(ids, NUMBER)))
-    if len(words) > 1:
-        return
     odd = words.filter(pc.invert(_matches(words, _NAME)))
-    _refuse([column], odd, ".*", "`{}` stands among ids that are numbers")
-    for row in (0, len(column) - 1) if len(words) and len(ends) > 1 and len(column) > 2 else ():
+    # Several may be a scheme of ids, such as `12-1`, but not if they are comments or remarks.
+    slip = ".*" if len(words) == 1 else r"[#%].*|(.*\s)?[0-9]+(\s.*)?"
+    _refuse([column], odd, slip, "`{}` stands among ids that are numbers")
+    if len(words) != 1 or len(ends) < 2 or len(column) < 3:
+        return
+    for row in (0, len(column) - 1):
         cells = pa.chunked_array(_chunks([end[row : row + 1] for end in ends]))
         if _all_match(cells, _NAME) and all(map(_is_mostly_numbers, ends)):
             raise CellError(

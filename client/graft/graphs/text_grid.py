@@ -60,7 +60,8 @@ class Grid:
             raise self._fault(line, "a quote is not closed where its field ends") from None
 
     def _check_for_comments(self) -> None:
-        if b"#" in self._body and (found := re.search(rb"\n#+[ \t\n]", self._body)):
+        has_mark = b"#" in self._body or b"%" in self._body
+        if has_mark and (found := re.search(rb"\n(#+|%)[ \t\n]", self._body)):
             line = self.layout.first.number + self._body.count(b"\n", 0, found.start() + 1)
             raise self._fault(line, f"{_COMMENTS_STAND_ABOVE}; if this is an id, quote it")
 
