@@ -14,11 +14,12 @@ export GRAFT_RESULTS
 # install_server PROGRAM PACKAGE
 # Debian starts a server that it installs, and enables it for every boot. The tests start their own.
 install_server() {
+    local status=0
     PATH=$PATH:/usr/sbin command -v "$1" >/dev/null && return
-    as_root systemctl --quiet --runtime mask "$1.service"
-    install_packages "$2"
-    as_root systemctl --quiet --runtime unmask "$1.service"
-    as_root systemctl --quiet disable "$1.service"
+    as_root systemctl --quiet mask "$1.service"
+    install_packages "$2" || status=$?
+    as_root systemctl --quiet unmask "$1.service"
+    ((status == 0)) && as_root systemctl --quiet disable "$1.service"
 }
 
 install_test_packages() {
