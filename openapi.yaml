@@ -560,7 +560,7 @@ components:
         class: {type: [string, "null"], description: "By default, the only one."}
         model: {enum: [pregel, pie, null], description: "By default, from the decorator."}
         vd_type: &engine-type
-          description: A type as GraphScope spells it. By default, from the decorator.
+          description: A type as Python or GraphScope spells it. By default, from the decorator, else inferred.
           type: [string, "null"]
         md_type: *engine-type
         schema:
@@ -579,7 +579,7 @@ components:
         items: {type: array, items: {type: string}, minItems: 2, maxItems: 2}
     UdfReply:
       type: object
-      required: [key, diagnostics, artifacts, code, module, class, model, vd_type, md_type]
+      required: [key, diagnostics, artifacts, code, module, class, model, vd_type, md_type, interface]
       properties:
         key: *key
         diagnostics: *diagnostics
@@ -590,6 +590,23 @@ components:
         model: {enum: [pregel, pie]}
         vd_type: {type: string}
         md_type: {type: string}
+        interface:
+          description: How to call the program and read its result. docs/bundles.md has the types.
+          type: object
+          required: [value, vd_type, parameters, aggregates, threads]
+          properties:
+            value: {type: [string, object]}
+            vd_type: {type: string}
+            parameters:
+              type: object
+              additionalProperties:
+                type: object
+                required: [type, required]
+                properties:
+                  type: {type: [string, object]}
+                  required: {type: boolean}
+            aggregates: {type: boolean}
+            threads: {type: boolean}
 
     Artifact:
       type: object

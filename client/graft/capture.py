@@ -12,7 +12,7 @@ import inspect
 import math
 import sys
 import sysconfig
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -20,6 +20,8 @@ from typing import Any
 from graft.diagnostics import Diagnostic
 from graft.errors import CompileError
 from graft.excerpts import Excerpt, Listing, find_definition, namespace_of, values_of
+from graft.key_reads import Reads, keys_read, part_read
+from graft.udf.type_names import spell_alias
 
 
 @dataclasses.dataclass
@@ -35,18 +37,30 @@ class Capture:
     _listing: Listing = dataclasses.field(default_factory=Listing)
     _bound: dict[str, Any] = dataclasses.field(default_factory=dict)
     _faults: list[Diagnostic] = dataclasses.field(default_factory=list)
+    _excerpts: list[Excerpt] = dataclasses.field(default_factory=list)
+    # The dicts of which only a part is sent: for each name, the keys that are read.
+    _reads: Mapping[str, Reads] | None = None
 
     def module(
         self, excerpt: Excerpt, *scopes: Mapping[str, Any], keep_line_numbers: bool = True
     ) -> Listing:
         """The excerpt, below a definition of each name in `scopes`."""
-        for scope in scopes:
-            for name, value in scope.items():
-                self._bind(excerpt, name, value)
+        if self._reads is None:  # a first pass finds all the code that is sent
+            survey = Capture(self.is_own, self.strict, _reads={})
+            survey._bind_all(excerpt, scopes)
+            self._reads = keys_read(
+                [each.text for each in (*survey._excerpts, excerpt)], survey._bound
+            )
+        self._bind_all(excerpt, scopes)
         if self._faults:
             raise CompileError("a name cannot be sent to the server", self._faults)
         self._listing.add(excerpt, keep_line_numbers=keep_line_numbers)
         return self._listing
+
+    def _bind_all(self, user: Excerpt, scopes: Iterable[Mapping[str, Any]]) -> None:
+        for scope in scopes:
+            for name, value in scope.items():
+                self._bind(user, name, value)
 
     def _bind(self, user: Excerpt, name: str, value: Any) -> None:
         if name in self._bound:
@@ -56,10 +70,14 @@ class Capture:
             return
         self._bound[name] = value
         definition = inspect.unwrap(value) if inspect.isroutine(value) else value
-        if (literal := _literal(value)) is not None:
+        if (literal := _literal(part_read(value, (self._reads or {}).get(name)))) is not None:
             self._listing.add_generated(f"{name} = {literal}", user.point_at(name))
         elif isinstance(definition, (FunctionType, type)) and self.is_own(definition):
             self._copy(user, name, value, definition)
+        elif self.strict and (alias := spell_alias(value)):
+            text, named = alias
+            self._bind_all(user, [named])
+            self._listing.add_generated(f"{name} = {text!r}", user.point_at(name))
         elif statement := _import_of(name, value):
             self._listing.add_generated(statement, user.point_at(name))
         elif self.strict and not user.only_annotates_with(name):
@@ -89,6 +107,7 @@ class Capture:
         namespace = namespace_of(definition)
         for used, used_value in values_of(excerpt.free_names() - {name}, namespace).items():
             self._bind(excerpt, used, used_value)
+        self._excerpts.append(excerpt)
         self._listing.add(excerpt)
 
     def _fault(self, user: Excerpt, name: str, problem: str, remedy: str) -> None:

@@ -1,6 +1,5 @@
 #include "compiler/udf/api.h"
 #include <string.h>
-#include <strings.h>
 
 static const ValueType value_types[] = {
     {"int32", "int32_t", "INT32", "int64_t", &type_int, "graft.fit_int32($0)", INT32_MIN,
@@ -11,28 +10,42 @@ static const ValueType value_types[] = {
     {"bool", "bool", "BOOL", "int64_t", &type_bool, "graft.fit_bool($0)", 0, 1},
     {"char", "int32_t", "CHAR", "int64_t", &type_int, "graft.fit_char($0)", INT8_MIN, INT8_MAX},
     {"double", "double", "DOUBLE", "double", &type_float, NULL, 0, 0},
-    {"float", "float", "FLOAT", "double", &type_float, "graft.fit_float($0)", 0, 0},
+    {"float32", "float", "FLOAT", "double", &type_float, "graft.fit_float($0)", 0, 0},
     {"string", "std::string", "STRING", "string", &type_text, NULL, 0, 0},
+    {"bytes", "std::string", "STRING", "string", &type_bytes, NULL, 0, 0},
 };
 
 const char *const api_type_spellings[] = {
-    "int",    "int32",  "Int32",  "int64",  "Int64",  "uint32", "UInt32",
-    "uint64", "UInt64", "double", "Double", "float",  "Float",  "bool",
-    "Bool",   "char",   "Char",   "str",    "string", "String", NULL,
+    "int",    "int32",  "Int32",  "int64",  "Int64",   "uint32",  "UInt32", "uint64",
+    "UInt64", "double", "Double", "float",  "Float",   "bool",    "Bool",   "char",
+    "Char",   "str",    "string", "String", "float32", "float64", "bytes",  NULL,
 };
 
 const ValueType *api_value_type(const char *spelling)
 {
-    const char *const *known = api_type_spellings;
-    while (*known && strcmp(*known, spelling) != 0)
-        known++;
-    if (!*known)
-        return NULL;
-    /* "int" and "str" abbreviate the first type that they begin. */
+    /* `int` and `float` are Python's, where GraphScope takes them for 32 bits. */
+    static const char *const aliases[][2] = {
+        {"int", "int64"},     {"Int32", "int32"},  {"Int64", "int64"},    {"UInt32", "uint32"},
+        {"UInt64", "uint64"}, {"float", "double"}, {"float64", "double"}, {"Double", "double"},
+        {"Float", "float32"}, {"Bool", "bool"},    {"Char", "char"},      {"str", "string"},
+        {"String", "string"},
+    };
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcmp(aliases[i][0], spelling) == 0)
+            return api_value_type(aliases[i][1]);
     for (size_t i = 0; i < COUNT_OF(value_types); i++)
-        if (strncasecmp(value_types[i].name, spelling, strlen(spelling)) == 0)
+        if (strcmp(value_types[i].name, spelling) == 0)
             return &value_types[i];
     return NULL;
+}
+
+const ValueType *api_plain_type(const Type *type)
+{
+    static const char *const names[TYPE_KIND_COUNT] = {[TYPE_BOOL] = "bool",
+                                                       [TYPE_INT] = "int64",
+                                                       [TYPE_FLOAT] = "double",
+                                                       [TYPE_TEXT] = "string"};
+    return names[type->kind] ? api_value_type(names[type->kind]) : NULL;
 }
 
 static const EntryMethod pregel_entries[ENTRY_COUNT] = {
@@ -52,11 +65,6 @@ const EntryMethod *api_entry_methods(Model model)
     return model == MODEL_PREGEL ? pregel_entries : pie_entries;
 }
 
-const char api_vertex_id[] = "$0.id()";
-const char api_node_id[] = "$1.id()";
-const char api_edge_end[] = "$0.vertex()";
-const char api_send[] = "mailbox.send($1, $2)";
-
 enum {
     LOOKS_UP = RAISES | COSTLY,
     CHANGES = WRITES | RAISES,
@@ -64,8 +72,10 @@ enum {
 
 // clang-format off
 static const ApiMethod schema_methods[] = {
-    {"vertex_label_num", {0}, &type_int, "graft.label_count(graft.VERTEX)", COSTLY, API_PLAIN},
-    {"edge_label_num", {0}, &type_int, "graft.label_count(graft.EDGE)", COSTLY, API_PLAIN},
+    {"vertex_label_num", {0}, &type_int, "graft.label_count(graft.VERTEX)", COSTLY, API_PLAIN,
+     INTRINSIC_LABEL_COUNT},
+    {"edge_label_num", {0}, &type_int, "graft.label_count(graft.EDGE)", COSTLY, API_PLAIN,
+     INTRINSIC_LABEL_COUNT},
     {"vertex_property_num", {ARG_VERTEX_LABEL}, &type_int,
      "graft.property_count(graft.VERTEX, $1)", LOOKS_UP, API_PLAIN},
     {"edge_property_num", {ARG_EDGE_LABEL}, &type_int,
@@ -95,7 +105,7 @@ static const ApiMethod schema_methods[] = {
 
 static const ApiMethod context_methods[] = {
     {"superstep", {0}, &type_int, "graft.superstep()", READS, API_PLAIN},
-    {"get_config", {ARG_TEXT}, &type_text, "graft.get_config($1)", COSTLY, API_PLAIN},
+    {"get_config", {ARG_TEXT}, &type_config_text, "graft.get_config($1)", COSTLY, API_PLAIN},
     {0},
 };
 
@@ -117,13 +127,14 @@ static const ApiMethod messages_methods[] = {
 };
 
 static const ApiMethod pregel_vertex_methods[] = {
-    {"id", {0}, &type_text, api_vertex_id, RAISES, API_PLAIN},
+    {"id", {0}, &type_id_text, "$0.id()", RAISES, API_PLAIN, INTRINSIC_ID},
     {"label", {0}, &type_text, "$0.label()", RAISES, API_PLAIN},
     {"label_id", {0}, &type_int, "$0.label_id()", RAISES, API_PLAIN},
     {"properties", {0}, NULL, "graft.VERTEX", PURE, API_PROPERTIES},
     {"value", {0}, NULL, "vertex_values.get($0)", READS | RAISES, API_GET_VALUE},
     {"set_value", {ARG_VALUE}, &type_none, "vertex_values.set($0, $1)", CHANGES, API_SET_VALUE},
-    {"send", {ARG_VERTEX, ARG_MESSAGE}, &type_none, api_send, CHANGES, API_SEND},
+    {"send", {ARG_TARGET, ARG_MESSAGE}, &type_none, "mailbox.send($1, $2)", CHANGES, API_SEND,
+     INTRINSIC_SEND},
     {"vote_to_halt", {0}, &type_none, "$0.vote_to_halt()", CHANGES, API_VOTE},
     {"outgoing_edges", {ARG_EDGE_LABEL}, &type_edges, "$0.outgoing_edges($1)", RAISES, API_EDGES},
     {"incoming_edges", {ARG_EDGE_LABEL}, &type_edges, "$0.incoming_edges($1)", RAISES, API_EDGES},
@@ -131,14 +142,14 @@ static const ApiMethod pregel_vertex_methods[] = {
 };
 
 static const ApiMethod pregel_edge_methods[] = {
-    {"vertex", {0}, &type_neighbour, api_edge_end, PURE, API_PLAIN},
+    {"vertex", {0}, &type_neighbour, "$0.vertex()", PURE, API_PLAIN, INTRINSIC_EDGE_END},
     {0},
 };
 
 static const ApiMethod pregel_context_methods[] = {
     {"get_total_vertices_num", {0}, &type_int, "graft.total_vertices()", COSTLY, API_PLAIN},
     {"register_aggregator", {ARG_AGGREGATOR, ARG_AGGREGATOR_KIND}, &type_none,
-     "graft.register_aggregator($1, $2)", CHANGES, API_REGISTER_AGGREGATOR},
+     "graft.register_aggregator($1, $2, $3)", CHANGES, API_REGISTER_AGGREGATOR},
     {"aggregate", {ARG_AGGREGATOR, ARG_AGGREGATED}, &type_none, "$1 $2", CHANGES, API_AGGREGATE},
     {"get_aggregated_value", {ARG_AGGREGATOR}, NULL, "$1", READS | RAISES, API_AGGREGATED},
     {0},
@@ -177,12 +188,12 @@ static const ApiMethod fragment_methods[] = {
     {"is_inner_node", {ARG_VERTEX}, &type_bool, "$1.is_inner()", PURE, API_PLAIN},
     {"is_outer_node", {ARG_VERTEX}, &type_bool, "$1.is_outer()", PURE, API_PLAIN},
     {"get_node_fid", {ARG_VERTEX}, &type_int, "$1.fid()", RAISES, API_PLAIN},
-    {"get_node_id", {ARG_VERTEX}, &type_text, api_node_id, RAISES, API_PLAIN},
-    {"get_node", {ARG_VERTEX_LABEL, ARG_TEXT, ARG_FOUND_VERTEX}, &type_bool,
+    {"get_node_id", {ARG_VERTEX}, &type_id_text, "$1.id()", RAISES, API_PLAIN, INTRINSIC_ID},
+    {"get_node", {ARG_VERTEX_LABEL, ARG_ID, ARG_FOUND_VERTEX}, &type_bool,
      "graft.get_node($1, $2, $3)", CHANGES, API_LOOKUP},
-    {"get_inner_node", {ARG_VERTEX_LABEL, ARG_TEXT, ARG_FOUND_VERTEX}, &type_bool,
+    {"get_inner_node", {ARG_VERTEX_LABEL, ARG_ID, ARG_FOUND_VERTEX}, &type_bool,
      "graft.get_inner_node($1, $2, $3)", CHANGES, API_LOOKUP},
-    {"get_outer_node", {ARG_VERTEX_LABEL, ARG_TEXT, ARG_FOUND_VERTEX}, &type_bool,
+    {"get_outer_node", {ARG_VERTEX_LABEL, ARG_ID, ARG_FOUND_VERTEX}, &type_bool,
      "graft.get_outer_node($1, $2, $3)", CHANGES, API_LOOKUP},
     {"get_outgoing_edges", {ARG_VERTEX, ARG_EDGE_LABEL}, &type_edges,
      "$1.outgoing_edges($2)", RAISES, API_EDGES},
@@ -263,7 +274,9 @@ const char *api_argument_name(ApiArgument argument)
     static const char *const names[ARG_KIND_COUNT] = {
         [ARG_INT] = "number",
         [ARG_TEXT] = "name",
+        [ARG_ID] = "id",
         [ARG_VERTEX] = "vertex",
+        [ARG_TARGET] = "target",
         [ARG_VERTICES] = "nodes",
         [ARG_FOUND_VERTEX] = "variable",
         [ARG_VERTEX_LABEL] = "vertex_label",

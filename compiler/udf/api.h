@@ -9,8 +9,8 @@ typedef enum {
     MODEL_BOTH = MODEL_PREGEL | MODEL_PIE,
 } Model;
 
-/* A vd_type or an md_type. */
-typedef struct {
+/* A vd_type or an md_type that is a number or text. */
+struct ValueType {
     const char *name;
     const char *c_name;  /* of the result, in GraphScope's frame, which cannot hold a `char` */
     const char *tag;     /* the runtime's ValueType */
@@ -18,11 +18,13 @@ typedef struct {
     const Type *type;    /* of a value that is read */
     const char *fit;     /* the pattern that checks a value, if any is needed */
     int64_t lowest, highest;
-} ValueType;
+};
 
-/* Every spelling that GraphScope accepts; ends with NULL. */
+/* Every spelling that GraphScope accepts, and Python's; ends with NULL. */
 extern const char *const api_type_spellings[];
 const ValueType *api_value_type(const char *spelling);
+/* The one that holds every value of the type, or NULL if that is no plain number or text. */
+const ValueType *api_plain_type(const Type *type);
 
 /* A method that the user's class defines and the runtime calls. */
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
 
 enum {
     ENTRY_COUNT = 3,
+    ENTRY_INIT = 0,
     ENTRY_COMPUTE = 1,
     ENTRY_COMBINE = 2,
     ENTRY_INCEVAL = 2,
@@ -46,7 +49,9 @@ typedef enum {
     ARG_END,
     ARG_INT,
     ARG_TEXT,
+    ARG_ID, /* text or an integer */
     ARG_VERTEX,
+    ARG_TARGET, /* a vertex or its id */
     ARG_VERTICES,
     ARG_FOUND_VERTEX, /* a variable that the call fills */
     ARG_VERTEX_LABEL,
@@ -94,10 +99,8 @@ typedef struct {
     const char *pattern; /* $0 is the receiver */
     unsigned effects;
     ApiRole role;
+    Intrinsic intrinsic;
 } ApiMethod;
-
-/* The patterns that later passes look for, by address. */
-extern const char api_vertex_id[], api_node_id[], api_edge_end[], api_send[];
 
 const ApiMethod *api_find_method(Model model, TypeKind receiver, const char *name);
 const char *api_nearest_method(Model model, TypeKind receiver, const char *name);

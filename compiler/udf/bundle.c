@@ -3,6 +3,7 @@
 #include "compiler/udf/emit/names.h"
 #include <openssl/evp.h>
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 extern const EmbeddedFile udf_runtime_root_files[], udf_runtime_files[];
@@ -54,9 +55,12 @@ Str bundle_start(void)
 
 /* Every bundle is a PIE application to GraphScope, whose frame starts the runtime. That frame
  * builds only if both of its types are the same. */
-static const char *configuration(const Program *program, const char *module)
+static const char *configuration(Arena *arena, const Storage *value, const char *module)
 {
-    return string_format(program->comp->arena,
+    const char *result = value->plain                       ? value->plain->c_name
+                         : value->type->kind == TYPE_NUMBER ? "double"
+                                                            : "std::string";
+    return string_format(arena,
                          "app:\n"
                          "- algo: \"%s\"\n"
                          "  type: cython_pie\n"
@@ -66,19 +70,19 @@ static const char *configuration(const Program *program, const char *module)
                          "  vd_type: %s\n"
                          "  md_type: %s\n"
                          "  pregel_combine: false\n",
-                         module, program->vd_type->c_name, program->vd_type->c_name);
+                         module, result, result);
 }
 
 /* One process can never load two libraries of one name, so different code needs another. */
-static const char *module_name(const Program *program, Str code)
+static const char *module_name(const Program *program, const Storage *value, Str code)
 {
     Arena *arena = program->comp->arena;
     const char *stem = names_claim(arena, &(Map){0}, NULL, program->class_def->class_def.name);
     unsigned char hash[SHA256_DIGEST_LENGTH] = {0};
     EVP_MD_CTX *digest = EVP_MD_CTX_new();
     if (!digest || !EVP_MD_CTX_copy_ex(digest, runtime.digest) ||
-        !digest_text(digest, configuration(program, stem)) || !digest_text(digest, code.data) ||
-        !EVP_DigestFinal_ex(digest, hash, NULL))
+        !digest_text(digest, configuration(arena, value, stem)) ||
+        !digest_text(digest, code.data) || !EVP_DigestFinal_ex(digest, hash, NULL))
         arena_exhausted();
     EVP_MD_CTX_free(digest);
     Buffer name = {.arena = arena};
@@ -88,13 +92,25 @@ static const char *module_name(const Program *program, Str code)
     return buffer_text(&name).data;
 }
 
-Bundle bundle_create(const Program *program, Str code)
+static Str json_text(Arena *arena, const json_t *json)
+{
+    char *dumped = json_dumps(json, 0);
+    if (!dumped)
+        arena_exhausted();
+    Str text = str_from(str_copy(arena, str_from(dumped)));
+    free(dumped);
+    return text;
+}
+
+Bundle bundle_create(const Program *program, const Storage *value, const json_t *interface,
+                     Str code)
 {
     Arena *arena = program->comp->arena;
-    const char *module = module_name(program, code);
+    const char *module = module_name(program, value, code);
     const EmbeddedFile own[] = {
         {string_format(arena, "%s.pyx", module), code},
-        {".gs_conf.yaml", str_from(configuration(program, module))},
+        {".gs_conf.yaml", str_from(configuration(arena, value, module))},
+        {"program.json", json_text(arena, interface)},
     };
     return (Bundle){module, archive_finish(arena, &runtime.archive, own, COUNT_OF(own))};
 }

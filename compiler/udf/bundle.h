@@ -12,5 +12,6 @@ typedef struct {
 bool bundle_prepare(void);
 /* The runtime's members, with which every bundle starts. */
 Str bundle_start(void);
-Bundle bundle_create(const Program *program, Str code);
+Bundle bundle_create(const Program *program, const Storage *value, const json_t *interface,
+                     Str code);
 #endif

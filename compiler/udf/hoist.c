@@ -1,5 +1,4 @@
 #include "compiler/udf/hoist.h"
-#include "compiler/udf/api.h"
 #include "compiler/udf/emit/expression.h"
 #include "compiler/udf/emit/names.h"
 #include <string.h>
@@ -15,12 +14,12 @@ typedef struct {
 static bool is_storable(const Type *type)
 {
     return type_is_numeric(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ID ||
-           type->kind == TYPE_PROPERTY_NAME;
+           type->kind == TYPE_VERTEX || type->kind == TYPE_PROPERTY_NAME;
 }
 
 static bool is_placeholder(const Expr *expr)
 {
-    return expr->type->kind == TYPE_CONTEXT || expr->type->kind == TYPE_FRAGMENT;
+    return expr->type->kind >= TYPE_CONTEXT && expr->type->kind <= TYPE_PARAMETERS;
 }
 
 static bool is_invariant(const Expr *expr)
@@ -111,39 +110,66 @@ static void assign(Hoisting *hoisting, Function *function, Block *block, Var *va
     VEC_PUSH(hoisting->arena, &function->nonlocals, var);
 }
 
-static Expr *boolean(Arena *arena, bool value)
+static Function *new_function(Hoisting *hoisting, const char *name, Lock lock)
 {
-    return expr_literal(arena, &type_bool, (Constant){.kind = TYPE_BOOL, .integer = value});
+    Function *function = ARENA_NEW(hoisting->arena, Function);
+    function->spelled = names_claim(hoisting->arena, &hoisting->unit->names, NULL, name);
+    function->lock = lock;
+    VEC_PUSH(hoisting->arena, &hoisting->accessors, function);
+    return function;
+}
+
+static Expr *call_of(Arena *arena, Function *function)
+{
+    Expr *call = expr_create(arena, EXPR_CALL, function_result(function), RAISES, NULL, 0);
+    call->callee = function;
+    return call;
+}
+
+static Stmt *append_on_flag(Arena *arena, Block *block, StmtKind kind, const char *pattern,
+                            Var *flag)
+{
+    Expr *read = expr_variable(arena, flag, &type_flag);
+    return block_append(arena, block, kind, NULL,
+                        expr_pattern(arena, &type_bool, READS | WRITES, pattern, &read, 1));
+}
+
+/* Python code may let go of the lock, so another thread may have finished first. */
+static Function *computation(Hoisting *hoisting, Var *kept, Var *known, Expr *value)
+{
+    Arena *arena = hoisting->arena;
+    Function *function =
+        new_function(hoisting, string_format(arena, "compute_%s", kept->spelled), LOCK_TAKEN);
+    Var *computed = var_create(arena, "computed", value->type);
+    computed->owner = function;
+    VEC_PUSH(arena, &function->locals, computed);
+    block_append(arena, &function->body, STMT_ASSIGN, computed, value);
+    Block *first = &append_on_flag(arena, &function->body, STMT_IF, "not $0.is_set()", known)->body;
+    assign(hoisting, function, first, kept, expr_variable(arena, computed, value->type));
+    append_on_flag(arena, first, STMT_SIMPLE, "$0.set(True)", known);
+    block_append(arena, &function->body, STMT_RETURN, NULL,
+                 expr_literal(arena, &type_int, (Constant){.kind = TYPE_INT}));
+    return function;
 }
 
 /* What may fail is computed when it is first reached, so that it fails only there. */
 static Expr *lazily(Hoisting *hoisting, const char *name, Expr *value)
 {
     Arena *arena = hoisting->arena;
-    Function *accessor = ARENA_NEW(arena, Function);
-    accessor->spelled = names_claim(arena, &hoisting->unit->names, NULL, name);
+    Var *kept = new_global(hoisting, string_format(arena, "%s_value", name), value->type);
+    Var *known = new_global(hoisting, string_format(arena, "%s_is_known", name), &type_flag);
+    append_on_flag(arena, &hoisting->unit->preparation->body, STMT_SIMPLE, "$0.set(False)", known);
+    Expr *compute = call_of(arena, computation(hoisting, kept, known, value));
+    Function *accessor = new_function(hoisting, name, LOCK_FREE);
     accessor->result.type = value->type;
-    accessor->is_inline = true;
-    /* Cython would compare a number with -1 at each use; the test of an address folds away. */
-    accessor->returns_address = value->type->kind == TYPE_INT || value->type->kind == TYPE_FLOAT;
-    VEC_PUSH(arena, &hoisting->accessors, accessor);
-    Var *kept =
-        new_global(hoisting, string_format(arena, "%s_value", accessor->spelled), value->type);
-    Var *missing =
-        new_global(hoisting, string_format(arena, "%s_is_missing", accessor->spelled), &type_bool);
-    Function *preparation = hoisting->unit->preparation;
-    assign(hoisting, preparation, &preparation->body, missing, boolean(arena, true));
-    Stmt *first_time = block_append(arena, &accessor->body, STMT_IF, NULL,
-                                    expr_variable(arena, missing, &type_bool));
-    assign(hoisting, accessor, &first_time->body, kept, value);
-    assign(hoisting, accessor, &first_time->body, missing, boolean(arena, false));
+    /* Cython would test a value for failure at each use; the test of an address folds away. */
+    accessor->is_inline = accessor->returns_address = true;
+    Stmt *first_time = append_on_flag(arena, &accessor->body, STMT_IF, "not $0.is_set()", known);
+    block_append(arena, &first_time->body, STMT_SIMPLE, NULL, compute);
     Expr *result = expr_variable(arena, kept, value->type);
-    if (accessor->returns_address)
-        result = expr_pattern(arena, value->type, PURE, "&$0", &result, 1);
-    block_append(arena, &accessor->body, STMT_RETURN, NULL, result);
-    Expr *call = expr_create(arena, EXPR_CALL, value->type, RAISES, NULL, 0);
-    call->callee = accessor;
-    return call;
+    block_append(arena, &accessor->body, STMT_RETURN, NULL,
+                 expr_pattern(arena, value->type, PURE, "&$0", &result, 1));
+    return call_of(arena, accessor);
 }
 
 static Expr *eagerly(Hoisting *hoisting, const char *name, Expr *value)
@@ -177,8 +203,7 @@ static Expr *hoist(Hoisting *hoisting, Expr *expr, const char *word)
 
 static Expr *vertex_of_id(const Expr *expr)
 {
-    bool is_id = expr->pattern == api_vertex_id || expr->pattern == api_node_id;
-    return is_id ? expr->operands[expr->count - 1] : NULL;
+    return expr->intrinsic == INTRINSIC_ID ? expr->operands[expr->count - 1] : NULL;
 }
 
 /* v.id() == source  ->  v.has_id(id_source), which builds no text. NULL for anything else. */

@@ -16,18 +16,16 @@ const DiagnosticKind udf_messages[UDF_MESSAGE_COUNT] = {
                         .hint = "put the class and the helpers that it uses in one file",
                         .blames_options = true},
     [UDF_NO_PROGRAM] = ERROR("no-program", "the source has no @pregel or @pie class",
-                             "decorate the class: @pregel(vd_type=\"double\", md_type=\"double\")"),
+                             "decorate the class with @pregel or @pie"),
     [UDF_NO_SUCH_CLASS] = ERROR("no-program", "the source has no class named '%s'", NULL),
     [UDF_SEVERAL_PROGRAMS] = ERROR("several-programs", "both '%s' and '%s' could be compiled",
                                    "choose one with the option 'class'"),
     [UDF_NO_MODEL] = ERROR("bad-decorator", "class '%s' has no @pregel or @pie decorator",
-                           "add one, or give the options 'model', 'vd_type' and 'md_type'"),
-    [UDF_NO_VALUE_TYPE] = ERROR("bad-decorator", "%s is not given",
-                                "write it as text in the decorator, as in vd_type=\"double\", "
-                                "md_type=\"double\", or give it as an option"),
+                           "add one, or give the option 'model'"),
     [UDF_BAD_DECORATOR] =
         ERROR("bad-decorator", "the decorator takes vd_type and md_type, once each", NULL),
-    [UDF_UNKNOWN_VALUE_TYPE] = ERROR("unknown-type", "'%s' is not a vertex or message type", NULL),
+    [UDF_UNKNOWN_VALUE_TYPE] =
+        ERROR("unknown-type", "'%s' is not a type of values, messages or parameters", NULL),
     [UDF_MISSING_METHOD] = ERROR("missing-method", "class '%s' has no method %s", NULL),
     [UDF_NOT_STATIC] = ERROR("bad-signature", "%s must be a plain static method",
                              "decorate it with @staticmethod alone, and leave out 'self'"),
@@ -53,6 +51,7 @@ const DiagnosticKind udf_messages[UDF_MESSAGE_COUNT] = {
     [UDF_WRONG_OPERANDS] =
         ERROR("wrong-type", "'%s' cannot be applied to %s and %s",
               "ids and config values are text: convert with int(), float() or str()"),
+    [UDF_NEVER_FOUND] = ERROR("wrong-type", "%s never equals %s", NULL),
     [UDF_OUT_OF_RANGE] = ERROR("out-of-range", "this value does not fit %s, which is %s", NULL),
     [UDF_UNREGISTERED_AGGREGATOR] =
         ERROR("unregistered-aggregator", "no aggregator is registered as %s",
@@ -85,9 +84,8 @@ const DiagnosticKind udf_messages[UDF_MESSAGE_COUNT] = {
     [UDF_IGNORED_CALL] =
         WARNING("ignored-call", "this call is not compiled, so the program's '%s' stays as it was",
                 "build the whole value in its assignment, with a helper"),
-    [UDF_UNSEEDED] = WARNING(
-        "ignored-call", "this call is not compiled, so each query draws other random numbers",
-        "draw from a constant, such as RNG = random.Random(1), which each query makes anew"),
+    [UDF_UNSEEDED] = WARNING("ignored-call", "this call is not compiled, so it seeds nothing",
+                             "draw from the module random, and give the run a seed"),
     [UDF_PYTHON_OBJECT] = {.severity = SEVERITY_NOTE,
                            .code = "python-object",
                            .format = "'%s' stays a Python object, which is slower: %s"},

@@ -1,6 +1,7 @@
 #include "compiler/udf/program.h"
 #include "compiler/base/options.h"
 #include "compiler/udf/cell.h"
+#include "compiler/udf/declared.h"
 #include "compiler/udf/symbols.h"
 #include <string.h>
 
@@ -115,45 +116,58 @@ static const AstNode *only_class(const Program *program, const AstVec *classes)
     return found;
 }
 
-static const char *const type_parameters[] = {"vd_type", "md_type"};
+static const char *const type_keywords[] = {"vd_type", "md_type"};
 
 static void check_decorator(const Program *program, const AstNode *call)
 {
     size_t positional = call->call.args.count;
-    if (positional > COUNT_OF(type_parameters))
+    if (positional > COUNT_OF(type_keywords))
         program_report(program, UDF_BAD_DECORATOR, call);
     AST_EACH (keyword, call->call.keywords) {
         bool is_known = false;
-        for (size_t i = positional; i < COUNT_OF(type_parameters); i++)
-            is_known = is_known || string_equal(keyword->keyword.name, type_parameters[i]);
+        for (size_t i = positional; i < COUNT_OF(type_keywords); i++)
+            is_known = is_known || string_equal(keyword->keyword.name, type_keywords[i]);
         if (!is_known)
             program_report(program, UDF_BAD_DECORATOR, keyword);
     }
 }
 
-static const ValueType *value_type(const Program *program, const AstNode *decorator, size_t index)
+/* Returns false if what is given is no type. */
+static bool read_value_type(const Program *program, const AstNode *decorator, size_t index,
+                            const Declared **type)
 {
-    const char *parameter = type_parameters[index];
+    const char *parameter = type_keywords[index];
     const char *option = option_string(program->comp->options, parameter);
-    if (option)
-        return api_value_type(option);
     const AstNode *given = NULL;
     if (decorator && decorator->kind == AST_CALL)
         given = index < decorator->call.args.count ? decorator->call.args.items[index]
                                                    : ast_keyword_value(decorator, parameter);
-    const Symbol *symbol = given ? symbol_of(program, given, given) : NULL;
-    const AstNode *text = symbol && symbol->kind == SYMBOL_CONSTANT ? symbol->node : given;
-    if (!text || !ast_is_constant(text, CONSTANT_STR)) {
-        const AstNode *place = decorator ? decorator : program->class_def;
-        program_report(program, UDF_NO_VALUE_TYPE, given ? given : place, parameter);
-        return NULL;
+    if (!option && (!given || ast_is_constant(given, CONSTANT_NONE)))
+        return true;
+    *type = option ? declared_parse(program, str_from(option), program->class_def)
+                   : declared_read(program, given);
+    return *type;
+}
+
+/* A class's own come after those that it inherits, and replace them. */
+static void add_parameters(Program *program, const AstNode *class_def)
+{
+    const AstNode *base = symbol_own_base(program, class_def);
+    if (base)
+        add_parameters(program, base);
+    AST_EACH (statement, class_def->class_def.body) {
+        if (statement->kind != AST_ANN_ASSIGN || statement->ann_assign.target->kind != AST_NAME ||
+            annotation_mentions(statement->ann_assign.annotation, "ClassVar"))
+            continue;
+        Parameter parameter = {statement->ann_assign.target->name.id, statement, NULL};
+        Parameter *same = NULL;
+        VEC_EACH (Parameter, earlier, &program->parameters)
+            same = earlier->name == parameter.name ? earlier : same;
+        if (same)
+            *same = parameter;
+        else
+            VEC_PUSH(program->comp->arena, &program->parameters, parameter);
     }
-    const char *spelling = text->constant.text.data;
-    const ValueType *type = api_value_type(spelling);
-    if (!type)
-        program_suggest(program, program_report(program, UDF_UNKNOWN_VALUE_TYPE, text, spelling),
-                        nearest_of(spelling, api_type_spellings));
-    return type;
 }
 
 bool function_is_undecorated(const AstNode *function)
@@ -224,11 +238,13 @@ static bool read_class(Program *program)
                        "a base class other than AppAssets or one plain class of this source");
     if (decorator && decorator->kind == AST_CALL)
         check_decorator(program, decorator);
-    program->vd_type = value_type(program, decorator, 0);
-    program->md_type = value_type(program, decorator, 1);
+    if (!base)
+        add_parameters(program, class_def);
+    bool has_value_type = read_value_type(program, decorator, 0, &program->vd_type);
+    bool has_message_type = read_value_type(program, decorator, 1, &program->md_type);
     for (size_t i = 0; i < ENTRY_COUNT; i++)
         program->methods[i] = entry_method(program, &api_entry_methods(program->model)[i]);
-    return program->vd_type && program->md_type;
+    return has_value_type && has_message_type;
 }
 
 bool program_find(Program *program, Compilation *comp, const SourceFile *file)
@@ -242,6 +258,7 @@ bool program_find(Program *program, Compilation *comp, const SourceFile *file)
         .tree = tree,
         .scopes = scopes_analyse(comp, comp->arena, tree),
         .symbols = ARENA_ARRAY(comp->arena, const Symbol *, tree->node_count),
+        .records = ARENA_NEW(comp->arena, Map),
         .schema = json_object_get(comp->options, "schema"),
     };
     AstVec classes = survey_module(program);

@@ -6,6 +6,14 @@
 #include "compiler/udf/messages.h"
 
 typedef struct Symbol Symbol;
+typedef struct Declared Declared;
+
+/* An annotated attribute of the program's class. */
+typedef struct {
+    Name name;
+    const AstNode *statement;
+    const Declared *type; /* NULL until the program is found to use its parameters */
+} Parameter;
 
 typedef struct {
     Compilation *comp;
@@ -14,10 +22,11 @@ typedef struct {
     const Scopes *scopes;
     const Symbol **symbols; /* by node index, filled as they are asked for */
     Map star_imports;       /* a module to the statement that imports all its names */
+    Map *records;           /* a class to its RecordClass, filled as they are asked for */
     const AstNode *class_def;
     Model model;
-    const ValueType *vd_type;
-    const ValueType *md_type;
+    const Declared *vd_type, *md_type; /* NULL for one that is to be inferred */
+    VEC(Parameter) parameters;
     const AstNode *methods[ENTRY_COUNT]; /* NULL for one that is missing or unusable */
     const json_t *schema;                /* or NULL */
 } Program;

@@ -339,6 +339,15 @@ const Symbol *symbol_member(const Program *program, const AstNode *class_def, Na
     return member_symbol(program, class_def, name, 0);
 }
 
+const Symbol *symbol_named(const Program *program, Name name)
+{
+    const Symbol *member = symbol_member(program, program->class_def, name);
+    if (member && member->kind == SYMBOL_CLASS)
+        return member;
+    const Variable *variable = map_get_pointer(&scopes_module(program->scopes)->variables, name);
+    return variable ? variable_symbol(program, variable, UINT32_MAX, 0) : NULL;
+}
+
 const AstNode *symbol_foreign_base(const Program *program, const AstNode *class_def)
 {
     for (unsigned depth = 0; class_def; depth++) {
@@ -358,7 +367,7 @@ const AstNode *symbol_foreign_base(const Program *program, const AstNode *class_
     return NULL;
 }
 
-static const AstNode *first_own_base(const Program *program, const AstNode *class_def)
+const AstNode *symbol_own_base(const Program *program, const AstNode *class_def)
 {
     AST_EACH (base, class_def->class_def.bases) {
         const Symbol *symbol = symbol_of(program, base, base);
@@ -373,7 +382,7 @@ static bool is_program(const Program *program, const AstNode *class_def)
 {
     const AstNode *ancestor = program->class_def;
     for (unsigned depth = 0; ancestor && ancestor != class_def && depth < MAX_ALIAS_DEPTH; depth++)
-        ancestor = first_own_base(program, ancestor);
+        ancestor = symbol_own_base(program, ancestor);
     return ancestor == class_def ||
            symbol_member(program, class_def, intern_string(program->comp, "Init"));
 }
@@ -400,7 +409,7 @@ static bool needs_object(const Program *program, const AstNode *class_def)
             if (ast_is_name(decorator, "classmethod"))
                 return true;
     }
-    const AstNode *base = first_own_base(program, class_def);
+    const AstNode *base = symbol_own_base(program, class_def);
     return base && symbol_class_is_object(program, base);
 }
 

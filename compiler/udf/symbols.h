@@ -34,6 +34,10 @@ const Symbol *symbol_of_local(const Program *program, const Variable *variable);
 const Symbol *symbol_imported(const Program *program, const AstNode *alias);
 /* A class's own or inherited member, or NULL. */
 const Symbol *symbol_member(const Program *program, const AstNode *class_def, Name name);
+/* A class within the program's, or what the module has under that name; or NULL. */
+const Symbol *symbol_named(const Program *program, Name name);
+/* The first base that is a class of this source, or NULL. */
+const AstNode *symbol_own_base(const Program *program, const AstNode *class_def);
 /* What an import's alias, an assignment's target, a def or a class binds. */
 const Symbol *symbol_defined_by(const Program *program, const AstNode *definition);
 /* Whether Python must make the class, and be asked for its members. Those of any other class are

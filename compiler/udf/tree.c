@@ -35,7 +35,7 @@ Expr *expr_literal(Arena *arena, const Type *type, Constant constant)
     *copy = constant;
     Expr *expr = expr_create(arena, EXPR_LITERAL, type, PURE, NULL, 0);
     expr->constant = copy;
-    expr->is_display = type->kind == TYPE_OBJECT || type->kind == TYPE_NONE;
+    expr->is_display = type->kind == TYPE_OBJECT;
     return expr;
 }
 
@@ -52,6 +52,30 @@ Expr *expr_pattern(Arena *arena, const Type *type, unsigned effects, const char 
 {
     Expr *expr = expr_create(arena, EXPR_PATTERN, type, effects, operands, count);
     expr->pattern = pattern;
+    return expr;
+}
+
+Expr *expr_intrinsic(Arena *arena, Intrinsic intrinsic, const Type *type, Expr *const *operands,
+                     size_t count)
+{
+    /* Those that are left out take their patterns from the table of the API. */
+    static const struct {
+        const char *pattern;
+        unsigned effects;
+    } forms[INTRINSIC_COUNT] = {
+        [INTRINSIC_RANGE] = {"range($0)", PURE},
+        [INTRINSIC_RANGE_FROM] = {"range($0, $1)", PURE},
+        [INTRINSIC_SIZE] = {"$0.size()", PURE},
+        [INTRINSIC_EDGE_AT] = {"$0.at($1)", PURE},
+        [INTRINSIC_LAST_EDGE] = {"$0.at($0.size() - 1)", PURE},
+        [INTRINSIC_LABEL_COUNT] = {"graft.label_count($0)", COSTLY},
+        [INTRINSIC_SEND_TO_ALL] = {"mailbox.send_to_all($0, $1)", WRITES},
+        [INTRINSIC_SLICE] = {"py_slice($0, $1, $2)", PURE},
+        [INTRINSIC_RAISE] = {"raise $0", RAISES},
+    };
+    Expr *expr = expr_pattern(arena, type, forms[intrinsic].effects, forms[intrinsic].pattern,
+                              operands, count);
+    expr->intrinsic = intrinsic;
     return expr;
 }
 

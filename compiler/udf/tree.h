@@ -25,6 +25,25 @@ typedef enum {
     ANY_EFFECT = READS | WRITES | RAISES,
 } Effect;
 
+/* The operations that a pass must recognise. Each is a pattern, which tree.c gives. */
+typedef enum {
+    INTRINSIC_NONE,
+    INTRINSIC_RANGE,      /* stop */
+    INTRINSIC_RANGE_FROM, /* start, stop */
+    INTRINSIC_SIZE,       /* of a handle */
+    INTRINSIC_EDGE_AT,    /* edges, position */
+    INTRINSIC_LAST_EDGE,
+    INTRINSIC_EDGE_END,
+    INTRINSIC_ID, /* of its last operand */
+    INTRINSIC_LABEL_COUNT,
+    INTRINSIC_SEND,        /* sender, target, message */
+    INTRINSIC_SEND_TO_ALL, /* edges, message */
+    INTRINSIC_SLICE,
+    INTRINSIC_RAISE, /* of a new exception */
+    INTRINSIC_COUNT,
+} Intrinsic;
+
+typedef struct ValueType ValueType;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Function Function;
@@ -49,7 +68,8 @@ struct Var {
     bool is_parameter;
     bool needs_no_declaration; /* a nested def, or a version that shares another's C variable */
     bool is_hot;
-    unsigned pass; /* the last that met it */
+    bool holds_new; /* a temporary with a container that is still being made */
+    unsigned pass;  /* the last that met it */
     unsigned assignments;
     unsigned reads;
     Expr *per_query; /* its value, if that is the same all through a query */
@@ -65,7 +85,8 @@ typedef enum {
     EXPR_CAST,        /* to its own type */
     EXPR_CONDITIONAL, /* test, then, else */
     EXPR_TUPLE,
-    EXPR_NEW, /* an empty container */
+    EXPR_OPTIONAL, /* its operand, or None with none */
+    EXPR_NEW,      /* an empty container, or a record of the operands */
 } ExprKind;
 
 struct Expr {
@@ -80,6 +101,7 @@ struct Expr {
     const AstNode *node;      /* for diagnostics; may be NULL */
     Var *var;
     const char *pattern;
+    Intrinsic intrinsic; /* of a pattern */
     Function *callee;
     AstOperator op;
     Expr **operands;
@@ -107,6 +129,13 @@ struct Stmt {
     Function *function;
 };
 
+/* How a function stands to the interpreter's lock. */
+typedef enum {
+    LOCK_HELD,  /* by its caller */
+    LOCK_FREE,  /* it needs none */
+    LOCK_TAKEN, /* by itself */
+} Lock;
+
 /* A `cdef` function or, with a parent, a nested `def` that takes and returns objects. */
 struct Function {
     const char *name;
@@ -122,6 +151,8 @@ struct Function {
     bool may_recurse;
     bool is_inline;
     bool returns_address; /* of its result, which callers read at once */
+    bool fills_result;    /* that address is its last argument */
+    Lock lock;
 };
 
 /* What a program can tell from its messages. */
@@ -135,14 +166,26 @@ typedef enum {
     FOLD_COUNT,
 } Fold;
 
+/* How the runtime holds the vertices' values, or the messages. */
+typedef struct {
+    const Type *type;
+    const ValueType *plain; /* if it is one of GraphScope's */
+} Storage;
+
 /* A whole program. */
 typedef struct {
     FunctionVec functions; /* callees first */
     Function *entries[3];  /* what the runtime calls, in the order of the model's methods */
     Function *constants;   /* gives the module's constants their values */
     Function *preparation; /* computes what else is fixed for a query, before the constants */
+    Function *closing;     /* runs after the last superstep; may be NULL */
     VarVec globals;
+    Storage value, message;
     Fold fold;
+    bool has_parameters, has_aggregators, draws;
+    bool needs_all_vertices; /* it may meet a vertex that its fragment has no edge to */
+    bool touches_neighbours; /* it may use another vertex's value or vote */
+    bool uses_threads, lends_messages;
     Map names; /* spelled at the level of the module */
 } Unit;
 
@@ -153,6 +196,8 @@ Expr *expr_literal(Arena *arena, const Type *type, Constant constant);
 Expr *expr_variable(Arena *arena, Var *var, const Type *type);
 Expr *expr_pattern(Arena *arena, const Type *type, unsigned effects, const char *pattern,
                    Expr *const *operands, size_t count);
+Expr *expr_intrinsic(Arena *arena, Intrinsic intrinsic, const Type *type, Expr *const *operands,
+                     size_t count);
 /* How often the pattern names that operand. */
 size_t pattern_uses(const char *pattern, size_t operand);
 bool expr_is_constant(const Expr *expr, TypeKind kind);

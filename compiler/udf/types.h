@@ -13,11 +13,15 @@ typedef enum {
     TYPE_INT,
     TYPE_FLOAT,
     TYPE_NUMBER, /* an integer or a float, with a tag that says which */
+    TYPE_WIDE,   /* an integer that may pass 64 bits */
     TYPE_TEXT,
     TYPE_TUPLE,
+    TYPE_OPTIONAL, /* its one item, or None */
     TYPE_LIST,
+    TYPE_DEQUE,
     TYPE_DICT,
     TYPE_SET,
+    TYPE_RECORD, /* an instance of a data class */
     TYPE_VERTEX,
     TYPE_EDGE,
     TYPE_EDGES,
@@ -25,22 +29,39 @@ typedef enum {
     TYPE_MESSAGES,
     TYPE_CONTEXT,
     TYPE_FRAGMENT,
+    TYPE_PARAMETERS,
     TYPE_ID,            /* a text, prepared for comparing with vertex ids */
     TYPE_PROPERTY_NAME, /* a text, resolved to a column of each label */
+    TYPE_FLAG,          /* says to every thread that a value has been computed */
     TYPE_OBJECT,
     TYPE_KIND_COUNT,
 } TypeKind;
 
+enum {
+    MAX_TUPLE_ITEMS = 8, /* of an unboxed tuple with no names */
+};
+
 typedef struct Type Type;
 typedef struct Container Container;
+typedef struct RecordClass RecordClass;
+
+/* Text that users often take for what it spells. */
+typedef enum {
+    ORIGIN_UNKNOWN,
+    ORIGIN_ID,
+    ORIGIN_CONFIG,
+} TextOrigin;
 
 struct Type {
     TypeKind kind;
     bool is_bytes;     /* text that was spelled as bytes */
-    bool is_neighbour; /* a vertex that may be the other end of an edge */
+    bool is_neighbour; /* a vertex that may be another than the one whose turn it is */
+    bool is_passing;   /* an integer that is wide only for the operation that takes it */
+    TextOrigin origin;
     const char *label; /* of an edge or of edges, where it is known by name */
     Container *container;
-    size_t count; /* of a tuple's items */
+    const RecordClass *record; /* of a record, or of a tuple that has names */
+    size_t count;              /* of a tuple's items */
     const Type *const *items;
 };
 
@@ -54,16 +75,22 @@ typedef enum {
     DICT_COUNTER,
     DICT_DEFAULT_INT,
     DICT_DEFAULT_FLOAT,
+    DICT_DEFAULT_LIST,
+    DICT_DEFAULT_SET,
+    DICT_DECLARED, /* plain, unless it meets another */
 } DictFlavour;
 
 /* All the lists, dicts or sets that may meet in one variable. They share one C++ type, or are all
- * Python objects, so that aliases stay aliases. A set is a dict whose items mean nothing. */
+ * Python objects, so that aliases stay aliases. A set is a dict whose items mean nothing. All
+ * instances of a data class have one Container. */
 struct Container {
     Container *merged_into;
     TypeKind kind;
     DictFlavour flavour;
     Slot key;
     Slot item;
+    size_t field_count;
+    Slot *fields;
 };
 
 typedef struct {
@@ -73,25 +100,42 @@ typedef struct {
      * object, and must teach no slot anything. */
     bool blocked;
     bool gives_up; /* every slot that is touched becomes an object */
+    /* A value that so far is always None may yet become optional, so what uses it waits. */
+    bool waits_for_none, none_is_final;
     VEC(Slot *) awaited;
 } Inference;
 
-extern const Type type_none, type_bool, type_int, type_float, type_number, type_text, type_bytes,
-    type_vertex, type_neighbour, type_edge, type_edges, type_vertices, type_messages, type_context,
-    type_fragment, type_id, type_property_name, type_object;
+extern const Type type_none, type_bool, type_int, type_float, type_number, type_wide, type_passing,
+    type_text, type_bytes, type_id_text, type_config_text, type_vertex, type_neighbour, type_edge,
+    type_edges, type_vertices, type_messages, type_context, type_fragment, type_parameters, type_id,
+    type_property_name, type_flag, type_object;
 
-const Type *type_tuple(Arena *arena, const Type *const *items, size_t count);
+/* `record` gives the items names, and may be NULL. */
+const Type *type_tuple(Arena *arena, const RecordClass *record, const Type *const *items,
+                       size_t count);
+const Type *type_optional(Arena *arena, const Type *item);
 const Type *type_labelled(Arena *arena, const Type *type, const char *label);
 const Type *type_container(Arena *arena, TypeKind kind, DictFlavour flavour);
+const Type *type_record(Arena *arena, const RecordClass *record, size_t field_count);
+
+/* The types that it holds: items, a dict's key and value, or fields. One that is not known yet is
+ * NULL. */
+size_t type_part_count(const Type *type);
+const Type *type_part(const Type *type, size_t index);
+/* Whether the stored form of the type, or of any part of it, passes the test. */
+bool type_holds(const Type *type, bool (*test)(const Type *));
 
 bool type_is_numeric(const Type *type);
 bool type_is_integral(const Type *type);
 bool type_is_container(const Type *type);
+/* A container or a record. */
+bool type_is_reference(const Type *type);
 bool type_is_handle(const Type *type);
-/* Whether the C++ form has Python's `==`, and its `<`. */
+/* Whether the C++ form has Python's `==` and `<`. */
 bool type_has_equality(const Type *type);
-bool type_has_order(const Type *type);
 bool type_equal(const Type *left, const Type *right);
+/* Whether both are known throughout, and have one C++ type. */
+bool type_same_form(const Type *left, const Type *right);
 /* For messages: "an integer". */
 const char *type_describe(const Type *type);
 
@@ -101,16 +145,22 @@ const Type *type_stored(const Type *type);
 const Type *type_join(Inference *inference, const Type *left, const Type *right);
 
 void slot_accept(Inference *inference, Slot *slot, const Type *type);
+/* The slot is given copies of such values. Its containers take the C++ form of the originals, and
+ * are not merged with them. */
+void slot_accept_copy(Inference *inference, Slot *slot, const Type *type);
 /* Blocks the statement if the slot has no type yet. */
 const Type *slot_read(Inference *inference, Slot *slot);
 /* The slot must have a type in the end, though nothing may give it one. */
 void slot_await(Inference *inference, Slot *slot);
+/* The same for every slot within the type. */
+void type_await(Inference *inference, const Type *type);
 /* Makes objects of the slots that were awaited in vain. */
 void inference_force(Inference *inference);
 
 Container *container_of(const Type *type);
 void container_accept_item(Inference *inference, const Type *container, const Type *item);
 void container_accept_key(Inference *inference, const Type *container, const Type *key);
+void record_accept_field(Inference *inference, const Type *record, size_t index, const Type *field);
 /* Makes Python objects of the containers. */
 void container_escape(Inference *inference, const Type *container, const char *reason);
 /* Why the slot holds objects, or NULL if its values simply are objects. */

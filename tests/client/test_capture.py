@@ -7,6 +7,7 @@ import functools
 import heapq as hq
 import math
 import runpy
+from collections.abc import Callable
 from math import sqrt as root
 from random import random
 from typing import NamedTuple
@@ -34,7 +35,7 @@ def odd(n):
 
 
 is_even = even
-Scores = dict[str, float]
+Scores = Callable[[str], float]
 Span = collections.namedtuple("Span", "low high", defaults=[9])
 
 
@@ -174,3 +175,26 @@ def test_a_class_with_no_source_is_refused(tmp_path):
     (tmp_path / "p.py").write_text(f"exec({text!r})\n")
     with pytest.raises(graft.InputError, match="give its text to graft.compile_udf"):
         runpy.run_path(str(tmp_path / "p.py"))
+
+
+CONFIG = {"damping": 0.85, "password": "hunter2", "db": {"port": 1, "token": "hunter3"}}
+
+
+def test_only_the_keys_that_are_read_are_sent():
+    def live():
+        return CONFIG["damping"], CONFIG["db"]["port"], CONFIG.get("absent", 2)
+
+    text = capture(live).text
+    assert "hunter" not in text
+    rebuilt = {}
+    exec(text, rebuilt)
+    assert rebuilt["live"]() == live()
+
+
+def test_a_dict_that_is_read_as_a_whole_is_sent_as_one():
+    def live(key):
+        return CONFIG["damping"], CONFIG[key], len(CONFIG)
+
+    rebuilt = {}
+    exec(capture(live).text, rebuilt)
+    assert rebuilt["live"]("db") == live("db")

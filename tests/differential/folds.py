@@ -81,7 +81,7 @@ PAYLOADS = {
     "uint32": "edge.get_int(0) % 5 * 1000000000",
     "bool": "edge.get_int(0) > 0",
     "double": "edge.get_double(1)",
-    "float": "edge.get_double(1)",
+    "float32": "edge.get_double(1)",
 }
 NUMBERS = ["0", "1", "-3", "0.0", "2.5", "1000000000", "float('inf')", "v.get_int(1)"]
 
@@ -114,7 +114,7 @@ class Readers:
 
 def reader(random, form, case, md_type):
     # The plainest programs start from a number of the messages' own type.
-    plain = ["0.0", "2.5"] if md_type in ("double", "float") else ["0", "-3"]
+    plain = ["0.0", "2.5"] if md_type in ("double", "float32") else ["0", "-3"]
     numbers = NUMBERS if random.random() < 0.3 else plain
     form = form.replace("START", random.choice(numbers)).replace("OTHER", random.choice(numbers))
     body = re.sub(r"\b[rmn]\b", rf"\g<0>{case}", f"{form}\nv.set_value(repr(r))")

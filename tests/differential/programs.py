@@ -27,6 +27,8 @@ class Programs:
 class Function:
     """One generated program: a function that reports all its variables as text."""
 
+    grammar = grammar
+
     def __init__(self, random):
         self.random = random
         self.counters = 0
@@ -35,12 +37,12 @@ class Function:
         self.body = self.block(random.randint(2, 4), nesting=2)
 
     def variable(self, kind):
-        names = [name for name, (each, _) in grammar.VARIABLES.items() if each == kind]
+        names = [name for name, (each, _) in self.grammar.VARIABLES.items() if each == kind]
         return self.random.choice(names[:2] if self.narrow else names)
 
     def expression(self, kind, depth):
-        forms = grammar.EXPRESSIONS.get(kind)
-        leaves = grammar.LEAVES.get(kind)
+        forms = self.grammar.EXPRESSIONS.get(kind)
+        leaves = self.grammar.LEAVES.get(kind)
         if leaves and not (forms and depth > 0 and self.random.random() < 0.75):
             text = self.expand(self.random.choice(leaves), 0)
             return text if kind in ("order", "ring", "bits", "division") else f"({text})"
@@ -64,14 +66,14 @@ class Function:
     def inner_block(self, kind, nesting):
         statements = [self.block(1, nesting)]
         if kind == "loop" and self.random.random() < 0.5:
-            exit_ = self.expand(self.random.choice(grammar.LOOP_EXITS), 1)
+            exit_ = self.expand(self.random.choice(self.grammar.LOOP_EXITS), 1)
             statements.insert(self.random.randint(0, 1), exit_)
         return "\n".join(statements)
 
     def statement(self, nesting):
         if self.random.random() < 0.17 * nesting:
-            return self.expand(self.random.choice(grammar.COMPOUND_STATEMENTS), 1, nesting)
-        return self.expand(self.random.choice(grammar.SIMPLE_STATEMENTS), 1 + (nesting == 2))
+            return self.expand(self.random.choice(self.grammar.COMPOUND_STATEMENTS), 1, nesting)
+        return self.expand(self.random.choice(self.grammar.SIMPLE_STATEMENTS), 1 + (nesting == 2))
 
     def block(self, count, nesting):
         return "\n".join(self.statement(nesting) for _ in range(count))

@@ -192,7 +192,7 @@ def test_the_cache_evicts_the_oldest_and_retries_a_failure(monkeypatch, tmp_path
     [
         (lambda: b"class Program: pass", "not a bundle"),
         (lambda: hand_typed.pack({"seed.pyx": ""}), "not made by Graft"),
-        (lambda: with_member("graft/manifest.json", '{"host_interface": 2}'), "upgrade"),
+        (lambda: with_member("graft/manifest.json", '{"host_interface": 99}'), "upgrade"),
         (lambda: with_member("other.pyx", ""), "exactly one .pyx"),
         (lambda: hand_typed.bundle("sssp_pregel", edit=lambda text: "x = (\n"), "(?s)Cython.*x = "),
     ],

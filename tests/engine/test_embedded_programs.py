@@ -6,7 +6,8 @@ import pytest
 
 from graft.engine import QueryError
 from support import udf_examples
-from support.udf_contract import VALUE_TYPES, HostContract, check_value_type
+from support.marks import cases
+from support.udf_contract import FIXTURES, VALUE_TYPES, HostContract, check_value_type
 from support.udf_hosts import EmbeddedHost
 
 
@@ -42,12 +43,24 @@ def test_every_example_has_a_reference():
 
 
 @pytest.mark.parametrize("fragments", [1, 3])
-@pytest.mark.parametrize("name", udf_examples.REFERENCES)
+@pytest.mark.parametrize("name", cases(udf_examples.REFERENCES, udf_examples.QUICK))
 def test_examples(graftd, name, fragments):
-    udf_examples.check_example(EmbeddedHost(fragments), graftd, name)
+    size = udf_examples.SIZE_FOR_THREADS
+    udf_examples.check_example(EmbeddedHost(fragments), graftd, name, size, threads=(1, 2))
 
 
 @pytest.mark.parametrize("name", ["sssp_pie", "components", "label_propagation"])
 def test_examples_with_thousands_of_outer_vertices(graftd, name):
     """Sets of vertices have a second level, with a word for each 4,096."""
     udf_examples.check_example(EmbeddedHost(fragments=3), graftd, name, size=12_000)
+
+
+@pytest.mark.parametrize("name", ["pagerank", pytest.param("sssp_pie", marks=pytest.mark.full)])
+def test_a_bundle_of_host_interface_1_still_runs(name):
+    """The fixtures are those examples as the server of commit 99f506d compiled them."""
+    bundle = (FIXTURES / f"{name}_interface_1.gar").read_bytes()
+    sample = udf_examples.sample_graph()
+    reference, (config, *_) = udf_examples.REFERENCES[name]
+    host = EmbeddedHost(fragments=3)
+    found = host.run(bundle, host.graph(*udf_examples.frames(sample)), **config)
+    assert found == pytest.approx(reference(sample, **config))

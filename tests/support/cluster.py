@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -16,6 +17,9 @@ import graphscope
 from graphscope.framework.app import load_app
 
 from graft.engine import QueryError
+from graft.engine.bundle import Bundle
+from graft.engine.parameters import settings_for
+from graft.udf.cluster import read_tables
 from support import ROOT
 from support.udf_hosts import edge_tables, vertex_tables
 
@@ -122,7 +126,12 @@ class Cluster:
 
     def run(self, bundle, graph, label="v", **config):
         """The values of one label's vertices, by id."""
-        return values(self.query(bundle, graph, **config), label)
+        if "program.json" not in zipfile.ZipFile(io.BytesIO(bundle)).namelist():
+            return values(self.query(bundle, graph, **config), label)
+        described = Bundle.read(bundle).interface
+        context = self.query(bundle, graph, **settings_for(described["parameters"], config))
+        table = read_tables(context, [label], described)[label].set_index("id")
+        return table["value"].to_dict() if list(table) == ["value"] else table.to_dict("index")
 
 
 def own_bundle(path):

@@ -27,6 +27,8 @@ def bundle(name, vd_type="double", *, edit=lambda text: text):
         "md_type": vd_type,
         "pregel_combine": False,
     }
+    interface = {"value": "float", "vd_type": vd_type, "aggregates": False, "parameters": {}}
+    files["program.json"] = json.dumps(interface)
     return pack({f"{module}.pyx": program, ".gs_conf.yaml": json.dumps({"app": [app]}), **files})
 
 

@@ -35,7 +35,7 @@ VALUE_TYPES = {
     "uint32": "[2**32 - 1, 0][n % 2]",
     "int64": "[-2**63, 2**63 - 1, 0][n % 3]",
     "uint64": "[2**63 - 1, 0][n % 2]",
-    "float": "[0.1, -3e38][n % 2]",
+    "float32": "[0.1, -3e38][n % 2]",
     "double": "[0.1, -1e308][n % 2]",
     "bool": "n % 2 == 0",
     "char": "[-128, 127, 65][n % 3]",
@@ -70,7 +70,7 @@ def check_value_type(host, server, name):
     graph = host.graph(pd.DataFrame({"source": range(6), "target": range(1, 7)}))
     found = host.run(server.bundle(RELAY.format(type=name, value=VALUE_TYPES[name])), graph)
     expected = {v: eval(VALUE_TYPES[name], {"n": max(v - 1, 0)}) for v in range(7)}
-    if name == "float":
+    if name == "float32":
         expected = {v: float(np.float32(value)) for v, value in expected.items()}
     assert found == expected
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from support import ROOT
+from support import udf_references as references
 
 EXAMPLES = ROOT / "examples" / "udf"
 SAMPLE_SIZE = 150
@@ -69,29 +70,84 @@ def degree_scores(graph):
 
 # name: its reference, and the config of each query in turn.
 REFERENCES = {
-    "sssp_pregel": (shortest_paths, [{"src": 13}, {"src": 34}]),
-    "sssp_pie": (shortest_paths, [{"src": 13}, {"src": 34}]),
-    "bfs": (hops, [{"src": 13}]),
+    "sssp_pregel": (shortest_paths, [{"src": 20}, {"src": 34}]),
+    "sssp_pie": (shortest_paths, [{"src": 20}, {"src": 34}]),
+    "bfs": (hops, [{"src": 20}]),
     "pagerank": (pagerank, [{"rounds": 3, "damping": 0.5}, {}]),
     "components": (components, [{}]),
     "label_propagation": (communities, [{}]),
     "degree_scores": (degree_scores, [{}]),
+    "paths_with_predecessor": (references.paths_with_predecessor, [{"src": 20}, {"src": 34}]),
+    "personalised_rank": (references.personalised_rank, [{"seeds": [13, 34], "damping": 0.6}]),
+    "clustering": (nx.clustering, [{}]),
+    "core_numbers": (references.core_numbers, [{}]),
+    "matching": (references.matching, [{}]),
+    "min_hash": (references.min_hash, [{}, {"width": 3}]),
+    "strong_components": (references.strong_components, [{}]),
+    "betweenness": (references.betweenness, [{"sources": list(range(6, 200, 7))}]),
+    "spanning_forest": (references.spanning_forest, [{}]),
+    "louvain_moves": (references.louvain_moves, [{}]),
+    "hits": (references.hits, [{"rounds": 8}]),
+    "random_walks": (references.random_walks, [{}, {"length": 4, "seed": 5}]),
+    "colouring": (references.colouring, [{}]),
+    "suggestions": (references.suggestions, [{}]),
+    "nearest_site_pie": (references.nearest_site, [{"sites": [13, 34, 41, 76]}]),
 }
+# Each takes seconds to build. These differ most in the parts of the runtime that they use.
+QUICK = REFERENCES.keys() - {
+    "betweenness",
+    "colouring",
+    "hits",
+    "matching",
+    "strong_components",
+    "suggestions",
+}
+UNDIRECTED = {
+    "clustering",
+    "core_numbers",
+    "matching",
+    "spanning_forest",
+    "louvain_moves",
+    "colouring",
+    "suggestions",
+}
+# A superstep is shared among threads only if over 512 vertices are active.
+SIZE_FOR_THREADS = 2000
+
+
+def undirected_sample(size):
+    """With triangles, hubs, and a core that is deeper than the rest."""
+    graph = sample_graph(size).to_undirected()
+    clustered = nx.powerlaw_cluster_graph(size // 3, 5, 0.5, seed=5)
+    for number, (u, v) in enumerate(clustered.edges):
+        graph.add_edge(u * 21 + 6, v * 21 + 6, weight=number % 11 + 1)
+    return graph
+
+
+def approximately(value, tolerance):
+    """Only floats may differ, at any depth."""
+    if isinstance(value, dict):
+        return {key: approximately(item, tolerance) for key, item in value.items()}
+    return pytest.approx(value, rel=1e-9, abs=tolerance) if isinstance(value, float) else value
 
 
 def example_bundle(server, name):
     return server.bundle((EXAMPLES / f"{name}.py").read_text(), filename=f"{name}.py")
 
 
-def check_example(host, server, name, size=SAMPLE_SIZE):
-    sample = sample_graph(size)
-    graph = host.graph(*frames(sample))
+def check_example(host, server, name, size=SAMPLE_SIZE, threads=(None,)):
+    is_directed = name not in UNDIRECTED
+    sample = sample_graph(size) if is_directed else undirected_sample(size)
+    graph = host.graph(*frames(sample), directed=is_directed)
     reference, configs = REFERENCES[name]
+    bundle = example_bundle(server, name)
     for config in configs:
         expected = reference(sample, **config)
-        assert len(set(expected.values())) > 3
-        found = host.run(example_bundle(server, name), graph, **config)
-        assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
+        assert len(set(map(repr, expected.values()))) > 3
+        for count in threads:
+            found = host.run(bundle, graph, **config, **({"threads": count} if count else {}))
+            # That one stops when all ranks together change by less than this.
+            assert found == approximately(expected, 1e-9 if name == "personalised_rank" else 1e-12)
 
 
 # The example, the file of published results, and whether the graph is directed.

@@ -60,5 +60,8 @@ class PythonHost(EmbeddedHost):
         return Program(listing, {})
 
     def run(self, bundle, graph, label="v", **config):
+        from graft.interpreter.columns import _plain
+
         values = bundle.run(graph, config, fragments=self.fragments).values
-        return {v._key: value for v, value in values.items() if v.label() == label}
+        ids = graph.ids.tolist()
+        return {v._key: _plain(value, ids) for v, value in values.items() if v.label() == label}

@@ -219,7 +219,7 @@ CONTROL = [
 LIMITS = {
     "try:\n    b << 62\nexcept OverflowError:\n    pass": Raises("OverflowError", "b << 62"),
     "try:\n    int('9' * 20)\nexcept:\n    pass": Raises("OverflowError", "int('9' * 20)"),
-    "try:\n    int(HUGE)\nexcept BaseException:\n    pass": Raises("OverflowError", "int(HUGE)"),
+    "try:\n    int(1e30)\nexcept BaseException:\n    pass": Raises("OverflowError", "int(1e30)"),
     "import contextlib\nwith contextlib.suppress(Exception):\n    a**0.5": Raises(
         "ValueError", "a**0.5"
     ),

@@ -17,7 +17,6 @@ CALL_CHAIN = "".join(f"def f{n}():\n    return f{n + 1}() + 1\n" for n in range(
 ERRORS = [
     ("x = 1\n", "no-program", "", "no @pregel or @pie class"),
     (PLAIN + PLAIN.replace("Program", "Other"), "several-programs", "class Other", "'class'"),
-    (PLAIN.replace(', md_type="double"', ""), "bad-decorator", "pregel(", "md_type is not given"),
     (PLAIN.replace('")', '", x=1)'), "bad-decorator", "x=1", "vd_type and md_type"),
     (re.sub("@pregel.*", "", PLAIN), "bad-decorator", "class Program", "no @pregel or @pie"),
     (pregel("pass", vd="doubel"), "unknown-type", '"doubel"', "did you mean 'double'"),
@@ -90,7 +89,7 @@ ERRORS = [
     (pregel("f(1, 2)", "def f(p): pass"), "wrong-arguments", "f(1, 2)", "takes 1 positional"),
     (pregel("f(q=2)", "def f(p): pass"), "wrong-arguments", "f(q=2)", "unexpected keyword"),
     (pregel("f()", "def f(p): pass"), "wrong-arguments", "f()", "missing the argument 'p'"),
-    (pregel("v.send(v.id(), 1)"), "wrong-type", "v.id()", "must be a vertex, not text"),
+    (pregel("v.send(0.5, 1)"), "wrong-type", "0.5", "must be a vertex"),
     (pregel("v.set_value('1')"), "wrong-type", "'1'", "must be a number"),
     (pregel("v.set_value(1)", vd="str"), "wrong-type", "1", "must be text"),
     (pregel("v.get_int(0.5)"), "wrong-type", "0.5", "an integer or a name"),
@@ -143,7 +142,12 @@ ADVICE = [
         "u.value()",
         "another worker",
     ),
-    (pregel("random.random()", "import random\nrandom.seed(1)"), "ignored-call", "random.s", "RNG"),
+    (
+        pregel("random.random()", "import random\nrandom.seed(1)"),
+        "ignored-call",
+        "random.s",
+        "seed",
+    ),
     (
         pregel("print(T)", "import numpy\nT = numpy.ones(2)\nT.put(0, 2)"),
         "ignored-call",
@@ -158,13 +162,13 @@ ADVICE = [
     ),
     (pregel("print(v.id() == 6)"), "never-equal", "v.id() == 6", "ids and config values are text"),
     (
-        pregel("best = None\nif messages:\n    best = 1.5\nprint(best)"),
+        pregel("best = 'none'\nif messages:\n    best = 1.5\nprint(best)"),
         "python-object",
         "best",
-        "both None and a float",
+        "both text and a float",
     ),
-    (pregel("items = [1]\nitems.insert(0, 2)"), "python-object", "items", "line 10 needs a list"),
-    (pregel("parts = v.id().split()"), "python-object", "parts", "computed by Python"),
+    (pregel("items = [1]\ndel items[::2]"), "python-object", "items", "line 10 needs a list"),
+    (pregel("parts = v.id().splitlines()"), "python-object", "parts", "computed by Python"),
 ]
 
 SCHEMA = {
@@ -220,7 +224,7 @@ def test_a_getter_that_fits_some_label_passes(graftd):
 
 
 def test_one_run_reports_every_error(graftd):
-    source = pregel("v.valeu()\nprint(missing)\nv.send(1, 2)").replace("Init(v, ", "Init(")
+    source = pregel("v.valeu()\nprint(missing)\nv.send(0.5, 2)").replace("Init(v, ", "Init(")
     codes = [each["code"] for each in graftd.compile_udf(source, status=422)["diagnostics"]]
     assert codes == ["bad-signature", "unknown-method", "undefined-name", "wrong-type"]
 
@@ -242,7 +246,6 @@ def test_an_error_that_the_program_catches_is_left_to_it(graftd):
     ("options", "words"),
     [
         ({"vd_typ": "double"}, "vd_type"),
-        ({"md_type": "long"}, "long"),
         ({"model": "pregal"}, "pregel"),
         ({"schema": {"edges": {}}}, "edge"),
         ({"schema": {"edge": {"e": [["w"]]}}}, "[NAME, TYPE]"),

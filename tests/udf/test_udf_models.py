@@ -71,7 +71,7 @@ PREGEL = {
     "v.get_int(99)": Raises("IndexError", "return v.get_int(99)"),
     "v.get_int('x')": Raises("TypeError", "return v.get_int('x')"),
     "v.set_value([1, 'a'][z])": Raises("TypeError", "return v.set_value([1, 'a'][z])"),
-    "v.send([1, 'a'][z], 1)": Raises("TypeError", "return v.send([1, 'a'][z], 1)"),
+    "v.send([x, 'a'][z], 1)": Raises("TypeError", "return v.send([x, 'a'][z], 1)"),
     "v.send(v, x)": Raises("ValueError", "return v.send(v, x)"),
 }
 CASES = Cases(PREGEL, PRELUDE)
@@ -136,7 +136,7 @@ def test_every_aggregator_has_its_type(graftd):
         pytest.param("uint32", "int", 2**32 - 1, 2**32 - 1, -1, marks=pytest.mark.full),
         pytest.param("uint64", "int", 2**63 - 1, 2**63 - 1, -1, marks=pytest.mark.full),
         pytest.param("char", "int", -128, -128, 128, marks=pytest.mark.full),
-        pytest.param("float", "float", 0.1, 0.10000000149011612, 1e39, marks=pytest.mark.full),
+        pytest.param("float32", "float", 0.1, 0.10000000149011612, 1e39, marks=pytest.mark.full),
     ],
 )
 def test_a_value_fits_its_type_or_is_an_error(graftd, name, parse, fits, read, too_large):

@@ -29,7 +29,7 @@ def compute_of(graftd, source):
 def test_graph_programs_hold_no_objects(graftd, path):
     reply = graftd.compile_udf(path.read_text())
     assert reply["diagnostics"] == []
-    assert not re.search(r"\bobject\b", reply["code"])
+    assert reply["interface"]["threads"] == (reply["model"] == "pregel")
 
 
 def test_the_reply_and_the_bundle(graftd):
@@ -51,7 +51,7 @@ def test_the_reply_and_the_bundle(graftd):
 def test_a_bundle_is_the_same_every_time_and_named_after_its_code(graftd):
     replies = [graftd.post("/udf/compile", PLAIN, headers=NO_CACHE).json() for _ in range(4)]
     assert len({reply["artifacts"][1]["sha256"] for reply in replies}) == 1
-    others = [PLAIN.replace("+ 1", "+ 2"), PLAIN.replace('vd_type="double"', 'vd_type="float"')]
+    others = [PLAIN.replace("+ 1", "+ 2"), PLAIN.replace('vd_type="double"', 'vd_type="float32"')]
     assert len({graftd.compile_udf(source)["module"] for source in [PLAIN, *others]}) == 3
 
 
@@ -84,7 +84,7 @@ def test_options_choose_the_class_and_replace_the_decorator(graftd):
     source = re.sub("@pregel.*", "", PLAIN) + PLAIN.replace("Program", "Other")
     options = {"class": "Program", "model": "pregel", "vd_type": "double", "md_type": "Double"}
     assert code_of(graftd, source, **options) == code_of(graftd, PLAIN)
-    assert graftd.compile_udf(source, vd_type="float")["vd_type"] == "float"
+    assert graftd.compile_udf(source, vd_type="float32")["vd_type"] == "float32"
 
 
 def test_methods_are_inherited(graftd):

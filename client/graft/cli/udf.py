@@ -14,6 +14,7 @@ from graft.cli import terminal
 from graft.errors import InputError
 from graft.udf.app import App
 from graft.udf.define import app_from_source
+from graft.written import Written
 
 
 @click.group()
@@ -70,7 +71,7 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     for pair in pairs:
         if "=" not in pair[1:]:
             raise click.BadParameter(f"`{pair}` is not NAME=VALUE")
-    return dict(pair.split("=", 1) for pair in pairs)
+    return {name: Written(value) for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
 @udf.command("run")
@@ -90,7 +91,7 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     multiple=True,
     metavar="NAME=VALUE",
     callback=_split_settings,
-    help="What context.get_config(NAME) gives.",
+    help="A parameter, in JSON unless it is text; or what context.get_config(NAME) gives.",
 )
 @click.option("--undirected", is_flag=True, help="Each edge goes both ways.")
 @click.option(

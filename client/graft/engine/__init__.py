@@ -5,9 +5,17 @@
 {1: 0.0, 2: 5.0, 3: 12.0}
 """
 
-from .errors import BuildError, EngineError, GraphError, QueryError, SuperstepLimitError
+from .errors import (
+    BuildError,
+    EngineError,
+    GraphError,
+    ParameterError,
+    QueryError,
+    SuperstepLimitError,
+)
 from .graph import EdgeTable, Graph, VertexTable
-from .program import DEFAULT_MAX_SUPERSTEPS, Program, Result, build, warm_up
+from .program import DEFAULT_MAX_SUPERSTEPS, Program, build, warm_up
+from .results import Result, Superstep
 
 __all__ = [
     "DEFAULT_MAX_SUPERSTEPS",
@@ -16,9 +24,11 @@ __all__ = [
     "EngineError",
     "Graph",
     "GraphError",
+    "ParameterError",
     "Program",
     "QueryError",
     "Result",
+    "Superstep",
     "SuperstepLimitError",
     "VertexTable",
     "build",

@@ -7,6 +7,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from . import interface
 from .errors import BuildError
@@ -17,11 +18,16 @@ _RUNTIME_SUFFIXES = (".pxd", ".pxi", ".h", ".cc", ".cpp")
 
 @dataclass(frozen=True)
 class Bundle:
-    """`runtime` is the part that every bundle of one server has in common."""
+    """`runtime` is the part that every bundle of one server has in common.
+
+    `interface` is its program.json, which version 1 lacks.
+    """
 
     module: str
     program: bytes
     runtime: dict[str, bytes]
+    version: int
+    interface: dict[str, Any] | None
 
     @classmethod
     def read(cls, data: bytes) -> Bundle:
@@ -34,7 +40,7 @@ class Bundle:
             raise BuildError(f"this is not a bundle: {error}") from None
         except (KeyError, TypeError, ValueError):
             raise BuildError(f"this bundle was not made by Graft: no valid {_MANIFEST}") from None
-        if version != interface.VERSION:
+        if version not in range(1, interface.VERSION + 1):
             raise BuildError(
                 f"this bundle needs version {version} of the host interface, and this client "
                 f"has version {interface.VERSION}: upgrade graft-client"
@@ -43,7 +49,11 @@ class Bundle:
         if len(programs) != 1 or not programs[0].isidentifier():
             raise BuildError("a bundle must hold exactly one .pyx, named as a module")
         runtime = {name: text for name, text in sorted(files.items()) if _is_runtime(name)}
-        return cls(programs[0], files[f"{programs[0]}.pyx"], runtime)
+        try:
+            described = json.loads(files["program.json"]) if version > 1 else None
+        except (KeyError, ValueError):
+            raise BuildError("this bundle was not made by Graft: no valid program.json") from None
+        return cls(programs[0], files[f"{programs[0]}.pyx"], runtime, version, described)
 
     def unpack_runtime(self, folder: Path) -> None:
         for name, text in self.runtime.items():

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .results import Result
 
 
 class EngineError(Exception):
@@ -13,15 +17,20 @@ class GraphError(EngineError, ValueError):
     """The tables or arguments do not make a graph."""
 
 
+class ParameterError(EngineError, ValueError):
+    """A parameter is missing, or does not have its type."""
+
+
 class BuildError(EngineError):
     """A bundle cannot be built here."""
 
 
 class SuperstepLimitError(EngineError):
-    """The program was still running at the limit."""
+    """The program was still running at the limit. `result` has the values so far."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, result: Result | None = None) -> None:
         super().__init__(limit)
+        self.result = result
         self.limit = limit
 
     def __str__(self) -> str:

@@ -90,23 +90,6 @@ class Host:
         return _column(self._fragment.edge_column(label, bool(incoming), number))
 
 
-def read_values(outcome: interface.Outcome, count: int) -> Array:
-    """Copy a finished query's values out of the library."""
-    column, dtype = outcome.values, interface.VALUE_TYPES[outcome.value_type]
-    if column.type == interface.COLUMN_TEXT:
-        offsets = _view(column.values, count + 1, "int64").tolist()
-        text = _view(column.text, offsets[-1], "uint8").tobytes()
-        rows = [text[a:b].decode("utf-8", "surrogateescape") for a, b in zip(offsets, offsets[1:])]
-        return np.array(rows, dtype)
-    wide = "int64" if column.type == interface.COLUMN_INT else "float64"
-    return _view(column.values, count, wide).astype(dtype)
-
-
-def _view(address: int | None, count: int, dtype: str) -> Array:
-    memory = ctypes.c_char * (count * np.dtype(dtype).itemsize)
-    return np.frombuffer(memoryview(memory.from_address(address) if address else b""), dtype)
-
-
 def _address(data: bytes) -> int | None:
     return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value
 

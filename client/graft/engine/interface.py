@@ -1,4 +1,4 @@
-"""Version 1 of the host interface: a bundle's graft/host.h, in ctypes."""
+"""The host interface: a bundle's graft/host.h, in ctypes."""
 
 from ctypes import (
     CFUNCTYPE,
@@ -12,11 +12,12 @@ from ctypes import (
     string_at,
 )
 
-VERSION = 1
+VERSION = 2
 COLUMN_INT, COLUMN_DOUBLE, COLUMN_TEXT, COLUMN_OTHER = 1, 2, 3, 4
 PAST_64_BITS, MISSING = 1, 2
+COLUMN_JSON = 5
 RUNNING, DONE, FAILED = range(3)
-# The NumPy type of each graft::ValueType.
+# The NumPy type of each graft::ValueType, for version 1.
 VALUE_TYPES = (
     "bool",
     "int8",
@@ -84,7 +85,21 @@ class Host(Structure):
     )
 
 
+class Activity(Structure):
+    _fields_ = tuple((name, c_int64) for name in ("supersteps", "active", "messages", "is_busy"))
+
+
+class Failure(Structure):
+    _fields_ = (("line", c_int32), ("kind", Bytes), ("message", Bytes), ("filename", Bytes))
+
+
+class Result(Structure):
+    _fields_ = (("column_count", c_int64), ("columns", POINTER(Column)), ("aggregators", Bytes))
+
+
 class Outcome(Structure):
+    """What version 1 has in place of those three."""
+
     _fields_ = (
         ("values", Column),
         ("value_type", c_int32),

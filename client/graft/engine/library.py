@@ -13,7 +13,7 @@ from .errors import BuildError
 
 
 class Library:
-    def __init__(self, module: str, image: bytes) -> None:
+    def __init__(self, module: str, image: bytes, version: int) -> None:
         # Not in the temporary folder, which often forbids running code.
         path = cache.cache_root() / f"{uuid.uuid4().hex}.so"
         try:
@@ -27,10 +27,18 @@ class Library:
             path.unlink(missing_ok=True)
         self.start = functions.graft_start
         self.round = functions.graft_round
-        self.outcome = functions.graft_outcome
         self.finish = functions.graft_finish
         self.start.restype = self.finish.restype = None
-        self.outcome.restype = ctypes.POINTER(interface.Outcome)
+        if version == 1:
+            self.outcome = self.failure = functions.graft_outcome
+            self.outcome.restype = ctypes.POINTER(interface.Outcome)
+            return
+        self.activity = functions.graft_activity
+        self.failure = functions.graft_failure
+        self.result = functions.graft_result
+        self.activity.restype = ctypes.POINTER(interface.Activity)
+        self.failure.restype = ctypes.POINTER(interface.Failure)
+        self.result.restype = ctypes.POINTER(interface.Result)
 
 
 def _import(name: str, path: str) -> object:

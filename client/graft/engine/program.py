@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,32 +12,20 @@ import numpy as np
 
 from . import interface
 from .bundle import Bundle
-from .columns import Array
-from .errors import GraphError, QueryError, SuperstepLimitError
+from .errors import GraphError
 from .graph import Graph
-from .host import Host, read_values
+from .host import Host
 from .library import Library
+from .limits import WHILE_PROGRESSING, Limit
+from .outcomes import Outcomes, names_by_id
+from .parameters import settings_for
+from .results import Decoder, Result
 from .toolchain import Progress, Toolchain
 
-DEFAULT_MAX_SUPERSTEPS = 10_000
+DEFAULT_MAX_SUPERSTEPS = WHILE_PROGRESSING
 MAX_FRAGMENTS = 256
-
-
-@dataclass(frozen=True)
-class Result:
-    """A value per vertex, by label, in the order of the graph's vertex tables."""
-
-    ids: dict[str, Array]
-    values: dict[str, Array]
-    supersteps: int
-
-    def to_dict(self, label: str | None = None) -> dict[Any, Any]:
-        """The values of one label by id. A graph with one label need not name it."""
-        if label is None:
-            if len(self.ids) != 1:
-                raise GraphError(f"name one of the vertex labels {list(self.ids)}")
-            (label,) = self.ids
-        return dict(zip(self.ids[label].tolist(), self.values[label].tolist()))
+# A bundle of version 1 gives no values before it is done, so nothing shows its progress.
+_VERSION_1_LIMIT = 10_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +34,7 @@ class Program:
 
     module: str
     built: bool
+    _bundle: Bundle = field(repr=False)
     _image: bytes = field(repr=False)
     _idle: list[Library] = field(default_factory=list, repr=False)
 
@@ -56,28 +46,53 @@ class Program:
         fragments: int = 1,
         max_supersteps: int | None = DEFAULT_MAX_SUPERSTEPS,
         progress: Callable[[int], object] | None = None,
+        own_ids: Iterable[Any] | None = None,
     ) -> Result:
-        """Run one query. `progress` is told the number of supersteps done, after each."""
+        """Run one query. `config` has its settings and parameters, and `threads` and `seed`.
+
+        `progress` is told the number of supersteps done, after each. `own_ids` are the caller's
+        names for `graph.ids`, in which parameters and values then give vertices.
+        """
         if not 1 <= fragments <= MAX_FRAGMENTS:
             raise GraphError(f"the number of fragments must be from 1 to {MAX_FRAGMENTS}")
-        hosts = [Host(fragment, config or {}) for fragment in graph.fragments(fragments)]
+        config, decoder = self._prepare(graph, config or {}, own_ids)
+        if decoder is None and max_supersteps == WHILE_PROGRESSING:
+            max_supersteps = _VERSION_1_LIMIT
+        hosts = [Host(fragment, config) for fragment in graph.fragments(fragments)]
         libraries = [self._take_library() for _ in hosts]
         try:
             for library, host in zip(libraries, hosts):
                 library.start(ctypes.byref(host.struct))
-            supersteps = _run_rounds(libraries, hosts, max_supersteps, progress)
-            return _collect(graph, libraries, supersteps)
+            outcomes = Outcomes(graph, libraries, decoder)
+            _run_rounds(libraries, hosts, outcomes, Limit(max_supersteps), progress)
+            return outcomes.result()
         finally:
             for library, host in zip(libraries, hosts):
                 library.finish()
                 host.close()
                 self._idle.append(library)
 
+    def _prepare(
+        self, graph: Graph, config: Mapping[str, object], own_ids: Iterable[Any] | None
+    ) -> tuple[Mapping[str, object], Decoder | None]:
+        described = self._bundle.interface
+        if described is None:
+            return config, None
+        has_vertices = described["value"] == "any" or '"Vertex"' in json.dumps(described)
+        names = names_by_id(graph.ids, own_ids) if has_vertices else None
+        ids = {own: each for each, own in (names or {}).items()}
+
+        def engine_id(own: Any) -> Any:
+            return ids.get(own, own) if isinstance(own, Hashable) else own
+
+        settings = settings_for(described["parameters"], config, engine_id if ids else None)
+        return settings, Decoder(described, graph.ids.dtype != object, names)
+
     def _take_library(self) -> Library:
         try:
             return self._idle.pop()
         except IndexError:
-            return Library(self.module, self._image)
+            return Library(self.module, self._image, self._bundle.version)
 
 
 # A library cannot be unloaded, so none is loaded twice.
@@ -95,7 +110,8 @@ def build(bundle: bytes, *, optimize: bool = True, progress: Progress | None = N
     if toolchain.key in _programs:
         return replace(_programs[toolchain.key], built=False)
     path, built = toolchain.library()
-    return _programs.setdefault(toolchain.key, Program(contents.module, built, path.read_bytes()))
+    program = Program(contents.module, built, contents, path.read_bytes())
+    return _programs.setdefault(toolchain.key, program)
 
 
 def warm_up(bundle: bytes, *, optimize: bool = True) -> None:
@@ -110,47 +126,27 @@ def _ignore(_stage: str) -> None:
 def _run_rounds(
     libraries: list[Library],
     hosts: list[Host],
-    limit: int | None,
+    outcomes: Outcomes,
+    limit: Limit,
     progress: Callable[[int], object] | None,
-) -> int:
+) -> None:
     # Row i holds fragment i's parcels, each an interface.Bytes.
     received, sent = np.zeros((2, len(hosts), len(hosts), 2), np.int64)
     calls = [
         (library.round, ctypes.c_void_p(inbox.ctypes.data), ctypes.c_void_p(outbox.ctypes.data))
         for library, inbox, outbox in zip(libraries, received, sent)
     ]
-    supersteps = 0
     while True:
         state, *_ = [run_round(inbox, outbox) for run_round, inbox, outbox in calls]
         for host in hosts:
             if host.error is not None:
                 raise host.error
         if state == interface.DONE:
-            return supersteps
+            return
         if state == interface.FAILED:
-            raise _failure(libraries[0].outcome()[0])
-        if limit is not None and supersteps >= limit:
-            raise SuperstepLimitError(limit)
-        supersteps += 1
+            raise outcomes.failure()
         received[:] = sent.swapaxes(0, 1)
-        if progress is not None:
-            progress(supersteps)
-
-
-def _failure(outcome: interface.Outcome) -> BaseException:
-    kind = outcome.kind.text()
-    if kind == KeyboardInterrupt.__name__:
-        return KeyboardInterrupt()
-    return QueryError(kind, outcome.message.text(), outcome.filename.text(), outcome.line or None)
-
-
-def _collect(graph: Graph, libraries: list[Library], supersteps: int) -> Result:
-    outcomes = [library.outcome()[0] for library in libraries]
-    values = np.empty(len(graph.ids), interface.VALUE_TYPES[outcomes[0].value_type])
-    for fragment, outcome in zip(graph.fragments(len(libraries)), outcomes):
-        values[fragment.inner] = read_values(outcome, len(fragment.inner))
-    return Result(
-        {label.name: label.ids for label in graph.vertex_labels},
-        {v.name: values[v.start : v.start + len(v.ids)] for v in graph.vertex_labels},
-        supersteps,
-    )
+        if outcomes.note_round():
+            outcomes.check(limit)
+            if progress is not None:
+                progress(outcomes.supersteps)

@@ -28,6 +28,7 @@ _FLAGS = (
     "-std=c++17",
     "-fPIC",
     "-pipe",
+    "-pthread",
     "-w",
     "-fvisibility=hidden",
     "-ffp-contract=off",

@@ -10,7 +10,11 @@ import traceback
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from graft import engine
+from graft.engine.columns import Array
+from graft.engine.limits import Limit
 from graft.errors import GraftError
 from graft.excerpts import Listing
 from graft.interpreter import value_types
@@ -53,7 +57,10 @@ class Program:
         history: list[tuple[int, int]] = []
         with self._reporting():
             model = self._start(graph, config, fragments)
-            while not history or (model.is_busy() and len(history) != max_supersteps):
+            limit = Limit(max_supersteps)
+            while not history or (
+                model.is_busy() and not limit.is_reached(len(history), lambda: _texts(model))
+            ):
                 history.append(model.step())
             values = _every_value(model.values, model.query)
         totals = model.aggregators.totals()
@@ -91,6 +98,11 @@ class Program:
             file = os.path.basename(self._source.origin(line or 0).file or "")
             kind = error.kind if isinstance(error, Misfit) else type(error).__name__
             raise engine.QueryError(kind, str(error), file, line) from error
+
+
+def _texts(model: Pregel | Pie) -> Array:
+    """The values as they are now, in a form that shows a later change."""
+    return np.array([repr(model.values.get(v)) for v in model.query.view.vertices], object)
 
 
 def _every_value(values: dict[Vertex, Any], query: Query) -> dict[Vertex, Any]:

@@ -13,7 +13,7 @@ from graft.diagnostics import Diagnostic
 from graft.errors import CompileError, InputError, RunError, warn_of
 from graft.excerpts import Listing
 from graft.udf.getters import property_reads
-from graft.udf.settings import plain_config, unknown_vertices, unread_settings
+from graft.udf.settings import checked_config, run_settings, unknown_vertices
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -108,23 +108,25 @@ class App:
         directed: bool | None = None,
         fragments: int | None = None,
         max_supersteps: int | None = None,
+        threads: int | None = None,
+        seed: int | str | None = None,
         **settings: Any,
     ) -> DataFrame:
-        """Runs the program, and returns the columns `id` and `value`.
+        """Runs the program, and returns the columns `id` and `value`, or a record's fields.
 
         A `graft.Graph`, or what makes one, runs on the embedded engine, or with `engine="python"`
         under CPython. A GraphScope graph runs on its cluster. Other keywords, and `config`, are
-        what `context.get_config` reads.
+        the program's parameters and what `context.get_config` reads.
         """
         if engine not in (None, "embedded", "python"):
             raise InputError(f'`engine` is "embedded" or "python", not {engine!r}')
-        config = {**(config or {}), **settings}
+        config = {**(config or {}), **settings, **run_settings(threads, seed)}
         limits = {"directed": directed, "fragments": fragments, "max_supersteps": max_supersteps}
         given: dict[str, Any] = {name: value for name, value in limits.items() if value is not None}
         if engine == "python":
             return self._interpret(graph, config, given)
-        compiled, config = self.compile(), plain_config(config)
-        warn_of(unread_settings(compiled.source, config))
+        compiled = self.compile()
+        config = checked_config(compiled.source, compiled.reply.get("interface"), config)
         try:
             result = self._query(compiled, graph, config, given)
         except RunError as error:

@@ -9,7 +9,7 @@ import linecache
 import os
 import sys
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -29,6 +29,7 @@ from graft.excerpts import (
 )
 from graft.project.files import SourceFile, names_a_file
 from graft.udf.app import App
+from graft.udf.type_names import spell_type
 
 
 def compile_udf(
@@ -55,14 +56,17 @@ def load_udf(
     return app_from_source(source, {"class": class_name, **options}, client)
 
 
-def pregel(vd_type: str, md_type: str, **options: Any) -> Callable[[type], App]:
-    """Compiles a class with `Init`, `Compute` and perhaps `Combine`, and what it uses."""
-    return _decorator({"model": "pregel", "vd_type": vd_type, "md_type": md_type, **options})
+def pregel(vd_type: Any = None, md_type: Any = None, **options: Any) -> Any:
+    """Compiles a class with `Init`, `Compute` and perhaps `Combine`, and what it uses.
+
+    A type is Python's, as an object or as text. One that is left out is inferred.
+    """
+    return _decorator("pregel", vd_type, md_type, options)
 
 
-def pie(vd_type: str, md_type: str, **options: Any) -> Callable[[type], App]:
+def pie(vd_type: Any = None, md_type: Any = None, **options: Any) -> Any:
     """Compiles a class with `Init`, `PEval` and `IncEval`, and what it uses."""
-    return _decorator({"model": "pie", "vd_type": vd_type, "md_type": md_type, **options})
+    return _decorator("pie", vd_type, md_type, options)
 
 
 def app_from_source(
@@ -90,10 +94,17 @@ def app_from_cell(cell: Excerpt, namespace: Mapping[str, Any], options: Mapping[
     )
 
 
-def _decorator(options: dict[str, Any]) -> Callable[[type], App]:
-    client = options.pop("client", None)
+def _decorator(model: str, vd_type: Any, md_type: Any, options: dict[str, Any]) -> Any:
+    client, frame = options.pop("client", None), sys._getframe(2)
+    is_bare = isinstance(vd_type, type) and hasattr(vd_type, "Init") and md_type is None
+    scope = ChainMap(dict(frame.f_locals), frame.f_globals)
+    classes: dict[str, Any] = {}
+    options["model"] = model
+    for name, kind in () if is_bare else (("vd_type", vd_type), ("md_type", md_type)):
+        options[name] = None if kind is None else spell_type(kind, scope, classes)
 
-    def decorate(cls: type) -> App:
+    def decorate(cls: type, frame: FrameType | None = None) -> App:
+        frame = frame or sys._getframe(1)
         excerpt = find_definition(cls)
         if excerpt is None:
             raise InputError(
@@ -101,11 +112,10 @@ def _decorator(options: dict[str, Any]) -> Callable[[type], App]:
                 "file or a notebook, or give its text to graft.compile_udf"
             )
         excerpt = _without_decorator(excerpt)
-        frame = sys._getframe(1)
         early, late = global_names(excerpt.text)
         late -= _declared_names(excerpt) | {cls.__name__}
         # As in Python, the class body sees today's values and the methods those of each run.
-        fixed = values_of(early, ChainMap(dict(frame.f_locals), frame.f_globals))
+        fixed = {**classes, **values_of(early, ChainMap(dict(frame.f_locals), frame.f_globals))}
 
         def capture() -> Listing:
             return Capture(_is_own).module(excerpt, fixed, values_of(late, namespace_of(cls)))
@@ -117,7 +127,7 @@ def _decorator(options: dict[str, Any]) -> Callable[[type], App]:
                 app.compile()
         return app
 
-    return decorate
+    return decorate(vd_type, frame) if is_bare else decorate
 
 
 def _is_own(definition: Any) -> bool:

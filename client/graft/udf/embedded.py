@@ -15,8 +15,8 @@ try:
 
     from graft import engine
     from graft.engine.bundle import Bundle
-    from graft.graphs.graph import VERTEX_LABEL, as_graph
-    from graft.udf.results import result_table
+    from graft.graphs.graph import VERTEX_LABEL, Graph, as_graph
+    from graft.udf.results import limit_error, result_table
 except ModuleNotFoundError as missing:
     raise RunError(
         f"running a program needs {missing.name}: install graft-client[notebook]"
@@ -31,10 +31,12 @@ def run_embedded(
     reads: Sequence[Read] | None = None,
     directed: bool | None = None,
     fragments: int = 1,
-    max_supersteps: int = engine.DEFAULT_MAX_SUPERSTEPS,
+    max_supersteps: int | None = None,
 ) -> pd.DataFrame:
     """A failure is located in the source as it was sent."""
-    check_limits(fragments=fragments, max_supersteps=max_supersteps)
+    check_limits(
+        fragments=fragments, max_supersteps=1 if max_supersteps is None else max_supersteps
+    )
     graph = as_graph(graph, directed)
     try:
         if reads is None:
@@ -48,23 +50,32 @@ def run_embedded(
                 engine_graph,
                 config,
                 fragments=fragments,
-                max_supersteps=max_supersteps,
+                max_supersteps=max_supersteps or engine.DEFAULT_MAX_SUPERSTEPS,
+                own_ids=graph.ids,
                 progress=lambda superstep: progress.tick(f"Superstep {superstep:,}"),
             )
-    except engine.SuperstepLimitError:
-        raise RunError(
-            f"the program was still running after {max_supersteps:,} "
-            f"superstep{'s' * (max_supersteps != 1)}; see that every vertex votes to halt, "
-            "or raise max_supersteps (--max-supersteps)"
-        ) from None
-    except engine.GraphError as error:
+    except engine.SuperstepLimitError as error:
+        if error.result is None:
+            raise RunError(f"{error}; raise max_supersteps (--max-supersteps)") from None
+        raise limit_error(_table(graph, error.result, program)) from None
+    except (engine.GraphError, engine.ParameterError) as error:
         raise InputError(str(error)) from None
     except engine.QueryError as error:
         raise RunError(str(error), [located(error, graph.hint_for(error.message))]) from None
     except engine.EngineError as error:
         raise RunError(str(error)) from None
-    columns = {"value": result.values[VERTEX_LABEL]}
-    return result_table(graph, columns, (), supersteps=result.supersteps, built=program.built)
+    return _table(graph, result, program)
+
+
+def _table(graph: Graph, result: engine.Result, program: engine.Program) -> pd.DataFrame:
+    return result_table(
+        graph,
+        result.columns[VERTEX_LABEL],
+        result.history,
+        supersteps=result.supersteps,
+        built=program.built,
+        aggregators=result.aggregators,
+    )
 
 
 def check_limits(**limits: object) -> None:

@@ -40,7 +40,7 @@ def run_interpreted(
         cause = error.__cause__ or error
         raise failure.with_traceback(cause.__traceback__) from cause
     settings = config.keys() - outcome.parameter_names - {"seed", "threads"}
-    warn_of(unread_settings(listing.text, dict.fromkeys(settings)))
+    warn_of(unread_settings(listing.text, settings))
     table = result_table(
         graph,
         result_columns(outcome, graph.ids.tolist()),

@@ -17,6 +17,8 @@ def result_table(
     graph: Graph, columns: Mapping[str, Any], history: Sequence[tuple[int, int]], **attrs: Any
 ) -> pd.DataFrame:
     """`history` has the active vertices and the messages of each superstep."""
+    if "id" in columns:
+        raise RunError("a field of the vertices' values is named `id`, as the ids' column is")
     table = pd.DataFrame({"id": graph.ids, **columns})
     table.attrs.update(attrs, active=[n for n, _ in history], messages=[n for _, n in history])
     let_draw(table, graph)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import difflib
 import json
+import numbers
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from graft.diagnostics import Diagnostic
-from graft.errors import InputError
+from graft.errors import InputError, warn_of
 from graft.udf.getters import assignments, constant_of, last_name, nodes_of
 
 if TYPE_CHECKING:
@@ -18,7 +19,45 @@ if TYPE_CHECKING:
 
 _ID_CALLS = ("id()", "get_node_id()")
 _LOOKUPS = ("get_node()", "get_inner_node()", "get_outer_node()")
-_RUN_KEYWORDS = ("directed", "engine", "fragments", "max_supersteps")
+_RUN_KEYWORDS = ("directed", "engine", "fragments", "max_supersteps", "seed", "threads")
+
+
+def run_settings(threads: int | None, seed: int | str | None) -> dict[str, Any]:
+    """The runtime reads these from the config, as a program may."""
+    if threads is not None and (not isinstance(threads, numbers.Integral) or threads < 1):
+        raise InputError(f"`threads` must be a whole number from 1 up, not {threads!r}")
+    given = {"threads": threads, "seed": seed}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def checked_config(
+    source: str, interface: Mapping[str, Any] | None, config: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A setting that nothing reads is an error in a program that declares its parameters."""
+    declared = interface["parameters"] if interface else {}
+    settings = plain_config({name: config[name] for name in config if name not in declared})
+    unread = list(unread_settings(source, settings.keys() - {"seed", "threads"}, declared))
+    if declared and unread:
+        raise InputError(f"{unread[0].message}; {unread[0].hint}")
+    warn_of(unread)
+    checked = {**config, **settings}
+    if declared:
+        _check_parameters(declared, checked)
+    return checked
+
+
+def _check_parameters(declared: Mapping[str, Any], config: Mapping[str, Any]) -> None:
+    """Before a graph is loaded or a program built. Only the graph knows its ids."""
+    from graft.engine.errors import ParameterError
+    from graft.engine.parameters import settings_for
+
+    try:
+        again = {name: value for name, value in config.items() if not isinstance(value, Iterator)}
+        settings_for(
+            {n: p for n, p in declared.items() if n in again or n not in config}, again, str
+        )
+    except ParameterError as error:
+        raise InputError(str(error)) from None
 
 
 def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,13 +70,16 @@ def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
-def unread_settings(source: str, config: Mapping[str, Any]) -> Iterator[Diagnostic]:
+def unread_settings(
+    source: str, settings: Iterable[str], declared: Iterable[str] = ()
+) -> Iterator[Diagnostic]:
     nodes = nodes_of(source)
     uses = [each for each in nodes if getattr(each, "attr", None) == "get_config"]
     keys = [key for key in map(_key_of, nodes) if key is not None]
     if not nodes or len(keys) < len(uses):  # a computed name may be any
         return
-    for name in sorted(config.keys() - keys):
+    keys += declared
+    for name in sorted(set(settings) - set(keys)):
         hint = f"it reads {', '.join(f'`{key}`' for key in sorted(set(keys))) or 'none'}"
         if nearest := difflib.get_close_matches(name, [*keys, *_RUN_KEYWORDS], 1):
             hint = f"did you mean `{nearest[0]}`?"
@@ -52,6 +94,8 @@ def unknown_vertices(
     reads = _vertex_reads(nodes_of(source))
     for key in [key for key in reads if key in config] or reads:
         value = config.get(key, "")
+        if not isinstance(value, (str, int, float)):
+            continue
         text = value if isinstance(value, str) else json.dumps(value)
         if _has_id(ids, text):
             continue

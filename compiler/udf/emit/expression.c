@@ -1,64 +1,10 @@
 #include "compiler/udf/emit/expression.h"
 #include "compiler/python/parser.h"
 #include "compiler/python/precedence.h"
+#include "compiler/udf/emit/types.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct {
-    const char *spelling;
-    const char *word; /* in the name of a tuple type */
-} type_names[TYPE_KIND_COUNT] = {
-    [TYPE_NONE] = {"object"},
-    [TYPE_BOOL] = {"bint", "bool"},
-    [TYPE_INT] = {"int64_t", "int"},
-    [TYPE_FLOAT] = {"double", "float"},
-    [TYPE_NUMBER] = {"graft.Number", "number"},
-    [TYPE_TEXT] = {"string", "text"},
-    [TYPE_VERTEX] = {"graft.Vertex", "vertex"},
-    [TYPE_EDGE] = {"graft.Edge", "edge"},
-    [TYPE_EDGES] = {"graft.Edges", "edges"},
-    [TYPE_VERTICES] = {"graft.Vertices", "vertices"},
-    [TYPE_CONTEXT] = {"Context"},
-    [TYPE_FRAGMENT] = {"Fragment"},
-    [TYPE_ID] = {"graft.Id"},
-    [TYPE_PROPERTY_NAME] = {"graft.PropertyName"},
-    [TYPE_OBJECT] = {"object"},
-};
-
-static const char *tuple_type(Printer *printer, const Type *type)
-{
-    Buffer name = {.arena = printer->out.arena};
-    Buffer definition = {.arena = printer->out.arena};
-    buffer_puts(&name, "Tuple");
-    buffer_printf(&definition, "graft.Tuple%zu[", type->count);
-    for (size_t i = 0; i < type->count; i++) {
-        buffer_printf(&name, "_%s", type_names[type->items[i]->kind].word);
-        buffer_printf(&definition, "%s%s", i ? ", " : "",
-                      type_names[type->items[i]->kind].spelling);
-    }
-    buffer_putc(&definition, ']');
-    map_put(name.arena, &printer->typedefs, buffer_text(&name),
-            (void *)buffer_text(&definition).data);
-    return buffer_text(&name).data;
-}
-
-const char *printed_type(Printer *printer, const Type *type)
-{
-    Arena *arena = printer->out.arena;
-    if (type->kind == TYPE_TUPLE)
-        return tuple_type(printer, type);
-    if (type->kind == TYPE_MESSAGES)
-        return string_format(arena, "graft.Messages[%s]", printer->message);
-    if (!type_is_container(type))
-        return type_names[type->kind].spelling;
-    const Container *container = container_of(type);
-    const char *item = printed_type(printer, container->item.type);
-    if (type->kind == TYPE_LIST)
-        return string_format(arena, "graft.List[%s]", item);
-    return string_format(arena, "graft.Dict[%s, %s]", printed_type(printer, container->key.type),
-                         item);
-}
 
 static void print_quoted(Buffer *out, Str text)
 {
@@ -104,7 +50,15 @@ static void print_literal(Buffer *out, const Expr *expr)
 {
     const Constant *constant = expr->constant;
     bool is_object = expr->type->kind == TYPE_OBJECT;
-    if (constant->kind == TYPE_INT) {
+    if (expr->type->kind == TYPE_WIDE) {
+        buffer_puts(out, "graft.wide_constant(");
+        print_integer(out, constant->integer >> 64, false);
+        buffer_puts(out, ", ");
+        print_integer(out, (int64_t)constant->integer, false);
+        buffer_putc(out, ')');
+    } else if (expr->type->kind == TYPE_NONE) {
+        buffer_puts(out, "graft.NoneType()");
+    } else if (constant->kind == TYPE_INT) {
         print_integer(out, constant->integer, is_object);
     } else if (constant->kind == TYPE_FLOAT && isfinite(constant->real)) {
         buffer_puts(out, python_float_repr(out->arena, constant->real));
@@ -268,10 +222,12 @@ void print_expr(Printer *printer, const Expr *expr)
         print_conditional(printer, expr);
         break;
     case EXPR_TUPLE:
+    case EXPR_OPTIONAL:
         print_call(printer, printed_type(printer, expr->type), expr);
         break;
     case EXPR_NEW:
-        buffer_printf(out, "%s.create()", printed_type(printer, expr->type));
+        print_call(printer,
+                   string_format(out->arena, "%s.create", printed_type(printer, expr->type)), expr);
         break;
     }
 }

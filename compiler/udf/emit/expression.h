@@ -5,7 +5,7 @@
 
 typedef struct {
     Buffer out;
-    Map typedefs;        /* the name of each tuple type that was printed, to its definition */
+    Map declarations; /* the name of each type with parts that was printed, to what declares it */
     const char *message; /* the type in which the runtime holds a message */
 } Printer;
 
@@ -14,5 +14,4 @@ void print_expr(Printer *printer, const Expr *expr);
 void print_opaque(Printer *printer, const Expr *expr);
 /* A bytes literal. */
 void print_bytes(Buffer *out, Str bytes);
-const char *printed_type(Printer *printer, const Type *type);
 #endif

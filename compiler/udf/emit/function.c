@@ -1,4 +1,5 @@
 #include "compiler/udf/emit/function.h"
+#include "compiler/udf/emit/types.h"
 #include <string.h>
 
 enum {
@@ -56,7 +57,7 @@ static void add_to_group(Arena *arena, Map *groups, const char *head, const char
 static const char *declarator(Arena *arena, const Var *var)
 {
     TypeKind kind = var_type(var)->kind;
-    if (kind == TYPE_OBJECT || kind == TYPE_NONE)
+    if (kind == TYPE_OBJECT)
         return string_format(arena, "%s = None", var->spelled);
     return kind == TYPE_BOOL && !var->site ? string_format(arena, "%s = False", var->spelled)
                                            : var->spelled;
@@ -152,12 +153,25 @@ static void write_own_name(Writer *writer, const Stmt *def, unsigned depth)
                                  function->name));
 }
 
+static void write_filled_return(Writer *writer, const Stmt *statement, unsigned depth)
+{
+    begin_line(writer, depth);
+    buffer_puts(&writer->printer.out, "graft_result[0] = ");
+    print_expr(&writer->printer, statement->value);
+    end_line(writer, statement->line);
+    write_line(writer, depth, "return graft_result");
+}
+
 static void write_statement(Writer *writer, const Stmt *statement, unsigned depth)
 {
     static const char *const keywords[STMT_DEF + 1] = {
         [STMT_RETURN] = "return ", [STMT_IF] = "if ", [STMT_WHILE] = "while ", [STMT_FOR] = "for "};
     Buffer *out = &writer->printer.out;
     StmtKind kind = statement->kind;
+    if (kind == STMT_RETURN && writer->function->fills_result) {
+        write_filled_return(writer, statement, depth);
+        return;
+    }
     begin_line(writer, depth);
     buffer_puts(out, keywords[kind] ? keywords[kind] : "");
     if (kind == STMT_ASSIGN || kind == STMT_FOR) {
@@ -207,7 +221,10 @@ static const char *exception_clause(const Type *result)
 void write_function(Writer *writer, const Function *function)
 {
     Printer *printer = &writer->printer;
+    static const char *const locks[] = {
+        [LOCK_HELD] = "", [LOCK_FREE] = " nogil", [LOCK_TAKEN] = " with gil"};
     const Type *result = function_result(function);
+    writer->function = function;
     write_line(writer, 0, "");
     write_line(writer, 0, "");
     buffer_printf(&printer->out, "cdef %s%s %s%s(", function->is_inline ? "inline " : "",
@@ -218,8 +235,12 @@ void write_function(Writer *writer, const Function *function)
         buffer_printf(&printer->out, "%s%s %s", i ? ", " : "",
                       printed_type(printer, var_type(parameter)), parameter->spelled);
     }
+    if (function->fills_result)
+        buffer_printf(&printer->out, "%s%s *graft_result", function->parameters.count ? ", " : "",
+                      printed_type(printer, result));
     buffer_printf(&printer->out,
-                  ")%s:", function->returns_address ? " except NULL" : exception_clause(result));
+                  ")%s%s:", function->returns_address ? " except NULL" : exception_clause(result),
+                  locks[function->lock]);
     end_line(writer, 0);
     write_declarations(writer, function, 1);
     write_block(writer, &function->body, 1);

@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     Printer printer;
+    const Function *function; /* that is being written */
     uint32_t line_count;
     VEC(LinePair) lines;
     uint32_t too_deep_at; /* the source line of a statement that Cython could not take, or 0 */

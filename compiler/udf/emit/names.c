@@ -19,8 +19,11 @@ static const char reserved[] =
     "mailbox Context Fragment";
 
 /* What the frame and support.pxi refer to, which a local may hide. */
-static const char reserved_in_module[] = "start_query end_query Init PEval IncEval TypeError "
-                                         "hasattr property type str bytes bytearray tuple slice";
+static const char reserved_in_module[] =
+    "start_query begin_query end_query Init PEval IncEval TypeError "
+    "hasattr property type str bytes bytearray tuple slice "
+    "list dict set frozenset len zip getattr iter next repr all any id hash callable staticmethod "
+    "enumerate Exception ValueError";
 
 static bool is_word_byte(char byte)
 {
@@ -39,7 +42,7 @@ static const char *identifier_like(Arena *arena, const char *wanted, bool is_loc
 {
     Str text = str_from(wanted);
     bool is_ours = str_starts_with(text, "py_") || str_starts_with(text, "graft_") ||
-                   str_starts_with(text, "__") || str_starts_with(text, "Tuple_");
+                   str_starts_with(text, "__") || str_starts_with(text, "Type_");
     Buffer name = {.arena = arena};
     buffer_puts(&name, is_ours ? "user_" : "");
     for (size_t i = 0; i < text.length && name.length < MAX_NAME_LENGTH; i++) {
@@ -82,6 +85,8 @@ void names_give_to_module(Arena *arena, Unit *unit)
         (*var)->spelled = names_claim(arena, &unit->names, NULL, (*var)->name);
     if (unit->constants)
         unit->constants->spelled = names_claim(arena, &unit->names, NULL, unit->constants->name);
+    if (unit->closing)
+        unit->closing->spelled = names_claim(arena, &unit->names, NULL, unit->closing->name);
 }
 
 typedef struct {

@@ -4,7 +4,7 @@
 # object in the module, whose body GraphScope runs only once.
 
 
-cdef extern from "<cmath>":
+cdef extern from "<cmath>" nogil:
     double py_infinity "HUGE_VAL"
     double py_nan "std::nan(\"\")"
 
@@ -13,7 +13,7 @@ cdef extern from "<cstdint>":
     int64_t py_lowest "INT64_MIN"
 
 
-cdef extern from "<string>":
+cdef extern from "<string>" nogil:
     string py_literal "std::string"(const char* data, size_t size) except +
 
 
@@ -53,10 +53,14 @@ cdef extern from "Python.h":
     void py_leave_call "Py_LeaveRecursiveCall"()
 
 
-cdef extern from "graft/errors.h":
+cdef extern from "graft/errors.h" nogil:
     void py_fail "graft::fail"(void* kind, const char* format, const char* word) except +
+    void py_fail_limit "graft::fail_limit"(void* kind, const char* format, const char* word) except +
     void* py_IndexError "PyExc_IndexError"
     void* py_NameError "PyExc_NameError"
+    void* py_RuntimeError "PyExc_RuntimeError"
+    void* py_StopIteration "PyExc_StopIteration"
+    void* py_TypeError "PyExc_TypeError"
     void* py_UnboundLocalError "PyExc_UnboundLocalError"
     void* py_ValueError "PyExc_ValueError"
 
@@ -73,6 +77,16 @@ cdef object py_number(graft.Number value):
     return py_int(value.index()) if value.is_int() else py_float(value.to_float())
 
 
+cdef graft.Number py_as_number(object value) except *:
+    if isinstance(value, float):
+        return graft.float_number(py_double(value))
+    return graft.int_number(py_index(value))
+
+
+cdef object py_none(graft.NoneType value):
+    return None
+
+
 cdef object py_parse_hex(object digits):
     return (<object>int)(digits, 16)
 
@@ -86,6 +100,10 @@ cdef inline object py_str(const string& text):
 
 cdef inline object py_bytes(const string& text):
     return py_new_bytes(text.data(), text.size())
+
+
+cdef object py_wide(graft.Wide value):
+    return py_int(value.to_int()) if value.is_small() else py_to_int(py_str(value.text()))
 
 
 cdef object py_text_like(const string& text, object other):
@@ -104,15 +122,18 @@ cdef string py_text(object value) except *:
     return py_literal(py_bytes_data(value), py_length(value))
 
 
-cdef inline int64_t py_byte_count(const string& text) noexcept:
+cdef inline int64_t py_byte_count(const string& text) noexcept nogil:
     return text.size()
 
 
-cdef int64_t py_character_count(const string& text) except -1:
+cdef int64_t py_decoded_length(const string& text) except -1 with gil:
+    return py_length(py_str(text))
+
+cdef int64_t py_character_count(const string& text) except -1 nogil:
     cdef size_t i
     for i in range(text.size()):
         if text.data()[i] & 0x80:
-            return py_length(py_str(text))
+            return py_decoded_length(text)
     return text.size()
 
 
@@ -122,31 +143,50 @@ cdef string py_to_string(object value) except *:
     return graft.int_text(py_index(value))
 
 
-cdef int py_unbound(const char* name) except -1:
+cdef int py_unbound(const char* name) except -1 nogil:
     py_fail(py_UnboundLocalError, b"local variable '%s' has no value", name)
 
 
-cdef int py_unbound_free(const char* name) except -1:
+cdef int py_unbound_free(const char* name) except -1 nogil:
     py_fail(py_NameError, b"free variable '%s' has no value", name)
 
 
-cdef int py_no_extreme(const char* function) except -1:
+cdef int py_no_extreme(const char* function) except -1 nogil:
     py_fail(py_ValueError, b"%s() arg is an empty sequence", function)
 
 
-cdef inline int64_t py_position(int64_t index, int64_t size) except -1:
+cdef int py_check_count(int64_t count, int64_t wanted) except -1 nogil:
+    if count > wanted:
+        py_fail(py_ValueError, b"%s", b"too many values to unpack")
+    if count < wanted:
+        py_fail(py_ValueError, b"%s", b"not enough values to unpack")
+    return 0
+
+
+cdef int py_stop_iteration() except -1 nogil:
+    py_fail(py_StopIteration, b"%s", b"")
+
+
+cdef bint py_config_truth(const string& text) except -1 nogil:
+    if text == py_literal(b"false", 5):
+        py_fail_limit(py_ValueError, b"%s", b"the setting is the text 'false', which is true; "
+                      b"compare it with 'true', or declare a parameter of type bool")
+    return not text.empty()
+
+
+cdef inline int64_t py_position(int64_t index, int64_t size) except -1 nogil:
     if index < -size or index >= size:
         py_fail(py_IndexError, b"%s", b"index out of range")
     return index + size if index < 0 else index
 
 
-cdef inline int64_t py_slice_bound(int64_t bound, int64_t size) noexcept:
+cdef inline int64_t py_slice_bound(int64_t bound, int64_t size) noexcept nogil:
     if bound < 0:
         return bound + size if bound > -size else 0
     return bound if bound < size else size
 
 
-cdef inline int64_t py_range_size(int64_t start, int64_t stop, int64_t step) except -1:
+cdef inline int64_t py_range_size(int64_t start, int64_t stop, int64_t step) except -1 nogil:
     if step == 0:
         py_fail(py_ValueError, b"%s", b"range() arg 3 must not be zero")
     if (stop <= start) if step > 0 else (stop >= start):
@@ -154,7 +194,7 @@ cdef inline int64_t py_range_size(int64_t start, int64_t stop, int64_t step) exc
     return graft.add((graft.sub(stop, start) + (-1 if step > 0 else 1)) // step, 1)
 
 
-cdef int py_member(int64_t value, int base, int count, const char* enumeration) except -1:
+cdef int py_member(int64_t value, int base, int count, const char* enumeration) except -1 nogil:
     if value < base or value >= base + count:
         py_fail(py_ValueError, b"expected a supported member of %s", enumeration)
     return value - base
@@ -219,31 +259,13 @@ cdef object py_field(object pair, object name, object index):
     return py_get_item(pair, index) if type(pair) is tuple else py_get_attribute(pair, name)
 
 
-cdef object py_bool_messages(graft.Messages[int64_t] messages):
-    cdef int64_t i
-    return [py_bool(messages.at(i)) for i in range(messages.size())]
-
-
-cdef object py_int_messages(graft.Messages[int64_t] messages):
-    cdef int64_t i
-    return [py_int(messages.at(i)) for i in range(messages.size())]
-
-
-cdef object py_float_messages(graft.Messages[double] messages):
-    cdef int64_t i
-    return [py_float(messages.at(i)) for i in range(messages.size())]
-
-
-cdef object py_text_messages(graft.Messages[string] messages):
-    cdef int64_t i
-    return [py_str(messages.at(i)) for i in range(messages.size())]
-
-
 cdef class py_Vertex:
     cdef graft.Vertex vertex
 
     def __hash__(self):
-        return self.vertex.key()
+        if graft.ids_are_numbers():
+            return hash(py_int(self.vertex.id_as_int()))
+        return hash(py_str(self.vertex.id()))
 
     def __eq__(self, other):
         return isinstance(other, py_Vertex) and self.vertex == (<py_Vertex>other).vertex
@@ -268,11 +290,33 @@ cdef graft.Vertex py_as_vertex(object value) except *:
     return (<py_Vertex>value).vertex
 
 
+cdef string py_id_text(object value) except *:
+    return py_text(value) if isinstance(value, (str, bytes)) else graft.int_text(py_index(value))
+
+
+cdef graft.Vertex py_target(object value) except *:
+    if isinstance(value, py_Vertex):
+        return py_as_vertex(value)
+    return graft.vertex_with_id(py_id_text(value))
+
+
+# For text or a vertex that is sought among integers, and for an id among vertices or the reverse.
+cdef int py_check_search(object sought, object items) except -1:
+    if not isinstance(items, (dict, set, frozenset, list, tuple)) or not items:
+        return 0
+    cdef object item, others = (int, str) if isinstance(sought, py_Vertex) else (int, float, py_Vertex)
+    for item in items:
+        if not isinstance(item, others):
+            return 0
+    py_fail_limit(py_TypeError, b"%s", b"this is never found, since the keys have another type: "
+                  b"an id or a setting is text, which int() converts, and a vertex is no id")
+
+
 cdef class py_Edge:
     cdef graft.Edge edge
 
     def __hash__(self):
-        return self.edge.vertex().key()
+        return hash(py_vertex(self.edge.vertex()))
 
     def __eq__(self, other):
         return isinstance(other, py_Edge) and self.edge == (<py_Edge>other).edge
@@ -374,3 +418,262 @@ cdef object py_aggregated(int64_t slot):
     if kind == graft.DOUBLE:
         return py_float(graft.aggregated_double(slot))
     return py_str(graft.aggregated_text(slot))
+
+
+# random.py's own methods, over the runtime's stream.
+cdef object py_random_stream():
+    def draw(self):
+        return py_float(graft.random_float())
+
+    def getrandbits(self, count):
+        cdef object bits = 0
+        if count < 0:
+            raise ValueError("number of bits must be non-negative")
+        while count > 0:
+            some = count if count < 64 else 64
+            bits = bits << some | <object>graft.random_bits(some)
+            count -= some
+        return bits
+
+    def seed(self, a=None, version=2):
+        if a is not None:
+            graft.reseed(py_text(py_repr(a)))
+
+    def unavailable(self, *state):
+        raise TypeError("each vertex has its own stream, whose state cannot be kept")
+
+    cdef object base = py_import_module("random").Random
+    return (<object>type)("Stream", (base,), {
+        "random": draw, "getrandbits": getrandbits, "seed": seed, "gauss": base.normalvariate,
+        "getstate": unavailable, "setstate": unavailable,
+    })()
+
+
+cdef object py_evaluate(object literal):
+    return py_import_module("builtins").eval(literal, {})
+
+
+cdef object py_pairs(object data):
+    return data.items() if isinstance(data, dict) else data
+
+
+cdef object py_json(object text):
+    cdef object known = graft.query_objects().setdefault("json", {})
+    if text not in known:
+        known[text] = py_import_module("json").loads(text)
+    return known[text]
+
+
+cdef object py_field_names(object value):
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", None)
+    if hasattr(value, "__dataclass_fields__"):
+        return [field.name for field in py_import_module("dataclasses").fields(value)]
+    return None
+
+
+# Whether a value has a type that is written as in program.json. If it `is_data`, as a parameter
+# is, a vertex is its id and any collection will do for another.
+cdef bint py_has_type(object value, object wanted, bint is_data) except -1:
+    cdef object numbers = py_import_module("numbers"), part, kind
+    if isinstance(wanted, str):
+        return isinstance(value, {
+            "any": object, "None": type(None), "bool": numbers.Integral, "int": numbers.Integral,
+            "float": numbers.Real, "str": (str, bytes), "bytes": (str, bytes),
+            "Vertex": (int, str) if is_data else py_Vertex,
+        }[wanted])
+    if "optional" in wanted:
+        return value is None or py_has_type(value, wanted["optional"], is_data)
+    if "record" in wanted and not is_data:
+        return type(value).__name__ == wanted["record"] or isinstance(value, tuple)
+    cdef object sequences = (list, tuple, py_import_module("collections").deque)
+    if is_data and isinstance(value, (set, frozenset)):
+        value = list(value)
+    if "record" in wanted or "tuple" in wanted:
+        kinds = wanted.get("tuple") or [field[1] for field in wanted["fields"]]
+        if not isinstance(value, sequences if is_data else tuple) or len(value) != len(kinds):
+            return False
+    elif "dict" in wanted:
+        if not isinstance(value, (dict, list) if is_data else dict):
+            return False
+        value, kinds = py_pairs(value), [{"tuple": wanted["dict"]}] * len(value)
+    else:
+        if not isinstance(value, sequences if is_data or "list" in wanted else (set, frozenset)):
+            return False
+        kinds = [wanted.get("list") or wanted["set"]] * len(value)
+    for part, kind in zip(value, kinds):
+        if not py_has_type(part, kind, is_data):
+            return False
+    return True
+
+cdef object py_typed(object value, object wanted, object what):
+    if not py_has_type(value, py_json(wanted), False):
+        raise TypeError(py_repr(value)[:60] + " does not fit " + what)
+    return value
+
+
+# Lists in place of records, and pairs in place of the JSON objects that stand for dicts.
+cdef object py_as_data(object value, object wanted):
+    cdef object part, key, kind
+    if isinstance(wanted, str) or value is None:
+        return value
+    if "optional" in wanted:
+        return py_as_data(value, wanted["optional"])
+    if "record" in wanted:
+        if isinstance(value, dict):
+            value = [value[key] for key, kind in wanted["fields"] if key in value]
+        elif py_field_names(value):
+            value = [getattr(value, key) for key in py_field_names(value)]
+        wanted = {"tuple": [kind for key, kind in wanted["fields"]]}
+    if "dict" in wanted and isinstance(value, dict):
+        kind = wanted["dict"][0]
+        value = [
+            (key if kind in ("str", "bytes", "Vertex", "any") or not isinstance(key, str)
+             else py_json(key), part)
+            for key, part in value.items()
+        ]
+    if not isinstance(value, (list, tuple, set, frozenset)):
+        return value
+    if "tuple" not in wanted:
+        kind = wanted.get("list") or wanted.get("set") or {"tuple": wanted["dict"]}
+        return [py_as_data(part, kind) for part in value]
+    if len(value) != len(wanted["tuple"]):
+        return value
+    return [py_as_data(part, kind) for part, kind in zip(value, wanted["tuple"])]
+
+# Our client gives all parameters in one setting. GraphScope's gives each as text.
+cdef object py_parameter(object name, object wanted, object spelling, object defaults):
+    cdef object every = py_str(graft.get_config(py_text("graft_params")))
+    cdef object text = "" if every else py_str(graft.get_config(py_text(name))), value
+    wanted = py_json(wanted)
+    if every and name in py_json(every):
+        value = py_json(every)[name]
+    elif not text and not defaults:
+        raise TypeError("the parameter '" + name + "' is missing")
+    elif not text:
+        value = defaults[0]
+    elif wanted in ("str", "bytes", "Vertex") or (
+        text != "null" and wanted in ({"optional": "str"}, {"optional": "Vertex"})
+    ):
+        value = text
+    else:
+        try:
+            value = py_json(text)
+        except ValueError:
+            value = text
+    value = py_as_data(value, wanted)
+    if not py_has_type(value, wanted, True):
+        raise TypeError("the parameter '" + name + "' must be " + spelling)
+    return value
+
+
+# Every fragment makes the program's classes in one order, so a number names one to another.
+cdef object py_numbered_class(object made):
+    graft.query_objects().setdefault("classes", []).append(made)
+    return made
+
+
+cdef object py_pickled_with(object value, object reference, bint is_tree):
+    cdef object out = py_import_module("io").BytesIO(), pickler = py_import_module("pickle").Pickler
+    pickler = (<object>type)("Pickler", (pickler,), {"persistent_id": reference})(out)
+    pickler.fast = is_tree
+    pickler.dump(value)
+    return out.getvalue()
+
+
+cdef object py_pickle(object value):
+    cdef object classes = graft.query_objects().get("classes", ())
+
+    def reference(self, part):
+        cdef graft.Address address
+        if isinstance(part, py_Vertex):
+            address = graft.address_of(py_as_vertex(part))
+            return address.fid, address.label, address.offset
+        return classes.index(part) if isinstance(part, type) and part in classes else None
+
+    return py_pickled_with(value, reference, False)
+
+cdef object py_unpickle(object data):
+    def load(self, reference):
+        cdef graft.Address address
+        if not isinstance(reference, tuple):
+            return graft.query_objects()["classes"][reference]
+        address.fid, address.label, address.offset = reference
+        return py_vertex(graft.vertex_at(address))
+
+    cdef object unpickler = py_import_module("pickle").Unpickler
+    unpickler = (<object>type)("Unpickler", (unpickler,), {"persistent_load": load})
+    return unpickler(py_import_module("io").BytesIO(data)).load()
+
+# For our client, a collection that JSON lacks is an object with one key, which says what it is.
+cdef object py_plain(object value, bint tags):
+    cdef object names = py_field_names(value), kind = None, part, key
+    if isinstance(value, py_Vertex):
+        key = py_str(py_as_vertex(value).id())
+        key = py_to_int(key) if graft.ids_are_numbers() else key
+        return {"Vertex": key} if tags else key
+    if isinstance(value, py_import_module("enum").Enum):
+        return py_plain(value.value, tags)
+    if value is None or isinstance(value, (int, float, str)):
+        return value
+    if isinstance(value, bytes):
+        kind, value = "bytes", value.decode("utf-8", "surrogateescape")
+    elif hasattr(value, "tolist"):
+        return py_plain(value.tolist(), tags)
+    elif isinstance(value, dict):
+        kind, value = "dict", [(py_plain(key, tags), py_plain(part, tags)) for key, part in value.items()]
+        if not tags:
+            dumps = py_import_module("json").dumps
+            value = {key if isinstance(key, str) else dumps(key): part for key, part in value}
+    elif names is not None or (hasattr(value, "__dict__") and not callable(value)):
+        kind, value = "record", {
+            key: py_plain(getattr(value, key), tags)
+            for key in names or value.__dict__ if not key.startswith("_")
+        }
+    elif isinstance(value, (list, tuple, set, frozenset, py_import_module("collections").deque)):
+        kind = "tuple" if isinstance(value, tuple) else "set" if hasattr(value, "union") else None
+        value = [py_plain(part, tags) for part in value]
+    else:
+        raise TypeError("a vertex's value holds a " + type(value).__name__ + ", which is no data")
+    return {kind: value} if tags and kind else value
+
+cdef object py_to_json(object value):
+    cdef bint tags = not graft.get_config(py_text("graft_params")).empty()
+    return py_import_module("json").dumps(py_plain(value, tags)).encode()
+
+cdef int py_use_objects() except -1:
+    graft.use_objects(py_pickle, py_unpickle, py_to_json)
+    return 0
+
+
+# All that can be seen of an object's state, or None.
+cdef object py_state_of(object value):
+    def reference(self, part):
+        is_opaque = callable(part) and (isinstance(part, type) or hasattr(part, "__name__"))
+        return id(part) if is_opaque else py_repr(part) if isinstance(part, py_Vertex) else None
+
+    if hasattr(value, "__next__") and not hasattr(value, "read"):
+        return py_repr(value) if type(value).__name__ == "count" else object()
+    try:
+        return py_pickled_with(getattr(value, "__self__", value), reference, True)
+    except Exception:
+        return None
+
+cdef int py_watch(object value, object key) except -1:
+    if graft.fnum() > 1:
+        graft.query_objects()[key] = py_state_of(value)
+    return 0
+
+
+cdef int py_refuse_shared(const char* name) except -1:
+    if graft.fnum() > 1:
+        py_fail_limit(py_RuntimeError, b"the program changes '%s', of which each fragment has its "
+                      b"own copy; keep the state in vertex values or an aggregator, and draw "
+                      b"from the module random", name)
+    return 0
+
+
+cdef int py_require_unchanged(object value, object key, const char* name) except -1:
+    if graft.fnum() > 1 and py_state_of(value) != graft.query_objects()[key]:
+        py_refuse_shared(name)
+    return 0

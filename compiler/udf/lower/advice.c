@@ -79,6 +79,14 @@ static void note_objects(const Lowering *low, const Function *function)
     }
 }
 
+static void note_object_channel(const Lowering *low, const Channel *channel, const Storage *storage)
+{
+    const char *reason = slot_reason(&channel->slot);
+    if (channel->site && storage->type->kind == TYPE_OBJECT)
+        program_report(low->program, UDF_PYTHON_OBJECT, channel->site, channel->role,
+                       reason ? reason : "a value that it is given is computed by Python");
+}
+
 void advise(Lowering *low)
 {
     check_constants_unchanged(low);
@@ -91,4 +99,6 @@ void advise(Lowering *low)
         check_buffers(low);
     VEC_EACH (Function *, function, &low->unit->functions)
         note_objects(low, *function);
+    note_object_channel(low, &low->values, &low->unit->value);
+    note_object_channel(low, &low->messages, &low->unit->message);
 }

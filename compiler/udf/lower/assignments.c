@@ -39,6 +39,14 @@ static void unpack_object(Lowering *low, const AstNode *targets, Expr *value, Ex
                       count + 1));
 }
 
+static void unpack_list(Lowering *low, Expr *list, Expr **items, size_t count)
+{
+    emit_pattern(low, READS | RAISES, "py_check_count($0, $1)", make_length(low, list),
+                 make_int(low, (WideInt)count));
+    for (size_t i = 0; i < count; i++)
+        items[i] = hold(low, sequence_item(low, list, make_int(low, (WideInt)i)), "item");
+}
+
 Expr **unpack(Lowering *low, const AstNode *targets, Expr *value)
 {
     size_t count = targets->sequence.items.count;
@@ -47,6 +55,11 @@ Expr **unpack(Lowering *low, const AstNode *targets, Expr *value)
         program_report(low->program, UDF_SYNTAX, targets,
                        "multiple starred expressions in assignment");
     Expr **items = ARENA_ARRAY(low->arena, Expr *, count + 1);
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    if (value->type->kind == TYPE_LIST && !starred) {
+        unpack_list(low, value, items, count);
+        return items;
+    }
     if (value->type->kind != TYPE_TUPLE || value->type->count != count || starred) {
         unpack_object(low, targets, value, items);
         return items;
@@ -107,7 +120,8 @@ static void update_variable(Lowering *low, const AstNode *node)
     Expr **values = operands_finish(low, &operands);
     Var *var = values[0]->var;
     if (node->aug_assign.op == OP_ADD && var && var == find_local(low, target) &&
-        type_equal(values[0]->type, &type_text) && values[1]->type->kind == TYPE_TEXT)
+        values[0]->type->kind == TYPE_TEXT && !values[0]->type->is_bytes &&
+        values[1]->type->kind == TYPE_TEXT)
         append_text(low, var, values[1]);
     else
         assign_local(low, target, apply_in_place(low, node->aug_assign.op, values[0], values[1]));

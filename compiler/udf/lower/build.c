@@ -8,7 +8,7 @@ enum {
 
 Expr *make_int(Lowering *low, WideInt value)
 {
-    const Type *type = value >= INT64_MIN && value <= INT64_MAX ? &type_int : &type_object;
+    const Type *type = value >= INT64_MIN && value <= INT64_MAX ? &type_int : &type_wide;
     return expr_literal(low->arena, type, (Constant){.kind = TYPE_INT, .integer = value});
 }
 
@@ -97,12 +97,28 @@ Expr *make_cast(Lowering *low, const Type *type, Expr *operand)
     return expr_create(low->arena, EXPR_CAST, type, PURE, &operand, 1);
 }
 
+Expr *make_intrinsic(Lowering *low, Intrinsic intrinsic, const Type *type, Expr *first,
+                     Expr *second)
+{
+    return expr_intrinsic(low->arena, intrinsic, type, (Expr *[]){first, second}, second ? 2 : 1);
+}
+
+Expr *text_object(Lowering *low, const char *text)
+{
+    return box(low, make_text(low, str_from(text)));
+}
+
 Expr *make_tuple(Lowering *low, Expr *const *items, size_t count)
+{
+    return make_named_tuple(low, NULL, items, count);
+}
+
+Expr *make_named_tuple(Lowering *low, const RecordClass *record, Expr *const *items, size_t count)
 {
     const Type **types = ARENA_ARRAY(low->arena, const Type *, count);
     for (size_t i = 0; i < count; i++)
         types[i] = items[i]->type;
-    const Type *type = type_tuple(low->arena, types, count);
+    const Type *type = type_tuple(low->arena, record, types, count);
     return expr_create(low->arena, EXPR_TUPLE, type, PURE, items, count);
 }
 
@@ -165,7 +181,7 @@ static Expr *evaluate(Lowering *low, Expr *value, const char *name, unsigned haz
         Expr **items = ARENA_ARRAY(low->arena, Expr *, value->count);
         for (size_t i = 0; i < value->count; i++)
             items[i] = evaluate(low, value->operands[i], name, hazards);
-        return make_tuple(low, items, value->count);
+        return make_named_tuple(low, value->type->record, items, value->count);
     }
     if (expr_is_leaf(value) && !(value->effects & hazards))
         return value;

@@ -5,6 +5,7 @@
 
 Expr *make_length(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
     switch (value->type->kind) {
     case TYPE_MESSAGES:
         note_fold(low, FOLD_NONE);
@@ -13,6 +14,7 @@ Expr *make_length(Lowering *low, Expr *value)
     case TYPE_VERTICES:
         return make_pattern(low, &type_int, PURE, "$0.size()", value);
     case TYPE_LIST:
+    case TYPE_DEQUE:
     case TYPE_DICT:
     case TYPE_SET:
         return make_pattern(low, &type_int, READS, "$0.size()", value);
@@ -30,6 +32,7 @@ Expr *make_length(Lowering *low, Expr *value)
 
 static Expr *builtin_abs(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
     if (type_is_integral(value->type))
         return make_pattern(low, &type_int, RAISES, "graft.int_abs($0)", to_int(low, value));
     if (value->type->kind == TYPE_FLOAT)
@@ -41,7 +44,7 @@ static Expr *builtin_abs(Lowering *low, Expr *value)
 
 static Expr *parse_integer(Lowering *low, Expr *text)
 {
-    if (text->pattern == api_vertex_id || text->pattern == api_node_id)
+    if (text->intrinsic == INTRINSIC_ID)
         return make_pattern(low, &type_int, RAISES, "$0.id_as_int()",
                             text->operands[text->count - 1]);
     return make_pattern(low, &type_int, RAISES | COSTLY, "graft.parse_int($0)", text);
@@ -49,6 +52,9 @@ static Expr *parse_integer(Lowering *low, Expr *text)
 
 static Expr *builtin_int(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    if (value->type->kind == TYPE_WIDE)
+        return value;
     if (type_is_integral(value->type))
         return to_int(low, value);
     if (value->type->kind == TYPE_FLOAT)
@@ -62,7 +68,8 @@ static Expr *builtin_int(Lowering *low, Expr *value)
 
 static Expr *builtin_float(Lowering *low, Expr *value)
 {
-    if (type_is_numeric(value->type))
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    if (type_is_numeric(value->type) || value->type->kind == TYPE_WIDE)
         return to_float(low, value);
     if (value->type->kind != TYPE_TEXT)
         return make_pattern(low, &type_float, READS | RAISES, "py_double(py_to_float($0))",
@@ -96,7 +103,8 @@ static Expr *builtin_repr(Lowering *low, Expr *value)
 /* C++'s std::to_string, which gives a float six decimals. */
 static Expr *engine_to_string(Lowering *low, Expr *value)
 {
-    if (type_is_integral(value->type))
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    if (is_integer(value))
         return to_text(low, to_int(low, value));
     if (value->type->kind == TYPE_FLOAT)
         return make_pattern(low, &type_text, COSTLY, "graft.float_to_string($0)", value);
@@ -108,6 +116,7 @@ static Expr *engine_to_string(Lowering *low, Expr *value)
 
 static Expr *engine_string(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
     if (value->type->kind == TYPE_TEXT)
         return retype(low, value, &type_text);
     if (value->type->kind == TYPE_OBJECT)
@@ -115,15 +124,21 @@ static Expr *engine_string(Lowering *low, Expr *value)
     return wrong_type(low, value, "the argument of string()", "text");
 }
 
+static Expr *builtin_dict(Lowering *low, Expr *value)
+{
+    return value->type->kind == TYPE_DICT ? copy_of_dict(low, value, DICT_PLAIN) : NULL;
+}
+
 static const struct {
     const char *path;
     Expr *(*apply)(Lowering *low, Expr *value);
 } unary_builtins[] = {
     {"builtins.len", make_length},
+    {"builtins.dict", builtin_dict},
     {"builtins.abs", builtin_abs},
     {"builtins.int", builtin_int},
     {"builtins.float", builtin_float},
-    {"builtins.bool", to_truth},
+    {"builtins.bool", to_tested},
     {"builtins.str", to_text},
     {"builtins.round", builtin_round},
     {"builtins.repr", builtin_repr},

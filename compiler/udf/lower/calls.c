@@ -7,7 +7,8 @@
 static const char readers[] =
     "builtins.print builtins.repr builtins.ascii builtins.format builtins.tuple builtins.dict "
     "builtins.frozenset collections.deque collections.OrderedDict math.fsum math.prod math.dist "
-    "heapq.nlargest heapq.nsmallest statistics.mean statistics.median";
+    "heapq.nlargest heapq.nsmallest statistics.mean statistics.median random.choice "
+    "random.choices random.sample";
 
 /* These exhaust their only argument before anything else happens. */
 static const char exhausters[] = "builtins.tuple builtins.dict builtins.frozenset math.fsum";
@@ -59,6 +60,8 @@ static bool exhausts_argument(const Callee *callee, const AstNode *call)
 {
     if (call->call.args.count != 1 || call->call.keywords.count)
         return false;
+    if (callee->method && callee->value->type->kind == TYPE_SET)
+        return words_contain("union intersection difference", callee->method);
     if (callee->method)
         return callee->value->type->kind == TYPE_TEXT && strcmp(callee->method, "join") == 0;
     return callee->symbol->kind == SYMBOL_PATH && words_contain(exhausters, callee->symbol->path);
@@ -69,31 +72,55 @@ static Expr *lower_argument(Lowering *low, const Callee *callee, const AstNode *
 {
     if (node->kind == AST_GENERATOR_EXP && exhausts_argument(callee, call))
         return lower_comprehension(low, node);
-    if (node->kind == AST_STARRED) /* a later argument may change it */
-        return make_pattern(low, &type_object, ANY_EFFECT, "py_tuple($0)",
-                            box_copy(low, lower_expr(low, node->wrapper.value)));
     if (node->kind != AST_KEYWORD)
         return lower_expr(low, node);
     Expr *value = lower_expr(low, node->keyword.value);
     return node->keyword.name ? value : box_copy(low, value);
 }
 
+/* A tuple stands for its items. Returns whether something is left to unpack at run time. */
+static bool add_starred(Lowering *low, Operands *operands, AstVec *nodes, const AstNode *node)
+{
+    Expr *items = present(low, lower_expr(low, node->wrapper.value), NONE_IS_NO_OPERAND);
+    if (items->type->kind != TYPE_TUPLE) { /* a later argument may change it */
+        VEC_PUSH(low->arena, nodes, node);
+        operands_add(
+            low, operands,
+            make_pattern(low, &type_object, ANY_EFFECT, "py_tuple($0)", box_copy(low, items)));
+        return true;
+    }
+    items = pin(low, items);
+    for (size_t i = 0; i < items->type->count; i++) {
+        VEC_PUSH(low->arena, nodes, node->wrapper.value);
+        operands_add(low, operands, tuple_item(low, items, i));
+    }
+    return false;
+}
+
 static Arguments lower_arguments(Lowering *low, Callee *callee, const AstNode *call)
 {
-    size_t positional = call->call.args.count;
-    size_t count = positional + call->call.keywords.count;
-    const AstNode **nodes = ARENA_ARRAY(low->arena, const AstNode *, count + 1);
+    AstVec nodes = {0};
     Operands operands = {0};
+    bool is_unpacked = false;
     operands_add(low, &operands, callee->value ? callee->value : make_none(low));
-    for (size_t i = 0; i < count; i++) {
-        nodes[i] =
-            i < positional ? call->call.args.items[i] : call->call.keywords.items[i - positional];
-        operands_add(low, &operands, lower_argument(low, callee, call, nodes[i]));
+    AST_EACH (argument, call->call.args) {
+        if (argument->kind == AST_STARRED) {
+            is_unpacked = add_starred(low, &operands, &nodes, argument) || is_unpacked;
+            continue;
+        }
+        VEC_PUSH(low->arena, &nodes, argument);
+        operands_add(low, &operands, lower_argument(low, callee, call, argument));
+    }
+    size_t positional = nodes.count;
+    AST_EACH (keyword, call->call.keywords) {
+        VEC_PUSH(low->arena, &nodes, keyword);
+        operands_add(low, &operands, lower_argument(low, callee, call, keyword));
+        is_unpacked = is_unpacked || !keyword->keyword.name;
     }
     Expr **values = operands_finish(low, &operands);
     if (callee->value)
         callee->value = values[0];
-    return (Arguments){call, nodes, values + 1, positional, count, has_unpacking(call)};
+    return (Arguments){call, nodes.items, values + 1, positional, nodes.count, is_unpacked};
 }
 
 static void append_argument(Buffer *pattern, const Arguments *args, size_t index)
@@ -155,6 +182,7 @@ Callee lower_callee(Lowering *low, const AstNode *node)
     static const Symbol computed = {.kind = SYMBOL_VALUE};
     const Symbol *symbol = symbol_of(low->program, low->frame.root, node);
     if (symbol->kind == SYMBOL_PATH ||
+        (symbol->kind == SYMBOL_CLASS && record_class_of(low->program, symbol->node)) ||
         (symbol->kind == SYMBOL_FUNCTION && helper_is_direct(low, symbol->node)))
         return (Callee){.node = node, .symbol = symbol};
     bool is_method = node->kind == AST_ATTRIBUTE && symbol->kind == SYMBOL_VALUE &&
@@ -164,7 +192,10 @@ Callee lower_callee(Lowering *low, const AstNode *node)
         return (Callee){.node = node, .symbol = &computed, .value = lower_expr(low, node)};
     if (is_context_math(low, node->attribute.value))
         return (Callee){.node = node, .symbol = &computed};
-    return (Callee){node, &computed, node->attribute.attr, lower_expr(low, node->attribute.value)};
+    Expr *receiver = present(low, lower_expr(low, node->attribute.value), NONE_HAS_NO_ATTRIBUTE);
+    if (receiver->type->kind == TYPE_PARAMETERS)
+        return (Callee){node, &computed, .value = read_parameter(low, node, node->attribute.attr)};
+    return (Callee){node, &computed, node->attribute.attr, receiver};
 }
 
 /* A library that asks for bytes, such as hashlib, gets them. */
@@ -180,6 +211,23 @@ static Boxing *boxing_for(const char *path)
     return keeps_text && !words_contain(takes_bytes, path) ? box : box_bytes;
 }
 
+static Expr *replace_fields(Lowering *low, const Arguments *args)
+{
+    if (args->positional != 1 || args->values[0]->type->kind != TYPE_RECORD)
+        return NULL;
+    Arguments fields = {args->node, args->nodes + 1, args->values + 1,
+                        0,          args->count - 1, args->is_unpacked};
+    return record_replace(low, args->values[0], &fields);
+}
+
+static Expr *call_class(Lowering *low, const Callee *callee, Arguments *args)
+{
+    Expr *made = call_record_class(low, record_class_of(low->program, callee->symbol->node), args);
+    return made
+               ? made
+               : call_object(low, lower_symbol(low, callee->node, callee->symbol), NULL, args, box);
+}
+
 static Expr *call_path(Lowering *low, const Callee *callee, Arguments *args)
 {
     const char *path = callee->symbol->path;
@@ -189,6 +237,10 @@ static Expr *call_path(Lowering *low, const Callee *callee, Arguments *args)
         result = call_math(low, name, args);
     else if (str_starts_with(str_from(path), "heapq."))
         result = call_heapq(low, name, args);
+    else if (is_draw(callee->symbol))
+        result = call_random(low, name, args);
+    else if (strcmp(path, "dataclasses.replace") == 0)
+        result = replace_fields(low, args);
     else
         result = call_builtin(low, path, args);
     if (result)
@@ -215,6 +267,8 @@ Expr *apply_call(Lowering *low, const Callee *callee, Arguments *args)
         return call_object(low, box(low, callee->value), NULL, args, box);
     if (callee->symbol->kind == SYMBOL_PATH)
         return call_path(low, callee, args);
+    if (callee->symbol->kind == SYMBOL_CLASS)
+        return call_class(low, callee, args);
     if (callee->symbol->kind != SYMBOL_FUNCTION)
         return call_context_math(low, callee, args);
     if (args->is_unpacked)
@@ -241,11 +295,13 @@ static Expr *lower_declare(Lowering *low, const AstNode *call)
     return make_none(low);
 }
 
-/* The generator may read the list as it grows. */
-static bool extends_list(const Callee *callee, const AstNode *call)
+/* The generator may read the container as it grows. */
+static bool extends_container(const Callee *callee, const AstNode *call)
 {
-    return callee->method && callee->value->type->kind == TYPE_LIST &&
-           strcmp(callee->method, "extend") == 0 && call->call.args.count == 1 &&
+    TypeKind kind = callee->method ? callee->value->type->kind : TYPE_OBJECT;
+    const char *method = kind == TYPE_SET ? "update" : "extend";
+    return (kind == TYPE_LIST || kind == TYPE_DEQUE || kind == TYPE_SET) &&
+           strcmp(callee->method, method) == 0 && call->call.args.count == 1 &&
            !call->call.keywords.count && !has_unpacking(call);
 }
 
@@ -257,11 +313,15 @@ Expr *lower_call(Lowering *low, const AstNode *node)
         return lower_declare(low, node);
     if (symbol_is_path(callee.symbol, "builtins.super") && !node->call.args.count)
         return lower_super(low, node);
-    if (extends_list(&callee, node)) {
-        Expr *list = pin(low, callee.value);
-        container_extend(low, list, TYPE_LIST, lower_consumed(low, node->call.args.items[0]));
+    if (extends_container(&callee, node)) {
+        Expr *container = pin(low, callee.value);
+        container_extend(low, container, container->type->kind,
+                         lower_consumed(low, node->call.args.items[0]));
         return make_none(low);
     }
+    if (string_equal(callee.method, "sort") && !node->call.args.count && !has_unpacking(node) &&
+        lower_sort_by_key(low, callee.value, node))
+        return make_none(low);
     Expr *reduced = callee.symbol->kind == SYMBOL_PATH && !has_unpacking(node)
                         ? lower_reduction(low, callee.symbol->path, node)
                         : NULL;

@@ -6,11 +6,6 @@
  *         score: float = 0.0           Item = dataclass(py_class("Item", (), members)) */
 #include "compiler/udf/lower/lowering.h"
 
-static Expr *text_object(Lowering *low, const char *text)
-{
-    return box(low, make_text(low, str_from(text)));
-}
-
 static void add_member(Lowering *low, Expr *members, const char *name, Expr *value)
 {
     emit_pattern(low, ANY_EFFECT, "py_append($0, ($1, $2))", members, text_object(low, name),
@@ -34,23 +29,14 @@ static void add_targets(Lowering *low, Expr *members, const AstNode *target)
             add_targets(low, members, item);
 }
 
-static bool mentions(const AstNode *annotation, const char *word)
-{
-    for (const AstNode *node = annotation; node; node = ast_next(node, annotation))
-        if (ast_is_name(node, word) ||
-            (node->kind == AST_ATTRIBUTE && string_equal(node->attribute.attr, word)))
-            return true;
-    return false;
-}
-
 /* Annotations are not evaluated. Only their names are kept, which are the fields of a record. */
 static void add_field(Lowering *low, Expr *members, Expr *fields, const AstNode *statement)
 {
     const AstNode *target = statement->ann_assign.target;
     const AstNode *annotation = statement->ann_assign.annotation;
-    if (mentions(annotation, "InitVar") || mentions(annotation, "KW_ONLY"))
+    if (annotation_mentions(annotation, "InitVar") || annotation_mentions(annotation, "KW_ONLY"))
         unsupported(low, annotation, "this kind of field", "write __init__");
-    if (target->kind == AST_NAME && !mentions(annotation, "ClassVar"))
+    if (target->kind == AST_NAME && !annotation_mentions(annotation, "ClassVar"))
         emit_pattern(low, ANY_EFFECT, "py_set_item($0, $1, $2)", fields,
                      text_object(low, target->name.id), builtin_value(low, "object"));
     if (statement->ann_assign.value)
@@ -130,7 +116,7 @@ Expr *lower_class(Lowering *low, const AstNode *node)
         made = make_pattern(low, &type_object, ANY_EFFECT, "$0($1)",
                             header_value(low, decorators->items[i - 1]), made);
     }
-    return made;
+    return make_pattern(low, &type_object, ANY_EFFECT, "py_numbered_class($0)", made);
 }
 
 Expr *lower_super(Lowering *low, const AstNode *call)

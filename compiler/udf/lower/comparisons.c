@@ -34,10 +34,33 @@ static Expr *compare_by_less(Lowering *low, AstOperator op, Expr *left, Expr *ri
     return op == OP_GT ? less : make_test(low, OP_OR, less, make_test(low, OP_EQ, left, right));
 }
 
+/* NULL unless one is a wide integer and the other an integer or a float. */
+static Expr *compare_wide(Lowering *low, AstOperator op, Expr *left, Expr *right)
+{
+    if (is_integer(left) && is_integer(right))
+        return compare_by_less(low, op, to_wide(low, left), to_wide(low, right));
+    if (left->type->kind != TYPE_FLOAT && right->type->kind != TYPE_FLOAT)
+        return NULL;
+    left = pin(low, left);
+    bool is_wide_first = left->type->kind == TYPE_WIDE;
+    Expr *sign = make_pattern(low, &type_float, RAISES, "graft.wide_compare($0, $1)",
+                              is_wide_first ? left : right, is_wide_first ? right : left);
+    Expr *zero = make_float(low, 0);
+    return make_test(low, op, is_wide_first ? sign : zero, is_wide_first ? zero : sign);
+}
+
+static const Type *without_names(Lowering *low, const Type *tuple)
+{
+    return type_tuple(low->arena, NULL, tuple->items, tuple->count);
+}
+
 /* NULL unless both are tuples of one unboxed type. */
 static Expr *compare_tuples(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
-    const Type *type = type_join(&low->inference, left->type, right->type);
+    if (!type_has_equality(left->type) || !type_has_equality(right->type))
+        return NULL;
+    const Type *type =
+        type_join(&low->inference, without_names(low, left->type), without_names(low, right->type));
     if (type->kind != TYPE_TUPLE || !type_has_equality(type))
         return NULL;
     return compare_by_less(low, op, convert(low, left, type), convert(low, right, type));
@@ -59,12 +82,15 @@ static Expr *test_identity(Lowering *low, Expr *left, Expr *right)
     TypeKind right_kind = right->type->kind;
     if (left_kind == right_kind && (left_kind == TYPE_BOOL || left_kind == TYPE_VERTEX))
         return make_test(low, OP_EQ, left, right);
-    bool is_typed = left_kind != TYPE_OBJECT && right_kind != TYPE_OBJECT;
-    if (is_typed && (left_kind == TYPE_NONE || right_kind == TYPE_NONE)) {
-        discard(low, left);
-        discard(low, right);
-        return make_bool(low, left_kind == right_kind);
+    if (left_kind == TYPE_NONE || right_kind == TYPE_NONE) {
+        discard(low, left_kind == TYPE_NONE ? left : right);
+        return is_none(low, left_kind == TYPE_NONE ? right : left);
     }
+    /* `is True`, or a vertex that may be None. */
+    TypeKind item = unchecked_item(low, left)->type->kind;
+    if ((item == TYPE_BOOL || item == TYPE_VERTEX) &&
+        item == unchecked_item(low, right)->type->kind)
+        return compare_with_none(low, left, right);
     left = box(low, left);
     return make_test(low, OP_IS, left, box(low, right));
 }
@@ -76,11 +102,49 @@ static Expr *compare_items(Lowering *low, Expr *left, Expr *right)
     return make_pattern(low, &type_bool, RAISES, "graft.same_item($0, $1)", left, right);
 }
 
+/* What is wrong with looking for one among the other, or NULL. */
+static const char *mistake_of(const Type *sought, const Type *among)
+{
+    if (sought->kind == TYPE_VERTEX && (among->kind == TYPE_INT || among->kind == TYPE_TEXT))
+        return "compare its id: v.id() is text, and int(v.id()) an integer";
+    if (sought->origin == ORIGIN_ID && among->kind == TYPE_VERTEX)
+        return "use the vertex itself, with no id()";
+    if (sought->origin != ORIGIN_UNKNOWN && (among->kind == TYPE_INT || among->kind == TYPE_WIDE))
+        return "ids and config values are text: convert with int()";
+    return NULL;
+}
+
+bool check_search(Lowering *low, const Expr *sought, const Type *among)
+{
+    const char *hint = among ? mistake_of(sought->type, among) : NULL;
+    if (hint)
+        program_report(low->program, UDF_NEVER_FOUND, low->frame.node, type_describe(sought->type),
+                       type_describe(among))
+            ->hint = hint;
+    return hint;
+}
+
+Expr *check_object_search(Lowering *low, Expr *sought, Expr **container)
+{
+    if ((*container)->type->kind != TYPE_OBJECT ||
+        (sought->type->origin == ORIGIN_UNKNOWN && sought->type->kind != TYPE_VERTEX))
+        return sought;
+    sought = pin(low, sought);
+    *container = pin(low, *container);
+    emit_pattern(low, READS | RAISES, "py_check_search($0, $1)", box(low, sought), *container);
+    return sought;
+}
+
 /* x in (a, b)  ->  x == a or x == b, after all three were evaluated. NULL if Python must search. */
 static Expr *search_tuple(Lowering *low, Expr *item, Expr *tuple)
 {
     if (!tuple->type->count || item->type->kind == TYPE_TUPLE || !type_has_equality(item->type))
         return NULL;
+    bool is_mistaken = true;
+    for (size_t i = 0; i < tuple->type->count; i++)
+        is_mistaken = is_mistaken && mistake_of(item->type, tuple->type->items[i]);
+    if (is_mistaken)
+        check_search(low, item, tuple->type->items[0]);
     for (size_t i = 0; i < tuple->type->count; i++) {
         const Type *type = tuple->type->items[i];
         if (type->kind != item->type->kind &&
@@ -98,6 +162,27 @@ static Expr *search_tuple(Lowering *low, Expr *item, Expr *tuple)
 }
 
 /* NULL if Python must search. */
+static Expr *search_list(Lowering *low, Expr *item, Expr *list)
+{
+    const Type *items = item_type(low, list);
+    if (!type_has_equality(item->type) || check_search(low, item, items) ||
+        !type_same_form(type_join(&low->inference, items, item->type), items))
+        return NULL;
+    return make_pattern(low, &type_bool, READS | RAISES, "$0.contains($1)", list,
+                        convert(low, item, items));
+}
+
+static Expr *search_view(Lowering *low, Expr *item, Expr *view)
+{
+    if (!type_has_equality(item->type) || view->type->kind == TYPE_EDGES)
+        return NULL;
+    item = pin(low, item);
+    Search search = search_open(low, iterable_of_value(low, view));
+    check_search(low, item, search.item->type);
+    return search_close(low, &search, to_truth(low, compare_items(low, search.item, item)));
+}
+
+/* NULL if Python must search. */
 static Expr *search(Lowering *low, Expr *item, Expr *container)
 {
     switch (container->type->kind) {
@@ -106,15 +191,83 @@ static Expr *search(Lowering *low, Expr *item, Expr *container)
     case TYPE_DICT:
     case TYPE_SET:
         return make_pattern(low, &type_bool, READS, "$0.contains($1)", container,
-                            as_key(low, container, item));
+                            as_sought_key(low, container, item));
     case TYPE_LIST:
-        if (!type_has_equality(item->type))
-            return NULL;
-        const Type *items = item_type(low, container);
-        if (!type_equal(type_join(&low->inference, items, item->type), items))
-            return NULL;
-        return make_pattern(low, &type_bool, READS | RAISES, "$0.contains($1)", container,
-                            convert(low, item, items));
+    case TYPE_DEQUE:
+        return search_list(low, item, container);
+    default:
+        return is_view(container) ? search_view(low, item, container) : NULL;
+    }
+}
+
+static Expr *test_membership(Lowering *low, AstOperator op, Expr *item, Expr *container)
+{
+    item = narrowed(low, item);
+    if (container->type->kind == TYPE_OPTIONAL)
+        item = pin(low, item);
+    container = present(low, container, NONE_IS_NO_OPERAND);
+    waits_for_none(low, item);
+    Expr *found = search(low, item, container);
+    if (found)
+        return op == OP_IN ? found : make_not(low, found);
+    item = check_object_search(low, item, &container);
+    return compare_objects(low, op, item, container);
+}
+
+static bool may_be_none(const Expr *value)
+{
+    return value->type->kind == TYPE_NONE || value->type->kind == TYPE_OPTIONAL;
+}
+
+/* A Counter takes a missing key for a count of 0. */
+static bool is_counter(const Type *type)
+{
+    return type->kind == TYPE_DICT && container_of(type)->flavour == DICT_COUNTER;
+}
+
+static bool lacks_equality(const Type *type)
+{
+    return is_counter(type) || (type->kind > TYPE_VERTEX);
+}
+
+/* `==`, or NULL if it needs no form of its own. */
+static Expr *test_equality(Lowering *low, Expr *left, Expr *right)
+{
+    if (left->type->kind == TYPE_OBJECT || right->type->kind == TYPE_OBJECT)
+        return NULL;
+    if (may_be_none(left) || may_be_none(right))
+        return compare_with_none(low, left, right);
+    if (left->type->kind == TYPE_VERTEX || right->type->kind == TYPE_VERTEX) {
+        bool is_first = left->type->kind == TYPE_VERTEX;
+        check_search(low, is_first ? left : right, (is_first ? right : left)->type);
+    }
+    if (!type_is_reference(left->type) || !type_same_form(left->type, right->type) ||
+        type_holds(left->type, lacks_equality) || type_holds(right->type, is_counter))
+        return NULL;
+    return make_pattern(low, &type_bool, READS | RAISES, "graft.same_value($0, $1)", left, right);
+}
+
+/* NULL if Python must compare them. */
+static Expr *compare_values(Lowering *low, AstOperator op, Expr *left, Expr *right)
+{
+    if (type_is_numeric(left->type) && type_is_numeric(right->type))
+        return compare_numbers(low, op, left, right);
+    if (left->type->kind == TYPE_WIDE || right->type->kind == TYPE_WIDE) {
+        Expr *result = compare_wide(low, op, left, right);
+        bool can_narrow = left->type->is_passing || right->type->is_passing;
+        return result || !can_narrow
+                   ? result
+                   : compare_values(low, op, narrowed(low, left), narrowed(low, right));
+    }
+    switch (left->type->kind == right->type->kind ? left->type->kind : TYPE_OBJECT) {
+    case TYPE_TEXT:
+        return make_test(low, op, left, right);
+    case TYPE_VERTEX:
+        return compare_by_less(low, op, left, right);
+    case TYPE_TUPLE:
+        return compare_tuples(low, op, left, right);
+    case TYPE_SET:
+        return compare_sets(low, op, left, right);
     default:
         return NULL;
     }
@@ -126,20 +279,14 @@ Expr *apply_comparison(Lowering *low, AstOperator op, Expr *left, Expr *right)
         Expr *same = test_identity(low, left, right);
         return op == OP_IS ? same : make_not(low, same);
     }
-    if (op == OP_IN || op == OP_NOT_IN) {
-        Expr *found = search(low, left, right);
-        if (!found)
-            return compare_objects(low, op, left, right);
-        return op == OP_IN ? found : make_not(low, found);
-    }
-    if (type_is_numeric(left->type) && type_is_numeric(right->type))
-        return compare_numbers(low, op, left, right);
-    TypeKind shared = left->type->kind == right->type->kind ? left->type->kind : TYPE_OBJECT;
-    if (shared == TYPE_TEXT)
-        return make_test(low, op, left, right);
-    if (shared == TYPE_VERTEX)
-        return compare_by_less(low, op, left, right);
-    Expr *result = shared == TYPE_TUPLE ? compare_tuples(low, op, left, right) : NULL;
+    if (op == OP_IN || op == OP_NOT_IN)
+        return test_membership(low, op, left, right);
+    Expr *equal = op == OP_EQ || op == OP_NOT_EQ ? test_equality(low, left, right) : NULL;
+    if (equal)
+        return op == OP_EQ ? equal : make_not(low, equal);
+    if (op != OP_EQ && op != OP_NOT_EQ)
+        present_both(low, &left, &right);
+    Expr *result = compare_values(low, op, left, right);
     check_text_and_number(low, op, left, right);
     return result ? result : compare_objects(low, op, left, right);
 }

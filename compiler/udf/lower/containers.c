@@ -3,31 +3,42 @@
 
 static Expr *new_object(Lowering *low, TypeKind kind, DictFlavour flavour)
 {
-    if (flavour == DICT_COUNTER)
-        return make_pattern(low, &type_object, READS | RAISES, "$0()",
-                            read_import(low, "collections", "collections.Counter"));
-    if (flavour != DICT_PLAIN)
+    static const char *const factories[DICT_DECLARED + 1] = {
+        [DICT_DEFAULT_INT] = "int",
+        [DICT_DEFAULT_FLOAT] = "float",
+        [DICT_DEFAULT_LIST] = "list",
+        [DICT_DEFAULT_SET] = "set",
+    };
+    if (flavour == DICT_COUNTER || kind == TYPE_DEQUE)
+        return make_pattern(
+            low, &type_object, READS | RAISES, "$0()",
+            read_import(low, "collections",
+                        kind == TYPE_DEQUE ? "collections.deque" : "collections.Counter"));
+    if (factories[flavour])
         return make_pattern(low, &type_object, READS | RAISES, "$0($1)",
                             read_import(low, "collections", "collections.defaultdict"),
-                            builtin_value(low, flavour == DICT_DEFAULT_INT ? "int" : "float"));
+                            builtin_value(low, factories[flavour]));
     const char *pattern = kind == TYPE_LIST ? "[]" : kind == TYPE_DICT ? "{}" : "py_new_set(NULL)";
     return make_pattern(low, &type_object, READS, pattern);
 }
 
-Expr *new_container(Lowering *low, const AstNode *node, SiteRole role, TypeKind kind,
+Expr *new_container(Lowering *low, const void *site, SiteRole role, TypeKind kind,
                     DictFlavour flavour)
 {
-    const Type *type = site_get(low, node, role);
-    if (!type) {
+    /* As the types of its operands widen, one site may come to make another kind. */
+    const Type *type = site_get(low, site, role);
+    if (!type || type->kind != kind ||
+        (flavour != container_of(type)->flavour && container_of(type)->flavour == DICT_DECLARED)) {
         type = type_container(low->arena, kind, flavour);
-        site_put(low, node, role, (void *)type);
+        site_put(low, site, role, (void *)type);
     }
-    slot_await(&low->inference, &container_of(type)->key);
-    slot_await(&low->inference, &container_of(type)->item);
+    type_await(&low->inference, type);
     Expr *created = type_stored(type)->kind == TYPE_OBJECT
                         ? new_object(low, kind, flavour)
                         : expr_create(low->arena, EXPR_NEW, type, READS, NULL, 0);
-    return hold(low, created, "items");
+    Expr *held = hold(low, created, "items");
+    held->var->holds_new = true;
+    return held;
 }
 
 const Type *item_type(Lowering *low, const Expr *container)
@@ -48,19 +59,30 @@ Expr *as_item(Lowering *low, const Expr *container, Expr *item)
 
 Expr *as_key(Lowering *low, const Expr *container, Expr *key)
 {
+    waits_for_none(low, key);
     container_accept_key(&low->inference, container->type, key->type);
-    return key;
+    return convert(low, key, key_type(low, container));
+}
+
+Expr *as_sought_key(Lowering *low, const Expr *container, Expr *key)
+{
+    if (check_search(low, key, container_of(container->type)->key.type))
+        return key;
+    return as_key(low, container, key);
 }
 
 Expr *container_insert(Lowering *low, Expr *container, TypeKind kind, Expr *item)
 {
+    static const char *const on_objects[TYPE_KIND_COUNT] = {
+        [TYPE_LIST] = "py_append($0, $1)",
+        [TYPE_DEQUE] = "$0.append($1)",
+        [TYPE_SET] = "py_add($0, $1)",
+    };
     if (container->type->kind == TYPE_OBJECT)
-        return emit_pattern(low, ANY_EFFECT,
-                            kind == TYPE_LIST ? "py_append($0, $1)" : "py_add($0, $1)", container,
-                            box(low, item));
-    if (kind == TYPE_LIST)
+        return emit_pattern(low, ANY_EFFECT, on_objects[kind], container, box(low, item));
+    if (kind != TYPE_SET)
         return emit_pattern(low, WRITES, "$0.append($1)", container, as_item(low, container, item));
-    return emit_pattern(low, WRITES, "$0.set($1, True)", container, as_key(low, container, item));
+    return emit_pattern(low, WRITES, "$0.add($1)", container, as_key(low, container, item));
 }
 
 void dict_store(Lowering *low, Expr *dict, Expr *key, Expr *value)
@@ -77,7 +99,11 @@ void dict_store(Lowering *low, Expr *dict, Expr *key, Expr *value)
 /* What a Counter or a defaultdict gives for a missing key. */
 Expr *dict_zero(Lowering *low, const Expr *dict)
 {
-    bool is_float = container_of(dict->type)->flavour == DICT_DEFAULT_FLOAT;
+    DictFlavour flavour = container_of(dict->type)->flavour;
+    if (flavour == DICT_DEFAULT_LIST || flavour == DICT_DEFAULT_SET)
+        return new_container(low, low->frame.node, SITE_NAMES,
+                             flavour == DICT_DEFAULT_LIST ? TYPE_LIST : TYPE_SET, DICT_PLAIN);
+    bool is_float = flavour == DICT_DEFAULT_FLOAT;
     return convert(low, is_float ? make_float(low, 0) : make_int(low, 0), item_type(low, dict));
 }
 
@@ -94,11 +120,11 @@ Expr *copy_to_object(Lowering *low, Expr *container)
         make_pattern(low, key_type(low, container), READS, "$0.key_at($1)", container, index);
     Expr *item =
         make_pattern(low, item_type(low, container), READS,
-                     kind == TYPE_LIST ? "$0.at($1)" : "$0.value_at($1)", container, index);
+                     kind == TYPE_DICT ? "$0.value_at($1)" : "$0.at($1)", container, index);
     if (kind == TYPE_DICT)
-        dict_store(low, copy, key, pin(low, item));
+        dict_store(low, copy, pin(low, key), pin(low, item));
     else
-        container_insert(low, copy, kind, kind == TYPE_LIST ? pin(low, item) : key);
+        container_insert(low, copy, kind, pin(low, kind == TYPE_SET ? key : item));
     loop_close(low, &loop, NULL);
     low->inference.blocked = was_blocked;
     return copy;
@@ -127,6 +153,9 @@ static void store_pair(Lowering *low, Expr *dict, const AstNode *key, const AstN
 
 Expr *lower_display(Lowering *low, const AstNode *node)
 {
+    Expr *table = load_table(low, node);
+    if (table)
+        return table;
     if (node->kind != AST_DICT)
         return lower_items(low, node, node->kind == AST_LIST ? TYPE_LIST : TYPE_SET);
     Expr *dict = new_container(low, node, SITE_CONTAINER, TYPE_DICT, DICT_PLAIN);
@@ -144,6 +173,9 @@ Expr *lower_display(Lowering *low, const AstNode *node)
 
 Expr *lower_tuple(Lowering *low, const AstNode *node)
 {
+    Expr *table = load_table(low, node);
+    if (table)
+        return table;
     AST_EACH (item, node->sequence.items)
         if (item->kind == AST_STARRED)
             return make_pattern(low, &type_object, READS, "py_tuple($0)",
@@ -161,6 +193,8 @@ Expr *lower_comprehension(Lowering *low, const AstNode *node)
                                                  : TYPE_LIST;
     Iterable *first = lower_iterable(low, node->comp.generators.items[0]->generator.iter);
     Expr *container = new_container(low, node, SITE_CONTAINER, kind, DICT_PLAIN);
+    if (node->comp.generators.count == 1 && !node->comp.generators.items[0]->generator.ifs.count)
+        container_reserve(low, container, first);
     Loop loop;
     loop_open_clauses(low, &loop, node, first);
     if (kind == TYPE_DICT)

@@ -6,10 +6,12 @@ static const struct {
     const char *unbox;
     const char *test;
 } conversions[TYPE_KIND_COUNT] = {
+    [TYPE_NONE] = {"py_none($0)", NULL, NULL},
     [TYPE_BOOL] = {"py_bool($0)", "py_true($0)", NULL},
     [TYPE_INT] = {"py_int($0)", "py_index($0)", NULL},
     [TYPE_FLOAT] = {"py_float($0)", "py_double($0)", NULL},
-    [TYPE_NUMBER] = {"py_number($0)", NULL, NULL},
+    [TYPE_NUMBER] = {"py_number($0)", "py_as_number($0)", NULL},
+    [TYPE_WIDE] = {"py_wide($0)", NULL, NULL},
     [TYPE_TEXT] = {"py_str($0)", "py_text($0)", NULL},
     [TYPE_VERTEX] = {"py_vertex($0)", "py_as_vertex($0)", "isinstance($0, py_Vertex)"},
     [TYPE_EDGE] = {"py_edge($0)", "py_as_edge($0)", "isinstance($0, py_Edge)"},
@@ -21,10 +23,10 @@ static const struct {
 
 Expr *tuple_item(Lowering *low, Expr *tuple, size_t index)
 {
-    static const char *const fields[] = {"$0.first", "$0.second", "$0.third"};
     if (tuple->kind == EXPR_TUPLE)
         return tuple->operands[index];
-    return make_pattern(low, tuple->type->items[index], PURE, fields[index], tuple);
+    return make_pattern(low, tuple->type->items[index], PURE,
+                        string_format(low->arena, "$0.item%zu()", index), tuple);
 }
 
 static Expr *box_tuple(Lowering *low, Expr *tuple)
@@ -42,7 +44,10 @@ static Expr *box_tuple(Lowering *low, Expr *tuple)
     Expr *boxed =
         expr_pattern(low->arena, &type_object, PURE, buffer_text(&pattern).data, items, count);
     boxed->is_display = true;
-    return boxed;
+    if (!tuple->type->record)
+        return boxed;
+    return make_pattern(low, &type_object, RAISES, "$0._make($1)",
+                        record_class_object(low, tuple->type->record), boxed);
 }
 
 static void note_boxed(Lowering *low, TypeKind kind)
@@ -58,18 +63,14 @@ static void note_boxed(Lowering *low, TypeKind kind)
     low->inference.changed = true;
 }
 
-/* A copy, since the runtime reuses the messages' memory after the call. */
-static Expr *box_messages(Lowering *low, Expr *messages)
+static Expr *box_item(Lowering *low, Expr *item, const void *copies)
 {
-    static const char *const copies[TYPE_KIND_COUNT] = {
-        [TYPE_BOOL] = "py_bool_messages($0)",
-        [TYPE_INT] = "py_int_messages($0)",
-        [TYPE_FLOAT] = "py_float_messages($0)",
-        [TYPE_TEXT] = "py_text_messages($0)",
-    };
-    note_fold(low, FOLD_NONE);
-    return make_pattern(low, &type_object, READS, copies[low->program->md_type->type->kind],
-                        messages);
+    return copies ? box_copy(low, item) : box(low, item);
+}
+
+static Expr *box_optional(Lowering *low, Expr *value, bool copies)
+{
+    return unless_none(low, value, box(low, make_none(low)), box_item, copies ? low : NULL);
 }
 
 static bool is_ascii(Str text)
@@ -85,15 +86,20 @@ Expr *box(Lowering *low, Expr *value)
     const Type *type = value->type;
     if (type->kind == TYPE_OBJECT)
         return value;
-    if (type->kind == TYPE_NONE)
-        return retype(low, value, &type_object);
+    if (value->kind == EXPR_LITERAL && (type->kind == TYPE_NONE || type->kind == TYPE_WIDE))
+        return expr_literal(low->arena, &type_object, *value->constant);
+    if (type->kind == TYPE_OPTIONAL)
+        return box_optional(low, value, false);
+    if (type->kind == TYPE_PARAMETERS)
+        return unsupported(low, low->frame.node, "using context.params as a Python object",
+                           "read the parameters by name");
     if (type->kind == TYPE_TUPLE)
         return box_tuple(low, value);
-    if (type->kind == TYPE_MESSAGES)
-        return box_messages(low, value);
+    if (type->kind == TYPE_MESSAGES) /* a copy, since the runtime reuses their memory */
+        return box(low, list_of(low, value));
     if (type->kind == TYPE_TEXT && value->kind == EXPR_LITERAL && is_ascii(value->constant->text))
         return expr_literal(low->arena, &type_object, *value->constant);
-    if (type_is_container(type)) {
+    if (type_is_reference(type)) {
         /* From the next pass on, it is an object from its creation. */
         container_escape(&low->inference, type,
                          string_format(low->arena, "line %u needs %s that is a Python object",
@@ -109,6 +115,10 @@ Expr *box(Lowering *low, Expr *value)
 
 Expr *box_copy(Lowering *low, Expr *value)
 {
+    if (value->type->kind == TYPE_OPTIONAL)
+        return box_optional(low, value, true);
+    if (value->type->kind == TYPE_RECORD)
+        return copy_record_to_object(low, value);
     return type_is_container(value->type) ? copy_to_object(low, value) : box(low, value);
 }
 
@@ -160,13 +170,17 @@ static Expr *convert_tuple(Lowering *low, Expr *tuple, const Type *type)
     Expr **items = ARENA_ARRAY(low->arena, Expr *, type->count);
     for (size_t i = 0; i < type->count; i++)
         items[i] = convert(low, tuple_item(low, tuple, i), type->items[i]);
-    return make_tuple(low, items, type->count);
+    return make_named_tuple(low, type->record, items, type->count);
 }
 
 Expr *convert(Lowering *low, Expr *value, const Type *type)
 {
     if (type->kind == TYPE_OBJECT)
         return box(low, value);
+    if (type->kind == TYPE_OPTIONAL)
+        return to_optional(low, value, type);
+    if (type->kind == TYPE_WIDE && type_is_integral(value->type))
+        return retype(low, to_wide(low, value), type);
     if (type->kind == TYPE_NUMBER && type_is_numeric(value->type))
         return to_number(low, value);
     if (type->kind == TYPE_TUPLE && value->type->kind == TYPE_TUPLE &&
@@ -181,6 +195,12 @@ static Expr *known_truth(Lowering *low, Expr *value, bool truth)
     return make_bool(low, truth);
 }
 
+static Expr *truth_of_item(Lowering *low, Expr *item, const void *nothing)
+{
+    (void)nothing;
+    return to_truth(low, item);
+}
+
 Expr *to_truth(Lowering *low, Expr *value)
 {
     switch (value->type->kind) {
@@ -191,7 +211,10 @@ Expr *to_truth(Lowering *low, Expr *value)
         if (value->kind == EXPR_LITERAL)
             return make_bool(low, value->constant->integer || value->constant->real != 0);
         return make_test(low, OP_NOT_EQ, value, make_int(low, 0));
+    case TYPE_OPTIONAL:
+        return unless_none(low, value, make_bool(low, false), truth_of_item, NULL);
     case TYPE_NUMBER:
+    case TYPE_WIDE:
         return make_test(low, OP_NOT_EQ, to_float(low, value), make_int(low, 0));
     case TYPE_TEXT:
         return make_not(low, make_pattern(low, &type_bool, PURE, "$0.empty()", value));
@@ -202,6 +225,7 @@ Expr *to_truth(Lowering *low, Expr *value)
         return make_test(low, OP_NOT_EQ, make_pattern(low, &type_int, PURE, "$0.size()", value),
                          make_int(low, 0));
     case TYPE_LIST:
+    case TYPE_DEQUE:
     case TYPE_DICT:
     case TYPE_SET:
     case TYPE_EDGES:
@@ -214,8 +238,19 @@ Expr *to_truth(Lowering *low, Expr *value)
     }
 }
 
+/* A setting that was given as False is the text "false". */
+Expr *to_tested(Lowering *low, Expr *value)
+{
+    if (value->type->origin == ORIGIN_CONFIG)
+        return make_pattern(low, &type_bool, RAISES, "py_config_truth($0)", value);
+    return to_truth(low, value);
+}
+
 Expr *to_int(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    if (value->type->kind == TYPE_WIDE)
+        return make_pattern(low, &type_int, RAISES, "$0.to_int()", value);
     if (value->type->kind == TYPE_INT)
         return value;
     if (value->type->kind == TYPE_BOOL)
@@ -228,6 +263,7 @@ Expr *to_int(Lowering *low, Expr *value)
 
 Expr *to_float(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
     if (value->type->kind == TYPE_FLOAT)
         return value;
     if (value->kind == EXPR_LITERAL &&
@@ -235,7 +271,7 @@ Expr *to_float(Lowering *low, Expr *value)
         return make_float(low, (double)value->constant->integer);
     if (type_is_integral(value->type))
         return make_cast(low, &type_float, value);
-    if (value->type->kind == TYPE_NUMBER)
+    if (value->type->kind == TYPE_NUMBER || value->type->kind == TYPE_WIDE)
         return make_pattern(low, &type_float, PURE, "$0.to_float()", value);
     return unbox(low, box(low, value), &type_float);
 }
@@ -253,7 +289,7 @@ Expr *to_text(Lowering *low, Expr *value)
 {
     switch (value->type->kind) {
     case TYPE_TEXT:
-        return retype(low, value, &type_text);
+        return value->type->is_bytes ? retype(low, value, &type_text) : value;
     case TYPE_BOOL:
         return choose_values(low, value, make_text(low, STR("True")), make_text(low, STR("False")));
     case TYPE_INT:
@@ -261,6 +297,7 @@ Expr *to_text(Lowering *low, Expr *value)
     case TYPE_FLOAT:
         return make_pattern(low, &type_text, COSTLY, "graft.float_text($0)", value);
     case TYPE_NUMBER:
+    case TYPE_WIDE:
         return make_pattern(low, &type_text, COSTLY, "$0.text()", value);
     default:
         return make_pattern(low, &type_text, READS | RAISES, "py_text(py_to_str($0))",

@@ -10,6 +10,7 @@ typedef struct {
     size_t count;                          /* the receiver included */
     Expr *given[API_MAX_ARGUMENTS + 1];    /* as the user wrote them */
     Expr *operands[API_MAX_ARGUMENTS + 2]; /* as the pattern takes them */
+    Expr *persists;                        /* of an aggregator; may be NULL */
 } ApiCall;
 
 Expr *wrong_type(Lowering *low, const Expr *value, const char *what, const char *wanted)
@@ -36,7 +37,7 @@ static Expr *to_engine_integer(Lowering *low, Expr *value, const ValueType *type
         diag_hint(low->program->comp, error, "it holds the whole numbers from %lld to %lld",
                   (long long)type->lowest, (long long)type->highest);
     }
-    if (type_is_integral(value->type))
+    if (is_integer(value))
         return to_int(low, value);
     const char *pattern = value->type->kind == TYPE_FLOAT    ? "graft.exact_int($0)"
                           : value->type->kind == TYPE_NUMBER ? "$0.exact_int()"
@@ -47,8 +48,9 @@ static Expr *to_engine_integer(Lowering *low, Expr *value, const ValueType *type
 Expr *to_engine_value(Lowering *low, Expr *value, const ValueType *type, const char *role)
 {
     TypeKind kind = type->type->kind;
-    bool is_wrong =
-        kind == TYPE_TEXT ? value->type->kind != TYPE_TEXT : !type_is_numeric(value->type);
+    value = present(low, value, NONE_IS_NO_OPERAND);
+    bool is_wrong = kind == TYPE_TEXT ? value->type->kind != TYPE_TEXT
+                                      : !type_is_numeric(value->type) && !is_integer(value);
     bool is_object = value->type->kind == TYPE_OBJECT || (is_wrong && low->frame.defers_errors);
     if (is_object)
         value = box(low, value);
@@ -64,13 +66,11 @@ Expr *to_engine_value(Lowering *low, Expr *value, const ValueType *type, const c
     return type->fit && !fits ? make_pattern(low, value->type, RAISES, type->fit, value) : value;
 }
 
-Expr *from_engine_value(Lowering *low, const ValueType *type, unsigned effects, const char *pattern,
-                        Expr *const *operands, size_t count)
+Expr *as_engine_type(Lowering *low, Expr *value, const ValueType *type)
 {
-    bool is_bool = type->type->kind == TYPE_BOOL;
-    Expr *value = expr_pattern(low->arena, is_bool ? &type_int : type->type, effects, pattern,
-                               operands, count);
-    return is_bool ? to_truth(low, value) : value;
+    if (value->type->kind == TYPE_OBJECT) /* it was wrong */
+        return value;
+    return type->type->kind == TYPE_BOOL ? to_truth(low, value) : retype(low, value, type->type);
 }
 
 static Expr *misfit(Lowering *low, const ApiCall *call, size_t index, const char *wanted)
@@ -85,8 +85,7 @@ static Expr *expect(Lowering *low, const ApiCall *call, size_t index, const Type
     Expr *value = call->given[index];
     if (value->type->kind == type->kind)
         return value;
-    if (type->kind == TYPE_INT &&
-        (value->type->kind == TYPE_BOOL || value->type->kind == TYPE_NUMBER))
+    if (type->kind == TYPE_INT && (is_integer(value) || value->type->kind == TYPE_NUMBER))
         return to_int(low, value);
     if (value->type->kind == TYPE_OBJECT || low->frame.defers_errors)
         return unbox(low, box(low, value), type);
@@ -99,6 +98,31 @@ static Expr *expect_id(Lowering *low, const ApiCall *call, size_t index)
     if (!low->frame.defers_errors && (!type_is_numeric(type) || type->kind == TYPE_FLOAT))
         return misfit(low, call, index, "an integer or a name");
     return expect(low, call, index, &type_int);
+}
+
+static Expr *id_argument(Lowering *low, const ApiCall *call, size_t index)
+{
+    Expr *id = call->given[index];
+    if (id->type->kind == TYPE_OBJECT)
+        return make_pattern(low, &type_text, RAISES, "py_id_text($0)", id);
+    return is_integer(id) && id->type->kind != TYPE_BOOL ? to_text(low, id)
+                                                         : expect(low, call, index, &type_text);
+}
+
+static Expr *target_argument(Lowering *low, const ApiCall *call, size_t index)
+{
+    static const char *const lookups[TYPE_KIND_COUNT] = {
+        [TYPE_INT] = "graft.vertex_with_number($0)",
+        [TYPE_WIDE] = "graft.vertex_with_id($0.text())",
+        [TYPE_NUMBER] = "graft.vertex_with_number($0.index())",
+        [TYPE_TEXT] = "graft.vertex_with_id($0)",
+        [TYPE_OBJECT] = "py_target($0)",
+    };
+    Expr *target = call->given[index];
+    if (!lookups[target->type->kind])
+        return expect(low, call, index, &type_vertex);
+    low->unit->needs_all_vertices = true;
+    return make_pattern(low, &type_neighbour, RAISES | COSTLY, lookups[target->type->kind], target);
 }
 
 static Expr *label_argument(Lowering *low, const ApiCall *call, size_t index, bool is_edge)
@@ -162,8 +186,11 @@ static Expr *enum_argument(Lowering *low, const ApiCall *call, size_t index,
 
 static Expr *convert_argument(Lowering *low, const ApiCall *call, size_t index)
 {
-    const Program *program = low->program;
     switch (call->method->arguments[index - 1]) {
+    case ARG_ID:
+        return id_argument(low, call, index);
+    case ARG_TARGET:
+        return target_argument(low, call, index);
     case ARG_INT:
         return expect(low, call, index, &type_int);
     case ARG_TEXT:
@@ -181,9 +208,9 @@ static Expr *convert_argument(Lowering *low, const ApiCall *call, size_t index)
     case ARG_PROPERTY:
         return property_argument(low, call, index);
     case ARG_VALUE:
-        return to_engine_value(low, call->given[index], program->vd_type, "vd_type");
+        return channel_write(low, &low->values, call->given[index]);
     case ARG_MESSAGE:
-        return to_engine_value(low, call->given[index], program->md_type, "md_type");
+        return channel_write(low, &low->messages, call->given[index]);
     case ARG_AGGREGATOR:
         return make_pattern(low, &type_int, COSTLY, "graft.aggregator($0)",
                             expect(low, call, index, &type_text));
@@ -203,6 +230,7 @@ static Expr *fill_pattern(Lowering *low, const ApiCall *call, const Type *result
     const ApiMethod *method = call->method;
     Expr *value = expr_pattern(low->arena, result, method->effects, method->pattern, call->operands,
                                call->count);
+    value->intrinsic = method->intrinsic;
     if (result->kind != TYPE_NONE)
         return value;
     emit(low, STMT_SIMPLE, NULL, value);
@@ -240,7 +268,7 @@ static Expr *list_labels(Lowering *low, const ApiCall *call)
 {
     Expr *element = make_pattern(low, &type_int, PURE, call->method->pattern);
     Expr *list = new_container(low, call->node, SITE_NAMES, TYPE_LIST, DICT_PLAIN);
-    Expr *count = make_pattern(low, &type_int, COSTLY, "graft.label_count($0)", element);
+    Expr *count = make_intrinsic(low, INTRINSIC_LABEL_COUNT, &type_int, element, NULL);
     Loop loop;
     Expr *label = loop_open(low, &loop, iterable_of_range(low, NULL, count));
     container_insert(
@@ -277,11 +305,13 @@ static void check_merge_rule(Lowering *low, const Expr *rule)
 {
     int position = enum_position(&api_merge_rules, rule);
     const char *name = position < 0 ? "" : api_merge_rules.members[position];
-    bool is_text = low->program->vd_type->type->kind == TYPE_TEXT;
-    if (words_contain(is_text ? "kSumAggregate kProductAggregate" : "kTextAppendAggregate", name))
+    const ValueType *plain = low->values.declared->plain;
+    bool is_text = plain && plain->type->kind == TYPE_TEXT;
+    if (plain &&
+        words_contain(is_text ? "kSumAggregate kProductAggregate" : "kTextAppendAggregate", name))
         program_report(low->program, UDF_WRONG_TYPE, rule->node,
                        string_format(low->arena, "for %s, vd_type", name),
-                       is_text ? "a number" : "text", low->program->vd_type->name);
+                       is_text ? "a number" : "text", plain->name);
 }
 
 static Expr *finish_call(Lowering *low, ApiCall *call)
@@ -295,8 +325,8 @@ static Expr *finish_call(Lowering *low, ApiCall *call)
             type_labelled(low->arena, &type_edges,
                           expr_is_constant(last, TYPE_TEXT) ? last->constant->text.data : NULL));
     case API_GET_VALUE:
-        return from_engine_value(low, low->program->vd_type, method->effects, method->pattern,
-                                 call->operands, call->count);
+        return channel_read(low, &low->values, method->effects, method->pattern, call->operands,
+                            call->count);
     case API_SIZE:
         return make_length(low, call->operands[0]);
     case API_LOOKUP:
@@ -311,6 +341,9 @@ static Expr *finish_call(Lowering *low, ApiCall *call)
         return aggregator_read(low, call->given[1], call->operands[1]);
     case API_REGISTER_AGGREGATOR:
         aggregator_register(low, call->given[1], last);
+        call->operands[call->count++] =
+            call->persists ? to_tested(low, call->persists) : make_bool(low, false);
+        low->unit->has_aggregators = true;
         break;
     case API_INIT_VALUE:
         check_merge_rule(low, last);
@@ -332,18 +365,55 @@ static Expr *finish_call(Lowering *low, ApiCall *call)
 static void check_neighbour(Lowering *low, const ApiCall *call)
 {
     ApiRole role = call->method->role;
-    if (call->given[0]->type->is_neighbour &&
-        (role == API_GETTER || role == API_EDGES || role == API_GET_VALUE ||
-         role == API_SET_VALUE || role == API_VOTE))
-        program_report(low->program, UDF_NEIGHBOUR_STATE, call->node, call->method->name);
+    bool has_state = role == API_GET_VALUE || role == API_SET_VALUE || role == API_VOTE;
+    if (!call->given[0]->type->is_neighbour ||
+        (!has_state && role != API_GETTER && role != API_EDGES))
+        return;
+    program_report(low->program, UDF_NEIGHBOUR_STATE, call->node, call->method->name);
+    low->unit->touches_neighbours = low->unit->touches_neighbours || has_state;
+}
+
+/* register_aggregator alone has an optional argument. */
+static bool gives_persistent(const ApiMethod *method, const Arguments *args)
+{
+    return method->role == API_REGISTER_AGGREGATOR && !args->is_unpacked && args->count == 3 &&
+           args->positional >= 2 &&
+           (args->positional == 3 || string_equal(argument_keyword(args, 2), "persistent"));
+}
+
+static bool fits(const ApiMethod *method, const Arguments *args)
+{
+    return arguments_are(args, api_argument_count(method)) || gives_persistent(method, args);
+}
+
+/* No argument but a value or a message can be None. */
+static void require_present(Lowering *low, ApiCall *call)
+{
+    for (size_t i = 1; i < call->count; i++) {
+        ApiArgument kind = call->method->arguments[i - 1];
+        if (kind == ARG_VALUE || kind == ARG_MESSAGE || kind == ARG_AGGREGATED ||
+            kind == ARG_FOUND_VERTEX)
+            continue;
+        if (call->given[i]->type->kind == TYPE_OPTIONAL)
+            pin_all(low, call->given, call->count);
+        call->given[i] = present(low, call->given[i], NONE_IS_NO_OPERAND);
+    }
 }
 
 static Expr *call_api(Lowering *low, const ApiMethod *method, Expr *handle, const Arguments *args)
 {
-    ApiCall call = {
-        .method = method, .node = args->node, .count = args->count + 1, .given = {handle}};
-    for (size_t i = 0; i < args->count; i++)
-        call.given[i + 1] = args->values[i];
+    ApiCall call = {.method = method,
+                    .node = args->node,
+                    .count = api_argument_count(method) + 1,
+                    .given = {handle},
+                    .persists = gives_persistent(method, args) ? args->values[2] : NULL};
+    for (size_t i = 1; i < call.count; i++)
+        call.given[i] = args->values[i - 1];
+    require_present(low, &call);
+    /* Converting a message may take statements, which must not overtake its target. */
+    if (method->role == API_SEND && !low->messages.declared->plain &&
+        call.given[1]->effects & RAISES)
+        call.given[1] = pin(low, call.given[1]);
     /* A property's name is resolved for its owner, which is therefore used twice. */
     if (method->role == API_GETTER && call.given[args->count]->type->kind != TYPE_INT)
         pin_all(low, call.given, args->count);
@@ -396,11 +466,13 @@ static void report_arguments(Lowering *low, const ApiMethod *method, const Argum
 Expr *call_engine(Lowering *low, Expr *handle, const char *name, Arguments *args)
 {
     const ApiMethod *method = api_find_method(low->program->model, handle->type->kind, name);
+    if (!method && is_view(handle) && words_contain("count index copy", name))
+        return call_method(low, list_of(low, handle), name, args);
     if (!method)
         report_unknown_member(low, UDF_UNKNOWN_METHOD,
                               args->node->kind == AST_CALL ? args->node->call.func : args->node,
                               handle->type, name);
-    else if (!arguments_are(args, api_argument_count(method)))
+    else if (!fits(method, args))
         report_arguments(low, method, args);
     else
         return call_api(low, method, handle, args);
@@ -418,7 +490,7 @@ Expr *call_boxed_engine(Lowering *low, Expr *object, const char *name, Arguments
         TypeKind kind = handles[i]->kind;
         const ApiMethod *method =
             low->boxed & 1U << kind ? api_find_method(low->program->model, kind, name) : NULL;
-        if (!method || !arguments_are(args, api_argument_count(method)))
+        if (!method || !fits(method, args))
             continue;
         if (!result) {
             object = pin(low, object);

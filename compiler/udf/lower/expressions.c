@@ -169,6 +169,8 @@ Expr *short_circuit(Lowering *low, AstOperator op, Expr *left, Branch *right)
     }
     Branch kept = {.value = pin(low, left)};
     Expr *test = to_truth(low, kept.value);
+    if (op == OP_OR) /* it is kept only if it is true */
+        kept.value = unchecked_item(low, kept.value);
     return op == OP_AND ? choose(low, test, right, &kept) : choose(low, test, &kept, right);
 }
 
@@ -191,7 +193,7 @@ static Expr *lower_bool_op(Lowering *low, const AstNode *node)
 Expr *lower_test(Lowering *low, const AstNode *node)
 {
     if (node->kind != AST_BOOL_OP)
-        return to_truth(low, lower_expr(low, node));
+        return to_tested(low, lower_expr(low, node));
     if (!descend(low, node))
         return make_bool(low, false);
     Expr *test = lower_operands_lazily(low, node, lower_test);
@@ -238,7 +240,8 @@ static Expr *lower_formatted(Lowering *low, const AstNode *node)
     Expr **values = operands_finish(low, &operands);
     Expr *value = values[0];
     int conversion = node->formatted.conversion;
-    bool is_scalar = type_is_numeric(value->type) || value->type->kind == TYPE_TEXT;
+    bool is_scalar =
+        type_is_numeric(value->type) || is_integer(value) || value->type->kind == TYPE_TEXT;
     if (conversion == 'r' || conversion == 'a')
         value =
             make_pattern(low, &type_object, READS | RAISES,
@@ -317,7 +320,8 @@ bool descend(Lowering *low, const AstNode *node)
 /* Conversions and loops mention these more than once. */
 static bool is_compound(const Expr *value)
 {
-    return type_is_container(value->type) || value->type->kind == TYPE_MESSAGES ||
+    return type_is_reference(value->type) || value->type->kind == TYPE_MESSAGES ||
+           value->type->kind == TYPE_OPTIONAL ||
            (value->type->kind == TYPE_TUPLE && value->kind != EXPR_TUPLE);
 }
 

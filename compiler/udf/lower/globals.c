@@ -82,6 +82,11 @@ static Expr *read_global(Lowering *low, Global *global)
 
 Expr *make_import(Lowering *low, const Symbol *symbol)
 {
+    if (is_draw(symbol)) {
+        note_draws(low);
+        return object_attribute(
+            low, make_pattern(low, &type_object, ANY_EFFECT, "py_random_stream()"), symbol->name);
+    }
     return make_pattern(low, &type_object, ANY_EFFECT, "py_import($0, $1)",
                         box(low, make_text(low, str_from(symbol->module))),
                         box(low, make_text(low, str_from(symbol->path))));
@@ -94,10 +99,11 @@ Expr *read_import(Lowering *low, const char *module, const char *path)
         global = global_create(low, path, NULL);
         map_put(low->arena, &low->imports, str_from(path), global);
     }
+    const char *dot = strrchr(path, '.');
+    const Symbol symbol = {SYMBOL_PATH, dot ? dot + 1 : path, .module = module, .path = path};
     Detour detour;
     if (begin_global(low, global, NULL, &detour))
-        end_global(low, global, &detour,
-                   make_import(low, &(Symbol){.module = module, .path = path}));
+        end_global(low, global, &detour, make_import(low, &symbol));
     return read_global(low, global);
 }
 
@@ -154,6 +160,17 @@ static Expr *path_value(Lowering *low, const AstNode *node, const Symbol *symbol
     return read_import(low, symbol->module, symbol->path);
 }
 
+/* As in `RED, GREEN = range(2)`, where nothing can tell the range from a list of its integers. */
+static bool is_unpacked_range(const Lowering *low, const AstNode *value)
+{
+    const AstNode *statement = value->parent;
+    if (value->kind != AST_CALL || statement->kind != AST_ASSIGN ||
+        statement->assign.targets.count != 1 ||
+        statement->assign.targets.items[0]->kind != AST_TUPLE)
+        return false;
+    return symbol_is_path(symbol_of(low->program, value, value->call.func), "builtins.range");
+}
+
 static Expr *constant_value(Lowering *low, const Symbol *symbol)
 {
     const AstNode *target = symbol->target;
@@ -169,6 +186,8 @@ static Expr *constant_value(Lowering *low, const Symbol *symbol)
         while (target->parent->sequence.items.items[index] != target)
             index++;
         value = unpack(low, target->parent, value)[index];
+    } else if (is_unpacked_range(low, symbol->node)) {
+        value = collect(low, symbol->node, SITE_COPY, TYPE_LIST, lower_consumed(low, symbol->node));
     } else {
         value = lower_expr(low, symbol->node);
     }
@@ -183,6 +202,37 @@ Expr *default_value(Lowering *low, const AstNode *parameter)
         return lower_expr(low, value);
     const char *name = string_format(low->arena, "default_%s", parameter->arg.name);
     return constant_value(low, &(Symbol){SYMBOL_CONSTANT, name, .node = value});
+}
+
+static Expr *parameter_value(Lowering *low, Parameter *parameter)
+{
+    Global *global = global_at(low, parameter->statement, parameter->name);
+    Detour detour;
+    if (begin_global(low, global, parameter->statement, &detour))
+        end_global(low, global, &detour, load_parameter(low, parameter));
+    return read_global(low, global);
+}
+
+/* A run must give even those parameters that it does not come to read. */
+Expr *read_parameter(Lowering *low, const AstNode *node, const char *name)
+{
+    Parameter *wanted = NULL;
+    Nearest nearest = {.wanted = name};
+    bool was_blocked = low->inference.blocked;
+    low->unit->has_parameters = true;
+    VEC_EACH (Parameter, parameter, &low->program->parameters) {
+        wanted = string_equal(parameter->name, name) ? parameter : wanted;
+        nearest_offer(&nearest, parameter->name);
+        parameter_value(low, parameter);
+    }
+    low->inference.blocked = was_blocked;
+    if (wanted)
+        return parameter_value(low, wanted);
+    Diagnostic *error =
+        program_report(low->program, UDF_UNKNOWN_ATTRIBUTE, node, "context.params", name);
+    error->hint = "declare it in the class, as in `rounds: int = 10`";
+    program_suggest(low->program, error, nearest.best);
+    return make_invalid(low);
 }
 
 static Expr *class_value(Lowering *low, const AstNode *node, const Symbol *symbol)

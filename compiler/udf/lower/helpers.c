@@ -2,7 +2,6 @@
  * combination of kinds of argument. */
 #include "compiler/udf/assigned.h"
 #include "compiler/udf/lower/lowering.h"
-#include <string.h>
 
 enum {
     MAX_INSTANCES = 12, /* of one helper; further calls share one that takes objects */
@@ -18,9 +17,13 @@ typedef struct {
 
 bool helper_is_direct(const Lowering *low, const AstNode *def)
 {
+    return function_is_undecorated(def) && helper_has_plain_call(low, def);
+}
+
+bool helper_has_plain_call(const Lowering *low, const AstNode *def)
+{
     const AstNode *args = def->function.args;
-    return def->kind == AST_FUNCTION_DEF && function_is_undecorated(def) &&
-           !args->arguments.vararg && !args->arguments.kwarg &&
+    return def->kind == AST_FUNCTION_DEF && !args->arguments.vararg && !args->arguments.kwarg &&
            !scope_opened_by(low->program->scopes, def)->is_generator;
 }
 
@@ -96,12 +99,25 @@ static bool bind_arguments(Lowering *low, const AstNode *def, const Parameters *
     return true;
 }
 
-static Instance *find_instance(const InstanceVec *instances, const TypeKind *signature,
+static ArgumentKind kind_of_argument(const Type *type)
+{
+    type = type_stored(type);
+    return (ArgumentKind){type->kind, type->count, type->record};
+}
+
+static Instance *find_instance(const InstanceVec *instances, const ArgumentKind *signature,
                                size_t count)
 {
-    VEC_EACH (Instance *, instance, instances)
-        if (memcmp((*instance)->signature, signature, count * sizeof *signature) == 0)
+    VEC_EACH (Instance *, instance, instances) {
+        const ArgumentKind *own = (*instance)->signature;
+        size_t same = 0;
+        while (same < count && own[same].kind == signature[same].kind &&
+               own[same].count == signature[same].count &&
+               own[same].record == signature[same].record)
+            same++;
+        if (same == count)
             return *instance;
+    }
     return NULL;
 }
 
@@ -112,13 +128,13 @@ static Instance *instance_for(Lowering *low, const AstNode *def, Expr *const *va
         instances = ARENA_NEW(low->arena, InstanceVec);
         map_put_pointer(low->arena, &low->instances, def, instances);
     }
-    TypeKind *signature = ARENA_ARRAY(low->arena, TypeKind, count + 1);
+    ArgumentKind *signature = ARENA_ARRAY(low->arena, ArgumentKind, count + 1);
     for (size_t i = 0; i < count; i++)
-        signature[i] = type_stored(values[i]->type)->kind;
+        signature[i] = kind_of_argument(values[i]->type);
     Instance *instance = find_instance(instances, signature, count);
     if (!instance && instances->count >= MAX_INSTANCES) {
         for (size_t i = 0; i < count; i++)
-            signature[i] = TYPE_OBJECT;
+            signature[i] = kind_of_argument(&type_object);
         instance = find_instance(instances, signature, count);
     }
     if (instance)
@@ -223,7 +239,8 @@ static void visit_instance(Lowering *low, Instance *instance, const Parameters *
         split_versions(low, def);
     }
     for (size_t i = 0; i < parameters->all.count; i++) {
-        const Type *type = instance->signature[i] == TYPE_OBJECT ? &type_object : values[i]->type;
+        const Type *type =
+            instance->signature[i].kind == TYPE_OBJECT ? &type_object : values[i]->type;
         slot_accept(&low->inference, &local_var(low, parameters->all.items[i])->slot, type);
     }
     if (is_first)
@@ -238,6 +255,8 @@ Expr *call_helper(Lowering *low, const AstNode *def, Arguments *args)
     Expr **values = ARENA_ARRAY(low->arena, Expr *, count + 1);
     if (!bind_arguments(low, def, &parameters, args, values) || low->inference.blocked)
         return make_invalid(low);
+    for (size_t i = 0; i < count; i++)
+        values[i] = as_variable_wants(low, parameters.all.items[i], values[i]);
     Instance *instance = instance_for(low, def, values, count);
     Function *function = &instance->function;
     visit_instance(low, instance, &parameters, values);

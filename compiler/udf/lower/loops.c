@@ -7,7 +7,7 @@ typedef enum {
     ITERABLE_OBJECT,    /* value */
     ITERABLE_RANGE,     /* start, stop, step, size */
     ITERABLE_SEQUENCE,  /* value */
-    ITERABLE_DICT,      /* value, view, size */
+    ITERABLE_DICT,      /* value, view, size; also a set or a deque, whose size must stay */
     ITERABLE_ENUMERATE, /* parts, start */
     ITERABLE_ZIP,       /* parts */
     ITERABLE_REVERSED,  /* parts, size */
@@ -54,10 +54,13 @@ static Expr *list_of_tuple(Lowering *low, Expr *tuple)
 
 Iterable *iterable_of_value(Lowering *low, Expr *value)
 {
+    value = present(low, value, NONE_IS_NO_OPERAND);
     switch (value->type->kind) {
     case TYPE_TUPLE:
         return iterable_of_value(low, list_of_tuple(low, value));
     case TYPE_DICT:
+    case TYPE_SET:
+    case TYPE_DEQUE:
         return dict_iterable(low, value, NULL);
     case TYPE_EDGES:
         return iterable_create(low, ITERABLE_SEQUENCE, hold(low, value, "edges"));
@@ -150,8 +153,9 @@ static Expr *iterable_size(Lowering *low, const Iterable *iterable)
     if (iterable->kind == ITERABLE_RANGE)
         return make_pattern(low, &type_int, RAISES, "py_range_size($0, $1, 1)",
                             iterable->start ? iterable->start : make_int(low, 0), iterable->stop);
-    return make_pattern(low, &type_int, iterable->value->type->kind == TYPE_LIST ? READS : PURE,
-                        "$0.size()", iterable->value);
+    if (iterable->value->type->kind == TYPE_LIST)
+        return make_length(low, iterable->value);
+    return make_intrinsic(low, INTRINSIC_SIZE, &type_int, iterable->value, NULL);
 }
 
 static Iterable *lower_wrapper(Lowering *low, const AstNode *call, IterableKind kind)
@@ -161,6 +165,10 @@ static Iterable *lower_wrapper(Lowering *low, const AstNode *call, IterableKind 
     bool is_indexed = true;
     for (size_t i = 0; i < count; i++) {
         Iterable *part = lower_iterable(low, call->call.args.items[i]);
+        if (part->kind == ITERABLE_DICT &&
+            (kind != ITERABLE_REVERSED || part->value->type->kind != TYPE_SET))
+            part = iterable_of_value(
+                low, collect(low, call->call.args.items[i], SITE_ITEMS, TYPE_LIST, part));
         VEC_PUSH(low->arena, &iterable->parts, part);
         is_indexed = is_indexed && part->kind != ITERABLE_OBJECT && part->kind != ITERABLE_DICT &&
                      (kind != ITERABLE_REVERSED || part->kind == ITERABLE_RANGE ||
@@ -236,21 +244,13 @@ bool iterable_is_messages(const Iterable *iterable)
 bool iterable_may_be_mapping(const Iterable *iterable)
 {
     return iterable->kind == ITERABLE_OBJECT ||
-           (iterable->kind == ITERABLE_DICT && !iterable->view);
+           (iterable->kind == ITERABLE_DICT && iterable->value->type->kind == TYPE_DICT &&
+            !iterable->view);
 }
 
-/* (m for m in items) */
-static bool passes_items_on(const AstNode *node)
+void iterable_allow_fold(Lowering *low, Iterable *iterable, Fold fold)
 {
-    const AstNode *clause = node->comp.generators.items[0];
-    return node->comp.generators.count == 1 && !clause->generator.ifs.count &&
-           node->comp.value->kind == AST_NAME &&
-           ast_equal(node->comp.value, clause->generator.target);
-}
-
-void iterable_allow_fold(Iterable *iterable, Fold fold)
-{
-    if (iterable->kind == ITERABLE_GENERATOR && passes_items_on(iterable->node))
+    if (iterable->kind == ITERABLE_GENERATOR && generator_keeps_fold(low, iterable->node, fold))
         iterable = iterable->parts.items[0];
     iterable->fold = fold;
 }
@@ -260,11 +260,11 @@ Expr *sequence_item(Lowering *low, Expr *sequence, Expr *position)
     static const char at[] = "$0.at($1)";
     switch (sequence->type->kind) {
     case TYPE_MESSAGES:
-        return from_engine_value(low, low->program->md_type, RAISES, at,
-                                 (Expr *[]){sequence, position}, 2);
+        return channel_read(low, &low->messages, RAISES, at, (Expr *[]){sequence, position}, 2);
     case TYPE_EDGES:
-        return make_pattern(low, type_labelled(low->arena, &type_edge, sequence->type->label), PURE,
-                            at, sequence, position);
+        return make_intrinsic(low, INTRINSIC_EDGE_AT,
+                              type_labelled(low->arena, &type_edge, sequence->type->label),
+                              sequence, position);
     case TYPE_VERTICES:
         return make_pattern(low, &type_vertex, PURE, at, sequence, position);
     default:
@@ -284,18 +284,25 @@ static Expr *mirrored(Lowering *low, const Iterable *reversed, Expr *position)
                      position);
 }
 
+static Expr *pinned_if_compound(Lowering *low, Expr *item)
+{
+    return type_part_count(item->type) ? pin(low, item) : item;
+}
+
 static Expr *dict_item(Lowering *low, const Iterable *iterable, Expr *position)
 {
     Expr *dict = iterable->value;
+    if (dict->type->kind == TYPE_DEQUE)
+        return pinned_if_compound(low, sequence_item(low, dict, position));
     bool has_values = iterable->view && strcmp(iterable->view, "keys") != 0;
     Expr *key = make_pattern(low, key_type(low, dict), READS, "$0.key_at($1)", dict, position);
     if (!has_values)
-        return key;
+        return pinned_if_compound(low, key);
     Expr *value = make_pattern(low, item_type(low, dict), READS, "$0.value_at($1)", dict, position);
-    if (value->type->kind == TYPE_TUPLE)
-        value = pin(low, value);
-    return strcmp(iterable->view, "items") == 0 ? make_tuple(low, (Expr *[]){key, value}, 2)
-                                                : value;
+    value = pinned_if_compound(low, value);
+    return strcmp(iterable->view, "items") == 0
+               ? make_tuple(low, (Expr *[]){pinned_if_compound(low, key), value}, 2)
+               : value;
 }
 
 static Expr *iterable_item(Lowering *low, const Iterable *iterable, Expr *position)
@@ -321,8 +328,7 @@ static Expr *iterable_item(Lowering *low, const Iterable *iterable, Expr *positi
     default:
         if (iterable_is_messages(iterable))
             note_fold(low, iterable->fold);
-        items[0] = sequence_item(low, iterable->value, position);
-        return items[0]->type->kind == TYPE_TUPLE ? pin(low, items[0]) : items[0];
+        return pinned_if_compound(low, sequence_item(low, iterable->value, position));
     }
 }
 
@@ -363,17 +369,17 @@ static void poll_if_long(Lowering *low, const Iterable *iterable)
     const Expr *stop = iterable->stop;
     bool is_short = stop && !iterable->start &&
                     ((stop->constant && stop->constant->integer < 1000) ||
-                     (stop->pattern && strstr(stop->pattern, "label_count")));
+                     stop->intrinsic == INTRINSIC_LABEL_COUNT);
     if (iterable->kind == ITERABLE_OBJECT || (iterable->kind == ITERABLE_RANGE && !is_short))
         emit_pattern(low, PURE, "graft.poll()");
 }
 
 static void open_range(Lowering *low, Loop *loop, const Iterable *iterable, Var *counter)
 {
-    Expr *range = iterable->start
-                      ? make_pattern(low, &type_object, PURE, "range($0, $1)", iterable->start,
-                                     iterable->stop)
-                      : make_pattern(low, &type_object, PURE, "range($0)", iterable->stop);
+    Expr *range =
+        iterable->start
+            ? make_intrinsic(low, INTRINSIC_RANGE_FROM, &type_none, iterable->start, iterable->stop)
+            : make_intrinsic(low, INTRINSIC_RANGE, &type_none, iterable->stop, NULL);
     enter_loop(low, loop, emit(low, STMT_FOR, counter, range));
     poll_if_long(low, iterable);
 }
@@ -407,7 +413,7 @@ static Expr *open_positions(Lowering *low, Loop *loop, const Iterable *iterable)
     }
     if (is_counted(iterable)) {
         Expr *range =
-            make_pattern(low, &type_object, PURE, "range($0)", iterable_size(low, iterable));
+            make_intrinsic(low, INTRINSIC_RANGE, &type_none, iterable_size(low, iterable), NULL);
         enter_loop(low, loop, emit(low, STMT_FOR, counter, range));
         poll_if_long(low, iterable);
     } else {
@@ -485,15 +491,71 @@ void loop_close(Lowering *low, Loop *loop, Expr *stopped)
 
 void container_extend(Lowering *low, Expr *container, TypeKind kind, Iterable *iterable)
 {
-    /* The order of a set depends on how it was filled, and only Python knows how it fills one. */
-    if (kind == TYPE_SET && iterable_may_be_mapping(iterable)) {
+    /* The order of a Python set depends on how it was filled, which only Python knows. */
+    if (kind == TYPE_SET && iterable->kind == ITERABLE_OBJECT) {
         Expr *other = iterable_object(low, iterable);
         emit_pattern(low, ANY_EFFECT, "$0.update($1)", box(low, container), other);
         return;
     }
+    /* A deque may be extended by itself. */
+    if (kind == TYPE_DEQUE && iterable->kind == ITERABLE_DICT)
+        iterable =
+            iterable_of_value(low, collect(low, low->frame.node, SITE_ITEMS, TYPE_LIST, iterable));
     iterable->only_grows = true;
     Loop loop;
     Expr *item = loop_open(low, &loop, iterable);
     container_insert(low, container, kind, item);
     loop_close(low, &loop, NULL);
+}
+
+void container_reserve(Lowering *low, Expr *container, const Iterable *iterable)
+{
+    TypeKind kind = container->type->kind;
+    if (kind != TYPE_OBJECT && kind != TYPE_DEQUE &&
+        (iterable->kind == ITERABLE_SEQUENCE || iterable->kind == ITERABLE_DICT))
+        emit_pattern(low, WRITES, "$0.reserve($1)", container, iterable_size(low, iterable));
+}
+
+Expr *collect(Lowering *low, const void *site, SiteRole role, TypeKind kind, Iterable *iterable)
+{
+    Expr *container = new_container(low, site, role, kind, DICT_PLAIN);
+    if (iterable) {
+        container_reserve(low, container, iterable);
+        container_extend(low, container, kind, iterable);
+    }
+    return container;
+}
+
+bool is_view(const Expr *value)
+{
+    return value->type->kind >= TYPE_EDGES && value->type->kind <= TYPE_MESSAGES;
+}
+
+bool is_collection(const Expr *value)
+{
+    return type_is_container(value->type) || is_view(value) || value->type->kind == TYPE_TUPLE;
+}
+
+Expr *list_of(Lowering *low, Expr *items)
+{
+    const AstNode *site = items->node ? items->node : low->frame.node;
+    return collect(low, site, SITE_LIST, TYPE_LIST, iterable_of_value(low, items));
+}
+
+Search search_open(Lowering *low, const Iterable *iterable)
+{
+    Search search = {.found = temporary(low, "found", &type_bool)};
+    emit(low, STMT_ASSIGN, search.found, make_bool(low, false));
+    search.item = loop_open(low, &search.loop, iterable);
+    return search;
+}
+
+Expr *search_close(Lowering *low, Search *search, Expr *test)
+{
+    if (test)
+        enter_if(low, test);
+    emit(low, STMT_ASSIGN, search->found, make_bool(low, true));
+    emit_pattern(low, PURE, "break");
+    loop_close(low, &search->loop, make_read(low, search->found));
+    return make_read(low, search->found);
 }

@@ -31,6 +31,13 @@ static Function *lower_entry(Lowering *low, size_t index)
         vertex->var->is_parameter = true;
         VEC_PUSH(low->arena, &function->parameters, vertex->var);
     }
+    if (low->draws && vertex)
+        emit_pattern(low, WRITES, "graft.draw_for_vertex($0, $1)", vertex,
+                     make_int(low, (WideInt)index));
+    else if (low->draws)
+        emit_pattern(low, WRITES, "graft.draw_for_fragment()");
+    if (vertex && index == ENTRY_INIT)
+        start_object_value(low, vertex);
     Expr *values[COUNT_OF(entry->parameters)];
     for (size_t i = 0; i < entry->count; i++)
         values[i] = entry_argument(low, entry->parameters[i], vertex);
@@ -38,7 +45,7 @@ static Function *lower_entry(Lowering *low, size_t index)
     Expr *result = call_helper(low, method, &args);
     if (vertex && index == ENTRY_COMBINE)
         emit_pattern(low, ANY_EFFECT, "mailbox.set_combined($0, $1)", vertex,
-                     to_engine_value(low, result, program->md_type, "md_type"));
+                     channel_write(low, &low->messages, result));
     else
         discard(low, result);
     emit(low, STMT_RETURN, NULL, make_int(low, 0));
@@ -46,11 +53,26 @@ static Function *lower_entry(Lowering *low, size_t index)
     return function;
 }
 
+/* Takes the least step that may let waiting statements go on. */
+static void get_unstuck(Lowering *low)
+{
+    Inference *inference = &low->inference;
+    if (guess_messages(low))
+        inference->changed = true;
+    else if (inference->waits_for_none)
+        inference->changed = inference->none_is_final = true;
+    else
+        inference_force(inference);
+}
+
 static void run_pass(Lowering *low)
 {
     low->pass++;
     low->unit = ARENA_NEW(low->arena, Unit);
-    low->inference = (Inference){.arena = low->arena, .gives_up = low->pass > PATIENT_PASSES};
+    low->inference = (Inference){.arena = low->arena,
+                                 .gives_up = low->pass > PATIENT_PASSES,
+                                 .none_is_final = low->inference.none_is_final};
+    low->shared_variable = NULL;
     low->module.function = (Function){.name = "load_constants"};
     low->folds = 0;
     low->sends.count = 0;
@@ -59,8 +81,30 @@ static void run_pass(Lowering *low)
     for (size_t i = 0; i < ENTRY_COUNT; i++)
         if (low->program->methods[i])
             low->unit->entries[i] = lower_entry(low, i);
+    Channel *channels[] = {&low->values, &low->messages};
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        if (channels[i]->slot.type)
+            type_await(&low->inference, channels[i]->slot.type);
     if (!low->inference.changed)
-        inference_force(&low->inference);
+        get_unstuck(low);
+}
+
+static bool is_vertex(const Type *type)
+{
+    return type->kind == TYPE_VERTEX;
+}
+
+static void settle_storage(Lowering *low)
+{
+    Unit *unit = low->unit;
+    unit->value = channel_storage(low, &low->values);
+    unit->message = channel_storage(low, &low->messages);
+    const Type *sent = (low->program->model == MODEL_PREGEL ? unit->message : unit->value).type;
+    unit->needs_all_vertices = unit->needs_all_vertices || type_holds(sent, is_vertex) ||
+                               (sent->kind == TYPE_OBJECT && low->boxed & 1U << TYPE_VERTEX);
+    if (unit->value.type->kind == TYPE_OBJECT || sent->kind == TYPE_OBJECT)
+        block_append(low->arena, &low->module.function.body, STMT_SIMPLE, NULL,
+                     make_pattern(low, &type_none, ANY_EFFECT, "py_use_objects()"));
 }
 
 Unit *lower_program(const Program *program)
@@ -71,6 +115,10 @@ Unit *lower_program(const Program *program)
     low->program = program;
     low->flow = ARENA_ARRAY(comp->arena, uint8_t, program->tree->node_count);
     low->versions = ARENA_ARRAY(comp->arena, const AstNode *, program->tree->node_count);
+    low->inference.arena = low->arena;
+    channel_open(low, &low->values, "vd_type", program->vd_type);
+    channel_open(low, &low->messages, "md_type",
+                 program->model == MODEL_PREGEL ? program->md_type : NULL);
     size_t diagnostics = comp->diagnostics.count;
     size_t errors = comp->error_count;
     do {
@@ -79,7 +127,10 @@ Unit *lower_program(const Program *program)
         comp->error_count = errors;
         run_pass(low);
     } while (low->inference.changed);
+    settle_storage(low);
     advise(low);
+    guard_shared_state(low);
+    low->unit->draws = low->draws;
     low->unit->constants = low->module.function.body.count ? &low->module.function : NULL;
     low->unit->fold = chosen_fold(low);
     return low->unit;

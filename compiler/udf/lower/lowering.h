@@ -3,12 +3,20 @@
  * statements, which run before the statement that will hold it. */
 #ifndef COMPILER_UDF_LOWER_LOWERING_H
 #define COMPILER_UDF_LOWER_LOWERING_H
+#include "compiler/udf/declared.h"
 #include "compiler/udf/symbols.h"
+
+/* What one argument of a helper is, as far as that makes a combination of its own. */
+typedef struct {
+    TypeKind kind;
+    size_t count;
+    const RecordClass *record;
+} ArgumentKind;
 
 /* A helper as it is compiled for one combination of kinds of argument. It outlasts the passes. */
 typedef struct {
     Function function;
-    TypeKind *signature;
+    ArgumentKind *signature;
     Map vars;  /* Variable to Var */
     Map sites; /* a node and a SiteRole to what the lowering keeps there */
     unsigned pass;
@@ -31,6 +39,15 @@ typedef struct {
     const Var *initialises; /* the constant that is being computed, unless through a closure */
 } Frame;
 
+/* The vertices' values, or the messages. */
+typedef struct {
+    const char *role; /* "vd_type" or "md_type" */
+    const Declared *declared;
+    Slot slot;
+    const AstNode *site; /* one that writes to it */
+    bool is_read;
+} Channel;
+
 typedef struct {
     Arena *arena;
     const Program *program;
@@ -50,12 +67,15 @@ typedef struct {
     Map aggregators;              /* a name to the set of TypeKinds that it is registered with */
     unsigned unnamed_aggregators; /* the same set, for names that are computed */
     unsigned boxed;               /* the set of kinds of handle that become objects */
-    bool makes_classes;
+    Map records;                  /* a RecordClass to its Type */
+    Channel values, messages;
+    bool makes_classes, draws;
 
     /* These describe one pass. */
     unsigned folds;                       /* the set of Folds by which messages are read */
     const AstNode *calls[API_ROLE_COUNT]; /* the first of each role */
     AstVec sends;
+    const Var *shared_variable; /* that a closure among the constants assigns */
 } Lowering;
 
 /* ---- build.c: expressions and statements ---- */
@@ -77,6 +97,12 @@ Expr *make_test(Lowering *low, AstOperator op, Expr *left, Expr *right);
 Expr *make_not(Lowering *low, Expr *test);
 Expr *make_cast(Lowering *low, const Type *type, Expr *operand);
 Expr *make_tuple(Lowering *low, Expr *const *items, size_t count);
+/* `record` may be NULL. */
+Expr *make_named_tuple(Lowering *low, const RecordClass *record, Expr *const *items, size_t count);
+/* Takes as many operands as the intrinsic has: at most two. The second may be NULL. */
+Expr *make_intrinsic(Lowering *low, Intrinsic intrinsic, const Type *type, Expr *first,
+                     Expr *second);
+Expr *text_object(Lowering *low, const char *text);
 /* The same value under another description of its type. */
 Expr *retype(Lowering *low, const Expr *value, const Type *type);
 
@@ -127,12 +153,60 @@ Expr *make_holds(Lowering *low, Expr *object, TypeKind handle);
 /* To a type that was joined from the value's own. */
 Expr *convert(Lowering *low, Expr *value, const Type *type);
 Expr *to_truth(Lowering *low, Expr *value);
+/* The same where the program asks for a truth, and not for the value if it is true. */
+Expr *to_tested(Lowering *low, Expr *value);
 Expr *to_int(Lowering *low, Expr *value);
 Expr *to_float(Lowering *low, Expr *value);
 Expr *to_number(Lowering *low, Expr *value);
 /* str(value). */
 Expr *to_text(Lowering *low, Expr *value);
 Expr *tuple_item(Lowering *low, Expr *tuple, size_t index);
+
+/* ---- optionals.c ---- */
+
+typedef enum {
+    NONE_IS_NO_OPERAND,    /* a TypeError */
+    NONE_HAS_NO_ATTRIBUTE, /* an AttributeError */
+} NoneError;
+
+/* Blocks the statement if the value is so far always None, and may yet become optional. */
+bool waits_for_none(Lowering *low, const Expr *value);
+/* What an optional value holds, or the error for None. Any other value stays as it is. */
+Expr *present(Lowering *low, Expr *value, NoneError error);
+/* The same for both operands of an operator, unless one is an object, which may take None. */
+void present_both(Lowering *low, Expr **left, Expr **right);
+Expr *unchecked_item(Lowering *low, Expr *value);
+Expr *is_none(Lowering *low, Expr *value);
+
+typedef Expr *ItemUse(Lowering *low, Expr *item, const void *context);
+
+/* `for_none if optional is None else use(optional)`. */
+Expr *unless_none(Lowering *low, Expr *optional, Expr *for_none, ItemUse *use, const void *context);
+Expr *to_optional(Lowering *low, Expr *value, const Type *type);
+/* `==`, where one may be None and neither is an object. */
+Expr *compare_with_none(Lowering *low, Expr *left, Expr *right);
+
+/* ---- wide.c ---- */
+
+/* A bool, or an integer of either width. */
+bool is_integer(const Expr *value);
+Expr *to_wide(Lowering *low, Expr *value);
+/* An integer that was wide only on the way, in 64 bits again. Any other value stays as it is. */
+Expr *narrowed(Lowering *low, Expr *value);
+/* NULL unless the operation is wide. */
+Expr *wide_operation(Lowering *low, AstOperator op, Expr *left, Expr *right);
+Expr *wide_unary(Lowering *low, AstOperator op, Expr *operand);
+
+/* ---- records.c ---- */
+
+/* Of a data class. */
+const Type *record_type(Lowering *low, const RecordClass *record);
+Expr *record_class_object(Lowering *low, const RecordClass *record);
+Expr *make_record(Lowering *low, const RecordClass *record, Expr **fields);
+Expr *record_field(Lowering *low, Expr *owner, size_t index);
+bool record_can_store(const Expr *owner, const char *name);
+void record_store(Lowering *low, Expr *owner, const char *name, Expr *value);
+Expr *copy_record_to_object(Lowering *low, Expr *owner);
 
 /* ---- variables.c ---- */
 
@@ -143,10 +217,13 @@ typedef enum {
     SITE_RESULT,
     SITE_KEY,
     SITE_NAMES,
+    SITE_COPY,
+    SITE_LIST,
 } SiteRole;
 
-void *site_get(const Lowering *low, const AstNode *node, SiteRole role);
-void site_put(Lowering *low, const AstNode *node, SiteRole role, void *value);
+/* A site is a node, or a part of a declared type. */
+void *site_get(const Lowering *low, const void *site, SiteRole role);
+void site_put(Lowering *low, const void *site, SiteRole role, void *value);
 /* A temporary whose type is inferred from all that is assigned to it. */
 Var *site_var(Lowering *low, const AstNode *node, SiteRole role, const char *name);
 /* The local that a name, parameter, def, alias or handler stands for. */
@@ -155,6 +232,8 @@ Var *local_var(Lowering *low, const AstNode *node);
 Var *find_local(Lowering *low, const AstNode *name);
 Expr *read_local(Lowering *low, const AstNode *name, Var *var);
 void assign_var(Lowering *low, Var *var, Expr *value);
+/* A list in place of messages or edges, if the variable that `node` binds is changed as one. */
+Expr *as_variable_wants(Lowering *low, const AstNode *node, Expr *value);
 void assign_local(Lowering *low, const AstNode *node, Expr *value);
 /* Notes that the current function changes `var`. */
 void claim_var(Lowering *low, Var *var);
@@ -174,9 +253,21 @@ Expr *read_import(Lowering *low, const char *module, const char *path);
 /* The import itself, where it stands. */
 Expr *make_import(Lowering *low, const Symbol *symbol);
 Expr *default_value(Lowering *low, const AstNode *parameter);
+Expr *read_parameter(Lowering *low, const AstNode *node, const char *name);
 /* The variable of a constant, a class or a helper, or NULL if the program does not use its value.
  */
 const Var *used_constant(const Lowering *low, const Symbol *symbol);
+
+/* ---- data.c ---- */
+
+Expr *load_parameter(Lowering *low, Parameter *parameter);
+/* NULL unless the display is a large constant of literals. */
+Expr *load_table(Lowering *low, const AstNode *display);
+
+/* ---- shared_state.c ---- */
+
+/* Adds what notices a change to a constant or a parameter, after the last pass. */
+void guard_shared_state(Lowering *low);
 
 /* ---- classes.c ---- */
 
@@ -188,6 +279,10 @@ Expr *lower_super(Lowering *low, const AstNode *call);
 
 /* Reports the code outside the program that may change a constant which it uses. */
 void check_constants_unchanged(const Lowering *low);
+/* Whether the code around an expression stores into it, or calls a method that changes it. */
+bool place_is_changed(const AstNode *use);
+/* Whether a use of the variable sorts it, appends to it or the like. */
+bool is_changed_as_list(const Lowering *low, const Variable *variable);
 
 /* ---- expressions.c ---- */
 
@@ -212,6 +307,10 @@ Expr *apply_binary(Lowering *low, AstOperator op, Expr *left, Expr *right);
 Expr *apply_in_place(Lowering *low, AstOperator op, Expr *left, Expr *right);
 Expr *apply_unary(Lowering *low, AstOperator op, Expr *operand);
 Expr *apply_comparison(Lowering *low, AstOperator op, Expr *left, Expr *right);
+/* Reports an id that is sought among integers, and its kin. Returns whether it is one. */
+bool check_search(Lowering *low, const Expr *sought, const Type *among);
+/* The same at run time, in a container that is an object. Returns what is sought. */
+Expr *check_object_search(Lowering *low, Expr *sought, Expr **container);
 /* Reports an operator between text and a number, unless the program may be catching it. */
 void check_text_and_number(Lowering *low, AstOperator op, const Expr *left, const Expr *right);
 
@@ -251,6 +350,8 @@ Expr *call_object(Lowering *low, Expr *callee, const char *method, Arguments *ar
  * its arguments alone. */
 Expr *known_result(Lowering *low, Expr *call, const Arguments *args, const Type *type);
 
+/* Whether a call by name needs no Python function, if the def has no decorator. */
+bool helper_has_plain_call(const Lowering *low, const AstNode *def);
 bool helper_is_direct(const Lowering *low, const AstNode *def);
 Expr *call_helper(Lowering *low, const AstNode *def, Arguments *args);
 void check_parameters(Lowering *low, const AstNode *args);
@@ -262,7 +363,28 @@ Expr *lower_closure(Lowering *low, const AstNode *node);
 Expr *lower_yield(Lowering *low, const AstNode *node);
 Expr *bound_method(Lowering *low, Expr *handle, const ApiMethod *method);
 
-/* ---- builtins.c, reductions.c, maths.c: NULL where Python's own function must be called ---- */
+/* ---- builtins.c, reductions.c, maths.c, draws.c, records.c, sets.c: NULL where Python's own
+ * function must be called ---- */
+
+Expr *call_record_class(Lowering *low, const RecordClass *record, Arguments *args);
+Expr *call_record_method(Lowering *low, Expr *owner, const char *name, Arguments *args);
+Expr *record_attribute(Lowering *low, Expr *owner, const char *name);
+/* A copy in which the keyword arguments replace fields. */
+Expr *record_replace(Lowering *low, Expr *owner, Arguments *args);
+
+/* The second operand may be any unboxed collection. */
+Expr *set_operation(Lowering *low, AstOperator op, Expr *left, Expr *right);
+Expr *update_set(Lowering *low, AstOperator op, Expr *set, Expr *other);
+Expr *compare_sets(Lowering *low, AstOperator op, Expr *left, Expr *right);
+Expr *call_set_method(Lowering *low, Expr *set, const char *name, Arguments *args);
+
+/* Whether it is a function of the module `random`. */
+bool is_draw(const Symbol *symbol);
+void note_draws(Lowering *low);
+Expr *call_random(Lowering *low, const char *name, Arguments *args);
+
+/* `list.sort(key=...)`, with nothing lowered if it returns NULL. */
+Expr *lower_sort_by_key(Lowering *low, Expr *list, const AstNode *call);
 
 Expr *call_builtin(Lowering *low, const char *path, Arguments *args);
 /* Nothing has been lowered when this returns NULL. */
@@ -277,13 +399,15 @@ Expr *make_length(Lowering *low, Expr *value);
 /* ---- containers.c, methods.c, places.c ---- */
 
 /* An empty container, which is a Python object if inference has found that it must be. */
-Expr *new_container(Lowering *low, const AstNode *node, SiteRole role, TypeKind kind,
+Expr *new_container(Lowering *low, const void *site, SiteRole role, TypeKind kind,
                     DictFlavour flavour);
 const Type *item_type(Lowering *low, const Expr *container);
 const Type *key_type(Lowering *low, const Expr *container);
 /* These convert a value that is about to be stored, or looked up. */
 Expr *as_item(Lowering *low, const Expr *container, Expr *item);
 Expr *as_key(Lowering *low, const Expr *container, Expr *key);
+/* A key that is only sought, and is reported if it can never be found. */
+Expr *as_sought_key(Lowering *low, const Expr *container, Expr *key);
 /* Appends to a list or adds to a set that is unboxed or that new_container made. */
 Expr *container_insert(Lowering *low, Expr *container, TypeKind kind, Expr *item);
 void dict_store(Lowering *low, Expr *dict, Expr *key, Expr *value);
@@ -294,6 +418,9 @@ Expr *lower_tuple(Lowering *low, const AstNode *node);
 /* A generator expression gives a list. */
 Expr *lower_comprehension(Lowering *low, const AstNode *node);
 
+/* `reverse` may be NULL, and so may `keys`, which is a list. */
+void emit_sort(Lowering *low, Expr *list, Expr *keys, Expr *reverse);
+Expr *copy_of_dict(Lowering *low, Expr *dict, DictFlavour flavour);
 Expr *call_method(Lowering *low, Expr *receiver, const char *name, Arguments *args);
 Expr *call_heapq(Lowering *low, const char *name, Arguments *args);
 /* Appends to a variable of text, where it is. */
@@ -333,7 +460,7 @@ Expr *iterable_object(Lowering *low, const Iterable *iterable);
 bool iterable_is_messages(const Iterable *iterable);
 bool iterable_may_be_mapping(const Iterable *iterable);
 /* Promises that the loop's result is the same if messages were folded so. */
-void iterable_allow_fold(Iterable *iterable, Fold fold);
+void iterable_allow_fold(Lowering *low, Iterable *iterable, Fold fold);
 
 /* Enters the loop's body, and returns the item, which must be used or pinned at once. */
 Expr *loop_open(Lowering *low, Loop *loop, const Iterable *iterable);
@@ -345,10 +472,51 @@ void loop_close(Lowering *low, Loop *loop, Expr *stopped);
 /* Adds the iterable's items to a list or a set, as container_insert does. */
 void container_extend(Lowering *low, Expr *container, TypeKind kind, Iterable *iterable);
 
+/* A new list, deque or set with the items. `iterable` may be NULL. */
+Expr *collect(Lowering *low, const void *site, SiteRole role, TypeKind kind, Iterable *iterable);
+/* Makes room in a new container, if the number of items is known. */
+void container_reserve(Lowering *low, Expr *container, const Iterable *iterable);
+/* Messages, edges or a range of vertices: what the runtime owns, and a program reads as a list. */
+bool is_view(const Expr *value);
+/* What is iterated over with no Python object. */
+bool is_collection(const Expr *value);
+/* A new list of a collection's items. */
+Expr *list_of(Lowering *low, Expr *items);
+
+/* A loop that stops at the first item for which a test holds. */
+typedef struct {
+    Loop loop;
+    Var *found;
+    Expr *item;
+} Search;
+
+Search search_open(Lowering *low, const Iterable *iterable);
+/* Returns whether there was one. With no `test`, it is the first. */
+Expr *search_close(Lowering *low, Search *search, Expr *test);
+
+/* ---- channels.c ---- */
+
+/* NULL for one that leaves the type to inference. */
+const Type *type_of_declared(Lowering *low, const Declared *declared);
+void channel_open(Lowering *low, Channel *channel, const char *role, const Declared *declared);
+/* Checks a value and converts it to the runtime's form, to be stored or sent. */
+Expr *channel_write(Lowering *low, Channel *channel, Expr *value);
+/* The pattern gives the runtime's form. */
+Expr *channel_read(Lowering *low, Channel *channel, unsigned effects, const char *pattern,
+                   Expr *const *operands, size_t count);
+/* For when inference is stuck. Returns whether it gave the messages a type. */
+bool guess_messages(Lowering *low);
+/* After the last pass. */
+Storage channel_storage(Lowering *low, const Channel *channel);
+/* The runtime can make an empty list, but not one that is a Python object. */
+void start_object_value(Lowering *low, Expr *vertex);
+
 /* ---- folds.c ---- */
 
 /* How messages can be folded without the `for` loop over them noticing. */
 Fold fold_of_loop(Lowering *low, const AstNode *loop);
+/* Whether a generator expression gives its items as they are or, for a sum, times a factor. */
+bool generator_keeps_fold(Lowering *low, const AstNode *generator, Fold fold);
 void note_fold(Lowering *low, Fold fold);
 Fold chosen_fold(const Lowering *low);
 
@@ -373,8 +541,8 @@ void report_unknown_member(Lowering *low, UdfMessage message, const AstNode *nod
 bool is_lookup_result(const Lowering *low, const AstNode *name);
 /* Checks that a value fits; `role` is "vd_type" or "md_type". */
 Expr *to_engine_value(Lowering *low, Expr *value, const ValueType *type, const char *role);
-Expr *from_engine_value(Lowering *low, const ValueType *type, unsigned effects, const char *pattern,
-                        Expr *const *operands, size_t count);
+/* What to_engine_value gave, as the program sees it. */
+Expr *as_engine_type(Lowering *low, Expr *value, const ValueType *type);
 Expr *wrong_type(Lowering *low, const Expr *value, const char *what, const char *wanted);
 /* The position of a member of the enumeration, or -1 if it is not known yet. */
 int enum_position(const ApiEnum *enumeration, const Expr *value);

@@ -148,6 +148,8 @@ Expr *call_math(Lowering *low, const char *name, Arguments *args)
     if (!words_contain(symbol_math_names, name))
         return call_c_math(low, name, args);
     bool takes_numbers = arguments_are(args, args->count);
+    if (arguments_are(args, 1))
+        args->values[0] = present(low, args->values[0], NONE_IS_NO_OPERAND);
     for (size_t i = 0; i < args->count; i++)
         takes_numbers = takes_numbers && type_is_numeric(args->values[i]->type);
     Expr *result = takes_numbers ? call_on_numbers(low, name, args) : NULL;

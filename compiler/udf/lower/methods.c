@@ -18,41 +18,101 @@ static void reverse_if(Lowering *low, Expr *list, Expr *test)
 }
 
 /* Reversing before and after keeps equal items in their order, as Python does. */
+void emit_sort(Lowering *low, Expr *list, Expr *keys, Expr *reverse)
+{
+    reverse_if(low, list, reverse);
+    if (keys) {
+        reverse_if(low, keys, reverse);
+        emit_pattern(low, WRITES | RAISES, "$0.sort_by($1)", list, keys);
+    } else {
+        emit_pattern(low, WRITES | RAISES, "$0.sort()", list);
+    }
+    reverse_if(low, list, reverse);
+}
+
 static Expr *sort_list(Lowering *low, Expr *list, const Arguments *args)
 {
     bool may_reverse = args->count == 1 && string_equal(argument_keyword(args, 0), "reverse") &&
                        type_is_integral(args->values[0]->type);
     if ((args->count && !may_reverse) || !type_has_equality(item_type(low, list)))
         return NULL;
-    Expr *reverse = may_reverse ? pin(low, to_truth(low, args->values[0])) : NULL;
-    reverse_if(low, list, reverse);
-    emit_pattern(low, WRITES, "$0.sort()", list);
-    reverse_if(low, list, reverse);
+    emit_sort(low, list, NULL, may_reverse ? pin(low, to_truth(low, args->values[0])) : NULL);
     return make_none(low);
+}
+
+static Expr *pop_at(Lowering *low, Expr *list, Expr *index)
+{
+    return make_pattern(low, item_type(low, list), ANY_EFFECT, "$0.pop($1)", list, index);
+}
+
+static Expr *insert_at(Lowering *low, Expr *list, Expr *index, Expr *item)
+{
+    return emit_pattern(low, WRITES | RAISES, "$0.insert($1, $2)", list, index,
+                        as_item(low, list, item));
+}
+
+/* count(), index() and remove(). */
+static Expr *search_method(Lowering *low, Expr *list, const char *name, Expr *item)
+{
+    const Type *items = item_type(low, list);
+    if (!type_has_equality(item->type) || check_search(low, item, items) ||
+        !type_same_form(type_join(&low->inference, items, item->type), items))
+        return NULL;
+    Expr *found = make_pattern(low, &type_int, READS | RAISES,
+                               strcmp(name, "count") == 0 ? "$0.count($1)" : "$0.index($1)", list,
+                               convert(low, item, items));
+    if (strcmp(name, "remove") != 0)
+        return found;
+    discard(low, pop_at(low, list, found));
+    return make_none(low);
+}
+
+/* Of a list or a deque. */
+static Expr *sequence_method(Lowering *low, Expr *list, const char *name, Arguments *args)
+{
+    Expr **values = args->values;
+    if (is_call(name, args, "append", 1))
+        return container_insert(low, list, list->type->kind, values[0]);
+    if (is_call(name, args, "pop", 0))
+        return pop_at(low, list, make_int(low, -1));
+    if (is_call(name, args, "insert", 2) && is_integer(values[0]))
+        return insert_at(low, list, pin(low, to_int(low, values[0])), values[1]);
+    if (is_call(name, args, "reverse", 0))
+        return emit_pattern(low, WRITES, "$0.reverse()", list);
+    if (is_call(name, args, "copy", 0))
+        return collect(low, low->frame.node, SITE_COPY, list->type->kind,
+                       iterable_of_value(low, list));
+    if (arguments_are(args, 1) && words_contain("count index remove", name))
+        return search_method(low, list, name, values[0]);
+    return NULL;
 }
 
 static Expr *list_method(Lowering *low, Expr *list, const char *name, Arguments *args)
 {
-    if (is_call(name, args, "append", 1))
-        return container_insert(low, list, TYPE_LIST, args->values[0]);
-    if (is_call(name, args, "pop", 0) ||
-        (is_call(name, args, "pop", 1) && type_is_integral(args->values[0]->type)))
-        return make_pattern(low, item_type(low, list), ANY_EFFECT, "$0.pop($1)", list,
-                            args->count ? to_int(low, args->values[0]) : make_int(low, -1));
-    if (is_call(name, args, "reverse", 0))
-        return emit_pattern(low, WRITES, "$0.reverse()", list);
-    if (is_call(name, args, "copy", 0))
-        return make_pattern(low, list->type, READS, "$0.copy()", list);
-    return strcmp(name, "sort") == 0 ? sort_list(low, list, args) : NULL;
+    if (is_call(name, args, "pop", 1) && is_integer(args->values[0]))
+        return pop_at(low, list, to_int(low, args->values[0]));
+    return strcmp(name, "sort") == 0 ? sort_list(low, list, args)
+                                     : sequence_method(low, list, name, args);
+}
+
+static Expr *deque_method(Lowering *low, Expr *deque, const char *name, Arguments *args)
+{
+    if (is_call(name, args, "popleft", 0))
+        return pop_at(low, deque, make_int(low, 0));
+    if (is_call(name, args, "appendleft", 1))
+        return insert_at(low, deque, make_int(low, 0), args->values[0]);
+    return sequence_method(low, deque, name, args);
 }
 
 static Expr *dict_get(Lowering *low, Expr *dict, Expr *key, Expr *fallback)
 {
-    key = as_key(low, dict, key);
+    key = as_sought_key(low, dict, key);
     Slot *items = &container_of(dict->type)->item;
     slot_await(&low->inference, items);
     if (!items->type) /* so far nothing was stored */
-        return fallback;
+        return fallback->type->kind == TYPE_NONE
+                   ? pin(low, make_pattern(low, &type_none, READS, "$0", fallback))
+                   : fallback;
     const Type *type = item_type(low, dict);
     if (type_equal(type_join(&low->inference, type, fallback->type), type))
         return make_pattern(low, type, READS, "$0.get_or($1, $2)", dict, key,
@@ -64,11 +124,48 @@ static Expr *dict_get(Lowering *low, Expr *dict, Expr *key, Expr *fallback)
     return choose_values(low, found, item, fallback);
 }
 
+/* With a `fallback`, a missing key is no error. */
+static Expr *dict_pop(Lowering *low, Expr *dict, Expr *key, Expr *fallback)
+{
+    key = pin(low, as_sought_key(low, dict, key));
+    Expr *popped = make_pattern(low, item_type(low, dict), ANY_EFFECT, "$0.pop($1)", dict, key);
+    if (!fallback)
+        return popped;
+    fallback = pin(low, fallback);
+    return choose_values(low, make_pattern(low, &type_bool, READS, "$0.contains($1)", dict, key),
+                         popped, fallback);
+}
+
+static void store_all(Lowering *low, Expr *dict, Expr *other)
+{
+    Loop loop;
+    Expr *key = hold(low, loop_open(low, &loop, iterable_of_value(low, other)), "key");
+    dict_store(low, dict, key, pin(low, load_item(low, other, key)));
+    loop_close(low, &loop, NULL);
+}
+
+Expr *copy_of_dict(Lowering *low, Expr *dict, DictFlavour flavour)
+{
+    Expr *copy = new_container(low, low->frame.node, SITE_COPY, TYPE_DICT, flavour);
+    store_all(low, copy, dict);
+    return copy;
+}
+
 static Expr *dict_method(Lowering *low, Expr *dict, const char *name, Arguments *args)
 {
+    DictFlavour flavour = container_of(dict->type)->flavour;
     if (is_call(name, args, "get", 1) || is_call(name, args, "get", 2))
         return dict_get(low, dict, args->values[0],
                         args->count == 2 ? args->values[1] : make_none(low));
+    if (is_call(name, args, "pop", 1) || is_call(name, args, "pop", 2))
+        return dict_pop(low, dict, args->values[0], args->count == 2 ? args->values[1] : NULL);
+    if (is_call(name, args, "copy", 0))
+        return copy_of_dict(low, dict, flavour);
+    if (is_call(name, args, "update", 1) && args->values[0]->type->kind == TYPE_DICT &&
+        flavour != DICT_COUNTER) {
+        store_all(low, dict, args->values[0]);
+        return make_none(low);
+    }
     if (!is_call(name, args, "setdefault", 2))
         return NULL;
     pin_all(low, args->values, 2);
@@ -80,14 +177,17 @@ static Expr *dict_method(Lowering *low, Expr *dict, const char *name, Arguments 
 
 static Expr *container_method(Lowering *low, Expr *container, const char *name, Arguments *args)
 {
+    static Expr *(*const methods[TYPE_KIND_COUNT])(Lowering *, Expr *, const char *,
+                                                   Arguments *) = {
+        [TYPE_LIST] = list_method,
+        [TYPE_DEQUE] = deque_method,
+        [TYPE_DICT] = dict_method,
+        [TYPE_SET] = call_set_method,
+    };
     TypeKind kind = container->type->kind;
     if (is_call(name, args, "clear", 0))
         return emit_pattern(low, WRITES, "$0.clear()", container);
-    if (kind == TYPE_SET && is_call(name, args, "add", 1))
-        return container_insert(low, container, kind, args->values[0]);
-    Expr *result = kind == TYPE_LIST   ? list_method(low, container, name, args)
-                   : kind == TYPE_DICT ? dict_method(low, container, name, args)
-                                       : NULL;
+    Expr *result = methods[kind](low, container, name, args);
     if (result || !words_contain("count index most_common", name))
         return result;
     pin_all(low, args->values, args->count);
@@ -123,6 +223,31 @@ static Expr *append_to_variable(Lowering *low, const Expr *text, Expr *more)
     return make_none(low);
 }
 
+static Expr *split_text(Lowering *low, Expr *text, const Arguments *args)
+{
+    Expr *list = new_container(low, low->frame.node, SITE_CONTAINER, TYPE_LIST, DICT_PLAIN);
+    const Type *type = type_container(low->arena, TYPE_LIST, DICT_PLAIN);
+    container_of(type)->item.type = &type_text;
+    Expr *parts = args->count ? make_pattern(low, type, READS | RAISES, "graft.split($0, $1)", text,
+                                             args->values[0])
+                              : make_pattern(low, type, READS, "graft.split_words($0)", text);
+    container_extend(low, list, TYPE_LIST, iterable_of_value(low, parts));
+    return list;
+}
+
+/* NULL unless it is a split or a join that needs no Python. */
+static Expr *split_or_join(Lowering *low, Expr *text, const char *name, Arguments *args)
+{
+    const Type *given = arguments_are(args, 1) ? args->values[0]->type : &type_object;
+    if (strcmp(name, "split") == 0 && !text->type->is_bytes &&
+        (arguments_are(args, 0) || given->kind == TYPE_TEXT))
+        return split_text(low, text, args);
+    if (strcmp(name, "join") != 0 || given->kind != TYPE_LIST ||
+        item_type(low, args->values[0])->kind != TYPE_TEXT)
+        return NULL;
+    return make_pattern(low, text->type, READS, "graft.join($0, $1)", text, args->values[0]);
+}
+
 static Expr *text_method(Lowering *low, Expr *text, const char *name, Arguments *args)
 {
     static const char gives_text[] =
@@ -138,7 +263,11 @@ static Expr *text_method(Lowering *low, Expr *text, const char *name, Arguments 
         return unbox(
             low, call_object(low, box_bytes(low, retype(low, text, &type_bytes)), name, args, box),
             &type_text);
-    const Type *result = words_contain(gives_text, name)                        ? text->type
+    Expr *parts = split_or_join(low, text, name, args);
+    if (parts)
+        return parts;
+    const Type *result = words_contain(gives_text, name)
+                             ? (text->type->is_bytes ? &type_bytes : &type_text)
                          : words_contain(gives_bool, name)                      ? &type_bool
                          : words_contain("count find index rfind rindex", name) ? &type_int
                                                                                 : NULL;
@@ -175,13 +304,16 @@ Expr *call_method(Lowering *low, Expr *receiver, const char *name, Arguments *ar
 {
     if (type_is_handle(receiver->type))
         return call_engine(low, receiver, name, args);
-    Expr *result = common_method(low, receiver, name, args);
+    Expr *result = receiver->type->record ? call_record_method(low, receiver, name, args)
+                                          : common_method(low, receiver, name, args);
     if (!result && type_is_container(receiver->type))
         result = container_method(low, receiver, name, args);
     else if (!result && receiver->type->kind == TYPE_TEXT)
         result = text_method(low, receiver, name, args);
     else if (!result && receiver->type->kind == TYPE_OBJECT)
         result = call_boxed_engine(low, receiver, name, args);
+    if (!result && args->positional && words_contain("get pop discard count", name))
+        args->values[0] = check_object_search(low, args->values[0], &receiver);
     /* As in `digest.update(text.encode())`. */
     bool takes_bytes = receiver->type->kind == TYPE_OBJECT && words_contain("update write", name);
     return result ? result

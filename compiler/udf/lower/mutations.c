@@ -31,12 +31,44 @@ static bool is_mutating_function(const Symbol *symbol)
            words_contain("heapify heappush heappop insort shuffle setattr", symbol->name);
 }
 
-/* Whether what `use` names may be changed there, or by a function of the module that it goes to. */
-static bool is_changed_at(const Lowering *low, const AstNode *use)
+bool place_is_changed(const AstNode *use)
 {
     for (; owner_of(use->parent) == use; use = use->parent)
         if (use->parent->context != CONTEXT_LOAD || is_mutating_method(use->parent))
             return true;
+    return false;
+}
+
+static const AstNode *outermost_function(const AstNode *node)
+{
+    const AstNode *outermost = node;
+    for (; node; node = node->parent)
+        if (ast_is_function(node) || node->kind == AST_LAMBDA || ast_is_comprehension(node))
+            outermost = node;
+    return outermost;
+}
+
+bool is_changed_as_list(const Lowering *low, const Variable *variable)
+{
+    VEC_EACH (const AstNode *, use, &variable->uses) {
+        const AstNode *user = (*use)->parent;
+        bool is_owner = owner_of(user) == *use;
+        if (is_owner ? user->context != CONTEXT_LOAD || is_mutating_method(user)
+                     : user->kind == AST_CALL &&
+                           is_mutating_function(
+                               symbol_of(low->program, outermost_function(user), user->call.func)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether what `use` names may be changed there, or by a function of the module that it goes to. */
+static bool is_changed_at(const Lowering *low, const AstNode *use)
+{
+    if (place_is_changed(use))
+        return true;
+    while (owner_of(use->parent) == use)
+        use = use->parent;
     const AstNode *holder = use->parent->kind == AST_KEYWORD ? use->parent->parent : use->parent;
     if (holder->kind != AST_CALL)
         return holder->kind == AST_AUG_ASSIGN && holder->aug_assign.target == use;
@@ -88,7 +120,7 @@ static const Symbol *changeable(const Lowering *low, const AstNode *part, const 
                        (symbol->kind == SYMBOL_FUNCTION && loops);
         const Var *var = is_held ? used_constant(low, symbol) : NULL;
         if (var)
-            return part == store || type_is_container(var_type(var)) ||
+            return part == store || type_holds(var_type(var), type_is_reference) ||
                            var_type(var)->kind == TYPE_OBJECT
                        ? symbol
                        : NULL;
@@ -159,7 +191,7 @@ static bool seeds_program(const Lowering *low, const Symbol *symbol)
     if (symbol->kind != SYMBOL_PATH || !str_ends_with(str_from(symbol->path), "random.seed"))
         return false;
     Str module = {symbol->path, strlen(symbol->path) - strlen("seed")};
-    bool draws = false;
+    bool draws = low->draws && is_draw(symbol);
     MAP_EACH (entry, &low->imports) {
         Str path = str_from(entry->key);
         if (str_is(path, symbol->path))
@@ -188,7 +220,7 @@ static void check_call(const Lowering *low, const AstNode *call, Map *entered)
 void check_constants_unchanged(const Lowering *low)
 {
     const AstNode *root =
-        low->constants.count || low->imports.count ? low->program->tree->root : NULL;
+        low->constants.count || low->imports.count || low->draws ? low->program->tree->root : NULL;
     Map entered = {0};
     for (const AstNode *node = root; node;) {
         if (low->flow[node->index] & FLOW_ANALYSED) {

@@ -124,13 +124,23 @@ static Expr *text_operation(Lowering *low, AstOperator op, Expr *left, Expr *rig
     return unbox(low, result, type);
 }
 
-/* NULL unless the result is an unboxed list. */
+static bool is_list_like(const Expr *value)
+{
+    return value->type->kind == TYPE_LIST || is_view(value);
+}
+
+/* NULL unless the result is a list that is made in C++. */
 static Expr *list_operation(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
-    if (op == OP_MULT && left->type->kind == TYPE_LIST && type_is_integral(right->type))
-        return make_pattern(low, left->type, READS | RAISES, "$0.repeat($1)", left,
-                            to_int(low, right));
-    if (op != OP_ADD || left->type->kind != TYPE_LIST || right->type->kind != TYPE_LIST)
+    if (op == OP_MULT && left->type->kind == TYPE_LIST && type_is_integral(right->type)) {
+        /* The result has the type of a list that nothing else can reach. */
+        Expr *count = pin(low, to_int(low, right));
+        Expr *once = left->var && left->var->holds_new ? left : list_of(low, left);
+        if (once->type->kind == TYPE_OBJECT)
+            return make_binary(low, &type_object, READS | RAISES, op, once, box(low, count));
+        return make_pattern(low, once->type, READS | RAISES, "$0.repeat($1)", once, count);
+    }
+    if (op != OP_ADD || !is_list_like(left) || !is_list_like(right))
         return NULL;
     Expr *sum = new_container(low, low->frame.node, SITE_CONTAINER, TYPE_LIST, DICT_PLAIN);
     container_extend(low, sum, TYPE_LIST, iterable_of_value(low, left));
@@ -149,15 +159,32 @@ void check_text_and_number(Lowering *low, AstOperator op, const Expr *left, cons
                        type_describe(left->type), type_describe(right->type));
 }
 
+/* A wide integer, as an operation that is not wide takes it. */
+static Expr *beside(Lowering *low, AstOperator op, Expr *value, const Expr *other)
+{
+    if (value->type->kind != TYPE_WIDE || other->type->kind == TYPE_OBJECT)
+        return value;
+    return other->type->kind == TYPE_FLOAT && arithmetic[op].number ? to_float(low, value)
+                                                                    : narrowed(low, value);
+}
+
 Expr *apply_binary(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
     WideInt folded = 0;
     if (expr_is_constant(left, TYPE_INT) && expr_is_constant(right, TYPE_INT) &&
         fold_integers(op, left->constant->integer, right->constant->integer, &folded))
         return make_int(low, folded);
-    Expr *result = NULL;
+    if (op != OP_MOD || unchecked_item(low, left)->type->kind != TYPE_TEXT)
+        present_both(low, &left, &right);
+    Expr *result = wide_operation(low, op, left, right);
+    if (result)
+        return result;
+    left = beside(low, op, left, right);
+    right = beside(low, op, right, left);
     if (type_is_numeric(left->type) && type_is_numeric(right->type))
         result = numeric_operation(low, op, left, right);
+    else if (left->type->kind == TYPE_SET && right->type->kind == TYPE_SET)
+        result = set_operation(low, op, left, right);
     else if (left->type->kind == TYPE_TEXT || right->type->kind == TYPE_TEXT)
         result = text_operation(low, op, left, right);
     else
@@ -172,8 +199,15 @@ Expr *apply_binary(Lowering *low, AstOperator op, Expr *left, Expr *right)
 
 Expr *apply_in_place(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
+    if (type_is_container(unchecked_item(low, left)->type)) {
+        right = left->type->kind == TYPE_OPTIONAL ? pin(low, right) : right;
+        left = present(low, left, NONE_IS_NO_OPERAND);
+    }
     if (left->type->kind != TYPE_OBJECT && !type_is_container(left->type))
         return apply_binary(low, op, left, right);
+    if (left->type->kind == TYPE_SET && right->type->kind == TYPE_SET &&
+        update_set(low, op, left, right))
+        return left;
     if (left->type->kind == TYPE_LIST && op == OP_ADD) {
         container_extend(low, left, TYPE_LIST, iterable_of_value(low, right));
         return left;
@@ -207,6 +241,9 @@ Expr *apply_unary(Lowering *low, AstOperator op, Expr *operand)
     if (op == OP_USUB && expr_is_constant(operand, TYPE_INT) &&
         fold_integers(OP_SUB, 0, operand->constant->integer, &folded))
         return make_int(low, folded);
+    operand = present(low, operand, NONE_IS_NO_OPERAND);
+    if (operand->type->kind == TYPE_WIDE)
+        return wide_unary(low, op, operand);
     if (op == OP_USUB && type_is_numeric(operand->type))
         return negate(low, operand);
     if (op == OP_UADD && type_is_numeric(operand->type))

@@ -10,8 +10,6 @@ typedef struct {
     Expr **bounds; /* three, for a slice; an absent one is None */
 } Subscript;
 
-static const char slice_pattern[] = "py_slice($0, $1, $2)";
-
 static void add_bounds(Lowering *low, Operands *operands, const AstNode *slice)
 {
     const AstNode *bounds[] = {slice->slice.lower, slice->slice.upper, slice->slice.step};
@@ -22,7 +20,7 @@ static void add_bounds(Lowering *low, Operands *operands, const AstNode *slice)
 static Expr *make_slice(Lowering *low, Expr *const *bounds)
 {
     Expr *boxed[] = {box(low, bounds[0]), box(low, bounds[1]), box(low, bounds[2])};
-    return expr_pattern(low->arena, &type_object, PURE, slice_pattern, boxed, 3);
+    return expr_intrinsic(low->arena, INTRINSIC_SLICE, &type_object, boxed, 3);
 }
 
 Expr *lower_slice(Lowering *low, const AstNode *node)
@@ -42,6 +40,9 @@ static Subscript lower_parts(Lowering *low, const AstNode *node)
     else
         operands_add(low, &operands, lower_expr(low, index));
     Expr **values = operands_finish(low, &operands);
+    if (values[0]->type->kind == TYPE_OPTIONAL)
+        pin_all(low, values, operands.values.count);
+    values[0] = present(low, values[0], NONE_IS_NO_OPERAND);
     if (index->kind == AST_SLICE)
         return (Subscript){.owner = values[0], .bounds = values + 1};
     return (Subscript){.owner = values[0], .index = values[1]};
@@ -54,17 +55,23 @@ static Expr *index_of(Lowering *low, const Subscript *subscript)
 
 static bool is_position(const Expr *index)
 {
-    return type_is_integral(index->type) || index->type->kind == TYPE_NUMBER;
+    const Type *type = index->type->kind == TYPE_OPTIONAL ? index->type->items[0] : index->type;
+    return type_is_integral(type) || type->kind == TYPE_NUMBER || type->kind == TYPE_WIDE;
+}
+
+static bool has_positions(const Expr *container)
+{
+    return container->type->kind == TYPE_LIST || container->type->kind == TYPE_DEQUE;
 }
 
 static Expr *load_from_dict(Lowering *low, Expr *dict, Expr *key)
 {
-    key = as_key(low, dict, key);
+    key = as_sought_key(low, dict, key);
     DictFlavour flavour = container_of(dict->type)->flavour;
     if (flavour == DICT_COUNTER)
         return make_pattern(low, item_type(low, dict), READS, "$0.get_or($1, $2)", dict, key,
                             dict_zero(low, dict));
-    if (flavour != DICT_PLAIN) {
+    if (flavour != DICT_PLAIN && flavour != DICT_DECLARED) {
         key = pin(low, key);
         Block *outer = enter_if(low, apply_comparison(low, OP_NOT_IN, key, dict));
         dict_store(low, dict, key, dict_zero(low, dict));
@@ -73,10 +80,23 @@ static Expr *load_from_dict(Lowering *low, Expr *dict, Expr *key)
     return make_pattern(low, item_type(low, dict), READS | RAISES, "$0.get($1)", dict, key);
 }
 
-/* NULL unless the index is constant and in range. */
-static Expr *load_from_tuple(Lowering *low, Expr *tuple, const Expr *index)
+static bool has_one_type(const Type *tuple)
+{
+    for (size_t i = 1; i < tuple->count; i++)
+        if (!type_same_form(tuple->items[0], tuple->items[i]))
+            return false;
+    return tuple->count;
+}
+
+/* NULL unless the index is constant and in range, or it makes no difference to the type. */
+static Expr *load_from_tuple(Lowering *low, Expr *tuple, Expr *index)
 {
     WideInt count = (WideInt)tuple->type->count;
+    if (!index->constant && is_position(index) && has_one_type(tuple->type)) {
+        tuple = pin(low, tuple);
+        index = pin(low, index);
+        return load_item(low, list_of(low, tuple), index);
+    }
     if (!expr_is_constant(index, TYPE_INT) || index->constant->integer < -count ||
         index->constant->integer >= count)
         return NULL;
@@ -96,23 +116,24 @@ Expr *load_item(Lowering *low, Expr *container, Expr *index)
     const Type *type = container->type;
     if (type->kind == TYPE_DICT)
         return load_from_dict(low, container, index);
-    if (type->kind == TYPE_LIST && is_position(index))
+    waits_for_none(low, index);
+    if (has_positions(container) && is_position(index))
         return make_pattern(low, item_type(low, container), READS | RAISES, "$0.get($1)", container,
                             to_int(low, index));
-    if ((type->kind == TYPE_EDGES || type->kind == TYPE_VERTICES || type->kind == TYPE_MESSAGES) &&
-        is_position(index))
+    if (is_view(container) && is_position(index))
         return load_from_handle(low, container, index);
     Expr *item = type->kind == TYPE_TUPLE ? load_from_tuple(low, container, index) : NULL;
     if (item)
         return item;
-    Expr *owner = index->pattern == slice_pattern && type->kind == TYPE_LIST
+    index = check_object_search(low, index, &container);
+    Expr *owner = index->intrinsic == INTRINSIC_SLICE && type->kind == TYPE_LIST
                       ? box_copy(low, container)
                       : box_bytes(low, container);
     item = make_pattern(low, &type_object, type->kind == TYPE_TEXT ? RAISES | COSTLY : ANY_EFFECT,
                         "py_get_item($0, $1)", owner, box(low, index));
     if (type->kind != TYPE_TEXT)
         return item;
-    if (!type->is_bytes || index->pattern == slice_pattern)
+    if (!type->is_bytes || index->intrinsic == INTRINSIC_SLICE)
         return unbox(low, item, type);
     return is_position(index) ? unbox(low, item, &type_int) : item;
 }
@@ -145,15 +166,21 @@ static Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr **b
 Expr *lower_subscript(Lowering *low, const AstNode *node)
 {
     Subscript subscript = lower_parts(low, node);
-    Expr *slice = subscript.bounds && subscript.owner->type->kind == TYPE_LIST
-                      ? slice_list(low, node, subscript.owner, subscript.bounds)
-                      : NULL;
+    if (subscript.bounds && is_view(subscript.owner)) {
+        subscript.owner = pin(low, subscript.owner);
+        pin_all(low, subscript.bounds, 3);
+    }
+    Expr *slice =
+        subscript.bounds && (subscript.owner->type->kind == TYPE_LIST || is_view(subscript.owner))
+            ? slice_list(low, node, subscript.owner, subscript.bounds)
+            : NULL;
     return slice ? slice : load_item(low, subscript.owner, index_of(low, &subscript));
 }
 
 static void store_item(Lowering *low, Expr *container, Expr *index, Expr *value)
 {
-    if (container->type->kind == TYPE_LIST && is_position(index)) {
+    waits_for_none(low, index);
+    if (has_positions(container) && is_position(index)) {
         index = to_int(low, index);
         emit_pattern(low, ANY_EFFECT, "$0.set($1, $2)", container, index,
                      as_item(low, container, value));
@@ -165,17 +192,19 @@ static void store_item(Lowering *low, Expr *container, Expr *index, Expr *value)
 
 static void delete_item(Lowering *low, Expr *container, Expr *index)
 {
-    if (container->type->kind == TYPE_LIST && is_position(index)) {
+    /* A Counter lets a missing key be deleted. */
+    if (container->type->kind == TYPE_DICT) {
+        bool forgives = container_of(container->type)->flavour == DICT_COUNTER;
+        emit_pattern(low, ANY_EFFECT, forgives ? "$0.discard($1)" : "$0.pop($1)", container,
+                     as_sought_key(low, container, index));
+        return;
+    }
+    if (has_positions(container) && is_position(index)) {
         emit_pattern(low, ANY_EFFECT, "$0.pop($1)", container, to_int(low, index));
         return;
     }
     container = box(low, container);
     emit_pattern(low, ANY_EFFECT, "py_delete_item($0, $1)", container, box(low, index));
-}
-
-static Expr *name_object(Lowering *low, const char *name)
-{
-    return box(low, make_text(low, str_from(name)));
 }
 
 Expr *object_attribute(Lowering *low, Expr *object, const char *name)
@@ -184,7 +213,7 @@ Expr *object_attribute(Lowering *low, Expr *object, const char *name)
         return make_pattern(low, &type_object, READS | RAISES,
                             string_format(low->arena, "$0.%s", name), object);
     return make_pattern(low, &type_object, READS | RAISES, "py_get_attribute($0, $1)", object,
-                        name_object(low, name));
+                        text_object(low, name));
 }
 
 static Expr *missing_member(Lowering *low, const AstNode *node, const Symbol *owner)
@@ -207,6 +236,12 @@ static Expr *handle_attribute(Lowering *low, const AstNode *node, Expr *handle)
         discard(low, handle);
         return read_import(low, "math", "math");
     }
+    if (handle->type->kind == TYPE_PARAMETERS)
+        return read_parameter(low, node, name);
+    if (handle->type->kind == TYPE_CONTEXT && strcmp(name, "params") == 0) {
+        discard(low, handle);
+        return make_pattern(low, &type_parameters, PURE, "0");
+    }
     const ApiMethod *method = api_find_method(low->program->model, handle->type->kind, name);
     if (method)
         return bound_method(low, handle, method);
@@ -223,7 +258,7 @@ static Expr *pair_field(Lowering *low, Expr *owner, const char *name)
     if (owner->type->kind == TYPE_TUPLE && owner->type->count == 2)
         return tuple_item(low, pin(low, owner), index);
     return make_pattern(low, &type_object, READS | RAISES, "py_field($0, $1, $2)", box(low, owner),
-                        name_object(low, name), box(low, make_int(low, (WideInt)index)));
+                        text_object(low, name), box(low, make_int(low, (WideInt)index)));
 }
 
 Expr *lower_attribute(Lowering *low, const AstNode *node)
@@ -239,10 +274,11 @@ Expr *lower_attribute(Lowering *low, const AstNode *node)
         return lower_symbol(low, node,
                             &(Symbol){SYMBOL_PATH, name, .module = "math",
                                       .path = string_format(low->arena, "math.%s", name)});
-    Expr *owner = lower_expr(low, node->attribute.value);
+    Expr *owner = present(low, lower_expr(low, node->attribute.value), NONE_HAS_NO_ATTRIBUTE);
     if (type_is_handle(owner->type))
         return handle_attribute(low, node, owner);
-    Expr *field = pair_field(low, owner, name);
+    Expr *field =
+        owner->type->record ? record_attribute(low, owner, name) : pair_field(low, owner, name);
     return field ? field : object_attribute(low, box(low, owner), name);
 }
 
@@ -254,20 +290,24 @@ static Expr *attribute_owner(Lowering *low, const AstNode *target)
     if (kind == SYMBOL_CLASS || kind == SYMBOL_FUNCTION || kind == SYMBOL_PATH)
         return unsupported(low, target, "changing an attribute of a class, a function or a module",
                            hint);
-    Expr *owner = lower_expr(low, target->attribute.value);
+    Expr *owner = present(low, lower_expr(low, target->attribute.value), NONE_HAS_NO_ATTRIBUTE);
     if (type_is_handle(owner->type))
         return unsupported(low, target, "changing an attribute of one of the engine's objects",
                            hint);
-    return box(low, owner);
+    bool is_field =
+        target->context == CONTEXT_STORE && record_can_store(owner, target->attribute.attr);
+    return is_field ? owner : box(low, owner);
 }
 
 static void store_attribute(Lowering *low, Expr *owner, const char *name, Expr *value)
 {
-    if (value)
-        emit_pattern(low, ANY_EFFECT, "py_set_attribute($0, $1, $2)", owner, name_object(low, name),
+    if (owner->type->record)
+        record_store(low, owner, name, value);
+    else if (value)
+        emit_pattern(low, ANY_EFFECT, "py_set_attribute($0, $1, $2)", owner, text_object(low, name),
                      box(low, value));
     else
-        emit_pattern(low, ANY_EFFECT, "py_delete_attribute($0, $1)", owner, name_object(low, name));
+        emit_pattern(low, ANY_EFFECT, "py_delete_attribute($0, $1)", owner, text_object(low, name));
 }
 
 void store_place(Lowering *low, const AstNode *target, Expr *value)
@@ -315,7 +355,9 @@ void update_place(Lowering *low, const AstNode *aug_assign)
     Operands operands = {0};
     operands_add(low, &operands,
                  pin(low, index ? load_item(low, owner, index)
-                                : object_attribute(low, owner, target->attribute.attr)));
+                          : owner->type->record
+                              ? record_attribute(low, owner, target->attribute.attr)
+                              : object_attribute(low, owner, target->attribute.attr)));
     operands_add(low, &operands, lower_expr(low, aug_assign->aug_assign.value));
     Expr **values = operands_finish(low, &operands);
     Expr *result = apply_in_place(low, aug_assign->aug_assign.op, values[0], values[1]);

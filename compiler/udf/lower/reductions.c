@@ -30,7 +30,7 @@ static Expr *reduce_sum(Lowering *low, const AstNode *call)
     if (start->type->kind == TYPE_TEXT)
         return wrong_type(low, start, "the start of a sum", "a number");
     if (type_is_numeric(start->type))
-        iterable_allow_fold(iterable, FOLD_SUM);
+        iterable_allow_fold(low, iterable, FOLD_SUM);
     Var *total = site_var(low, call, SITE_RESULT, "total");
     assign_var(low, total, start);
     Loop loop;
@@ -44,16 +44,36 @@ static Expr *search_for(Lowering *low, const AstNode *call, bool wanted)
 {
     if (!takes(call, 1, 1, ""))
         return NULL;
-    Iterable *iterable = lower_consumed(low, call->call.args.items[0]);
-    Var *found = temporary(low, "found", &type_bool);
-    emit(low, STMT_ASSIGN, found, make_bool(low, false));
-    Loop loop;
-    Expr *truth = to_truth(low, loop_open(low, &loop, iterable));
-    enter_if(low, wanted ? truth : make_not(low, truth));
-    emit(low, STMT_ASSIGN, found, make_bool(low, true));
-    emit_pattern(low, PURE, "break");
-    loop_close(low, &loop, make_read(low, found));
-    return wanted ? make_read(low, found) : make_not(low, make_read(low, found));
+    Search search = search_open(low, lower_consumed(low, call->call.args.items[0]));
+    Expr *truth = to_tested(low, search.item);
+    Expr *found = search_close(low, &search, wanted ? truth : make_not(low, truth));
+    return wanted ? found : make_not(low, found);
+}
+
+/* next(iter(items)), or next of a generator expression. */
+static Expr *reduce_next(Lowering *low, const AstNode *call)
+{
+    const AstNode *source = takes(call, 1, 2, "") ? call->call.args.items[0] : NULL;
+    if (source && source->kind == AST_CALL && takes(source, 1, 1, "") && !has_unpacking(source) &&
+        symbol_is_path(symbol_of(low->program, low->frame.root, source->call.func),
+                       "builtins.iter"))
+        source = source->call.args.items[0];
+    else if (!source || source->kind != AST_GENERATOR_EXP)
+        return NULL;
+    Iterable *iterable = lower_consumed(low, source);
+    Var *first = site_var(low, call, SITE_RESULT, "first");
+    bool has_default = call->call.args.count == 2;
+    if (has_default)
+        assign_var(low, first, lower_expr(low, call->call.args.items[1]));
+    Search search = search_open(low, iterable);
+    assign_var(low, first, search.item);
+    Expr *found = search_close(low, &search, NULL);
+    if (!has_default) {
+        Block *outer = enter_if(low, make_not(low, found));
+        emit_pattern(low, RAISES, "py_stop_iteration()");
+        enter_block(low, outer);
+    }
+    return make_read(low, first);
 }
 
 static Expr *reduce_any(Lowering *low, const AstNode *call)
@@ -110,6 +130,62 @@ static Expr *apply_key(Lowering *low, const Key *key, Expr *item)
     }
     Arguments args = plain_arguments(low, &item, 1);
     return apply_call(low, &key->callee, &args);
+}
+
+static bool has_order(const Expr *keys)
+{
+    const Type *key =
+        keys->type->kind == TYPE_LIST ? container_of(keys->type)->item.type : &type_object;
+    return !key || type_has_equality(key);
+}
+
+/* A list that is sorted with keys which only Python can compare is an object from the next pass on.
+ */
+static void sort_by_key(Lowering *low, Expr *list, const AstNode *call, const Key *key,
+                        Expr *reverse)
+{
+    Expr *keys = new_container(low, call, SITE_KEY, TYPE_LIST, DICT_PLAIN);
+    Iterable *items = iterable_of_value(low, list);
+    container_reserve(low, keys, items);
+    Loop loop;
+    Expr *item = hold(low, loop_open(low, &loop, items), "item");
+    container_insert(low, keys, TYPE_LIST, apply_key(low, key, item));
+    loop_close(low, &loop, NULL);
+    if (list->type->kind == TYPE_LIST && has_order(keys))
+        emit_sort(low, list, keys, reverse);
+    else
+        box(low, list);
+}
+
+/* Lowers the keywords of sort() or sorted(). `items` is what is sorted. */
+static Key lower_sort_keywords(Lowering *low, const AstNode *call, const AstNode *items,
+                               Expr **reverse)
+{
+    Key key = {0};
+    AST_EACH (keyword, call->call.keywords) {
+        if (string_equal(keyword->keyword.name, "key"))
+            key = lower_key(low, keyword->keyword.value, items);
+        else
+            *reverse = hold(low, lower_test(low, keyword->keyword.value), "reverse");
+    }
+    return key;
+}
+
+static bool sorts_by_key(const AstNode *call)
+{
+    const AstNode *key = ast_keyword_value(call, "key");
+    return key && !ast_is_constant(key, CONSTANT_NONE) && has_only_keywords(call, "key reverse");
+}
+
+Expr *lower_sort_by_key(Lowering *low, Expr *list, const AstNode *call)
+{
+    if (list->type->kind != TYPE_LIST || !sorts_by_key(call))
+        return NULL;
+    list = hold(low, list, "items");
+    Expr *reverse = NULL;
+    Key key = lower_sort_keywords(low, call, call, &reverse);
+    sort_by_key(low, list, call, &key, reverse);
+    return list;
 }
 
 /* min(a, b)  ->  b if b < a else a */
@@ -178,7 +254,7 @@ static Expr *reduce_extreme(Lowering *low, const AstNode *call, AstOperator bett
             fallback = hold(low, lower_expr(low, keyword->keyword.value), "fallback");
     }
     if (!key.is_given)
-        iterable_allow_fold(iterable, better == OP_LT ? FOLD_MIN : FOLD_MAX);
+        iterable_allow_fold(low, iterable, better == OP_LT ? FOLD_MIN : FOLD_MAX);
     Var *best = site_var(low, call, SITE_RESULT, better == OP_LT ? "least" : "greatest");
     Expr *found = find_extreme(low, call, iterable, &key, better, best);
     if (fallback)
@@ -200,14 +276,6 @@ static Expr *reduce_max(Lowering *low, const AstNode *call)
     return reduce_extreme(low, call, OP_GT);
 }
 
-static Expr *collect(Lowering *low, const AstNode *call, TypeKind kind, Iterable *iterable)
-{
-    Expr *container = new_container(low, call, SITE_CONTAINER, kind, DICT_PLAIN);
-    if (iterable)
-        container_extend(low, container, kind, iterable);
-    return container;
-}
-
 static Iterable *optional_iterable(Lowering *low, const AstNode *call)
 {
     return call->call.args.count ? lower_consumed(low, call->call.args.items[0]) : NULL;
@@ -215,19 +283,28 @@ static Iterable *optional_iterable(Lowering *low, const AstNode *call)
 
 static Expr *reduce_list(Lowering *low, const AstNode *call)
 {
-    return takes(call, 0, 1, "") ? collect(low, call, TYPE_LIST, optional_iterable(low, call))
-                                 : NULL;
+    return takes(call, 0, 1, "")
+               ? collect(low, call, SITE_CONTAINER, TYPE_LIST, optional_iterable(low, call))
+               : NULL;
 }
 
 static Expr *reduce_set(Lowering *low, const AstNode *call)
 {
-    return takes(call, 0, 1, "") ? collect(low, call, TYPE_SET, optional_iterable(low, call))
-                                 : NULL;
+    return takes(call, 0, 1, "")
+               ? collect(low, call, SITE_CONTAINER, TYPE_SET, optional_iterable(low, call))
+               : NULL;
+}
+
+static Expr *reduce_deque(Lowering *low, const AstNode *call)
+{
+    return takes(call, 0, 1, "")
+               ? collect(low, call, SITE_CONTAINER, TYPE_DEQUE, optional_iterable(low, call))
+               : NULL;
 }
 
 static Expr *reduce_dict(Lowering *low, const AstNode *call)
 {
-    return takes(call, 0, 0, "") ? collect(low, call, TYPE_DICT, NULL) : NULL;
+    return takes(call, 0, 0, "") ? collect(low, call, SITE_CONTAINER, TYPE_DICT, NULL) : NULL;
 }
 
 static Expr *reduce_sorted(Lowering *low, const AstNode *call)
@@ -235,13 +312,21 @@ static Expr *reduce_sorted(Lowering *low, const AstNode *call)
     if (!takes(call, 1, 1, "key reverse"))
         return NULL;
     Iterable *iterable = optional_iterable(low, call);
+    const Type *known = site_get(low, call, SITE_CONTAINER);
+    if (sorts_by_key(call) && (!known || type_stored(known)->kind == TYPE_LIST)) {
+        Expr *reverse = NULL;
+        Key key = lower_sort_keywords(low, call, call->call.args.items[0], &reverse);
+        Expr *sorted = collect(low, call, SITE_CONTAINER, TYPE_LIST, iterable);
+        sort_by_key(low, sorted, call, &key, reverse);
+        return sorted;
+    }
     const AstList *keywords = &call->call.keywords;
     Arguments args = {.node = call,
                       .nodes = (const AstNode *const *)keywords->items,
                       .values = ARENA_ARRAY(low->arena, Expr *, keywords->count + 1)};
     AST_EACH (keyword, *keywords)
         args.values[args.count++] = hold(low, lower_expr(low, keyword->keyword.value), "tmp");
-    Expr *list = collect(low, call, TYPE_LIST, iterable);
+    Expr *list = collect(low, call, SITE_CONTAINER, TYPE_LIST, iterable);
     discard(low, call_method(low, list, "sort", &args));
     return list;
 }
@@ -272,10 +357,15 @@ static Expr *reduce_defaultdict(Lowering *low, const AstNode *call)
     if (!takes(call, 1, 1, ""))
         return NULL;
     const Symbol *factory = symbol_of(low->program, low->frame.root, call->call.args.items[0]);
-    if (symbol_is_path(factory, "builtins.int"))
-        return new_container(low, call, SITE_CONTAINER, TYPE_DICT, DICT_DEFAULT_INT);
-    if (symbol_is_path(factory, "builtins.float"))
-        return new_container(low, call, SITE_CONTAINER, TYPE_DICT, DICT_DEFAULT_FLOAT);
+    static const char *const paths[] = {
+        [DICT_DEFAULT_INT] = "builtins.int",
+        [DICT_DEFAULT_FLOAT] = "builtins.float",
+        [DICT_DEFAULT_LIST] = "builtins.list",
+        [DICT_DEFAULT_SET] = "builtins.set",
+    };
+    for (DictFlavour flavour = DICT_DEFAULT_INT; flavour <= DICT_DEFAULT_SET; flavour++)
+        if (symbol_is_path(factory, paths[flavour]))
+            return new_container(low, call, SITE_CONTAINER, TYPE_DICT, flavour);
     return NULL;
 }
 
@@ -288,6 +378,8 @@ static const struct {
     {"builtins.max", reduce_max},
     {"builtins.any", reduce_any},
     {"builtins.all", reduce_all},
+    {"builtins.next", reduce_next},
+    {"collections.deque", reduce_deque},
     {"builtins.list", reduce_list},
     {"builtins.set", reduce_set},
     {"builtins.dict", reduce_dict},

@@ -90,9 +90,9 @@ static void lower_for(Lowering *low, const AstNode *node)
 {
     Iterable *iterable = lower_iterable(low, node->for_loop.iter);
     Fold fold = iterable_is_messages(iterable) ? fold_of_loop(low, node) : FOLD_NONE;
-    iterable_allow_fold(iterable, fold);
+    iterable_allow_fold(low, iterable, fold);
     if (fold == FOLD_SUM) /* an overflow in the fold belongs to the addition */
-        low->frame.line = node->for_loop.body.items[0]->line;
+        low->frame.line = node->for_loop.body.items[node->for_loop.body.count - 1]->line;
     Loop loop;
     loop_open_over(low, &loop, iterable, node->for_loop.target);
     lower_loop_body(low, node->for_loop.body);
@@ -109,15 +109,26 @@ static void lower_jump(Lowering *low, const AstNode *node)
     emit_pattern(low, PURE, keyword);
 }
 
+/* It is an object's statement, since it needs the interpreter's state. */
+static void raise_again(Lowering *low)
+{
+    emit(low, STMT_SIMPLE, NULL, make_pattern(low, &type_object, ANY_EFFECT, "raise"));
+}
+
+static void emit_raise(Lowering *low, Expr *error)
+{
+    emit(low, STMT_SIMPLE, NULL, make_intrinsic(low, INTRINSIC_RAISE, &type_none, error, NULL));
+}
+
 static void lower_raise(Lowering *low, const AstNode *node)
 {
     if (!node->raise.exc) {
-        emit_pattern(low, ANY_EFFECT, "raise");
+        raise_again(low);
         return;
     }
     Expr *error = box(low, lower_expr(low, node->raise.exc));
     if (!node->raise.cause) {
-        emit_pattern(low, RAISES, "raise $0", error);
+        emit_raise(low, error);
         return;
     }
     error = pin(low, error);
@@ -128,11 +139,10 @@ static void lower_raise(Lowering *low, const AstNode *node)
 static void lower_assert(Lowering *low, const AstNode *node)
 {
     Block *outer = enter_if(low, make_not(low, lower_test(low, node->assertion.test)));
-    if (node->assertion.msg)
-        emit_pattern(low, RAISES, "raise AssertionError($0)",
-                     box_copy(low, lower_expr(low, node->assertion.msg)));
-    else
-        emit_pattern(low, RAISES, "raise AssertionError");
+    Expr *message =
+        node->assertion.msg ? box_copy(low, lower_expr(low, node->assertion.msg)) : NULL;
+    emit_raise(low, make_pattern(low, &type_object, RAISES,
+                                 message ? "AssertionError($0)" : "AssertionError", message));
     enter_block(low, outer);
 }
 
@@ -168,7 +178,7 @@ static bool takes_any_error(const Lowering *low, const AstNode *handler)
 static void pass_on_limits(Lowering *low)
 {
     Block *outer = enter_if(low, make_pattern(low, &type_bool, READS, "graft.past_limit"));
-    emit_pattern(low, ANY_EFFECT, "raise");
+    raise_again(low);
     enter_block(low, outer);
 }
 

@@ -3,15 +3,15 @@
 #include "compiler/udf/emit/expression.h"
 #include "compiler/udf/lower/lowering.h"
 
-/* A node is larger than there are roles, so no two keys coincide. */
-void *site_get(const Lowering *low, const AstNode *node, SiteRole role)
+/* A site is larger than there are roles, so no two keys coincide. */
+void *site_get(const Lowering *low, const void *site, SiteRole role)
 {
-    return map_get_pointer(&low->frame.instance->sites, (const char *)node + role);
+    return map_get_pointer(&low->frame.instance->sites, (const char *)site + role);
 }
 
-void site_put(Lowering *low, const AstNode *node, SiteRole role, void *value)
+void site_put(Lowering *low, const void *site, SiteRole role, void *value)
 {
-    map_put_pointer(low->arena, &low->frame.instance->sites, (const char *)node + role, value);
+    map_put_pointer(low->arena, &low->frame.instance->sites, (const char *)site + role, value);
 }
 
 /* Variables outlast a pass, and functions are built anew in each. */
@@ -170,6 +170,8 @@ void claim_var(Lowering *low, Var *var)
     Function *function = low->frame.function;
     if (var->owner != function)
         VEC_PUSH(low->arena, &function->nonlocals, var);
+    if (var->owner && var->owner != function && var->site && low->frame.instance->initialises)
+        low->shared_variable = var;
 }
 
 static void set_bound(Lowering *low, Var *var, bool is_bound)
@@ -189,6 +191,22 @@ void assign_var(Lowering *low, Var *var, Expr *value)
     var->is_hot = var->is_hot || low->frame.repeats;
 }
 
+Expr *as_variable_wants(Lowering *low, const AstNode *node, Expr *value)
+{
+    bool wants_list =
+        is_view(value) && is_changed_as_list(low, scopes_variable(low->program->scopes, node));
+    return wants_list ? list_of(low, value) : value;
+}
+
+/* As `_` in `_, middle, _ = triple`, whose values need no type in common. */
+static bool only_skips_items(const Variable *variable)
+{
+    VEC_EACH (const AstNode *, definition, &variable->definitions)
+        if ((*definition)->parent->kind != AST_TUPLE || (*definition)->context != CONTEXT_STORE)
+            return false;
+    return !variable->uses.count;
+}
+
 void assign_local(Lowering *low, const AstNode *node, Expr *value)
 {
     const Variable *variable = scopes_variable(low->program->scopes, node);
@@ -197,7 +215,12 @@ void assign_local(Lowering *low, const AstNode *node, Expr *value)
                     "keep state in vertex values or aggregators");
         return;
     }
+    if (only_skips_items(variable)) {
+        discard(low, value);
+        return;
+    }
     Var *var = local_var(low, node);
+    value = as_variable_wants(low, node, value);
     bool is_only_value = var->read_effects == PURE && ast_is_statement(node->parent) &&
                          node->parent->kind != AST_FOR;
     const Constant *constant = is_only_value ? value->constant : NULL;

@@ -1,16 +1,17 @@
 # The runtime as a compiled program sees it; docs/bundles.md describes the whole.
 #
-# Values are int64_t, double or string (UTF-8), whatever vd_type and md_type say: a program checks
-# a value with fit_* before it stores or sends it. Every `except +` function raises the Python
+# A plain value is an int64_t, a double or a string (UTF-8), whatever vd_type and md_type say: a
+# program checks it with fit_* before it stores or sends it. A program declares its own tuples and
+# records, since Cython has no variadic templates. Every `except +` function raises the Python
 # exception that CPython would. Handles are small, copyable and valid for the whole query, except
 # Messages, which last for one call. A library serves one fragment of one query at a time, so a
 # program's module-level variables are that fragment's state.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 from libcpp cimport bool
 from libcpp.string cimport string
 
-cdef extern from "graft/runtime.h" namespace "graft":
+cdef extern from "graft/runtime.h" namespace "graft" nogil:
     # ---- The graph -------------------------------------------------------------------------
 
     # A text, prepared for comparing with vertex ids.
@@ -27,8 +28,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
         Vertex()  # no vertex: using it raises
         bool operator==(Vertex)
         bool operator!=(Vertex)
-        bool operator<(Vertex)  # arbitrary but fixed, so that heaps can hold (distance, vertex)
-        int64_t key()  # for hashing
+        bool operator<(Vertex) except +  # by id
         bool is_inner()
         bool is_outer()
         int64_t fid() except +
@@ -75,6 +75,16 @@ cdef extern from "graft/runtime.h" namespace "graft":
     bool get_inner_node(int64_t label, const string& id, Vertex& found) except +
     bool get_outer_node(int64_t label, const string& id, Vertex& found) except +
 
+    # Of any label. These, and sending a vertex, want need_all_vertices().
+    Vertex vertex_with_id(const string& id) except +
+    Vertex vertex_with_number(int64_t id) except +
+    bool ids_are_numbers() except +
+
+    ctypedef struct Address:
+        unsigned fid, label, offset
+    Address address_of(Vertex) except +
+    Vertex vertex_at(Address) except +
+
     # ---- The schema ------------------------------------------------------------------------
 
     enum Element:
@@ -91,9 +101,10 @@ cdef extern from "graft/runtime.h" namespace "graft":
     int64_t find_property(Element, int64_t label, const string& name) except +  # or -1
 
     # ---- Starting a query ------------------------------------------------------------------
-    # A program defines `cdef int start_query() except -1`, which calls source_lines() and then
-    # pregel() or pie(), and `cdef int end_query() except -1`, which drops every Python object
-    # that module-level variables hold. Its last line is `include "graft/frame.pxi"`.
+    # A program defines `cdef int start_query() except -1`, which calls source_lines(),
+    # describe_values() and then pregel() or pie(), and `cdef int end_query() except -1`, which
+    # drops every Python object that module-level variables hold. Its last line is
+    # `include "graft/frame.pxi"`.
 
     enum ValueType:
         BOOL
@@ -105,13 +116,20 @@ cdef extern from "graft/runtime.h" namespace "graft":
         FLOAT
         DOUBLE
         STRING
+        COMPOSITE
 
     # `lines` is "PYX:SOURCE PYX:SOURCE ...". An error on a line of the .pyx that is not listed
     # is reported at the line of its caller.
     void source_lines(const char* filename, const char* lines) except +
 
-    ctypedef int (*VertexFunction)(Vertex) except -1
-    ctypedef int (*FragmentFunction)() except -1
+    void describe_values(ValueType vd_type, const char* shape) except +  # see Shape in columns.h
+    void allow_threads() except +  # Init and Compute need no lock, and share nothing that changes
+    void need_all_vertices()
+    void keep_constant(...) except +  # a variable's address: threads may then read its value
+
+    cppclass Flag:
+        bool is_set()
+        void set(bool)
 
     # ---- Pregel ----------------------------------------------------------------------------
 
@@ -136,8 +154,15 @@ cdef extern from "graft/runtime.h" namespace "graft":
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, const T&) except +
 
-    # These fold int64_t or double messages as they are sent, so an inbox holds one or none.
-    # Min and Max skip NaN unless every message is NaN.
+    # The same, for a program that neither changes nor keeps the containers that it receives.
+    cppclass LendingMailbox[T](AnyMailbox):
+        void send(Vertex target, const T&) except +
+        void send_to_all(Edges, const T&) except +
+        Messages[T] inbox(Vertex)
+        void set_combined(Vertex, const T&) except +
+
+    # These fold messages as they are sent, so an inbox holds one or none. Sum takes int64_t or
+    # double. Min and Max take anything with an order, and skip NaN unless every message has one.
     cppclass SumMailbox[T](AnyMailbox):
         void send(Vertex target, T)
         void send_to_all(Edges, T)
@@ -145,16 +170,16 @@ cdef extern from "graft/runtime.h" namespace "graft":
         void set_combined(Vertex, T)
 
     cppclass MinMailbox[T](AnyMailbox):
-        void send(Vertex target, T)
-        void send_to_all(Edges, T)
+        void send(Vertex target, const T&) except +
+        void send_to_all(Edges, const T&) except +
         Messages[T] inbox(Vertex)
-        void set_combined(Vertex, T)
+        void set_combined(Vertex, const T&) except +
 
     cppclass MaxMailbox[T](AnyMailbox):
-        void send(Vertex target, T)
-        void send_to_all(Edges, T)
+        void send(Vertex target, const T&) except +
+        void send_to_all(Edges, const T&) except +
         Messages[T] inbox(Vertex)
-        void set_combined(Vertex, T)
+        void set_combined(Vertex, const T&) except +
 
     # For double messages. One NaN makes the result NaN.
     cppclass MinNanMailbox[T](AnyMailbox):
@@ -168,10 +193,6 @@ cdef extern from "graft/runtime.h" namespace "graft":
         void send_to_all(Edges, T)
         Messages[T] inbox(Vertex)
         void set_combined(Vertex, T)
-
-    # `combine` is NULL, or passes inbox(v) to Combine and its result to set_combined(v, ...).
-    void pregel "GRAFT_PREGEL"(ValueType vd_type, AnyValues*, AnyMailbox*, VertexFunction init,
-                               VertexFunction compute, VertexFunction combine) except +
 
     enum AggregatorKind:
         kBoolAndAggregator
@@ -193,7 +214,7 @@ cdef extern from "graft/runtime.h" namespace "graft":
     # A name's slot, registered or not. Using an unregistered one raises KeyError, and using it
     # with another type than its kind's raises TypeError.
     int64_t aggregator(const string& name) except +
-    void register_aggregator(int64_t slot, AggregatorKind) except +
+    void register_aggregator(int64_t slot, AggregatorKind, bool is_persistent) except +
     ValueType aggregator_type(int64_t slot) except +  # BOOL, INT64, DOUBLE or STRING
     void aggregate_bool(int64_t slot, bool) except +
     void aggregate_int(int64_t slot, int64_t) except +
@@ -224,9 +245,6 @@ cdef extern from "graft/runtime.h" namespace "graft":
         T get(Vertex) except +
         void set(Vertex, const T&) except +
         bool is_updated(Vertex) except +
-
-    void pie(ValueType vd_type, AnySyncBuffer*, FragmentFunction init, FragmentFunction peval,
-             FragmentFunction inceval) except +
 
     # Call in each turn of a loop that may never end, so that Ctrl-C can stop it.
     void poll() except +
@@ -313,27 +331,59 @@ cdef extern from "graft/runtime.h" namespace "graft":
     Number number_mod(Number, Number) except +
     Number number_pow(Number, Number) except +
 
+    # An integer of 256 bits.
+    cppclass Wide:
+        bool is_small()
+        int64_t to_int() except +
+        double to_float() except +
+        string text() except +
+        Wide inverted()
+        bool operator==(Wide)
+        bool operator<(Wide)
+
+    Wide widen(int64_t)
+    Wide wide_constant(int64_t high, int64_t low)
+    Wide wide_add(Wide, Wide) except +
+    Wide wide_sub(Wide, Wide) except +
+    Wide wide_mul(Wide, Wide) except +
+    Wide wide_floordiv(Wide, Wide) except +
+    Wide wide_mod(Wide, Wide) except +
+    double wide_truediv(Wide, Wide) except +
+    Wide wide_pow(Wide, Wide exponent) except +  # exponent >= 0
+    Wide wide_lshift(Wide, Wide) except +
+    Wide wide_rshift(Wide, Wide) except +
+    Wide wide_and(Wide, Wide)
+    Wide wide_or(Wide, Wide)
+    Wide wide_xor(Wide, Wide)
+    double wide_compare(Wide, double) except +
+
+    # ---- Random numbers --------------------------------------------------------------------
+
+    void start_draws() except +
+    void draw_for_vertex(Vertex, int64_t phase)
+    void draw_for_fragment()
+    void reseed(const string&)
+    uint64_t random_bits(int64_t count) except +
+    double random_float() except +
+    int64_t random_range(int64_t start, int64_t stop) except +
+    int64_t random_position(int64_t size) except +
+    void shuffle(...) except +  # a List
+
     # ---- Containers: counted references, as in Python; null until create() ------------------
-    # Elements are int64_t, double, bool, string, Vertex or tuples of those.
 
     bool same_item(double, double) except +  # `==`, as a container compares
+    bool same_value(...) except +  # `==`, for two values of one type that holds no float
 
-    cppclass Tuple2[A, B]:
-        Tuple2()
-        Tuple2(A, B)
-        A first
-        B second
-        bool operator==(const Tuple2[A, B]&) except +
-        bool operator<(const Tuple2[A, B]&) except +
+    cppclass NoneType:
+        NoneType()
 
-    cppclass Tuple3[A, B, C]:
-        Tuple3()
-        Tuple3(A, B, C)
-        A first
-        B second
-        C third
-        bool operator==(const Tuple3[A, B, C]&) except +
-        bool operator<(const Tuple3[A, B, C]&) except +
+    cppclass Optional[T]:
+        Optional()  # None
+        Optional(T)
+        T value  # unchecked
+        bool is_none()
+        T get(bool for_attribute) except +  # TypeError for None, or AttributeError
+        bool operator==(const Optional[T]&) except +
 
     cppclass List[T]:
         @staticmethod
@@ -343,18 +393,42 @@ cdef extern from "graft/runtime.h" namespace "graft":
         T get(int64_t index) except +
         void set(int64_t index, const T&) except +
         void append(const T&) except +
+        void insert(int64_t index, const T&) except +
         T pop(int64_t index) except +
-        void clear()
+        void reserve(int64_t count) except +
+        void clear() except +
         bool contains(const T&) except +
-        List[T] copy() except +
+        int64_t index(const T&) except +
+        int64_t count(const T&) except +
         List[T] repeat(int64_t count) except +
         void sort() except +
-        void reverse()
+        void sort_by(...) except +  # a List with a key for each item
+        void reverse() except +
         void heappush(const T&) except +
         T heappop() except +
         void heapify() except +
 
-    # Keeps insertion order. K is int64_t, string or Vertex. Keys cannot be removed one by one.
+    cppclass Deque[T]:
+        @staticmethod
+        Deque[T] create() except +
+        int64_t size()
+        T at(int64_t index)  # unchecked
+        T get(int64_t index) except +
+        void set(int64_t index, const T&) except +
+        void append(const T&) except +
+        void insert(int64_t index, const T&) except +
+        T pop(int64_t index) except +
+        void clear() except +
+        bool contains(const T&) except +
+        int64_t index(const T&) except +
+        int64_t count(const T&) except +
+        void reverse() except +
+        void check_size(int64_t size) except +
+
+    cppclass Member:
+        pass
+
+    # Keeps insertion order. A set is a Dict[K, Member].
     cppclass Dict[K, V]:
         @staticmethod
         Dict[K, V] create() except +
@@ -364,6 +438,38 @@ cdef extern from "graft/runtime.h" namespace "graft":
         V get(const K&) except +
         V get_or(const K&, const V& otherwise)
         void set(const K&, const V&) except +
+        void add(const K&) except +
         bool contains(const K&)
-        void clear()
+        V pop(const K&) except +
+        void discard(const K&) except +
+        K pop_key() except +  # the last
+        void reserve(int64_t count) except +
+        void clear() except +
         void check_size(int64_t size) except +  # RuntimeError if it changed during iteration
+
+    List[string] split(const string& text, const string& separator) except +
+    List[string] split_words(const string& text) except +
+    string join(const string& separator, const List[string]& parts) except +
+
+
+# What needs the interpreter's lock.
+cdef extern from "graft/runtime.h" namespace "graft":
+    ctypedef int (*VertexFunction)(Vertex) except -1
+    ctypedef int (*FragmentFunction)() except -1
+
+    # `combine` is NULL, or passes inbox(v) to Combine and its result to set_combined(v, ...).
+    void pregel "GRAFT_PREGEL"(AnyValues*, AnyMailbox*, VertexFunction init, VertexFunction compute,
+                               VertexFunction combine) except +
+    void pie(AnySyncBuffer*, FragmentFunction init, FragmentFunction peval,
+             FragmentFunction inceval) except +
+    void call_first(FragmentFunction)  # before the first superstep
+    void call_last(FragmentFunction)  # after the last
+
+    # A value or a message that stays a Python object.
+    cppclass Held:
+        object get()
+    Held hold(object)
+
+    ctypedef object (*ObjectFunction)(object)
+    void use_objects(ObjectFunction pickle, ObjectFunction unpickle, ObjectFunction to_json)
+    object query_objects()  # a dict that lasts as long as the query

@@ -54,20 +54,6 @@ def generated(seed):
     return {case: usable_program(generator, case) for case in range(PROGRAMS_IN_A_MODULE)}
 
 
-@pytest.fixture(scope="module")
-def inputs():
-    ids = list(graph.VERTICES)
-    starts, ends, *columns = zip(*graph.EDGES)
-    properties = dict(zip(graph.VERTEX_PROPERTIES, map(list, zip(*graph.VERTICES.values()))))
-    edges = engine.EdgeTable(
-        "e",
-        [ids.index(each) for each in starts],
-        [ids.index(each) for each in ends],
-        dict(zip(graph.EDGE_PROPERTIES, map(list, columns))),
-    )
-    return engine.Graph([engine.VertexTable("v", ids, properties)], [edges])
-
-
 def outcome(program, inputs, config, fragments):
     try:
         return program.run(inputs, config, fragments=fragments).to_dict()[int(config["vertex"])]
@@ -134,7 +120,7 @@ def test_folds_agree_with_cpython(graftd, inputs, fold, md_type):
     source, cases = folds.module(random.Random(fold + md_type), fold, md_type)
     # One NaN must replace the result of `min(m, r)` and not that of `min(r, m)`, so a module
     # with both cannot fold floats; tests/udf shows that each alone does.
-    can_fold = md_type != "bool" and (fold == "Sum" or md_type not in ("double", "float"))
+    can_fold = md_type != "bool" and (fold == "Sum" or md_type not in ("double", "float32"))
     assert not can_fold or f"graft.{fold}Mailbox" in graftd.compile_udf(source)["code"]
     assert not disagreements(graftd, inputs, source, range(cases), fragments=(1, 3)), source
 

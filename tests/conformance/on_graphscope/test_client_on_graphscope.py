@@ -76,3 +76,39 @@ def test_reading_graphscope_s_edge_id_is_warned_of(kernel):
 def test_options_of_the_embedded_engine_are_refused(kernel):
     kernel.run(paths_cell())
     assert "`fragments` does not apply" in kernel.attempt("Paths.run(graph, fragments=2)").error
+
+
+RECORDS = """
+from typing import NamedTuple
+from graft import Vertex, pregel
+
+class Heard(NamedTuple):
+    senders: list[Vertex]
+    scaled: float | None
+
+@pregel(vd_type=Heard)
+class Listen:
+    scales: dict[Vertex, float]
+
+    @staticmethod
+    def Init(v, context):
+        context.register_aggregator("n", PregelAggregatorType.kInt64SumAggregator, persistent=True)
+        context.aggregate("n", 1)
+        v.send(1, v)
+
+    @staticmethod
+    def Compute(messages, v, context):
+        v.set_value(Heard(sorted(messages), context.params.scales.get(v)))
+        v.vote_to_halt()
+
+def heard(graph):
+    table = Listen.run(graph, scales={2: 0.5})
+    return table.to_dict("list"), table.attrs["aggregators"]
+"""
+
+
+def test_records_parameters_and_aggregators_on_both_engines(kernel):
+    kernel.run(RECORDS)
+    columns = {"id": [1, 2, 3], "senders": [[1, 2, 3], [], []], "scaled": [None, 0.5, None]}
+    assert kernel.value("heard(edges)") == kernel.value("heard(graph)")
+    assert kernel.value(f"heard(graph) == ({columns}, {{'n': 3}})") == "True"

@@ -66,3 +66,32 @@ def test_a_layout_gives_pythons_result(two_workers, graftd, layout):
         **layout,
     )
     assert two_workers.run(graftd.bundle(WALK), graph) == walk_in_python(edges)
+
+
+PROJECTED = """
+@pregel(vd_type="string", md_type="int64")
+class Projected:
+    @staticmethod
+    def Init(v, context):
+        labels = range(context.edge_label_num())
+        weights = [e.get_int(0) for label in labels for e in v.outgoing_edges(label)]
+        v.set_value(f"{v.label()} {context.vertex_labels()} {context.edge_labels()} {weights}")
+
+    @staticmethod
+    def Compute(messages, v, context):
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.full
+def test_what_project_drops_is_not_seen(two_workers, graftd):
+    """GraphScope keeps the dropped labels and properties, under their old numbers."""
+    edges = pd.DataFrame({"source": [1, 2], "target": [2, 1], "age": [8, 9], "weight": [3, 4]})
+    ids = pd.DataFrame({"id": [1, 2]})
+    whole = two_workers.graph(
+        [("old", "gone", "gone", edges), ("e", "v", "v", edges), ("far", "v", "gone", edges)],
+        {"gone": ids, "v": ids},
+    )
+    part = whole.project(vertices={"v": None}, edges={"e": ["weight"]})
+    found = two_workers.run(graftd.bundle(PROJECTED), part)
+    assert found == {1: "v ['v'] ['e'] [3]", 2: "v ['v'] ['e'] [4]"}

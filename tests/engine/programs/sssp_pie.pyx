@@ -3,7 +3,12 @@
 cimport graft
 from libc.stdint cimport int64_t
 
-ctypedef graft.Tuple3[double, int64_t, graft.Vertex] Entry
+cdef extern from *:
+    cppclass Entry "graft::Tuple<double, int64_t, graft::Vertex>":
+        Entry()
+        Entry(double, int64_t, graft.Vertex)
+        double distance "item<0>"()
+        graft.Vertex vertex "item<2>"()
 
 cdef graft.SyncBuffer[double] values
 
@@ -18,13 +23,13 @@ cdef int relax(graft.List[Entry] heap) except -1:
     while heap.size():
         graft.poll()
         entry = heap.heappop()
-        if entry.first > values.get(entry.third):
+        if entry.distance() > values.get(entry.vertex()):
             continue
         for label in range(graft.label_count(graft.EDGE)):
-            edges = entry.third.outgoing_edges(label)
+            edges = entry.vertex().outgoing_edges(label)
             for i in range(edges.size()):
                 e = edges.at(i)
-                distance = entry.first + e.get_int(0)
+                distance = entry.distance() + e.get_int(0)
                 if distance < values.get(e.vertex()):
                     values.set(e.vertex(), distance)
                     if e.vertex().is_inner():
@@ -67,8 +72,9 @@ cdef int SSSP_IncEval() except -1:
 
 
 cdef int start_query() except -1:
-    graft.source_lines(b"sssp.py", b"27:20")
-    graft.pie(graft.DOUBLE, &values, SSSP_Init, SSSP_PEval, SSSP_IncEval)
+    graft.source_lines(b"sssp.py", b"32:20")
+    graft.describe_values(graft.DOUBLE, b"()")
+    graft.pie(&values, SSSP_Init, SSSP_PEval, SSSP_IncEval)
     return 0
 
 

@@ -42,7 +42,8 @@ cdef int start_query() except -1:
     global source
     graft.source_lines(b"sssp.py", b"12:5 17:9 23:10 26:12 29:15 32:16")
     source = graft.make_id(graft.get_config(b"src"))
-    graft.pregel(graft.DOUBLE, &values, &mailbox, SSSP_Init, compute, NULL)
+    graft.describe_values(graft.DOUBLE, b"()")
+    graft.pregel(&values, &mailbox, SSSP_Init, compute, NULL)
     return 0
 
 

@@ -1,31 +1,18 @@
 #include "aggregators.h"
 
-#include <algorithm>
+#include "columns.h"
+
 #include <cfloat>
-#include <unordered_map>
+#include <map>
+#include <mutex>
 
 namespace graft
 {
 namespace
 {
 
-/* What has been added to an aggregator. Its kind says which field counts; bools are integers. */
-struct Share {
-    int64_t integer = 0;
-    double real = 0;
-    bool written = false;
-    bool overflowed = false;
-};
-
-struct Aggregator {
-    std::string name;
-    AggregatorKind kind = kEmptyAggregator;
-    Share adding, total;
-    std::string adding_text, total_text;
-};
-
-std::vector<Aggregator> aggregators;
-std::unordered_map<std::string, int64_t> aggregator_slots;
+std::map<std::string, Aggregator> aggregators;
+std::mutex aggregators_mutex;
 
 Share starting_share(AggregatorKind kind)
 {
@@ -88,137 +75,163 @@ const char *python_type(ValueType type)
     return type == BOOL ? "bool" : type == INT64 ? "int" : type == DOUBLE ? "float" : "str";
 }
 
+template <class... Rest>
+[[noreturn]] void fail_aggregator(PyObject *type, const char *format, int64_t slot, Rest... rest)
+{
+    Gil gil;
+    fail(type, format, to_object(aggregator_at(slot).name).get(), rest...);
+}
+
 Aggregator &typed(int64_t slot, ValueType type)
 {
     ValueType held = aggregator_type(slot);
     if (held != type)
-        fail(PyExc_TypeError, "the aggregator %R holds %s, not %s",
-             to_object(aggregators[slot].name).get(), python_type(held), python_type(type));
-    return aggregators[slot];
+        fail_aggregator(PyExc_TypeError, "the aggregator %R holds %s, not %s", slot,
+                        python_type(held), python_type(type));
+    return aggregator_at(slot);
 }
 
-void add_share(int64_t slot, ValueType type, int64_t integer, double real)
+/* Empties the lanes into one. */
+Aggregator::Lane take_added(Aggregator &entry)
 {
-    Aggregator &entry = typed(slot, type);
-    merge_share(entry.kind, entry.adding, {integer, real, true});
+    Aggregator::Lane empty{starting_share(entry.kind), ""}, added = empty;
+    for (Aggregator::Lane &lane : entry.adding) {
+        merge_share(entry.kind, added.share, lane.share);
+        added.text += lane.text;
+        lane = empty;
+    }
+    return added;
+}
+
+void write_total(std::string &out, const Aggregator &entry)
+{
+    const Share &total = entry.total.share;
+    ValueType type = aggregator_type(reinterpret_cast<int64_t>(&entry));
+    if (type == STRING)
+        write_json(out, entry.total.text);
+    else if (type == DOUBLE)
+        write_json(out, total.real);
+    else if (type == BOOL)
+        out += total.integer != 0 ? "true" : "false";
+    else
+        out += total.overflowed ? "null" : int_text(total.integer);
 }
 
 } // namespace
 
 int64_t aggregator(const std::string &name)
 {
-    auto [entry, is_new] = aggregator_slots.try_emplace(name, aggregators.size());
+    std::lock_guard lock(aggregators_mutex);
+    auto [entry, is_new] = aggregators.try_emplace(name);
     if (is_new)
-        aggregators.emplace_back().name = name;
-    return entry->second;
+        entry->second.name = name;
+    return reinterpret_cast<int64_t>(&entry->second);
 }
 
-void register_aggregator(int64_t slot, AggregatorKind kind)
+void set_aggregator_kind(int64_t slot, AggregatorKind kind, bool is_persistent)
 {
-    Aggregator &entry = aggregators[slot];
-    if (kind == entry.kind || kind == kEmptyAggregator)
+    Aggregator &entry = aggregator_at(slot);
+    FirstUse first_use;
+    if (kind == kEmptyAggregator || (kind == entry.kind && is_persistent == entry.is_persistent))
         return;
     if (entry.kind != kEmptyAggregator)
-        fail(PyExc_TypeError, "the aggregator %R is registered with two different kinds",
-             to_object(entry.name).get());
-    entry.kind = kind;
-    entry.adding = starting_share(kind);
+        fail_aggregator(PyExc_TypeError, "the aggregator %R is registered with two different kinds",
+                        slot);
+    entry.is_persistent = is_persistent;
+    entry.adding.assign(lane_count, {starting_share(kind), ""});
+    publish(entry.kind, kind);
 }
 
 ValueType aggregator_type(int64_t slot)
 {
-    AggregatorKind kind = aggregators[slot].kind;
+    AggregatorKind kind = acquired(aggregator_at(slot).kind);
     if (kind == kEmptyAggregator)
-        fail(PyExc_KeyError, "no aggregator %R is registered",
-             to_object(aggregators[slot].name).get());
+        fail_aggregator(PyExc_KeyError, "no aggregator %R is registered", slot);
     return kind <= kBoolOverwriteAggregator     ? BOOL
            : kind <= kInt64OverwriteAggregator  ? INT64
            : kind <= kDoubleOverwriteAggregator ? DOUBLE
                                                 : STRING;
 }
 
-void aggregate_bool(int64_t slot, bool value)
+void add_share(int64_t slot, ValueType type, int64_t integer, double real)
 {
-    add_share(slot, BOOL, value, 0);
-}
-
-void aggregate_int(int64_t slot, int64_t value)
-{
-    add_share(slot, INT64, value, 0);
-}
-
-void aggregate_double(int64_t slot, double value)
-{
-    add_share(slot, DOUBLE, 0, value);
+    Aggregator &entry = typed(slot, type);
+    merge_share(entry.kind, entry.adding[worker.lane].share, {integer, real, true});
 }
 
 void aggregate_text(int64_t slot, const std::string &value)
 {
-    typed(slot, STRING).adding_text += value;
+    Aggregator::Lane &lane = typed(slot, STRING).adding[worker.lane];
+    lane.text += value;
 }
 
-bool aggregated_bool(int64_t slot)
+const Aggregator::Lane &aggregated(int64_t slot, ValueType type)
 {
-    return typed(slot, BOOL).total.integer != 0;
+    return typed(slot, type).total;
 }
 
 int64_t aggregated_int(int64_t slot)
 {
     const Aggregator &entry = typed(slot, INT64);
-    if (entry.total.overflowed)
+    if (entry.total.share.overflowed) {
+        Gil gil;
         fail_limit(PyExc_OverflowError, "the aggregator %R does not fit in 64 bits",
                    to_object(entry.name).get());
-    return entry.total.integer;
-}
-
-double aggregated_double(int64_t slot)
-{
-    return typed(slot, DOUBLE).total.real;
-}
-
-std::string aggregated_text(int64_t slot)
-{
-    return typed(slot, STRING).total_text;
+    }
+    return entry.total.share.integer;
 }
 
 void pack_aggregators(Parcels &parcels)
 {
-    for (Parcel &parcel : parcels) {
-        parcel.put(aggregators.size());
-        for (const Aggregator &entry : aggregators) {
-            parcel.put(entry.name);
-            parcel.put(entry.kind);
-            parcel.put(entry.adding);
-            parcel.put(entry.adding_text);
-        }
+    Parcel shares;
+    shares.put(aggregators.size());
+    for (auto &[name, entry] : aggregators) {
+        Aggregator::Lane added = take_added(entry);
+        shares.put(name);
+        shares.put(entry.kind);
+        shares.put(entry.is_persistent);
+        shares.put(added.share);
+        shares.put(added.text);
     }
-    for (Aggregator &entry : aggregators) {
-        entry.adding = entry.total = starting_share(entry.kind);
-        entry.adding_text.clear();
-        entry.total_text.clear();
-    }
+    for (Parcel &parcel : parcels)
+        parcel.bytes += shares.bytes;
 }
 
 void unpack_aggregators(std::vector<ParcelReader> &received)
 {
+    for (auto &[name, entry] : aggregators) {
+        if (!entry.is_persistent)
+            entry.total = {};
+    }
     for (ParcelReader &parcel : received) {
         for (auto count = parcel.take<size_t>(); count != 0; count--) {
             int64_t slot = aggregator(parcel.take<std::string>());
-            Aggregator &entry = aggregators[slot];
-            bool was_known = entry.kind != kEmptyAggregator;
-            register_aggregator(slot, parcel.take<AggregatorKind>());
-            if (!was_known)
-                entry.total = starting_share(entry.kind);
-            merge_share(entry.kind, entry.total, parcel.take<Share>());
-            entry.total_text += parcel.take<std::string>();
+            auto kind = parcel.take<AggregatorKind>();
+            register_aggregator(slot, kind, parcel.take<bool>());
+            Aggregator &entry = aggregator_at(slot);
+            if (!entry.total.share.written)
+                entry.total.share = starting_share(entry.kind);
+            merge_share(entry.kind, entry.total.share, parcel.take<Share>());
+            entry.total.text += parcel.take<std::string>();
         }
     }
+}
+
+std::string aggregators_as_json()
+{
+    std::string json;
+    for (const auto &[name, entry] : aggregators) {
+        if (entry.kind == kEmptyAggregator)
+            continue;
+        write_json(json.append(json.empty() ? "" : ", "), name);
+        write_total(json.append(": "), entry);
+    }
+    return "{" + json + "}";
 }
 
 void drop_aggregators()
 {
     aggregators.clear();
-    aggregator_slots.clear();
 }
 
 } // namespace graft

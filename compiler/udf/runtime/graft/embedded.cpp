@@ -19,9 +19,19 @@ GraftState graft_round(const GraftBytes *received, GraftBytes *sent)
     return graft::run_round(received, sent);
 }
 
-const GraftOutcome *graft_outcome()
+const GraftActivity *graft_activity()
 {
-    return &graft::query_outcome();
+    return &graft::query_activity();
+}
+
+const GraftFailure *graft_failure()
+{
+    return &graft::query_failure();
+}
+
+const GraftResult *graft_result()
+{
+    return graft::query_result(false);
 }
 
 void graft_finish()

@@ -10,8 +10,6 @@ namespace graft
 namespace
 {
 
-constexpr uint32_t poll_interval = 1024;
-
 const char *source_filename = "";
 const char *source_line_table = "";
 
@@ -82,16 +80,9 @@ Failure pending_failure()
 
 } // namespace
 
-uint32_t poll_countdown = poll_interval;
-
-void check_signals()
-{
-    poll_countdown = poll_interval;
-    check(PyErr_CheckSignals());
-}
-
 void fail(PyObject *type, const char *format, ...)
 {
+    Gil gil;
     va_list arguments;
     va_start(arguments, format);
     PyErr_FormatV(type, format, arguments);
@@ -103,6 +94,7 @@ bool past_limit = false;
 
 void fail_limit(PyObject *like, const char *format, ...)
 {
+    Gil gil;
     std::string name = std::string("graft.") + PyExceptionClass_Name(like);
     Object type = owned(PyErr_NewException(name.c_str(), PyExc_BaseException, nullptr));
     past_limit = true;
@@ -144,8 +136,11 @@ void source_lines(const char *filename, const char *lines)
 
 Failure current_failure()
 {
+    Gil gil;
     try {
         throw;
+    } catch (const Failure &failure) {
+        return failure;
     } catch (const Raised &) {
         return pending_failure();
     } catch (const RaisedAt &raised) {

@@ -18,6 +18,18 @@ namespace GRAFT_PRIVATE graft
 struct Raised {
 };
 
+/* Holds the interpreter's lock, whether or not the thread had it. An Object needs one. */
+class Gil
+{
+  public:
+    Gil() : state(PyGILState_Ensure()) {}
+    Gil(const Gil &) = delete;
+    ~Gil() { PyGILState_Release(state); }
+
+  private:
+    PyGILState_STATE state;
+};
+
 /* The format is PyErr_Format's. */
 [[noreturn, gnu::cold]] void fail(PyObject *type, const char *format, ...);
 
@@ -59,15 +71,6 @@ Failure current_failure();
 struct RaisedAt {
     int line;
 };
-
-extern uint32_t poll_countdown;
-void check_signals();
-
-inline void poll()
-{
-    if (GRAFT_UNLIKELY(--poll_countdown == 0))
-        check_signals();
-}
 
 } // namespace graft
 #endif

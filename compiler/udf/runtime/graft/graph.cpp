@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
+#include <mutex>
 #include <unordered_map>
 
 namespace graft
@@ -16,92 +16,15 @@ Graph graph;
 namespace
 {
 
-/* The vertices of one label by id. Most programs look up one source vertex, which a scan finds
- * sooner than an index can be built. */
-struct IdIndex {
-    static constexpr int scans_before_indexing = 16;
-    int scans = 0;
-    std::unordered_map<std::string_view, uint32_t> vertices;
-};
-
 struct GraphStorage {
-    std::vector<uint32_t> starts; /* of each label's inner vertices, then of its outer ones */
+    std::vector<uint32_t> starts;
     std::vector<Adjacency> adjacencies;
     std::vector<std::vector<Column>> edge_columns, vertex_columns;
     std::vector<std::vector<double>> widened_columns;
-    GraftColumn ids{};
-    std::vector<IdIndex> id_indexes;
     std::unordered_map<std::string, PropertyName::Resolved> property_names;
 } storage;
 
-[[noreturn]] void fail_host()
-{
-    fail(PyExc_RuntimeError, "the engine could not supply the graph's data");
-}
-
-void require_vertex(Vertex v)
-{
-    if (v.index >= graph.vertex_count)
-        fail(PyExc_ValueError, "the vertex was declared, but no lookup has found one");
-}
-
-std::string_view text_at(const GraftColumn &column, int64_t row)
-{
-    const int64_t *offsets = static_cast<const int64_t *>(column.values) + row;
-    return {column.text + offsets[0], static_cast<size_t>(offsets[1] - offsets[0])};
-}
-
-bool ids_are_numbers()
-{
-    if (storage.ids.type == GRAFT_COLUMN_FAILED) {
-        graph.host->ids(graph.host->self, &storage.ids);
-        if (storage.ids.type == GRAFT_COLUMN_FAILED)
-            fail_host();
-        if (storage.ids.type == GRAFT_COLUMN_INT)
-            graph.int_ids = static_cast<const int64_t *>(storage.ids.values);
-    }
-    return storage.ids.type == GRAFT_COLUMN_INT;
-}
-
-std::string_view bytes_of(const int64_t &number)
-{
-    return {reinterpret_cast<const char *>(&number), sizeof number};
-}
-
-std::string_view id_bytes(Vertex v)
-{
-    return graph.int_ids != nullptr ? bytes_of(graph.int_ids[v.index])
-                                    : text_at(storage.ids, v.index);
-}
-
-Vertex find_vertex(int64_t label, const std::string &text)
-{
-    Vertices candidates = nodes(label);
-    Id id = make_id(text);
-    if (ids_are_numbers() && !id.is_number)
-        return {};
-    std::string_view wanted = ids_are_numbers() ? bytes_of(id.number) : text;
-    IdIndex &index = storage.id_indexes[label];
-    if (index.scans < IdIndex::scans_before_indexing) {
-        index.scans++;
-        for (int64_t i = 0; i < candidates.size(); i++) {
-            if (candidates.at(i).has_id(id))
-                return candidates.at(i);
-        }
-        return {};
-    }
-    for (auto i = static_cast<int64_t>(index.vertices.size()); i < candidates.size(); i++)
-        index.vertices.emplace(id_bytes(candidates.at(i)), candidates.at(i).index);
-    auto entry = index.vertices.find(wanted);
-    return entry == index.vertices.end() ? Vertex{} : Vertex{entry->second};
-}
-
-bool assign_if(bool wanted, Vertex v, Vertex &found)
-{
-    if (wanted)
-        found = v;
-    return wanted;
-}
+std::mutex property_names_mutex;
 
 bool is_exact_as_double(int64_t number)
 {
@@ -168,23 +91,34 @@ struct Cell {
     }
 };
 
-void accept_column(Column &column)
+/* `request` asks the host for the column, unless another thread has. */
+template <class Request> void fetch_column(Column &column, Request request)
 {
+    if (acquired(column.is_fetched))
+        return;
+    FirstUse first_use;
+    if (column.is_fetched)
+        return;
+    request();
     if (column.data.type == GRAFT_COLUMN_FAILED)
         fail_host();
     if (column.data.type == GRAFT_COLUMN_INT && column.data.invalid == nullptr)
-        column.ints = static_cast<const int64_t *>(column.data.values);
+        publish(column.ints, static_cast<const int64_t *>(column.data.values));
     if (column.data.type == GRAFT_COLUMN_DOUBLE)
-        column.doubles = static_cast<const double *>(column.data.values);
+        publish(column.doubles, static_cast<const double *>(column.data.values));
+    publish(column.is_fetched, true);
 }
 
 /* Lets inline code read a column of integers as doubles, if every row is one. */
-void widen(Column &column, int64_t rows)
+void widen_column(Column &column, int64_t rows)
 {
-    column.tried_widening = true;
-    if (column.ints != nullptr && std::all_of(column.ints, column.ints + rows, is_exact_as_double))
-        column.doubles =
-            storage.widened_columns.emplace_back(column.ints, column.ints + rows).data();
+    FirstUse first_use;
+    if (!column.tried_widening && column.ints != nullptr &&
+        std::all_of(column.ints, column.ints + rows, is_exact_as_double))
+        publish<const double *>(
+            column.doubles,
+            storage.widened_columns.emplace_back(column.ints, column.ints + rows).data());
+    publish(column.tried_widening, true);
 }
 
 Cell vertex_cell(Vertex v, int64_t property)
@@ -193,10 +127,9 @@ Cell vertex_cell(Vertex v, int64_t property)
     int64_t label = v.label_id();
     checked_property(VERTEX, label, property);
     Column &column = storage.vertex_columns[label][property];
-    if (column.data.type == GRAFT_COLUMN_FAILED) {
+    fetch_column(column, [&] {
         graph.host->vertex_column(graph.host->self, label, property, &column.data);
-        accept_column(column);
-    }
+    });
     return {VERTEX, label, property, v.index - storage.starts[label], column.data};
 }
 
@@ -204,11 +137,10 @@ Cell edge_cell(const Adjacency &adjacency, int64_t position, int64_t property)
 {
     checked_property(EDGE, adjacency.label, property);
     Column &column = adjacency.columns[property];
-    if (column.data.type == GRAFT_COLUMN_FAILED) {
+    fetch_column(column, [&] {
         graph.host->edge_column(graph.host->self, adjacency.label, adjacency.incoming, property,
                                 &column.data);
-        accept_column(column);
-    }
+    });
     return {EDGE, adjacency.label, property, position, column.data};
 }
 
@@ -220,7 +152,8 @@ void number_vertices(const GraftHost &host)
     graph.inner_count = storage.starts.back();
     for (uint32_t label = 0; label < host.vertex_label_count; label++)
         storage.starts.push_back(storage.starts.back() + host.vertex_labels[label].outer_count);
-    graph.vertex_count = storage.starts.back();
+    graph.known_count = graph.vertex_count = storage.starts.back();
+    graph.starts = storage.starts.data();
 }
 
 } // namespace
@@ -230,7 +163,6 @@ void open_graph(const GraftHost &host)
     close_graph();
     graph.host = &host;
     number_vertices(host);
-    storage.id_indexes.resize(host.vertex_label_count);
     for (uint32_t label = 0; label < host.vertex_label_count; label++)
         storage.vertex_columns.emplace_back(host.vertex_labels[label].property_count);
     for (uint32_t label = 0; label < host.edge_label_count; label++) {
@@ -248,17 +180,23 @@ void close_graph()
 {
     graph = {};
     storage = {};
+    drop_ids();
 }
 
-Id make_id(const std::string &text)
+void fail_host()
 {
-    Id id{text};
-    id.is_number = parse_canonical_int(text, id.number);
-    return id;
+    fail(PyExc_RuntimeError, "the engine could not supply the graph's data");
+}
+
+std::string_view text_at(const GraftColumn &column, int64_t row)
+{
+    const int64_t *offsets = static_cast<const int64_t *>(column.values) + row;
+    return {column.text + offsets[0], static_cast<size_t>(offsets[1] - offsets[0])};
 }
 
 PropertyName property_name(const std::string &name)
 {
+    std::lock_guard lock(property_names_mutex);
     auto [entry, is_new] = storage.property_names.try_emplace(name);
     if (is_new) {
         entry->second.name = name;
@@ -270,33 +208,22 @@ PropertyName property_name(const std::string &name)
     return {&entry->second};
 }
 
+void Vertex::require_known() const
+{
+    if (index >= graph.known_count)
+        fail(PyExc_ValueError, "the vertex was declared, but no lookup has found one");
+}
+
 int64_t Vertex::fid() const
 {
-    require_vertex(*this);
-    return is_inner() ? graph.host->fid : graph.host->outer_fids[index - graph.inner_count];
-}
-
-std::string Vertex::id() const
-{
-    require_vertex(*this);
-    return ids_are_numbers() ? int_text(graph.int_ids[index])
-                             : std::string(text_at(storage.ids, index));
-}
-
-int64_t Vertex::parse_id(Vertex v)
-{
-    return parse_int(v.id());
-}
-
-bool Vertex::has_text_id(Vertex v, const std::string &text)
-{
-    require_vertex(v);
-    return ids_are_numbers() ? v.id() == text : text_at(storage.ids, v.index) == text;
+    return address_of(*this).fid;
 }
 
 int64_t Vertex::label_id() const
 {
-    require_vertex(*this);
+    require_known();
+    if (index >= graph.vertex_count)
+        return graph.foreign[index - graph.vertex_count].label;
     auto run = std::upper_bound(storage.starts.begin(), storage.starts.end(), index) -
                storage.starts.begin() - 1;
     return is_inner() ? run : run - label_count(VERTEX);
@@ -324,6 +251,7 @@ std::string Vertex::get_str(int64_t property) const
 
 void Vertex::fail_remote(Vertex v, const char *what)
 {
+    Gil gil;
     fail(PyExc_RuntimeError, "vertex %U belongs to another fragment, which holds its %s",
          to_object(v.id()).get(), what);
 }
@@ -331,13 +259,19 @@ void Vertex::fail_remote(Vertex v, const char *what)
 void Vertex::fetch_edges(Vertex v, int64_t label, bool incoming)
 {
     checked_label(EDGE, label);
-    if (v.index >= graph.walkable_count)
-        fail_remote(v, "edges");
+    /* An outer vertex's edges here are only a part of them. */
+    v.require_inner("edges");
+    FirstUse first_use;
     Adjacency &adjacency = graph.adjacencies[2 * label + incoming];
-    graph.host->adjacency(graph.host->self, label, incoming, &adjacency.data);
-    if (adjacency.data.offsets == nullptr)
+    if (adjacency.data.offsets != nullptr)
+        return;
+    GraftAdjacency data{};
+    graph.host->adjacency(graph.host->self, label, incoming, &data);
+    if (data.offsets == nullptr)
         fail_host();
-    adjacency.edge_count = adjacency.data.offsets[graph.vertex_count];
+    adjacency.edge_count = data.offsets[graph.vertex_count];
+    adjacency.data.targets = data.targets;
+    publish(adjacency.data.offsets, data.offsets);
 }
 
 int64_t Edge::fetch_int(const Adjacency &adjacency, int64_t position, int64_t property)
@@ -348,8 +282,8 @@ int64_t Edge::fetch_int(const Adjacency &adjacency, int64_t position, int64_t pr
 double Edge::fetch_double(const Adjacency &adjacency, int64_t position, int64_t property)
 {
     Cell cell = edge_cell(adjacency, position, property);
-    if (!adjacency.columns[property].tried_widening)
-        widen(adjacency.columns[property], adjacency.edge_count);
+    if (!acquired(adjacency.columns[property].tried_widening))
+        widen_column(adjacency.columns[property], adjacency.edge_count);
     return cell.as_double();
 }
 
@@ -360,6 +294,7 @@ std::string Edge::get_str(int64_t property) const
 
 std::string get_config(const std::string &key)
 {
+    FirstUse first_use; /* the host reuses its answer's memory */
     GraftBytes name{key.data(), static_cast<int64_t>(key.size())}, value{};
     graph.host->config(graph.host->self, &name, &value);
     if (value.data == nullptr)
@@ -388,33 +323,15 @@ Vertices outer_nodes(int64_t label)
     return vertices;
 }
 
-bool get_node(int64_t label, const std::string &id, Vertex &found)
+Address address_of(Vertex v)
 {
-    Vertex v = find_vertex(label, id);
-    return assign_if(v != Vertex{}, v, found);
-}
-
-bool get_inner_node(int64_t label, const std::string &id, Vertex &found)
-{
-    Vertex v = find_vertex(label, id);
-    return assign_if(v.is_inner(), v, found);
-}
-
-bool get_outer_node(int64_t label, const std::string &id, Vertex &found)
-{
-    Vertex v = find_vertex(label, id);
-    return assign_if(v.is_outer(), v, found);
-}
-
-Address address_of(Vertex outer)
-{
-    return {static_cast<uint32_t>(outer.label_id()),
-            graph.host->outer_offsets[outer.index - graph.inner_count]};
-}
-
-Vertex vertex_at(Address address)
-{
-    return {storage.starts[address.label] + address.offset};
+    auto label = static_cast<uint32_t>(v.label_id());
+    if (v.is_inner())
+        return {graph.host->fid, label, v.index - storage.starts[label]};
+    if (!v.is_outer())
+        return graph.foreign[v.index - graph.vertex_count];
+    size_t outer = v.index - graph.inner_count;
+    return {graph.host->outer_fids[outer], label, graph.host->outer_offsets[outer]};
 }
 
 } // namespace graft

@@ -2,9 +2,10 @@
  * checks its arguments: the common case inline, and the rest in graph.cpp. */
 #ifndef GRAFT_GRAPH_H
 #define GRAFT_GRAPH_H
-#include "errors.h"
 #include "host.h"
+#include "threads.h"
 
+#include <string_view>
 #include <vector>
 
 namespace GRAFT_PRIVATE graft
@@ -19,7 +20,7 @@ enum Element {
 struct Column {
     const int64_t *ints = nullptr; /* set only when every row may be read unchecked */
     const double *doubles = nullptr;
-    bool tried_widening = false;
+    bool is_fetched = false, tried_widening = false;
     GraftColumn data{};
 };
 
@@ -33,11 +34,18 @@ struct Adjacency {
     int64_t edge_count = 0;
 };
 
-/* The part of the fragment's state that inline code reads. */
+/* A vertex's fragment, and its place there among the inner vertices of its label. */
+struct Address {
+    uint32_t fid, label, offset;
+};
+
+/* The part of the fragment's state that inline code reads. Its vertices are numbered inner ones
+ * first, then outer ones, then the foreign ones of directory.h. */
 struct Graph {
     const GraftHost *host = nullptr;
-    uint32_t inner_count = 0, vertex_count = 0;
-    uint32_t walkable_count = 0; /* vertices whose edges the program may ask for */
+    uint32_t inner_count = 0, vertex_count = 0, known_count = 0;
+    const uint32_t *starts = nullptr; /* of each label's inner vertices, then of its outer ones */
+    const Address *foreign = nullptr;
     uint64_t edge_label_count = 0;
     Adjacency *adjacencies = nullptr; /* per edge label: outgoing, then incoming */
     const int64_t *int_ids = nullptr; /* once fetched, if ids are integers */
@@ -47,6 +55,13 @@ extern Graph graph;
 
 void open_graph(const GraftHost &host);
 void close_graph();
+[[noreturn]] void fail_host();
+std::string_view text_at(const GraftColumn &column, int64_t row);
+
+bool ids_are_numbers();
+/* The column has a row for each known vertex. */
+void set_ids(const GraftColumn &column);
+void drop_ids();
 
 struct Id {
     std::string text;
@@ -80,8 +95,12 @@ struct Vertex {
 
     bool operator==(Vertex other) const { return index == other.index; }
     bool operator!=(Vertex other) const { return index != other.index; }
-    bool operator<(Vertex other) const { return index < other.index; }
-    int64_t key() const { return index; }
+    bool operator<(Vertex other) const
+    {
+        if (has_int_id() && other.has_int_id() && id_as_int() != other.id_as_int())
+            return id_as_int() < other.id_as_int();
+        return index != other.index && precedes(*this, other);
+    }
     bool is_inner() const { return index < graph.inner_count; }
     bool is_outer() const { return !is_inner() && index < graph.vertex_count; }
 
@@ -103,6 +122,7 @@ struct Vertex {
     inline Edges incoming_edges(int64_t label) const;
     inline void vote_to_halt() const; /* in pregel.h */
 
+    void require_known() const;
     void require_inner(const char *what) const
     {
         if (GRAFT_UNLIKELY(!is_inner()))
@@ -113,7 +133,11 @@ struct Vertex {
     [[noreturn, gnu::cold]] static void fail_remote(Vertex v, const char *what);
 
   private:
-    bool has_int_id() const { return graph.int_ids != nullptr && index < graph.vertex_count; }
+    bool has_int_id() const
+    {
+        return acquired(graph.int_ids) != nullptr && index < graph.known_count;
+    }
+    static bool precedes(Vertex a, Vertex b);
     inline Edges edges(int64_t label, bool incoming) const;
     static int64_t parse_id(Vertex v);
     static bool has_text_id(Vertex v, const std::string &text);
@@ -133,13 +157,15 @@ struct Edge {
     int64_t property_id(PropertyName name) const { return name.in(EDGE, adjacency->label); }
     int64_t get_int(int64_t property) const
     {
-        if (GRAFT_UNLIKELY(!has(property) || adjacency->columns[property].ints == nullptr))
+        if (GRAFT_UNLIKELY(!has(property) ||
+                           acquired(adjacency->columns[property].ints) == nullptr))
             return fetch_int(*adjacency, position, property);
         return adjacency->columns[property].ints[position];
     }
     double get_double(int64_t property) const
     {
-        if (GRAFT_UNLIKELY(!has(property) || adjacency->columns[property].doubles == nullptr))
+        if (GRAFT_UNLIKELY(!has(property) ||
+                           acquired(adjacency->columns[property].doubles) == nullptr))
             return fetch_double(*adjacency, position, property);
         return adjacency->columns[property].doubles[position];
     }
@@ -165,9 +191,8 @@ struct Edges {
 
 inline Edges Vertex::edges(int64_t label, bool incoming) const
 {
-    if (GRAFT_UNLIKELY(static_cast<uint64_t>(label) >= graph.edge_label_count ||
-                       index >= graph.walkable_count ||
-                       graph.adjacencies[2 * label + incoming].data.offsets == nullptr))
+    if (GRAFT_UNLIKELY(static_cast<uint64_t>(label) >= graph.edge_label_count || !is_inner() ||
+                       acquired(graph.adjacencies[2 * label + incoming].data.offsets) == nullptr))
         fetch_edges(*this, label, incoming);
     const Adjacency &adjacency = graph.adjacencies[2 * label + incoming];
     const int64_t *offsets = adjacency.data.offsets + index;
@@ -224,11 +249,11 @@ bool get_node(int64_t label, const std::string &id, Vertex &found);
 bool get_inner_node(int64_t label, const std::string &id, Vertex &found);
 bool get_outer_node(int64_t label, const std::string &id, Vertex &found);
 
-/* How a fragment names a vertex to the fragment that owns it. */
-struct Address {
-    uint32_t label, offset;
-};
-Address address_of(Vertex outer);
+/* Among all labels: a KeyError if there is none, and a ValueError if there are several. */
+Vertex vertex_with_id(const std::string &id);
+Vertex vertex_with_number(int64_t id);
+
+Address address_of(Vertex v);
 Vertex vertex_at(Address address);
 
 } // namespace graft

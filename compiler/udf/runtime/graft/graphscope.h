@@ -28,6 +28,28 @@ class Post
     Post(const Post &) = delete;
     ~Post() { MPI_Comm_free(&workers); }
 
+    /* How many workers share this one's machine. */
+    int neighbours() const
+    {
+        MPI_Comm machine = MPI_COMM_NULL;
+        int count = 1;
+        MPI_Comm_split_type(workers, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+        MPI_Comm_size(machine, &count);
+        MPI_Comm_free(&machine);
+        return count;
+    }
+
+    /* The first failure of any worker, or nothing. */
+    std::string agree(const std::string &failure)
+    {
+        exchange(std::vector<GraftBytes>(ranks.size(), {failure.data(), int64_t(failure.size())}));
+        for (GraftBytes each : received) {
+            if (each.size != 0)
+                return {each.data, static_cast<size_t>(each.size)};
+        }
+        return "";
+    }
+
     void exchange(const std::vector<GraftBytes> &sent)
     {
         std::vector<int64_t> outgoing(sent.size()), incoming(sent.size());
@@ -124,13 +146,13 @@ template <class Value> Value result_at(const GraftColumn &values, size_t row)
         return static_cast<Value>(static_cast<const double *>(values.values)[row]);
 }
 
-inline void store_result(const python_grape::FRAG_T &fragment, const GraftColumn &values,
+inline void store_result(const GraphScopeGraph &source, const GraftColumn &values,
                          FrameContext &context)
 {
     size_t row = 0;
-    for (int label = 0; label < fragment.vertex_label_num(); label++) {
+    for (int label : source.vertex_label_ids) {
         auto &result = context.partial_result(label);
-        for (auto v : fragment.InnerVertices(label))
+        for (auto v : source.fragment.InnerVertices(label))
             result[v] = result_at<FrameContext::vd_t>(values, row++);
     }
 }
@@ -150,7 +172,7 @@ inline std::string abridged(GraftBytes message)
 }
 
 /* "ZeroDivisionError: division by zero (pagerank.py, line 7)" */
-inline std::string failure_text(const GraftOutcome &outcome)
+inline std::string failure_text(const GraftFailure &outcome)
 {
     std::string text(outcome.kind.data, outcome.kind.size);
     if (outcome.message.size != 0)
@@ -162,30 +184,55 @@ inline std::string failure_text(const GraftOutcome &outcome)
     return text;
 }
 
-/* A failure is thrown on every worker in the same round; the engine survives no other way. */
+/* Of the latest query. A result holds only a value for each vertex, so the client asks for these
+ * in queries of their own, a piece at a time, and gets each in an error's text. */
+inline std::string last_aggregators;
+
+inline void answer_for_aggregators(const std::string &offset, bool is_first_worker)
+{
+    constexpr size_t piece = 1024;
+    std::string digits;
+    for (size_t i = std::stoul(offset); i < last_aggregators.size() && digits.size() < 2 * piece;
+         i++) {
+        char pair[3];
+        digits.append(pair, std::snprintf(pair, sizeof pair, "%02x", uint8_t(last_aggregators[i])));
+    }
+    throw std::runtime_error(is_first_worker ? "The aggregators are <" + digits + ">" : "Asked");
+}
+
+/* Runs the rounds, and stores the result. Returns what went wrong on this worker, if anything. */
+inline std::string run_query(const GraphScopeGraph &source, Post &post, FrameContext &context)
+{
+    std::vector<GraftBytes> sent(source.host.fnum);
+    while (run_round(post.received.data(), sent.data()) == GRAFT_RUNNING)
+        post.exchange(sent);
+    const GraftResult *result = query_result(true);
+    if (result == nullptr)
+        return failure_text(query_failure());
+    store_result(source, result->columns[0], context);
+    last_aggregators.assign(result->aggregators.data, result->aggregators.size);
+    return "";
+}
+
+/* A failure is thrown on every worker at once; the engine survives no other way. */
 inline void enter(const python_grape::Fragment &wrapper, FrameContext &context,
                   FragmentFunction start, FragmentFunction end)
 {
+    const auto &fragment = unwrap(wrapper);
+    if (std::string offset = context.get_config("graft_aggregators"); !offset.empty())
+        answer_for_aggregators(offset, fragment.fid() == 0);
     expose_libpython();
     import_own_module();
-    const auto &fragment = unwrap(wrapper);
+    Post post(fragment.fid(), fragment.fnum());
     GraphScopeGraph source(fragment,
                            [&](const std::string &key) { return context.get_config(key); });
-    Post post(fragment.fid(), fragment.fnum());
-    std::vector<GraftBytes> sent(fragment.fnum());
+    set_default_threads(std::max<int64_t>(core_count() / post.neighbours(), 1));
 
     start_query(source.host, start, end);
-    GraftState state = GRAFT_RUNNING;
-    while ((state = run_round(post.received.data(), sent.data())) == GRAFT_RUNNING)
-        post.exchange(sent);
-    std::string failure;
-    if (state == GRAFT_DONE)
-        store_result(fragment, query_outcome().values, context);
-    else
-        failure = failure_text(query_outcome());
+    std::string failure = post.agree(run_query(source, post, context));
     finish_query();
     flush_prints();
-    if (state == GRAFT_FAILED)
+    if (!failure.empty())
         throw std::runtime_error("The query raised " + failure);
 }
 

@@ -44,6 +44,9 @@ class GraphScopeGraph
     }
 
     GraftHost host{};
+    const Fragment &fragment;
+    /* GraphScope's numbers of the labels, which have gaps after project(). Ours have none. */
+    std::vector<int> vertex_label_ids, edge_label_ids;
 
   private:
     using Handle = Fragment::vertex_t;
@@ -65,38 +68,49 @@ class GraphScopeGraph
 
     const char *keep(std::string text) { return texts.emplace_back(std::move(text)).c_str(); }
 
+    /* The properties that project() drops stay in the table, and leave `types`. */
     GraftLabel describe(std::string name, const arrow::Table &table,
-                        const std::vector<std::pair<std::string, std::string>> &types)
+                        const std::vector<std::pair<std::string, std::string>> &types,
+                        std::vector<int> &columns)
     {
         auto *properties = allocate<GraftProperty>(table.num_columns());
         for (int i = 0; i < table.num_columns(); i++) {
-            const arrow::Field &field = *table.schema()->field(i);
-            properties[i] = {keep(field.name()), keep(field.type()->ToString())};
             for (const auto &[property, type] : types) {
-                if (property == field.name())
-                    properties[i].type = keep(type);
+                if (property != table.schema()->field(i)->name())
+                    continue;
+                properties[columns.size()] = {keep(property), keep(type)};
+                columns.push_back(i);
+                break;
             }
         }
-        return {keep(std::move(name)), properties, static_cast<uint32_t>(table.num_columns()), 0,
-                0};
+        return {keep(std::move(name)), properties, static_cast<uint32_t>(columns.size()), 0, 0};
     }
 
     void describe_labels()
     {
         const auto &schema = fragment.schema();
-        for (int label = 0; label < fragment.vertex_label_num(); label++) {
-            vertex_labels.push_back(describe(schema.GetVertexLabelName(label),
-                                             *fragment.vertex_data_table(label),
-                                             schema.GetVertexPropertyListByLabel(label)));
+        label_places.assign(schema.all_vertex_label_num(), -1);
+        for (int label = 0; label < static_cast<int>(schema.all_vertex_label_num()); label++) {
+            if (!schema.IsVertexValid(label))
+                continue;
+            label_places[label] = vertex_label_ids.size();
+            vertex_label_ids.push_back(label);
+            vertex_labels.push_back(describe(
+                schema.GetVertexLabelName(label), *fragment.vertex_data_table(label),
+                schema.GetVertexPropertyListByLabel(label), vertex_columns.emplace_back()));
             vertex_labels.back().inner_count = fragment.GetInnerVerticesNum(label);
             vertex_labels.back().outer_count = fragment.GetOuterVerticesNum(label);
             inner_starts.push_back(inner_count);
             inner_count += fragment.GetInnerVerticesNum(label);
         }
-        for (int label = 0; label < fragment.edge_label_num(); label++)
-            edge_labels.push_back(describe(schema.GetEdgeLabelName(label),
-                                           *fragment.edge_data_table(label),
-                                           schema.GetEdgePropertyListByLabel(label)));
+        for (int label = 0; label < static_cast<int>(schema.all_edge_label_num()); label++) {
+            if (!schema.IsEdgeValid(label))
+                continue;
+            edge_label_ids.push_back(label);
+            edge_labels.push_back(
+                describe(schema.GetEdgeLabelName(label), *fragment.edge_data_table(label),
+                         schema.GetEdgePropertyListByLabel(label), edge_columns.emplace_back()));
+        }
         host.vertex_label_count = vertex_labels.size();
         host.vertex_labels = vertex_labels.data();
         host.edge_label_count = edge_labels.size();
@@ -106,8 +120,8 @@ class GraphScopeGraph
     void locate_outer_vertices()
     {
         vineyard::IdParser<Fragment::vid_t> parser;
-        parser.Init(fragment.fnum(), fragment.vertex_label_num());
-        for (int label = 0; label < fragment.vertex_label_num(); label++) {
+        parser.Init(fragment.fnum(), static_cast<int>(label_places.size()));
+        for (int label : vertex_label_ids) {
             outer_starts.push_back(inner_count + outer_fids.size());
             for (Handle v : fragment.OuterVertices(label)) {
                 outer_fids.push_back(fragment.GetFragId(v));
@@ -123,7 +137,7 @@ class GraphScopeGraph
 
     uint32_t index_of(Handle v) const
     {
-        int label = fragment.vertex_label(v);
+        int label = label_places[fragment.vertex_label(v)];
         uint64_t offset = fragment.vertex_offset(v), inner = vertex_labels[label].inner_count;
         return offset < inner ? inner_starts[label] + offset : outer_starts[label] + offset - inner;
     }
@@ -131,7 +145,7 @@ class GraphScopeGraph
     template <class Visit> void each_vertex(Visit visit) const
     {
         for (bool outer : {false, true}) {
-            for (int label = 0; label < fragment.vertex_label_num(); label++) {
+            for (int label : vertex_label_ids) {
                 for (Handle v :
                      outer ? fragment.OuterVertices(label) : fragment.InnerVertices(label))
                     visit(v);
@@ -141,13 +155,38 @@ class GraphScopeGraph
 
     auto edges_of(Handle v, uint32_t label, bool incoming) const
     {
-        return incoming ? fragment.GetIncomingAdjList(v, label)
-                        : fragment.GetOutgoingAdjList(v, label);
+        return incoming ? fragment.GetIncomingAdjList(v, edge_label_ids[label])
+                        : fragment.GetOutgoingAdjList(v, edge_label_ids[label]);
+    }
+
+    /* project() leaves the edges that lead to a label which it drops. */
+    bool has_dropped_labels() const { return vertex_label_ids.size() < label_places.size(); }
+    bool is_kept(Handle v) const { return label_places[fragment.vertex_label(v)] >= 0; }
+
+    size_t degree(Handle v, uint32_t label, bool incoming) const
+    {
+        auto edges = edges_of(v, label, incoming);
+        if (!has_dropped_labels())
+            return edges.Size();
+        size_t count = 0;
+        for (const auto &edge : edges)
+            count += is_kept(edge.neighbor());
+        return count;
+    }
+
+    template <class Visit> void each_edge(uint32_t label, bool incoming, Visit visit) const
+    {
+        if (!has_dropped_labels())
+            return each_stored_edge(label, incoming, visit);
+        each_stored_edge(label, incoming, [&](Handle target, int64_t id) {
+            if (is_kept(target))
+                visit(target, id);
+        });
     }
 
     /* Adjoining lists are visited as one, since the CPU cannot foresee where each ends. Compact
      * lists have no units, so that branch takes its vertex as `auto`, and is not compiled. */
-    template <class Visit> void each_edge(uint32_t label, bool incoming, Visit visit) const
+    template <class Visit> void each_stored_edge(uint32_t label, bool incoming, Visit visit) const
     {
         if constexpr (std::is_same_v<decltype(edges_of({}, label, incoming)), PlainList>) {
             const PlainUnit *first = nullptr, *end = nullptr;
@@ -204,11 +243,11 @@ class GraphScopeGraph
         int64_t *offsets = allocate<int64_t>(vertex_count + 1), *end = offsets;
         *end = 0;
         each_vertex([&](Handle v) {
-            end[1] = end[0] + edges_of(v, label, incoming).Size();
+            end[1] = end[0] + degree(v, label, incoming);
             end++;
         });
         uint32_t *targets = allocate<uint32_t>(*end), *next = targets;
-        if (fragment.vertex_label_num() > 1)
+        if (label_places.size() > 1)
             each_edge(label, incoming,
                       [&](Handle target, int64_t /* id */) { *next++ = index_of(target); });
         else
@@ -312,23 +351,28 @@ class GraphScopeGraph
         size_t count = vertex_labels[label].inner_count;
         Rows rows{allocate<int64_t>(count), count};
         std::iota(rows.cells, rows.cells + count, 0);
-        *result = copy_column(*fragment.vertex_data_table(label)->column(property), rows);
+        *result = copy_column(*fragment.vertex_data_table(vertex_label_ids[label])
+                                   ->column(vertex_columns[label][property]),
+                              rows);
     }
 
     void edge_column(uint32_t label, uint32_t incoming, uint32_t property, GraftColumn *result)
     {
         size_t count = 0;
-        each_vertex([&](Handle v) { count += edges_of(v, label, incoming).Size(); });
+        each_vertex([&](Handle v) { count += degree(v, label, incoming); });
         int64_t *cells = allocate<int64_t>(count), *next = cells;
         each_edge(label, incoming, [&](Handle /* target */, int64_t id) { *next++ = id; });
-        *result = copy_column(*fragment.edge_data_table(label)->column(property), {cells, count});
+        *result = copy_column(
+            *fragment.edge_data_table(edge_label_ids[label])->column(edge_columns[label][property]),
+            {cells, count});
     }
 
-    const Fragment &fragment;
     Config read_config;
     std::string config_value;
     size_t inner_count = 0, vertex_count = 0;
     std::vector<GraftLabel> vertex_labels, edge_labels;
+    std::vector<int> label_places; /* our number for each vertex label of GraphScope's, or -1 */
+    std::vector<std::vector<int>> vertex_columns, edge_columns; /* of each label's properties */
     std::vector<uint32_t> inner_starts, outer_starts, outer_fids, outer_offsets;
     std::vector<std::shared_ptr<void>> arrays;
     std::deque<std::string> texts;

@@ -8,7 +8,7 @@
 #define GRAFT_HOST_H
 #include <cstdint>
 
-#define GRAFT_HOST_VERSION 1
+#define GRAFT_HOST_VERSION 2
 
 struct GraftBytes {
     const char *data;
@@ -21,6 +21,7 @@ enum GraftColumnType : int32_t {
     GRAFT_COLUMN_DOUBLE,
     GRAFT_COLUMN_TEXT,
     GRAFT_COLUMN_OTHER, /* no getter reads it */
+    GRAFT_COLUMN_JSON,  /* text, in a result */
 };
 
 /* Why a row of integers has no value. */
@@ -82,11 +83,23 @@ enum GraftState : int32_t {
     GRAFT_FAILED,
 };
 
-struct GraftOutcome {
-    GraftColumn values; /* GRAFT_DONE: a row per inner vertex */
-    int32_t value_type; /* graft::ValueType */
-    int32_t line;       /* GRAFT_FAILED: the source line, or 0 */
+/* Of the latest round. Rounds before the first superstep and after the last count as none. */
+struct GraftActivity {
+    int64_t supersteps; /* done so far */
+    int64_t active, messages;
+    int64_t is_busy; /* it wants another superstep */
+};
+
+struct GraftFailure {
+    int32_t line; /* in the source, or 0 */
     GraftBytes kind, message, filename;
+};
+
+/* Each column has a row per inner vertex, which is invalid for None. */
+struct GraftResult {
+    int64_t column_count;
+    const GraftColumn *columns;
+    GraftBytes aggregators; /* a JSON object */
 };
 
 #endif

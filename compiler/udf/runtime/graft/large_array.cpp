@@ -1,5 +1,6 @@
 #include "large_array.h"
 
+#include <atomic>
 #include <new>
 #include <sys/mman.h>
 
@@ -20,7 +21,7 @@ bool is_large(size_t bytes)
 size_t next_stagger()
 {
     constexpr size_t step = 4096 + 7 * 64, turns = 16;
-    static size_t turn = 0;
+    static std::atomic<size_t> turn = 0;
     return turn++ % turns * step;
 }
 

@@ -1,13 +1,10 @@
-/* Pregel messages. Sending and reading are inline; what happens between supersteps is compiled
- * once, in mailbox.cpp, for each type of message. */
+/* Pregel messages. Each thread sends into storage of its own, and a delivery takes those in the
+ * order of the threads. */
 #ifndef GRAFT_MAILBOX_H
 #define GRAFT_MAILBOX_H
-#include "broadcaster.h"
 #include "large_array.h"
 #include "parcel.h"
 #include "vertex_set.h"
-
-#include <limits>
 
 namespace GRAFT_PRIVATE graft
 {
@@ -31,45 +28,43 @@ class AnyMailbox
     virtual ~AnyMailbox() = default;
     /* Empties the mailbox and sizes it for `count` vertices. */
     virtual void reset(uint32_t count) = 0;
+    /* Ends a time of sending, and returns the number of messages sent since the last delivery. */
+    virtual int64_t collect() = 0;
     /* Replaces the inboxes by what has been sent since the last delivery. */
     virtual void deliver() = 0;
-    /* Moves out what was sent to outer vertices; unpack() sends it on at their owner. */
+    /* Moves out what was collected for other fragments; unpack() sends it on at its owner. */
     virtual void pack(Parcels &parcels) = 0;
     virtual void unpack(ParcelReader &parcel) = 0;
-    virtual bool has_undelivered() = 0;
     virtual void prefetch_inboxes(VertexBlock block) const = 0;
 
     VertexSet recipients; /* of the last delivery */
 };
 
-template <class T> class Mailbox final : public AnyMailbox
+/* Delivers every message. With `lends`, the program neither changes nor keeps one, so that
+ * recipients can share a copy. */
+template <class T, bool lends = false> class Mailbox final : public AnyMailbox
 {
   public:
-    void send(Vertex target, const T &value)
-    {
-        if (GRAFT_UNLIKELY(letter_count == capacity))
-            grow();
-        Letter &letter = letters[letter_count++];
-        letter.target = target;
-        letter.value = value;
-    }
+    void send(Vertex target, const T &value) { post(own_piles(), target, message_of(value)); }
     void send_to_all(Edges edges, const T &value)
     {
+        Pile *own = own_piles();
+        T message = lends ? message_of(value) : value;
         for (int64_t i = 0; i < edges.size(); i++)
-            send(edges.at(i).vertex(), value);
+            post(own, edges.at(i).vertex(), lends ? message : copy_of(message));
     }
     void set_combined(Vertex target, const T &value) { send(target, value); }
     Messages<T> inbox(Vertex v) const
     {
         const Run &run = runs[v.index];
-        return {delivered.data() + run.first, run.count};
+        return {delivered[district_of(v)].data() + run.first, run.count};
     }
 
     void reset(uint32_t count) override;
+    int64_t collect() override;
     void deliver() override;
     void pack(Parcels &parcels) override;
     void unpack(ParcelReader &parcel) override;
-    bool has_undelivered() override { return letter_count != 0; }
     void prefetch_inboxes(VertexBlock block) const override { block.prefetch(runs.data()); }
 
   private:
@@ -77,145 +72,165 @@ template <class T> class Mailbox final : public AnyMailbox
         Vertex target;
         T value;
     };
+    /* What one thread has sent to one district: a share of the vertices, which one thread sorts. */
+    struct alignas(64) Pile {
+        LargeVector<Letter> letters;
+        size_t count = 0, capacity = 0;
+    };
+    struct alignas(64) LaneLender : Lender {
+    };
     struct Run {
         int64_t first, count;
     };
     /* Sorting waits for memory at every letter, unless it fetches this many letters ahead. */
     static constexpr size_t lookahead = 16;
+    static constexpr int64_t letters_worth_threads = 4096;
 
-    Run &run_of(size_t letter) { return runs[letters[letter].target.index]; }
-    void grow();
-    void count_letters();
-    void place_letters();
+    size_t district_of(Vertex v) const { return v.index / VertexSet::group_size & district_mask; }
+    Pile *own_piles() { return &piles[worker.lane * delivered.size()]; }
 
-    LargeVector<Letter> letters;
-    size_t letter_count = 0, capacity = 0;
-    LargeVector<T> delivered; /* grouped by recipient */
+    T message_of(T value)
+    {
+        if constexpr (lends)
+            lenders[worker.lane].lend(value);
+        else
+            unshare(value);
+        return value;
+    }
+
+    void post(Pile *own, Vertex target, T value)
+    {
+        Pile &pile = own[district_of(target)];
+        if (GRAFT_UNLIKELY(pile.count == pile.capacity))
+            grow(pile);
+        Letter &letter = pile.letters[pile.count++];
+        letter.target = target;
+        letter.value = std::move(value);
+    }
+
+    static void grow(Pile &pile);
+    void count_letters(const Pile &pile);
+    void place_letters(Pile &pile, LargeVector<T> &inboxes);
+    void deliver_district(size_t district);
+
+    std::vector<Pile> piles; /* by lane, then by district */
+    std::vector<LaneLender> lenders;
+    uint32_t district_mask = 0;
+    std::vector<LargeVector<T>> delivered; /* by district, grouped by recipient */
     LargeVector<Run> runs;
 };
 
-/* A fold starts from a value that any one message replaces exactly. apply() is false on overflow.
- */
-struct Sum {
-    template <class T> static T start() { return -T{0}; }
-    static bool apply(int64_t &sum, int64_t value)
-    {
-        return !__builtin_add_overflow(sum, value, &sum);
-    }
-    static bool apply(double &sum, double value)
-    {
-        sum += value;
-        return true;
-    }
-};
+template <class T> using LendingMailbox = Mailbox<T, true>;
 
-template <bool lowest> struct Extreme {
-    template <class T> static T start()
-    {
-        using Limits = std::numeric_limits<T>;
-        return Limits::has_quiet_NaN ? Limits::quiet_NaN() : lowest ? Limits::max() : Limits::min();
-    }
-    static bool apply(int64_t &best, int64_t value)
-    {
-        best = (lowest ? value < best : value > best) ? value : best;
-        return true;
-    }
-    static bool apply(double &best, double value)
-    {
-        if (!GRAFT_UNLIKELY(value != value))
-            best = (lowest ? best < value : best > value) ? best : value;
-        return true;
-    }
-};
-
-/* For a loop such as `best = min(message, best)`, in which a NaN takes the best one's place. */
-template <bool lowest> struct ExtremeOrNan {
-    template <class T> static T start()
-    {
-        return lowest ? std::numeric_limits<T>::infinity() : -std::numeric_limits<T>::infinity();
-    }
-    static bool apply(double &best, double value)
-    {
-        if (GRAFT_UNLIKELY(value != value))
-            best = value;
-        else
-            best = (lowest ? value < best : value > best) ? value : best;
-        return true;
-    }
-};
-
-template <class T, class Fold> class FoldingMailbox final : public AnyMailbox
+template <class T, bool lends> void Mailbox<T, lends>::reset(uint32_t count)
 {
-  public:
-    void send(Vertex target, T value)
-    {
-        T fold = folding[target.index];
-        if (GRAFT_UNLIKELY(!Fold::apply(fold, value)))
-            overflowing.add(target);
-        folding[target.index] = fold;
-        if (GRAFT_UNLIKELY(marks_left != 0 || is_start(fold)))
-            mark(target);
+    size_t districts = 1;
+    while (districts < lane_count)
+        districts *= 2;
+    district_mask = districts - 1;
+    piles = std::vector<Pile>(lane_count * districts);
+    delivered = std::vector<LargeVector<T>>(districts);
+    lenders = std::vector<LaneLender>(lends ? lane_count : 0);
+    recipients = VertexSet(count);
+    runs = LargeVector<Run>(count);
+}
+
+template <class T, bool lends> void Mailbox<T, lends>::grow(Pile &pile)
+{
+    /* The vector doubles its memory, but touches only this much. */
+    pile.letters.resize(pile.capacity + std::clamp<size_t>(pile.capacity, 16, 4096));
+    pile.capacity = pile.letters.size();
+}
+
+template <class T, bool lends> int64_t Mailbox<T, lends>::collect()
+{
+    size_t count = 0;
+    for (const Pile &pile : piles)
+        count += pile.count;
+    return static_cast<int64_t>(count);
+}
+
+template <class T, bool lends> void Mailbox<T, lends>::count_letters(const Pile &pile)
+{
+    const Letter *letters = pile.letters.data();
+    for (size_t i = 0, count = pile.count; i < count; i++) {
+        if (i + lookahead < count)
+            __builtin_prefetch(&runs[letters[i + lookahead].target.index], 1);
+        runs[letters[i].target.index].count++;
+        recipients.add(letters[i].target);
     }
-    void send_to_all(Edges edges, T value)
-    {
-        const uint32_t *targets = edges.targets + edges.first;
-        if (GRAFT_UNLIKELY(!can_go_unmarked(value) ||
-                           !broadcaster.join(targets, edges.count, value)))
-            send_now(*edges.adjacency, targets, edges.count, value);
+}
+
+/* Each run's `first` starts at its end. */
+template <class T, bool lends>
+void Mailbox<T, lends>::place_letters(Pile &pile, LargeVector<T> &inboxes)
+{
+    Letter *letters = pile.letters.data();
+    auto run_of = [&](size_t letter) -> Run & { return runs[letters[letter].target.index]; };
+    for (size_t i = std::exchange(pile.count, 0); i-- != 0;) {
+        if (i >= 2 * lookahead) {
+            __builtin_prefetch(&run_of(i - 2 * lookahead), 1);
+            __builtin_prefetch(&inboxes[run_of(i - lookahead).first - 1], 1);
+        }
+        inboxes[--run_of(i).first] = std::move(letters[i].value);
     }
-    void set_combined(Vertex target, T value) { send(target, value); }
-    Messages<T> inbox(Vertex v) const
-    {
-        return {can_overflow && overflowed.contains(v) ? nullptr : &folded[v.index],
-                recipients.contains(v)};
+}
+
+/* A counting sort by recipient, which keeps each one's messages in the order of sending. */
+template <class T, bool lends> void Mailbox<T, lends>::deliver_district(size_t district)
+{
+    VertexSet::Part part{district, delivered.size()};
+    recipients.each([&](Vertex v) { runs[v.index] = {}; }, 0, part);
+    recipients.clear(part);
+    for (size_t lane = 0; lane < lane_count; lane++)
+        count_letters(piles[lane * part.step + district]);
+    int64_t end = 0;
+    recipients.each([&](Vertex v) { runs[v.index].first = end += runs[v.index].count; }, 0, part);
+    LargeVector<T> &inboxes = delivered[district];
+    if (inboxes.size() < static_cast<size_t>(end) || is_mutable<T>)
+        inboxes.resize(end);
+    for (size_t lane = lane_count; lane-- != 0;)
+        place_letters(piles[lane * part.step + district], inboxes);
+}
+
+template <class T, bool lends> void Mailbox<T, lends>::deliver()
+{
+    for_each_part(delivered.size(), collect() >= letters_worth_threads, [&](size_t district) {
+        deliver_district(district);
+        if (district < lenders.size())
+            lenders[district].deliver();
+    });
+}
+
+template <class T, bool lends> void Mailbox<T, lends>::pack(Parcels &parcels)
+{
+    if (graph.inner_count == graph.known_count)
+        return;
+    for (Pile &pile : piles) {
+        size_t kept = 0;
+        for (size_t i = 0; i < pile.count; i++) {
+            Letter letter = std::move(pile.letters[i]);
+            if (letter.target.is_inner())
+                pile.letters[kept++] = std::move(letter);
+            else
+                entry_for(parcels, letter.target).put(letter.value);
+        }
+        pile.count = kept;
     }
+}
 
-    void reset(uint32_t count) override;
-    void deliver() override;
-    void pack(Parcels &parcels) override;
-    void unpack(ParcelReader &parcel) override;
-    bool has_undelivered() override;
-    void prefetch_inboxes(VertexBlock block) const override { block.prefetch(folded.data()); }
-
-  private:
-    static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
-    static constexpr uint32_t folds_per_mark = 8; /* that a pass reads for the price of one */
-
-    static bool is_start(T fold)
-    {
-        T start = Fold::template start<T>();
-        return std::memcmp(&fold, &start, sizeof fold) == 0;
+template <class T, bool lends> void Mailbox<T, lends>::unpack(ParcelReader &parcel)
+{
+    for (Pile *own = own_piles(); !parcel.at_end();) {
+        Vertex target = parcel.take_subject();
+        post(own, target, parcel.take<T>());
     }
+}
 
-    /* Will the fold show that it got this value? An integer sum can come back to its start. */
-    static bool can_go_unmarked(T value)
-    {
-        T fold = Fold::template start<T>();
-        Fold::apply(fold, value);
-        return !can_overflow && !is_start(fold);
-    }
-
-    /* Marking an addressee costs as much as the fold. So only a superstep's first messages are
-     * marked, and none after a busy one; then one pass finds the folds that have changed. */
-    void mark(Vertex target)
-    {
-        addressees.add(target);
-        marks_left -= static_cast<uint32_t>(marks_left != 0);
-    }
-    void find_addressees();
-    void send_now(const Adjacency &adjacency, const uint32_t *targets, int64_t count, T value);
-
-    uint32_t marks_left = 0;
-    LargeVector<T> folding, folded;
-    VertexSet addressees, overflowing, overflowed;
-    Broadcaster<T, Fold> broadcaster;
-};
-
-template <class T> using SumMailbox = FoldingMailbox<T, Sum>;
-template <class T> using MinMailbox = FoldingMailbox<T, Extreme<true>>;
-template <class T> using MaxMailbox = FoldingMailbox<T, Extreme<false>>;
-template <class T> using MinNanMailbox = FoldingMailbox<T, ExtremeOrNan<true>>;
-template <class T> using MaxNanMailbox = FoldingMailbox<T, ExtremeOrNan<false>>;
+/* These are compiled once, with the runtime. */
+extern template class Mailbox<int64_t>;
+extern template class Mailbox<double>;
+extern template class Mailbox<std::string>;
 
 } // namespace graft
 #endif

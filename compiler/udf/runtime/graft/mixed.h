@@ -108,5 +108,10 @@ inline Number number_pow(Number a, Number b)
     return Number::of(float_pow(a.real, b.real));
 }
 
+inline bool is_unordered(const Number &number)
+{
+    return number.real != number.real;
+}
+
 } // namespace graft
 #endif

@@ -10,6 +10,7 @@ namespace
 /* For the rare cases of an operator, whose rules CPython knows best. */
 double cpython_binary(binaryfunc operation, double a, double b)
 {
+    Gil gil;
     Object left = owned(PyFloat_FromDouble(a)), right = owned(PyFloat_FromDouble(b));
     return PyFloat_AsDouble(owned(operation(left.get(), right.get())).get());
 }
@@ -18,6 +19,7 @@ double cpython_binary(binaryfunc operation, double a, double b)
 
 double cpython_truediv(int64_t a, int64_t b)
 {
+    Gil gil;
     Object quotient = owned(PyNumber_TrueDivide(to_object(a).get(), to_object(b).get()));
     return PyFloat_AsDouble(quotient.get());
 }
@@ -72,6 +74,7 @@ double float_pow(double base, double exponent)
 
 void fail_to_int(double x)
 {
+    Gil gil;
     owned(PyLong_FromDouble(x)); /* raises for NaN and the infinities */
     fail_overflow();
 }
@@ -186,11 +189,13 @@ int64_t parse_int(const std::string &text)
     auto plain = std::from_chars(text.data(), end, value);
     if (plain.ec == std::errc{} && plain.ptr == end)
         return value;
+    Gil gil;
     return object_index(owned(PyLong_FromUnicodeObject(to_object(text).get(), 10)).get());
 }
 
 double parse_float(const std::string &text)
 {
+    Gil gil;
     return PyFloat_AsDouble(owned(PyFloat_FromString(to_object(text).get())).get());
 }
 
@@ -201,6 +206,7 @@ std::string int_text(int64_t value)
 
 std::string float_text(double value)
 {
+    Gil gil;
     Object text = owned(PyObject_Repr(owned(PyFloat_FromDouble(value)).get()));
     return PyUnicode_AsUTF8(text.get());
 }

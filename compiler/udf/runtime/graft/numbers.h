@@ -18,6 +18,7 @@ enum ValueType : int32_t {
     FLOAT,
     DOUBLE,
     STRING,
+    COMPOSITE, /* anything else */
 };
 
 constexpr double two_to_63 = 9223372036854775808.0;

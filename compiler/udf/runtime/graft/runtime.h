@@ -2,11 +2,9 @@
 #ifndef GRAFT_RUNTIME_H
 #define GRAFT_RUNTIME_H
 #include "aggregators.h"
-#include "containers.h"
-#include "mixed.h"
-#include "numbers.h"
 #include "pie.h"
 #include "pregel.h"
+#include "random.h"
 #include "schema.h"
 
 /* CPython rounds a product before it adds to it. A bundle cannot choose GraphScope's flags. */

@@ -28,17 +28,21 @@ template <class Named> int64_t position(const Named *items, int64_t count, const
     return -1;
 }
 
-[[noreturn]] void fail_label(PyObject *type, Element element, const Object &label)
+template <class Key> [[noreturn]] void fail_label(PyObject *type, Element element, const Key &label)
 {
-    fail(type, "no %s label %R; the graph has: %s", element_name(element), label.get(),
+    Gil gil;
+    fail(type, "no %s label %R; the graph has: %s", element_name(element), to_object(label).get(),
          listing(labels_of(element), label_count(element)).c_str());
 }
 
+template <class Key>
 [[noreturn]] void fail_property(PyObject *type, Element element, const GraftLabel &label,
-                                const Object &property)
+                                const Key &property)
 {
-    fail(type, "no property %R; the %s label '%s' has: %s", property.get(), element_name(element),
-         label.name, listing(label.properties, label.property_count).c_str());
+    Gil gil;
+    fail(type, "no property %R; the %s label '%s' has: %s", to_object(property).get(),
+         element_name(element), label.name,
+         listing(label.properties, label.property_count).c_str());
 }
 
 } // namespace
@@ -51,7 +55,7 @@ const char *element_name(Element element)
 const GraftLabel &checked_label(Element element, int64_t label)
 {
     if (label < 0 || label >= label_count(element))
-        fail_label(PyExc_IndexError, element, to_object(label));
+        fail_label(PyExc_IndexError, element, label);
     return labels_of(element)[label];
 }
 
@@ -59,14 +63,13 @@ const GraftProperty &checked_property(Element element, int64_t label, int64_t pr
 {
     const GraftLabel &entry = checked_label(element, label);
     if (property < 0 || property >= entry.property_count)
-        fail_property(PyExc_IndexError, element, entry, to_object(property));
+        fail_property(PyExc_IndexError, element, entry, property);
     return entry.properties[property];
 }
 
 void PropertyName::fail_unknown(Element element, int64_t label) const
 {
-    fail_property(PyExc_KeyError, element, checked_label(element, label),
-                  to_object(resolved->name));
+    fail_property(PyExc_KeyError, element, checked_label(element, label), resolved->name);
 }
 
 std::string label_name(Element element, int64_t label)
@@ -78,7 +81,7 @@ int64_t label_id(Element element, const std::string &name)
 {
     int64_t label = find_label(element, name);
     if (label < 0)
-        fail_label(PyExc_KeyError, element, to_object(name));
+        fail_label(PyExc_KeyError, element, name);
     return label;
 }
 

@@ -15,10 +15,16 @@ struct VertexBlock {
     size_t first;
     uint64_t members;
 
+    template <class Visit> void each(Visit visit) const
+    {
+        for (uint64_t rest = members; rest != 0; rest &= rest - 1)
+            visit(Vertex{static_cast<uint32_t>(first + __builtin_ctzll(rest))});
+    }
+
     /* Fetches their cells in an array that has one for each vertex. */
     template <class T> void prefetch(const T *cells) const
     {
-        constexpr size_t per_line = 64 / sizeof(T);
+        constexpr size_t per_line = std::clamp<size_t>(64 / sizeof(T), 1, 32);
         for (size_t i = 0; i < size; i += per_line) {
             if ((members >> i) % (uint64_t{1} << per_line) != 0)
                 __builtin_prefetch(&cells[first + i], 0, 2);
@@ -29,23 +35,32 @@ struct VertexBlock {
 class VertexSet
 {
   public:
+    /* Threads may change different groups of vertices at once. */
+    static constexpr uint32_t group_size = 4096;
+    /* Every so many groups. */
+    struct Part {
+        size_t first, step;
+    };
+    static constexpr Part whole{0, 1};
+
     VertexSet() = default;
-    explicit VertexSet(uint32_t capacity) : words(capacity / 64 + 1), used(capacity / 4096 + 1) {}
+    explicit VertexSet(uint32_t capacity)
+        : words(capacity / 64 + 1), used(capacity / group_size + 1)
+    {
+    }
 
     bool contains(Vertex v) const { return (words[v.index / 64] & bit(v.index)) != 0; }
     void add(Vertex v) { add_bits(v.index / 64, bit(v.index)); }
+    void add_block(VertexBlock block) { add_bits(block.first / 64, block.members); }
     void remove(Vertex v) { words[v.index / 64] &= ~bit(v.index); }
 
-    VertexBlock block_after(size_t index) const
-    {
-        size_t word = index / 64 + 1;
-        return {word * 64, word < words.size() ? words[word] : 0};
-    }
+    /* The bits of the block that starts there. */
+    const uint64_t &members_at(size_t first) const { return words[first / 64]; }
 
     /* `other` may have a greater capacity, but no member past this one's. */
-    void add_all(VertexSet &other)
+    void add_all(VertexSet &other, Part part = whole)
     {
-        other.each_word([&](size_t word) {
+        other.each_word(part, [&](size_t word) {
             if (other.words[word] != 0)
                 add_bits(word, other.words[word]);
         });
@@ -68,29 +83,29 @@ class VertexSet
         }
     }
 
-    void clear()
+    void clear(Part part = whole)
     {
-        each_word([&](size_t word) { words[word] = 0; });
+        each_word(part, [&](size_t word) { words[word] = 0; });
     }
 
     size_t size()
     {
         size_t count = 0;
-        each_word([&](size_t word) { count += __builtin_popcountll(words[word]); });
+        each_word(whole, [&](size_t word) { count += __builtin_popcountll(words[word]); });
         return count;
     }
 
     bool empty()
     {
         uint64_t any = 0;
-        each_word([&](size_t word) { any |= words[word]; });
+        each_word(whole, [&](size_t word) { any |= words[word]; });
         return any == 0;
     }
 
     /* Visits the members from `first` on, in order. `visit` may remove any member. */
-    template <class Visit> void each(Visit visit, uint32_t first = 0)
+    template <class Visit> void each(Visit visit, uint32_t first = 0, Part part = whole)
     {
-        each_word([&](size_t word) {
+        each_word(part, [&](size_t word) {
             if (word < first / 64)
                 return;
             uint64_t rest = words[word] & (word == first / 64 ? ~(bit(first) - 1) : ~uint64_t{0});
@@ -100,9 +115,9 @@ class VertexSet
     }
 
     /* Visits the first index and the bits of each block that has members. */
-    template <class Visit> void each_block(Visit visit)
+    template <class Visit> void each_block(Visit visit, Part part = whole)
     {
-        each_word([&](size_t word) {
+        each_word(part, [&](size_t word) {
             if (words[word] != 0)
                 visit(word * 64, words[word]);
         });
@@ -122,9 +137,9 @@ class VertexSet
             used[word / 64] |= bit(word);
     }
 
-    template <class Visit> void each_word(Visit visit)
+    template <class Visit> void each_word(Part part, Visit visit)
     {
-        for (size_t group = 0; group < used.size(); group++) {
+        for (size_t group = part.first; group < used.size(); group += part.step) {
             for (uint64_t rest = used[group]; rest != 0; rest &= rest - 1) {
                 size_t word = group * 64 + __builtin_ctzll(rest);
                 visit(word);

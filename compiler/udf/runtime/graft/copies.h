@@ -1,0 +1,177 @@
+/* What is done to a value of any type, part by part: copying it, sharing it among threads and
+ * comparing it. */
+#ifndef GRAFT_COPIES_H
+#define GRAFT_COPIES_H
+#include "dict.h"
+#include "held.h"
+#include "list.h"
+#include "mixed.h"
+
+namespace GRAFT_PRIVATE graft
+{
+
+template <class T> constexpr bool is_reference = is_list<T> || is_dict<T> || is_record<T>;
+template <class T> constexpr bool has_parts = is_reference<T> || is_tuple<T> || is_optional<T>;
+
+/* Whether a change to a value can be seen through a copy that `=` made. */
+template <class T> constexpr bool is_mutable = is_reference<T> || std::is_same_v<T, Held>;
+template <class T> constexpr bool is_mutable<Optional<T>> = is_mutable<T>;
+template <class... Items> constexpr bool is_mutable<Tuple<Items...>> = (is_mutable<Items> || ...);
+
+template <class T> constexpr bool is_flat_container = false;
+template <class T, class Items> constexpr bool is_flat_container<List<T, Items>> = !is_mutable<T>;
+template <class K, class V> constexpr bool is_flat_container<Dict<K, V>> = !is_mutable<V>;
+
+/* Visits items, fields, or each key and then its value. */
+template <class Value, class Visit> void each_part(Value &value, const Visit &visit)
+{
+    using T = std::remove_const_t<Value>;
+    if constexpr (is_optional<T>) {
+        if (value.is_present)
+            visit(value.value);
+    } else if constexpr (is_tuple<T>) {
+        each_item(visit, value);
+    } else if constexpr (is_record<T>) {
+        each_item(visit, value.shared.storage());
+    } else if constexpr (is_list<T>) {
+        for (auto &item : value.shared.storage())
+            visit(item);
+    } else if constexpr (is_dict<T>) {
+        for (auto &entry : value.entries()) {
+            visit(entry.key);
+            visit(entry.value);
+        }
+    }
+}
+
+/* Makes a value the only holder of what it holds. */
+template <class T> void unshare(T &value)
+{
+    if constexpr (std::is_same_v<T, Held>) {
+        value = Held::unpickled(value.pickled());
+    } else if constexpr (is_dict<T>) {
+        T original = std::exchange(value, T::create());
+        value.reserve(original.size());
+        for (const auto &entry : original.entries())
+            value.shared.storage().append(entry.key, entry.value);
+    } else if constexpr (is_reference<T>) {
+        T original = value;
+        value.shared.create();
+        value.shared.storage() = *original.shared;
+    }
+    if constexpr (is_mutable<T> && !is_flat_container<T>)
+        each_part(value, [](auto &part) { unshare(part); });
+}
+
+template <class T> T copy_of(T value)
+{
+    unshare(value);
+    return value;
+}
+
+/* Turns its references into borrowed ones, which any thread may read through. */
+template <class T> void hand_over(T &value, Keeper &keeper)
+{
+    if constexpr (is_reference<T>) {
+        if (!value.shared.hand_to(keeper))
+            return;
+    }
+    if constexpr (is_dict<T>)
+        value.entries(); /* closes its gaps, which no reader may do */
+    if constexpr (is_mutable<T> && !is_flat_container<T>)
+        each_part(value, [&](auto &part) { hand_over(part, keeper); });
+}
+
+extern Keeper constant_keeper;
+
+template <class T> void keep_constant(T *value)
+{
+    hand_over(*value, constant_keeper);
+}
+
+/* Python's `==`, for two values of one type. */
+template <class T> bool same_value(const T &left, const T &right)
+{
+    bool same = true;
+    auto compare = [&](const auto &a, const auto &b) { same = same && same_value(a, b); };
+    if constexpr (is_optional<T>) {
+        same = left.is_present == right.is_present &&
+               (left.is_none() || same_value(left.value, right.value));
+    } else if constexpr (is_tuple<T>) {
+        each_item(compare, left, right);
+    } else if constexpr (is_record<T>) {
+        each_item(compare, *left.shared, *right.shared);
+    } else if constexpr (is_list<T>) {
+        same = left.size() == right.size();
+        for (int64_t i = 0; same && i < left.size(); i++)
+            compare((*left.shared)[i], (*right.shared)[i]);
+    } else if constexpr (is_dict<T>) {
+        same = left.size() == right.size();
+        for (const auto &entry : left.entries()) {
+            const auto *other = right.shared->find(entry.key);
+            same = same && other != nullptr && same_value(entry.value, other->value);
+        }
+    } else if constexpr (!std::is_same_v<T, Member>) {
+        same = left == right;
+    }
+    return same;
+}
+
+/* Makes the messages of one thread, for recipients that only read them. A container that is sent
+ * again before it changes is not copied again. */
+class Lender
+{
+  public:
+    /* Replaces what the value holds by borrowed copies. */
+    template <class T> void lend(T &value)
+    {
+        if constexpr (is_flat_container<T>) {
+            lend_flat(value);
+        } else if constexpr (is_reference<T>) {
+            unshare(value);
+            hand_over(value, lent);
+        } else if constexpr (is_mutable<T>) {
+            each_part(value, [&](auto &part) { lend(part); });
+        }
+    }
+
+    /* What was lent before the last delivery has been read. */
+    void deliver()
+    {
+        delivered.clear();
+        delivered.swap(lent);
+        std::fill(std::begin(recent), std::end(recent), Loan{});
+    }
+
+  private:
+    struct Loan {
+        AnyBox *original = nullptr, *copy = nullptr;
+    };
+
+    /* A box that has the address of a dead one is plain, and so is never taken for it. */
+    template <class T> void lend_flat(T &value)
+    {
+        AnyBox *original = value.shared.box();
+        Loan *loan = std::find_if(std::begin(recent), std::end(recent),
+                                  [&](const Loan &each) { return each.original == original; });
+        if (loan == std::end(recent)) {
+            loan = &recent[turn++ % std::size(recent)];
+        } else if (original->state != AnyBox::plain) {
+            value = {};
+            value.shared.borrow(loan->copy);
+            return;
+        }
+        if (original->state == AnyBox::plain)
+            original->state = AnyBox::copied;
+        unshare(value);
+        hand_over(value, lent);
+        *loan = {original, value.shared.box()};
+    }
+
+    Loan recent[4];
+    size_t turn = 0;
+    Keeper lent, delivered;
+};
+
+} // namespace graft
+#endif

@@ -1,0 +1,257 @@
+"""Composite values and messages, vertices, parameters and wide integers."""
+
+import pytest
+
+from graft import engine
+from support.udf_cases import GRAPH, Cases, Raises, build, outcome, pie, pregel
+from support.udf_hosts import EmbeddedHost, PythonHost
+
+PRELUDE = """
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MASK = 2**64 - 1
+RED, GREEN, BLUE = range(3)
+TABLE = {TABLE}
+
+
+class Span(NamedTuple):
+    low: int
+    high: float = 0.5
+
+
+@dataclass
+class Tally:
+    count: int = 0
+
+    def add(self, more):
+        self.count += more
+        return self
+""".replace("{TABLE}", str({n * 7: (n, f"é{n}") for n in range(20_000)}))
+
+IN_CPP = [
+    "(a * 0x9E3779B97F4A7C15 & MASK) >> 7, pow(3, 200 + b, 2**61 - 1), (a << 70) % 1000003",
+    "h = 14695981039346656037\nfor n in range(b * 9):\n    h = (h ^ n) * 1099511628211 & MASK\n"
+    "return h, h > 2**63, h / 2**64, h % 10, str(h)",
+    "q = deque([a])\nq.appendleft(b)\nq.append(z)\nreturn q.popleft(), q.pop(), len(q), list(q)",
+    "d = defaultdict(list)\nfor n in range(5):\n    d[n % b].append(n)\n"
+    "return sum(d[0]), d[1][-1], len(d)",
+    "s, t = {a, b, z}, {b, 9}\nreturn sorted(s & t), sorted(s | t), sorted(s - t), s >= {a}",
+    "' a  b '.split(), f'{a},,{b}'.split(','), '-'.join(['x', str(z)])",
+    "best = None\nfor n in [a, b]:\n    if best is None or n > best:\n        best = n\n"
+    "return best",
+    "best = None\nif z:\n    best = 1\nreturn best + 1",
+    "s = Span(a)\nlow, high = s._replace(high=x)\nreturn s, low, high, s < Span(b), s[1]",
+    "t = Tally()\nsame = t\nreturn t.add(a).add(b).count, same.count, t == Tally(-5)",
+    "return sum(n for _, n, _ in [(x, a, 'a'), (x, b, 'b')]), RED, BLUE",
+    "items = [a, b]\nitems.insert((b + 9) * 2**62 >> 65, z)\nitems.remove(a)\nreturn items",
+    "TABLE[7 * 19_999], TABLE.get(b), len(TABLE)",
+]
+CASES = Cases(IN_CPP, PRELUDE)
+
+
+@pytest.fixture(scope="module")
+def program(graftd):
+    reply = graftd.compile_udf(CASES.source)
+    assert reply["diagnostics"] == []
+    return engine.build(graftd.artifact(reply, ".gar"), optimize=False)
+
+
+@pytest.mark.parametrize("body", IN_CPP)
+def test_what_stays_in_cpp_gives_cpythons_answer(program, body):
+    assert CASES.compiled(program, body) == CASES.interpreted(body)
+
+
+PARAMETERS = """
+from typing import NamedTuple
+from graft import Vertex, pregel
+
+
+class Band(NamedTuple):
+    low: float
+    name: str
+
+
+@pregel
+class Program:
+    seeds: set[Vertex]
+    risk: dict[int, float] = {}
+    bands: list[Band] = []
+    weighted: bool = True
+    target: int = 1
+
+    @staticmethod
+    def Init(v, context):
+        v.set_value(None)
+
+    @staticmethod
+    def Compute(messages, v, context):
+        p = context.params
+        risk = p.risk.get(int(v.id()), 0.0) if p.weighted else 1.0
+        if context.superstep() == 0 and v in p.seeds:
+            v.send(p.target, (v, risk, [band.name for band in p.bands if band.low <= risk]))
+        for message in messages:
+            if v.value() is None or message[0] > v.value()[0]:
+                v.set_value(message)
+        v.vote_to_halt()
+"""
+
+
+class TestParameters:
+    @pytest.fixture(scope="class", params=[1, 3])
+    @classmethod
+    def run(cls, request, graftd):
+        program = build(graftd, PARAMETERS)
+        return lambda **config: outcome(program, PARAMETERS, config, fragments=request.param)
+
+    def test_types_are_inferred_and_described(self, graftd):
+        interface = graftd.compile_udf(PARAMETERS)["interface"]
+        assert interface["value"] == {"optional": {"tuple": ["Vertex", "float", {"list": "str"}]}}
+        assert interface["parameters"]["seeds"] == {"type": {"set": "Vertex"}, "required": True}
+        assert interface["threads"]
+
+    def test_they_are_data(self, run):
+        risk = {n: n / 8 for n in range(20_000)}
+        found = run(seeds={2, 4}, risk=risk, bands=[(0.5, "é"), (0.6, "b")], target=3)
+        assert found == {1: None, 2: None, 3: (4, 0.5, ["é"]), 4: None}
+
+    def test_defaults_and_false(self, run):
+        assert run(seeds=[4])[1] == (4, 0.0, [])
+        assert run(seeds=[4], weighted=False)[1] == (4, 1.0, [])
+
+    def test_a_message_to_no_vertex_is_an_error(self, run):
+        assert run(seeds=[4], target=99).name == "KeyError"
+
+    def test_a_seed_that_is_no_vertex_is_an_error(self, run):
+        assert run(seeds=[4, 99]) == Raises("KeyError", "seeds: set[Vertex]")
+
+    @pytest.mark.parametrize(
+        ("config", "words"),
+        [
+            ({}, "`seeds`, of type set.Vertex., is not given"),
+            ({"seeds": 4}, "`seeds` must be set"),
+            ({"seeds": [4], "weighted": 0}, "0 is no bool"),
+            ({"seeds": [4], "risk": {"1": 0.5}}, "'1' is no int"),
+        ],
+    )
+    def test_one_that_is_missing_or_mistyped_is_refused(self, run, config, words):
+        with pytest.raises(engine.ParameterError, match=words):
+            run(**config)
+
+
+OBJECTS = """
+import fractions
+from dataclasses import dataclass
+from graft import Vertex, pregel
+
+
+@dataclass
+class Note:
+    sender: Vertex
+    parts: list
+
+
+@pregel
+class Program:
+    @staticmethod
+    def Init(v, context):
+        v.set_value({"own": 2**70, 1: v})
+
+    @staticmethod
+    def Compute(messages, v, context):
+        if context.superstep() == 0:
+            note = Note(v, [fractions.Fraction(1, int(v.id())), "text"])
+            for edge in v.outgoing_edges(0):
+                v.send(edge.vertex(), note)
+            note.parts.clear()
+        for note in sorted(messages, key=lambda note: note.sender):
+            v.value()[note.sender] = (str(note.parts.pop(0)), note.parts)
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.parametrize("fragments", [1, 3])
+def test_python_objects_are_values_and_messages_too(graftd, fragments):
+    found = EmbeddedHost(fragments).run(graftd.bundle(OBJECTS), GRAPH)
+    assert found[3][2] == ("1/2", ["text"])
+    python = PythonHost(fragments)
+    assert found == python.run(python.bundle(OBJECTS), GRAPH)
+
+
+def test_float_is_pythons_and_int_has_64_bits(graftd):
+    reply = graftd.compile_udf(pregel("v.set_value(0.1)\nv.send(v, 2**40)", vd="float", md="int"))
+    assert (reply["vd_type"], reply["md_type"]) == ("double", "int64")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["v.id() in SEEDS", "RISK.get(v.id(), 0)", "v.id() in (1, 2)", "v in SEEDS", "RISK[v.id()]"],
+)
+def test_an_id_is_never_sought_among_integers(graftd, expression):
+    source = pregel(f"v.set_value({expression})", "SEEDS = {1, 2}\nRISK = {1: 0.5}")
+    (error,) = graftd.compile_udf(source, status=422)["diagnostics"]
+    assert error["code"] == "wrong-type"
+    assert "int(" in error["hint"]
+
+
+SLIPS = Cases(
+    [
+        "v.id() in MIXED",
+        "1 if context.get_config('flag') else 0",
+        "not context.get_config('flag')",
+    ],
+    "MIXED = frozenset([1, 2.5])",
+)
+
+
+def test_slips_that_only_a_run_can_show(graftd):
+    program = build(graftd, SLIPS.source)
+    search, *tests = SLIPS.numbers
+    assert SLIPS.compiled(program, search) == Raises("TypeError", f"return {search}")
+    for test in tests:
+        assert SLIPS.compiled(program, test, flag=False) == Raises("ValueError", f"return {test}")
+    assert SLIPS.compiled(program, tests[0], flag=True) == "1"
+    assert SLIPS.compiled(program, tests[0]) == "0"
+
+
+OUTER = pie(
+    """
+    graphscope.declare(graphscope.Vertex, source)
+    if frag.get_inner_node(0, 1, source):
+        context.set_node_value(source, sum(
+            frag.get_outdegree(edge.neighbor(), 0) for edge in frag.get_outgoing_edges(source, 0)))
+    """
+)
+
+
+def test_pie_takes_an_integer_id_and_refuses_an_outer_vertexs_edges(graftd):
+    program = build(graftd, OUTER)
+    assert outcome(program, OUTER)[1] == 2
+    assert outcome(program, OUTER, fragments=3).name == "RuntimeError"
+
+
+SPELLINGS = [
+    "for e in v.outgoing_edges(0):\n    u = e.vertex()\n    v.send(u, v.value() / 2)",
+    "edges = v.outgoing_edges(0)\nfor e in edges:\n    share = 1 / len(edges)\n"
+    "    v.send(e.vertex(), share)",
+]
+
+
+@pytest.mark.parametrize("loop", SPELLINGS)
+def test_a_broadcast_survives_its_spelling(graftd, loop):
+    code = graftd.compile_udf(pregel(f"v.set_value(sum(messages))\n{loop}"))["code"]
+    assert "send_to_all" in code
+
+
+@pytest.mark.parametrize(
+    ("reader", "fold"),
+    [
+        ("t = 0.0\nfor m in messages:\n    t += 0.85 * m", "Sum"),
+        ("t = 0.0\nfor m in messages:\n    x = m\n    t = t + x", "Sum"),
+        ("inbox = messages\nt = min(inbox, default=0.0)", "Min"),
+    ],
+)
+def test_a_fold_survives_its_spelling(graftd, reader, fold):
+    source = pregel(f"{reader}\nv.set_value(t)\nif t < 1:\n    v.send(v, 1.0)")
+    assert f"graft.{fold}Mailbox" in graftd.compile_udf(source)["code"]
