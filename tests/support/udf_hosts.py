@@ -60,8 +60,10 @@ class PythonHost(EmbeddedHost):
         return Program(listing, {})
 
     def run(self, bundle, graph, label="v", **config):
-        from graft.interpreter.columns import _plain
+        from graft.interpreter.columns import plain_value
 
         values = bundle.run(graph, config, fragments=self.fragments).values
         ids = graph.ids.tolist()
-        return {v._key: _plain(value, ids) for v, value in values.items() if v.label() == label}
+        return {
+            v._key: plain_value(value, ids) for v, value in values.items() if v.label() == label
+        }

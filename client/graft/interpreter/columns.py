@@ -40,7 +40,7 @@ def _field_names(kind: type) -> list[str] | None:
 
 
 def _column(values: list[Any], kind: Type, ids: Sequence[Any]) -> pd.Series[Any]:
-    plain = [_plain(value, ids) for value in values]
+    plain = [plain_value(value, ids) for value in values]
     if isinstance(kind, (Integer, Float)):
         return pd.Series(plain, dtype=kind.dtype)
     classes = {type(value) for value in plain}
@@ -48,16 +48,20 @@ def _column(values: list[Any], kind: Type, ids: Sequence[Any]) -> pd.Series[Any]
     return pd.Series(plain, dtype=None if is_scalar else object)
 
 
-def _plain(value: Any, ids: Sequence[Any]) -> Any:
+def plain_value(value: Any, ids: Sequence[Any], is_hashed: bool = False) -> Any:
+    """A record is a dict of its fields, or a tuple of them where it is a key or in a set."""
     if isinstance(value, Vertex):
         return ids[value._position]
     if isinstance(value, (Bytes, str)):
         return str(value)
     if (names := _field_names(type(value))) is not None:
-        return {name: _plain(getattr(value, name), ids) for name in names}
+        fields = {name: plain_value(getattr(value, name), ids, is_hashed) for name in names}
+        return tuple(fields.values()) if is_hashed else fields
     if isinstance(value, dict):
-        return {_plain(key, ids): _plain(item, ids) for key, item in value.items()}
-    if isinstance(value, (list, set, frozenset, tuple, collections.deque)):
-        kind = list if isinstance(value, collections.deque) else type(value)
-        return kind(_plain(item, ids) for item in value)
+        return {plain_value(key, ids, True): plain_value(item, ids) for key, item in value.items()}
+    if isinstance(value, (set, frozenset)):
+        return (frozenset if is_hashed else set)(plain_value(item, ids, True) for item in value)
+    if isinstance(value, (list, tuple, collections.deque)):
+        items = (plain_value(item, ids, is_hashed) for item in value)
+        return tuple(items) if isinstance(value, tuple) else list(items)
     return value

@@ -7,31 +7,31 @@ import types
 from collections.abc import Mapping
 from typing import Any
 
-from graft.errors import InputError
+from graft.engine.parameters import SETTING, settings_for
 from graft.interpreter import value_types
 from graft.interpreter.graph import View
+from graft.udf.settings import checked_config
 
 
 def parameters(
-    program: type, namespace: dict[str, Any], config: Mapping[str, Any], view: View
+    source: str, program: type, namespace: dict[str, Any], config: Mapping[str, Any], view: View
 ) -> types.SimpleNamespace:
-    values = {}
-    for name, written in value_types.annotations_of(program).items():
-        if "ClassVar" in str(written):
-            continue
-        if name not in config and not hasattr(program, name):
-            raise InputError(f"the parameter `{name}` is not given")
-        kind, value = value_types.type_of(written, namespace), config.get(name)
-        try:
-            given = _decoded(value, kind) if name in config else getattr(program, name)
-            values[name] = kind.given(given, view.resolve)
-        except (TypeError, ValueError, KeyError, OverflowError) as error:
-            raise InputError(f"the parameter `{name}` cannot be used: {error}") from None
-    return types.SimpleNamespace(**values)
+    """They are checked, and go through JSON, exactly as for a compiled program."""
+    annotations = value_types.annotations_of(program) if ".params" in source else {}
+    kinds = {
+        name: value_types.type_of(written, namespace)
+        for name, written in annotations.items()
+        if "ClassVar" not in str(written)
+    }
+    declared = {
+        name: {"type": kind.described(), "required": not hasattr(program, name)}
+        for name, kind in kinds.items()
+    }
+    config = checked_config(source, {"parameters": declared}, config)
+    given = json.loads(settings_for(declared, config, _engine_id)[SETTING])
+    values = {name: given[name] if name in given else getattr(program, name) for name in kinds}
+    return types.SimpleNamespace(**{n: kinds[n].given(values[n], view.resolve) for n in kinds})
 
 
-def _decoded(value: Any, kind: value_types.Type) -> Any:
-    """The command line gives every value as text."""
-    kind = getattr(kind, "present", kind)
-    takes_text = isinstance(kind, (value_types.Text, value_types.VertexType))
-    return json.loads(value) if isinstance(value, str) and not takes_text else value
+def _engine_id(id: Any) -> int | str:
+    return id if isinstance(id, (int, str)) else str(id)

@@ -179,7 +179,7 @@ class Pie:
         return self._is_busy
 
     def step(self) -> tuple[int, int]:
-        """Runs a round, and returns the numbers of updated vertices and of values sent."""
+        """Runs a round, and returns the numbers of updated inner vertices and of values sent."""
         owners = self.query.view.owners
         for v, value in self._sent:
             self._contexts[owners[v]]._receive(v, value)
@@ -194,7 +194,7 @@ class Pie:
             if owners[v] != fid
         ]
         self._is_busy = bool(updated)
-        return len(updated), len(self._sent)
+        return len(updated) - len(self._sent), len(self._sent)
 
     def _run_everywhere(self, method: Callable[[Fragment, PieContext], None]) -> None:
         for fid, context in enumerate(self._contexts):

@@ -15,7 +15,7 @@ import numpy as np
 from graft import engine
 from graft.engine.columns import Array
 from graft.engine.limits import Limit
-from graft.errors import GraftError
+from graft.errors import GraftError, GraftWarning
 from graft.excerpts import Listing
 from graft.interpreter import value_types
 from graft.interpreter.graph import Vertex, View
@@ -37,13 +37,11 @@ class Outcome:
     aggregators: dict[str, Any]
     history: list[tuple[int, int]]
     has_halted: bool
-    parameter_names: set[str]
 
 
 class Program:
     def __init__(self, listing: Listing, options: Mapping[str, Any]) -> None:
-        self._source = Source(listing, options)
-        self._uses_params = ".params" in listing.text
+        self._source, self._text = Source(listing, options), listing.text
 
     def run(
         self,
@@ -64,8 +62,7 @@ class Program:
                 history.append(model.step())
             values = _every_value(model.values, model.query)
         totals = model.aggregators.totals()
-        names = set(vars(model.query.params))
-        return Outcome(values, model.query.value_type, totals, history, not model.is_busy(), names)
+        return Outcome(values, model.query.value_type, totals, history, not model.is_busy())
 
     def _start(self, graph: engine.Graph, config: Mapping[str, Any], count: int) -> Pregel | Pie:
         stream = Stream(config.get("seed", 0))
@@ -74,8 +71,7 @@ class Program:
         model = Pie if definition.model == "pie" else Pregel
         view = View(graph, count, model.vertex_class)
         kinds = [self._type(name, each, namespace) for name, each in definition.types.items()]
-        declares = definition.program if self._uses_params else object
-        params = parameters(declares, namespace, config, view)
+        params = parameters(self._text, definition.program, namespace, config, view)
         return model(Query(definition.program, kinds[0], kinds[1], view, stream, config, params))
 
     def _type(self, name: str, written: Any, namespace: dict[str, Any]) -> value_types.Type:
@@ -88,7 +84,7 @@ class Program:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except (GraftError, bdb.BdbQuit):
+        except (GraftError, GraftWarning, bdb.BdbQuit):
             raise
         except (Exception, Misfit) as error:
             frames = traceback.walk_tb(error.__traceback__)

@@ -13,7 +13,6 @@ from graft.interpreter.names import C_MATH
 from graft.interpreter.streams import Stream
 from graft.interpreter.text import as_text
 from graft.interpreter.value_types import Type
-from graft.udf.settings import plain_config
 
 
 class Misfit(BaseException):
@@ -67,6 +66,5 @@ class Context:
         return self._query.superstep
 
     def get_config(self, name: str) -> str:
-        (value,) = plain_config({name: self._query.config.get(as_text(name), "")}).values()
-        text = config_text(value)
+        text = config_text(self._query.config.get(as_text(name), ""))
         return _False(text) if text == "false" else text

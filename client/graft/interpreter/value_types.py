@@ -10,7 +10,7 @@ import numbers
 import operator
 import types
 import typing
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,10 @@ from graft.udf.vertex import Vertex
 
 class Type:
     """A type that is not declared. `fit` keeps a container's identity, and `copy` does not."""
+
+    def described(self) -> Any:
+        """As in a bundle's program.json."""
+        return "any"
 
     def zero(self) -> Any:
         raise RuntimeError("the vertex has no value yet: set one in Init, or declare vd_type")
@@ -35,7 +39,7 @@ class Type:
         return value if isinstance(value, (int, float, str, Vertex)) else copy.deepcopy(value)
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
-        """A parameter's value, in which a vertex is its id."""
+        """A parameter's default, or its value as JSON has it. In both a vertex is its id."""
         return self.copy(value)
 
 
@@ -48,6 +52,9 @@ class Integer(Type):
     dtype: str
     lowest: int
     highest: int
+
+    def described(self) -> Any:
+        return "bool" if self.dtype == "bool" else "int"
 
     def zero(self) -> Any:
         return self.fit(0)
@@ -64,6 +71,9 @@ class Integer(Type):
 @dataclasses.dataclass
 class Float(Type):
     dtype: str
+
+    def described(self) -> Any:
+        return "float"
 
     def zero(self) -> Any:
         return 0.0
@@ -84,6 +94,9 @@ class Float(Type):
 class Text(Type):
     is_bytes: bool = False
 
+    def described(self) -> Any:
+        return "bytes" if self.is_bytes else "str"
+
     def zero(self) -> Any:
         return self.fit("")
 
@@ -95,6 +108,9 @@ class Text(Type):
 
 
 class VertexType(Type):
+    def described(self) -> Any:
+        return "Vertex"
+
     def fit(self, value: Any) -> Any:
         if not isinstance(value, Vertex):
             raise _misfit(value, "a vertex")
@@ -107,6 +123,9 @@ class VertexType(Type):
 @dataclasses.dataclass
 class Optional(Type):
     present: Type
+
+    def described(self) -> Any:
+        return {"optional": self.present.described()}
 
     def zero(self) -> Any:
         return None
@@ -128,6 +147,11 @@ class Container(Type):
     kind: type
     items: Type
     keys: Type | None = None
+
+    def described(self) -> Any:
+        if self.keys is not None:
+            return {"dict": [self.keys.described(), self.items.described()]}
+        return {"set" if self.kind in (set, frozenset) else "list": self.items.described()}
 
     def zero(self) -> Any:
         return self.kind()
@@ -160,6 +184,11 @@ class Tuple(Type):
     kind: Any
     fields: dict[str, Type]
 
+    def described(self) -> Any:
+        if self.kind is tuple:
+            return {"tuple": [kind.described() for kind in self.fields.values()]}
+        return _described_record(self.kind, self.fields)
+
     def zero(self) -> Any:
         return self._made(kind.zero() for kind in self.fields.values())
 
@@ -170,8 +199,7 @@ class Tuple(Type):
         return self._made(kind.copy(item) for kind, item in self._pairs(value))
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
-        items = [value[name] for name in self.fields] if isinstance(value, Mapping) else value
-        return self._made(kind.given(item, find) for kind, item in self._pairs(tuple(items)))
+        return self._made(kind.given(item, find) for kind, item in self._pairs(tuple(value)))
 
     def _pairs(self, value: Any) -> Iterable[tuple[Type, Any]]:
         if not isinstance(value, tuple) or len(value) != len(self.fields):
@@ -187,6 +215,9 @@ class DataClass(Type):
     kind: Any
     fields: dict[str, Type]
 
+    def described(self) -> Any:
+        return _described_record(self.kind, self.fields)
+
     def zero(self) -> Any:
         raise RuntimeError(f"the vertex has no {self.kind.__name__} yet: set one in Init")
 
@@ -197,11 +228,15 @@ class DataClass(Type):
         return self._filled(copy.copy(value), lambda kind, name: kind.copy(getattr(value, name)))
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
-        if isinstance(value, Mapping):
-            items = dict(value)
-        else:
-            items = {name: getattr(value, name) for name in self.fields}
-        return self.kind(**{name: self.fields[name].given(items[name], find) for name in items})
+        is_default = isinstance(value, self.kind)
+        items = (
+            {name: getattr(value, name) for name in self.fields}
+            if is_default
+            else dict(zip(self.fields, value))
+        )
+        return self._filled(
+            object.__new__(self.kind), lambda kind, name: kind.given(items[name], find)
+        )
 
     def _filled(self, record: Any, field: Callable[[Type, str], Any]) -> Any:
         if not isinstance(record, self.kind):
@@ -209,6 +244,11 @@ class DataClass(Type):
         for name, kind in self.fields.items():
             object.__setattr__(record, name, field(kind, name))
         return record
+
+
+def _described_record(kind: type, fields: dict[str, Type]) -> dict[str, Any]:
+    parts = [[name, field.described()] for name, field in fields.items()]
+    return {"record": kind.__name__, "fields": parts}
 
 
 def _integer(dtype: str) -> Integer:

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 # This import comes first because it explains a missing library.
 from graft.udf.embedded import check_limits, located  # isort: skip
 from graft import engine
-from graft.errors import RunError, warn_of
+from graft.errors import RunError
 from graft.excerpts import Listing
 from graft.graphs.graph import as_graph
 from graft.interpreter.columns import result_columns
 from graft.interpreter.program import Program
 from graft.udf.getters import property_reads
 from graft.udf.results import limit_error, result_table
-from graft.udf.settings import unread_settings
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -39,8 +38,6 @@ def run_interpreted(
         failure = RunError(str(error), [located(error, graph.hint_for(error.message))])
         cause = error.__cause__ or error
         raise failure.with_traceback(cause.__traceback__) from cause
-    settings = config.keys() - outcome.parameter_names - {"seed", "threads"}
-    warn_of(unread_settings(listing.text, settings))
     table = result_table(
         graph,
         result_columns(outcome, graph.ids.tolist()),

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import graft
+from support import udf_examples
+from support.same_tables import assert_same_table, example_runs
 
 pytestmark = pytest.mark.full
 
@@ -53,3 +55,13 @@ def test_a_loaded_graph_moves_to_a_cluster(graftd, two_workers, ids, directed):
     assert "('kind', 'wire'), ('fee', nan)" in here["value"][0]
     there = app.run(graph.to_graphscope(two_workers.session))
     assert dict(zip(there["id"], there["value"])) == dict(zip(here["id"], here["value"]))
+
+
+@pytest.mark.parametrize("name", udf_examples.REFERENCES)
+def test_an_example_gives_the_same_table_on_all_three_engines(graftd, two_workers, name):
+    app, graph, configs = example_runs(graftd, name)
+    loaded = graph.to_graphscope(two_workers.session)
+    for config in configs:
+        there = app.run(loaded, **config)
+        for engine in ("embedded", "python"):
+            assert_same_table(app.run(graph, engine=engine, **config), there)
