@@ -104,3 +104,10 @@ def test_the_example_notebook(graftd, tmp_path):
     (error,) = (each for each in outputs if each.output_type == "error")
     assert error.ename == "CompileError"
     assert zipfile.is_zipfile(tmp_path / "shortest_paths.gar")
+
+
+@pytest.mark.full
+def test_the_notebook_that_traces_funds(graftd, tmp_path):
+    outputs = notebooks.run_example("tracing_funds.ipynb", graftd, tmp_path)
+    assert "63,800 reached 3 exchanges.\n" in [each.get("text") for each in outputs]
+    assert notebooks.shown(outputs, "text/html").count("<img") == 3
