@@ -155,3 +155,7 @@ def test_a_cell_runs_and_shows_its_lines_to_a_debugger(graftd):
         assert "no-server" in cell.printed
         printed = kernel.run("Paths.run({'a': [1], 'b': [2]}, src=1, engine='python')").printed
     assert f"line {COST_LINE + 1}, in Compute\n    v.send(edge.vertex(), best + len(" in printed
+
+
+def test_a_breakpoint_does_not_trouble_a_server(graftd):
+    assert "(Pdb) 1.5\n" in python("script.py", typed="p km\ncontinue\n", GRAFT_URL=graftd.url)

@@ -101,3 +101,10 @@ def test_parameters_and_values_name_vertices_by_the_caller_s_ids(served, engine)
     ):
         with pytest.raises(graft.InputError, match=message):
             app.run(graph, engine=engine, **slip)
+
+
+@pytest.mark.full
+def test_text_ids_with_gaps_have_one_type_on_both(graftd):
+    app, _, _ = example_runs(graftd, "paths_with_predecessor")
+    graph = graft.Graph({"src": ["a"], "dst": ["b"], "weight": [2]})
+    assert_same_table(*(app.run(graph, src="a", engine=each) for each in ENGINES))

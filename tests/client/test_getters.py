@@ -1,4 +1,7 @@
-from graft.udf.getters import property_reads
+import pytest
+
+from graft.udf.getters import compiled_reads, property_reads
+from support.programs import shortest_paths
 
 PROGRAM = """
 WEIGHT = 0
@@ -26,3 +29,13 @@ def test_a_test_for_nan_is_noticed():
     for test, expected in (("math.isnan(x)", True), ("x != x", True), ("x != y", False)):
         (read,) = property_reads(f"x = edge.get_double(0)\n{test}")
         assert read.expects_nan is expected
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"), [("math.isnan", True), ("math.isfinite", True), ("abs", False)]
+)
+def test_a_bundle_shows_its_getters_and_its_test_for_nan(graftd, test, expected):
+    code = graftd.compile_udf(shortest_paths(f"{test}(edge.get_double(0))"))["code"]
+    assert {(read.getter, read.expects_nan) for read in compiled_reads(code)} == {
+        ("get_double", expected)
+    }

@@ -112,6 +112,14 @@ class Cluster:
         types = {name: str(dtype) for name, dtype in frame.dtypes.iloc[2:].items()}
         return path, [(name, TYPE_NAMES.get(dtype, dtype)) for name, dtype in types.items()]
 
+    def run_app(self, app, graph, **config):
+        """`App.run`, with the libraries that other sessions have built."""
+        self._link_libraries()
+        try:
+            return app.run(graph, **config)
+        finally:
+            self._keep_libraries()
+
     def query(self, bundle, graph, **config):
         """Runs the bytes of a .gar, and returns GraphScope's context."""
         if bundle not in self._apps:

@@ -111,7 +111,7 @@ def _split_settings(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
     "--max-supersteps",
     metavar="N",
     type=click.IntRange(min=1),
-    help="Stop a program that does not halt.  [default: 10000]",
+    help="Stop a program that does not halt.  [default: 10000, or more while it progresses]",
 )
 @click.option(
     "-o", "--output", type=terminal.FILE, help="Write to this file: Parquet if it ends in .parquet."

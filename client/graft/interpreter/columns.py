@@ -44,7 +44,7 @@ def _column(values: list[Any], kind: Type, ids: Sequence[Any]) -> pd.Series[Any]
     if isinstance(kind, (Integer, Float)):
         return pd.Series(plain, dtype=kind.dtype)
     classes = {type(value) for value in plain}
-    is_scalar = classes <= {int, float} or classes in ({bool}, {str})
+    is_scalar = classes <= {int, float} or classes in ({bool}, {str}, {str, type(None)})
     return pd.Series(plain, dtype=None if is_scalar else object)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import re
 
 _GETTERS = ("get_int", "get_double", "get_str")
 _NAN_TESTS = ("isnan", "isfinite")
@@ -56,7 +57,8 @@ def property_reads(source: str) -> list[Read]:
 
 def compiled_reads(cython: str) -> list[Read]:
     """For a bundle, whose Cython shows only which getters are called."""
-    expects_nan = any(test in cython for test in _NAN_TESTS)
+    # What `math.isnan(x)` and `math.isfinite(x)` become.
+    expects_nan = re.search(r"\((\w+) != \1\)|\) < py_infinity\)", cython) is not None
     return [
         Read(ast.Call(ast.Name(getter), [], []), getter, None, owner, expects_nan)
         for getter in _GETTERS

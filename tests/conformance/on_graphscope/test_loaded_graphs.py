@@ -62,6 +62,6 @@ def test_an_example_gives_the_same_table_on_all_three_engines(graftd, two_worker
     app, graph, configs = example_runs(graftd, name)
     loaded = graph.to_graphscope(two_workers.session)
     for config in configs:
-        there = app.run(loaded, **config)
+        there = two_workers.run_app(app, loaded, **config)
         for engine in ("embedded", "python"):
             assert_same_table(app.run(graph, engine=engine, **config), there)
