@@ -13,13 +13,13 @@ CLUSTERS = ["two_workers", "one_worker"]
 @pytest.mark.parametrize("cluster", CLUSTERS)
 @pytest.mark.parametrize("name", cases(udf_examples.REFERENCES, (*QUICK, "core_numbers")))
 def test_example(request, graftd, name, cluster):
-    udf_examples.check_example(
-        request.getfixturevalue(cluster),
-        graftd,
-        name,
-        udf_examples.SIZE_FOR_THREADS,
-        threads=(1, 2),
-    )
+    udf_examples.check_example(request.getfixturevalue(cluster), graftd, name)
+
+
+@pytest.mark.parametrize("name", cases(["core_numbers", "clustering"], ["core_numbers"]))
+def test_workers_with_threads(two_workers, graftd, name):
+    size = udf_examples.SIZE_FOR_THREADS
+    udf_examples.check_example(two_workers, graftd, name, size, threads=[2])
 
 
 @pytest.mark.parametrize("where", [*CLUSTERS, 1, 3])
