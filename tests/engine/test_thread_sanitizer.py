@@ -23,8 +23,9 @@ class Server:
 
 del os.environ["LD_PRELOAD"]  # the compiler needs none
 assert b"__tsan_write" in engine.build(Server().bundle(), optimize=False)._image
+name, size = sys.argv[1], udf_examples.SIZE_FOR_THREADS
 for fragments in 1, 2:
-    udf_examples.check_example(EmbeddedHost(fragments), Server(), sys.argv[1], 3000, threads=[4])
+    udf_examples.check_example(EmbeddedHost(fragments), Server(), name, size, threads=[4])
 """
 
 
