@@ -184,6 +184,15 @@ def test_imports_go_along_only_as_far_as_they_are_needed(project, rewrite, wire)
     assert (len(wire.requests), wire.context) == (3, direct | {"pkg/util/deep.py"})
 
 
+def test_a_need_is_followed_through_the_stars_that_give_it(project, rewrite, wire):
+    stars = "from .idle import *\nfrom .inner import *  # noqa\n"
+    project({"net.py": MODEL, "acts/__init__.py": stars, "acts/idle.py": "# Act\n"})
+    project({"acts/inner.py": "from . import *\nfrom .table import *", "acts/table.py": "Act = 1"})
+    wire.needs = ["acts.Act"]
+    rewrite("--check", "net.py", status=1)
+    assert wire.context == {"acts/__init__.py", "acts/inner.py", "acts/table.py"}
+
+
 def test_a_failure_is_believed_only_once_its_needs_are_met(project, rewrite, wire):
     project({**BASE, "pkg/late.py": ""})
     wire.refuses_without = "pkg/late.py"

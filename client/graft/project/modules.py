@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graft.project import folders, imports
+from graft.project.definitions import Definitions
 from graft.project.discovery import Selection
 from graft.project.folders import is_within, name_within
 
@@ -73,6 +74,27 @@ class Modules:
             if file and not self.selection.withholds(file):
                 yield file
                 pending += self._origins(file, name) if name else []
+
+    def starred_providers(self, stem: str, name: str, seen: set[str]) -> list[str]:
+        """The same, through `from MODULE import *`. It reads every module that is imported so."""
+        file = self.file_of(stem)
+        if not file or stem in seen or self.selection.withholds(file):
+            return []
+        seen.add(stem)
+        found: list[str] = []
+        for each in self.imports_of(file):
+            inner = self.file_of(each.stem) if each.listed.strip() == b"*" else None
+            if inner and self._binds(inner, name):
+                found += self.providers(each.stem, name)
+            elif inner and (deeper := self.starred_providers(each.stem, name, seen)):
+                found += [inner, *deeper]
+        return found
+
+    def _binds(self, file: str, name: str) -> bool:
+        content = self.content(file)
+        if name.encode() not in content:
+            return False
+        return any(self._origins(file, name)) or name in Definitions(content).names
 
     def _origins(self, file: str, name: str) -> Iterator[tuple[str, str]]:
         for each in self.imports_of(file):

@@ -122,7 +122,10 @@ class Submission:
         return False
 
     def _add_providers(self, stem: str, name: str | None, root: str, package: str) -> None:
-        for path in self._modules.providers(stem, name):
+        paths = list(self._modules.providers(stem, name))
+        if name and len(paths) == 1:
+            paths += self._modules.starred_providers(stem, name, set())
+        for path in paths:
             is_of_package = is_within(stem_of(path), os.path.join(root, package))
             self._add_context(path, root if is_of_package else self._modules.root_of(path))
 
