@@ -75,7 +75,7 @@ static Expr *sequence_method(Lowering *low, Expr *list, const char *name, Argume
         return container_insert(low, list, list->type->kind, values[0]);
     if (is_call(name, args, "pop", 0))
         return pop_at(low, list, make_int(low, -1));
-    if (is_call(name, args, "insert", 2) && is_integer(values[0]))
+    if (is_call(name, args, "insert", 2) && is_integer(unchecked_item(low, values[0])))
         return insert_at(low, list, pin(low, to_int(low, values[0])), values[1]);
     if (is_call(name, args, "reverse", 0))
         return emit_pattern(low, WRITES, "$0.reverse()", list);
@@ -89,7 +89,7 @@ static Expr *sequence_method(Lowering *low, Expr *list, const char *name, Argume
 
 static Expr *list_method(Lowering *low, Expr *list, const char *name, Arguments *args)
 {
-    if (is_call(name, args, "pop", 1) && is_integer(args->values[0]))
+    if (is_call(name, args, "pop", 1) && is_integer(unchecked_item(low, args->values[0])))
         return pop_at(low, list, to_int(low, args->values[0]));
     return strcmp(name, "sort") == 0 ? sort_list(low, list, args)
                                      : sequence_method(low, list, name, args);
