@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from graphscope import AnalyticalEngineInternalError
 
 WALK = """
 @pregel(vd_type="int64", md_type="int64")
@@ -75,7 +76,8 @@ class Projected:
     def Init(v, context):
         labels = range(context.edge_label_num())
         weights = [e.get_int(0) for label in labels for e in v.outgoing_edges(label)]
-        v.set_value(f"{v.label()} {context.vertex_labels()} {context.edge_labels()} {weights}")
+        count = context.get_total_vertices_num()
+        v.set_value(f"{count} {context.vertex_labels()} {context.edge_labels()} {weights}")
 
     @staticmethod
     def Compute(messages, v, context):
@@ -89,9 +91,11 @@ def test_what_project_drops_is_not_seen(two_workers, graftd):
     edges = pd.DataFrame({"source": [1, 2], "target": [2, 1], "age": [8, 9], "weight": [3, 4]})
     ids = pd.DataFrame({"id": [1, 2]})
     whole = two_workers.graph(
-        [("old", "gone", "gone", edges), ("e", "v", "v", edges), ("far", "v", "gone", edges)],
-        {"gone": ids, "v": ids},
+        [("old", "later", "later", edges), ("e", "v", "v", edges), ("far", "v", "later", edges)],
+        {"v": ids, "later": ids},
     )
-    part = whole.project(vertices={"v": None}, edges={"e": ["weight"]})
-    found = two_workers.run(graftd.bundle(PROJECTED), part)
-    assert found == {1: "v ['v'] ['e'] [3]", 2: "v ['v'] ['e'] [4]"}
+    bundle = graftd.bundle(PROJECTED)
+    with pytest.raises(AnalyticalEngineInternalError, match="dropped a vertex label before"):
+        two_workers.run(bundle, whole.project({"later": None}, {"old": None}), label="later")
+    found = two_workers.run(bundle, whole.project({"v": None}, {"e": ["weight"]}))
+    assert found == {1: "2 ['v'] ['e'] [3]", 2: "2 ['v'] ['e'] [4]"}

@@ -214,6 +214,18 @@ inline std::string run_query(const GraphScopeGraph &source, Post &post, FrameCon
     return "";
 }
 
+/* GraphScope makes an array of results for as many labels as remain, and then picks one by a
+ * label's old number. */
+inline void require_room_for_result(const GraphScopeGraph::Fragment &fragment)
+{
+    for (int label = 0; label < fragment.vertex_label_num(); label++) {
+        if (!fragment.schema().IsVertexValid(label))
+            throw std::runtime_error(
+                "GraphScope has no room for a result, since project() "
+                "dropped a vertex label before one that it kept; add the kept labels first");
+    }
+}
+
 /* A failure is thrown on every worker at once; the engine survives no other way. */
 inline void enter(const python_grape::Fragment &wrapper, FrameContext &context,
                   FragmentFunction start, FragmentFunction end)
@@ -221,6 +233,7 @@ inline void enter(const python_grape::Fragment &wrapper, FrameContext &context,
     const auto &fragment = unwrap(wrapper);
     if (std::string offset = context.get_config("graft_aggregators"); !offset.empty())
         answer_for_aggregators(offset, fragment.fid() == 0);
+    require_room_for_result(fragment);
     expose_libpython();
     import_own_module();
     Post post(fragment.fid(), fragment.fnum());

@@ -34,7 +34,8 @@ class GraphScopeGraph
         locate_outer_vertices();
         host.fid = fragment.fid();
         host.fnum = fragment.fnum();
-        host.total_vertices = static_cast<int64_t>(fragment.GetTotalNodesNum());
+        for (int label : vertex_label_ids)
+            host.total_vertices += static_cast<int64_t>(fragment.GetTotalVerticesNum(label));
         host.self = this;
         host.config = request<&GraphScopeGraph::config>;
         host.ids = request<&GraphScopeGraph::ids>;
