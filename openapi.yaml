@@ -393,6 +393,9 @@ components:
         context:
           description: Paths among `files` that are read to resolve names, and never edited.
           $ref: "#/components/schemas/Strings"
+        partial:
+          description: Gives a bare artifact even if the result is not `complete`.
+          $ref: "#/components/schemas/Flag"
         fold:
           description: Drops branches whose test is provably constant.
           $ref: "#/components/schemas/Flag"

@@ -49,6 +49,16 @@ void diag_hint(Compilation *comp, Diagnostic *diagnostic, const char *format, ..
     va_end(arguments);
 }
 
+void diag_set_severity(Compilation *comp, Diagnostic *diagnostic, Severity severity)
+{
+    DiagnosticKind *kind = ARENA_NEW(comp->arena, DiagnosticKind);
+    *kind = *diagnostic->kind;
+    comp->error_count -= kind->severity == SEVERITY_ERROR;
+    comp->error_count += severity == SEVERITY_ERROR;
+    kind->severity = severity;
+    diagnostic->kind = kind;
+}
+
 void compilation_add_artifact(Compilation *comp, const char *name, const char *media_type,
                               Str bytes)
 {

@@ -42,6 +42,8 @@ Diagnostic *diag_vreport(Compilation *comp, const DiagnosticKind *kind, const So
 void diag_hint(Compilation *comp, Diagnostic *diagnostic, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+void diag_set_severity(Compilation *comp, Diagnostic *diagnostic, Severity severity);
+
 /* `bytes` must live as long as the arena. Of several artifacts with one media type, `Accept`
  * chooses the first. */
 void compilation_add_artifact(Compilation *comp, const char *name, const char *media_type,

@@ -18,6 +18,7 @@ typedef struct {
     const char *format;  /* printf's, for the message */
     const char *hint;    /* or NULL */
     bool blames_options; /* the request is malformed, whatever the source: a 400, not a 422 */
+    bool is_omission;    /* a site is left or a file is not read, so the result is incomplete */
 } DiagnosticKind;
 
 typedef struct {

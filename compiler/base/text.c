@@ -240,3 +240,20 @@ const char *nearest_of(const char *wanted, const char *const *choices)
         nearest_offer(&nearest, *choices);
     return nearest.best;
 }
+
+bool dotted_starts_with(const char *name, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(name, prefix, length) == 0 && (name[length] == '.' || name[length] == '\0');
+}
+
+const char *dotted_first(Arena *arena, const char *name)
+{
+    return str_copy(arena, (Str){name, strcspn(name, ".")});
+}
+
+const char *dotted_last(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}

@@ -44,6 +44,11 @@ bool string_is_one_of(const char *string, const char *const *choices);
 char *string_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *string_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* For names such as `a.b.c`. A prefix ends at a dot. */
+bool dotted_starts_with(const char *name, const char *prefix);
+const char *dotted_first(Arena *arena, const char *name);
+const char *dotted_last(const char *name);
+
 /* Start one as `Buffer out = {.arena = arena}`. */
 typedef struct {
     Arena *arena;

@@ -83,10 +83,12 @@ JobResult job_run(const Job *job, Arena *arena)
         .fields = comp.fields,
         .diagnostics = diagnostics_to_json(arena, &comp.diagnostics),
     };
-    if (result.outcome == JOB_DONE)
+    if (result.outcome == JOB_DONE) {
         result.artifacts = comp.artifacts;
-    else
-        json_object_clear(result.fields);
+        return result;
+    }
+    result.fields = json_pack("{s:O*}", "needs", json_object_get(comp.fields, "needs"));
+    json_decref(comp.fields);
     return result;
 }
 

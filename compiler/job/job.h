@@ -32,7 +32,7 @@ typedef enum {
 
 typedef struct {
     JobOutcome outcome;
-    json_t *fields;        /* the route's own fields of the reply; empty unless JOB_DONE */
+    json_t *fields;        /* the route's own fields of the reply; only `needs` unless JOB_DONE */
     json_t *diagnostics;   /* in wire form */
     ArtifactVec artifacts; /* in the arena; none unless JOB_DONE */
 } JobResult;

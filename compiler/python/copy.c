@@ -275,10 +275,35 @@ static bool read_position(PyObject *attributes, long position[POSITION_COUNT])
     return true;
 }
 
+#define SIZE_WITH(member) (offsetof(AstNode, member) + sizeof((AstNode *)NULL)->member)
+
+/* Four nodes in five are of these kinds, which need half the room of a def. */
+static size_t size_of_node(AstKind kind)
+{
+    switch (kind) {
+    case AST_NAME:
+        return SIZE_WITH(name);
+    case AST_ATTRIBUTE:
+        return SIZE_WITH(attribute);
+    case AST_CONSTANT:
+        return SIZE_WITH(constant);
+    case AST_CALL:
+        return SIZE_WITH(call);
+    case AST_KEYWORD:
+        return SIZE_WITH(keyword);
+    case AST_ARG:
+        return SIZE_WITH(arg);
+    case AST_SUBSCRIPT:
+        return SIZE_WITH(subscript);
+    default:
+        return sizeof(AstNode);
+    }
+}
+
 static AstNode *copy_node(Copier *copier, PyObject *object, AstNode *parent)
 {
     const NodeClass *class = node_class_of(Py_TYPE(object));
-    AstNode *node = ARENA_NEW(copier->arena, AstNode);
+    AstNode *node = arena_alloc(copier->arena, size_of_node((AstKind) class->code));
     node->kind = (AstKind) class->code;
     node->index = copier->node_count++;
     node->parent = parent;

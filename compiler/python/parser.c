@@ -4,15 +4,17 @@
 #include "compiler/python/parser.h"
 #include <errno.h>
 
-static const DiagnosticKind syntax_error = {SEVERITY_ERROR, "syntax-error", "%s", NULL, false};
+static const DiagnosticKind syntax_error = {SEVERITY_ERROR, "syntax-error", "%s", NULL,
+                                            .is_omission = true};
 static const DiagnosticKind nul_byte = {SEVERITY_ERROR, "nul-byte", "%s",
-                                        "if the file is saved as UTF-16, save it as UTF-8", false};
+                                        "if the file is saved as UTF-16, save it as UTF-8",
+                                        .is_omission = true};
 static const DiagnosticKind invalid_utf8 = {SEVERITY_ERROR, "invalid-utf8", "%s",
-                                            "save the file as UTF-8", false};
+                                            "save the file as UTF-8", .is_omission = true};
 static const DiagnosticKind too_deep = {SEVERITY_ERROR, "too-deep", "%s",
-                                        "split it into several statements", false};
+                                        "split it into several statements", .is_omission = true};
 static const DiagnosticKind unpacking = {SEVERITY_ERROR, "unsupported-syntax", "%s",
-                                         "write it with one more 'for'", false};
+                                         "write it with one more 'for'", .is_omission = true};
 
 /* On a syntax error CPython opens the file of this name and quotes it, so no client chooses it. */
 #define FILENAME "/dev/null/source"
@@ -341,11 +343,12 @@ bool try_check_module(Compilation *comp, Arena *arena, const SourceFile *file, S
     return has_symbol_table(file) || try_parse_module(comp, arena, file, fault);
 }
 
-void syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault)
+Diagnostic *syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault)
 {
     Diagnostic *diagnostic = diag_report(comp, fault->kind, file, fault->span, fault->message);
     if (fault->kind == &syntax_error)
         diagnostic->hint = newer_syntax_hint(comp->arena, file, fault, PY_MINOR_VERSION);
+    return diagnostic;
 }
 
 const AstTree *parse_module(Compilation *comp, const SourceFile *file)
@@ -355,6 +358,15 @@ const AstTree *parse_module(Compilation *comp, const SourceFile *file)
     if (!tree)
         syntax_fault_report(comp, file, &fault);
     return tree;
+}
+
+bool python_is_standard_module(const char *name)
+{
+    PyObject *text = PyUnicode_FromString(name);
+    bool is_standard = text && PySet_Contains(PySys_GetObject("stdlib_module_names"), text) == 1;
+    Py_XDECREF(text);
+    PyErr_Clear();
+    return is_standard;
 }
 
 const char *python_float_repr(Arena *arena, double value)

@@ -32,7 +32,10 @@ bool try_check_module(Compilation *comp, Arena *arena, const SourceFile *file, S
 bool try_compile_module(Compilation *comp, Arena *arena, const SourceFile *file,
                         SyntaxFault *fault);
 
-void syntax_fault_report(Compilation *comp, const SourceFile *file, const SyntaxFault *fault);
+Diagnostic *syntax_fault_report(Compilation *comp, const SourceFile *file,
+                                const SyntaxFault *fault);
+
+bool python_is_standard_module(const char *name);
 
 /* repr() of a float: the shortest text that reads back as `value`, or "inf" or "nan". */
 const char *python_float_repr(Arena *arena, double value);

@@ -1,5 +1,4 @@
 #include "compiler/rewrite/pass.h"
-#include "compiler/python/parser.h"
 #include "compiler/rewrite/emit/hoist.h"
 #include "compiler/rewrite/emit/names.h"
 #include "compiler/rewrite/messages.h"
@@ -11,14 +10,14 @@ typedef struct {
     Unit *unit;
     const SourceFile *before; /* NULL for the text as sent */
     const char *author;       /* the rule that made it, or "style" */
-    EditedText edited;
+    EditedText edited;        /* without its text */
 } Revision;
 
 static Revision *add_revision(Rewrite *rewrite, Unit *unit, const SourceFile *file)
 {
-    Revision *revision = ARENA_NEW(rewrite->arena, Revision);
+    Revision *revision = ARENA_NEW(rewrite->comp->arena, Revision);
     revision->unit = unit;
-    map_put_pointer(rewrite->arena, &rewrite->revisions, file, revision);
+    map_put_pointer(rewrite->comp->arena, &rewrite->revisions, file, revision);
     return revision;
 }
 
@@ -32,13 +31,26 @@ void unit_discard(Rewrite *rewrite, Unit *unit)
     rewrite->call_pass = NULL;
 }
 
-static void make_current(Rewrite *rewrite, Unit *unit, const SourceFile *file)
+static void drop_resolution(Rewrite *rewrite)
 {
-    if (unit->file != file) {
-        unit->file = file;
-        unit->tree = NULL;
-        unit->scopes = NULL;
-        rewrite->resolution = NULL;
+    arena_destroy(rewrite->resolution_arena);
+    rewrite->resolution_arena = NULL;
+    rewrite->resolution = NULL;
+}
+
+/* A text, and the arena that is to hold its tree. */
+typedef struct {
+    const SourceFile *file;
+    Arena *arena;
+} NewText;
+
+static void make_current(Rewrite *rewrite, Unit *unit, NewText text)
+{
+    if (text.file) {
+        VEC_PUSH(rewrite->comp->arena, &rewrite->retired,
+                 program_replace(rewrite->program, unit->index, text.file, text.arena));
+        unit->file = text.file;
+        drop_resolution(rewrite);
         rewrite->rebindings = NULL;
     }
     unit_discard(rewrite, unit);
@@ -46,14 +58,39 @@ static void make_current(Rewrite *rewrite, Unit *unit, const SourceFile *file)
 
 void rewrite_add_units(Rewrite *rewrite)
 {
-    rewrite->unit_count = rewrite->comp->files.count;
-    rewrite->units = ARENA_ARRAY(rewrite->arena, Unit, rewrite->unit_count);
+    rewrite->program = program_create(rewrite->comp);
+    rewrite->unit_count = rewrite->program->count;
+    rewrite->units = ARENA_ARRAY(rewrite->comp->arena, Unit, rewrite->unit_count);
     for (size_t i = 0; i < rewrite->unit_count; i++) {
+        const ProgramFile *source = &rewrite->program->files[i];
         Unit *unit = &rewrite->units[i];
-        *unit = (Unit){.index = i, .sent = rewrite->comp->files.items[i]};
+        *unit = (Unit){.index = i, .sent = source->file, .file = source->file, .parsed = source};
         add_revision(rewrite, unit, unit->sent);
-        make_current(rewrite, unit, unit->sent);
+        unit_discard(rewrite, unit);
     }
+}
+
+static void free_passes(Rewrite *rewrite)
+{
+    drop_resolution(rewrite);
+    while (rewrite->retired.count)
+        arena_destroy(rewrite->retired.items[--rewrite->retired.count]);
+    if (rewrite->arena != rewrite->comp->arena)
+        arena_destroy(rewrite->arena);
+}
+
+void rewrite_release(Rewrite *rewrite)
+{
+    free_passes(rewrite);
+    rewrite->arena = arena_create();
+    rewrite->rebindings = NULL;
+    rewrite_discard(rewrite);
+}
+
+void rewrite_destroy(Rewrite *rewrite)
+{
+    free_passes(rewrite);
+    program_destroy(rewrite->program);
 }
 
 Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file)
@@ -62,52 +99,19 @@ Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file)
     return revision ? revision->unit : NULL;
 }
 
-static void report_fault(Rewrite *rewrite, const Unit *unit, const SyntaxFault *fault)
+const char *rewrite_author_of(const Rewrite *rewrite, const SourceFile *file)
 {
-    SyntaxFault original;
-    const Revision *revision = map_get_pointer(&rewrite->revisions, unit->file);
-    if (!revision->before)
-        syntax_fault_report(rewrite->comp, unit->file, fault);
-    else if (!try_compile_module(rewrite->comp, rewrite->arena, unit->sent, &original))
-        syntax_fault_report(rewrite->comp, unit->sent, &original);
-    else
-        rule_report(rewrite, RULE_INVALID_RESULT, unit, fault->span, revision->author,
-                    fault->message);
+    return ((const Revision *)map_get_pointer(&rewrite->revisions, file))->author;
 }
 
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit)
 {
-    SyntaxFault fault;
-    if (!unit->tree)
-        unit->tree = try_parse_module(rewrite->comp, rewrite->arena, unit->file, &fault);
-    if (unit->tree)
-        return unit->tree;
-    if (!unit->is_context) {
-        report_fault(rewrite, unit, &fault);
-        return NULL;
-    }
-    rule_report(rewrite, RULE_CONTEXT_SKIPPED, NULL, (Span){0}, unit->sent->path,
-                source_line_at(unit->sent, fault.span.start), fault.message);
-    unit->sent = source_create(rewrite->arena, unit->sent->path, STR(""));
-    add_revision(rewrite, unit, unit->sent);
-    make_current(rewrite, unit, unit->sent);
-    return unit_tree(rewrite, unit);
-}
-
-bool unit_compiles(Rewrite *rewrite, const Unit *unit)
-{
-    SyntaxFault fault;
-    if (try_compile_module(rewrite->comp, rewrite->arena, unit->file, &fault))
-        return true;
-    report_fault(rewrite, unit, &fault);
-    return false;
+    return program_parse(rewrite->program, unit->index)->tree;
 }
 
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit)
 {
-    if (!unit->scopes)
-        unit->scopes = scopes_analyse(rewrite->comp, rewrite->arena, unit_tree(rewrite, unit));
-    return unit->scopes;
+    return program_parse(rewrite->program, unit->index)->scopes;
 }
 
 Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)
@@ -119,41 +123,49 @@ Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)
     return unit->hoister;
 }
 
-bool rewrite_parse(Rewrite *rewrite)
+void rewrite_focus(Rewrite *rewrite, Focus focus)
 {
-    bool parsed = true;
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        Unit *unit = &rewrite->units[i];
-        /* The scopes are found now, while the tree is in the processor's cache. */
-        parsed &= unit_tree(rewrite, unit) && unit_scopes(rewrite, unit);
-    }
-    return parsed;
+    drop_resolution(rewrite);
+    rewrite->focus = focus;
 }
 
 Resolution *rewrite_resolution(Rewrite *rewrite)
 {
     if (rewrite->resolution)
         return rewrite->resolution;
-    ResolveSource *sources = ARENA_ARRAY(rewrite->arena, ResolveSource, rewrite->unit_count);
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        Unit *unit = &rewrite->units[i];
-        sources[i] = (ResolveSource){.tree = unit_tree(rewrite, unit),
-                                     .scopes = unit_scopes(rewrite, unit),
-                                     .framework = unit->framework};
-    }
-    rewrite->resolution = resolve_program(rewrite->comp, sources, rewrite->unit_count);
+    rewrite->resolution_arena = arena_create();
+    rewrite->resolution =
+        resolve_program(rewrite->program, rewrite->resolution_arena, &rewrite->focus);
+    VEC_EACH (const Name, name, &rewrite->resolution->needs)
+        map_put_pointer(rewrite->comp->arena, &rewrite->needs, *name, rewrite);
     return rewrite->resolution;
 }
 
-/* The text that the unit's edits make; the current one if they change nothing. */
-static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
+/* Only what maps positions back outlives the text. The file keeps an address of its own. */
+static NewText add_edited(Rewrite *rewrite, Unit *unit, const char *author, EditedText edited)
+{
+    Arena *lasting = rewrite->comp->arena;
+    Arena *arena = arena_create();
+    SourceFile *file = ARENA_NEW(lasting, SourceFile);
+    *file = *source_create(arena, unit->file->path, edited.text);
+    size_t count = edited.segments.count;
+    EditedText kept = {.text.length = edited.text.length,
+                       .segments = {ARENA_ARRAY(lasting, Segment, count), count, count}};
+    for (size_t i = 0; i < count; i++)
+        kept.segments.items[i] = edited.segments.items[i];
+    *add_revision(rewrite, unit, file) = (Revision){unit, unit->file, author, kept};
+    return (NewText){file, arena};
+}
+
+/* The text that the unit's edits make; none if they change nothing. */
+static NewText edited_text(Rewrite *rewrite, Unit *unit)
 {
     if (unit->is_context)
-        return unit->file;
+        return (NewText){0};
     if (unit->hoister)
         hoist_finish(unit->hoister);
     if (edits_count(unit->edits) == 0)
-        return unit->file;
+        return (NewText){0};
     names_flush(rewrite, unit);
     const char *author = rewrite->rule ? rewrite->rule->where : "style";
     EditedText edited = edits_apply(unit->edits);
@@ -161,23 +173,21 @@ static const SourceFile *edited_file(Rewrite *rewrite, Unit *unit)
         rule_report(rewrite, RULE_INVALID_RESULT, unit, *edited.conflict, author,
                     "two edits overlap");
     if (edited.conflict || str_equal(edited.text, unit->file->text))
-        return unit->file;
-    const SourceFile *file = source_create(rewrite->arena, unit->file->path, edited.text);
-    *add_revision(rewrite, unit, file) = (Revision){unit, unit->file, author, edited};
-    return file;
+        return (NewText){0};
+    return add_edited(rewrite, unit, author, edited);
 }
 
 bool rewrite_commit(Rewrite *rewrite)
 {
     /* Imports are placed with the old resolution, so no text becomes current before all are made.
      */
-    VEC(const SourceFile *) files = {0};
+    NewText *texts = ARENA_ARRAY(rewrite->arena, NewText, rewrite->unit_count);
     for (size_t i = 0; i < rewrite->unit_count; i++)
-        VEC_PUSH(rewrite->arena, &files, edited_file(rewrite, &rewrite->units[i]));
+        texts[i] = edited_text(rewrite, &rewrite->units[i]);
     bool changed = false;
-    for (size_t i = 0; i < files.count; i++) {
-        changed |= files.items[i] != rewrite->units[i].file;
-        make_current(rewrite, &rewrite->units[i], files.items[i]);
+    for (size_t i = 0; i < rewrite->unit_count; i++) {
+        changed |= texts[i].file != NULL;
+        make_current(rewrite, &rewrite->units[i], texts[i]);
     }
     return changed;
 }
@@ -190,7 +200,8 @@ void rewrite_discard(Rewrite *rewrite)
 
 void rewrite_revert(Rewrite *rewrite, Unit *unit)
 {
-    make_current(rewrite, unit, unit->sent);
+    make_current(rewrite, unit,
+                 unit->file == unit->sent ? (NewText){0} : (NewText){unit->sent, arena_create()});
 }
 
 Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span span)
@@ -209,7 +220,7 @@ void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span)
     if (unit->is_context || unit->framework != rewrite->framework)
         return;
     Site site = {unit, rewrite_span_as_sent(rewrite, unit->file, span).start};
-    VEC_PUSH(rewrite->arena, &rule->sites, site);
+    VEC_PUSH(rewrite->comp->arena, &rule->sites, site);
     if (rule->action == ACTION_FORBID)
         diag_hint(rewrite->comp, rule_report(rewrite, RULE_FORBIDDEN, unit, span, rule->message),
                   "%s forbids it", rule->where);

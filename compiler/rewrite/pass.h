@@ -2,12 +2,14 @@
  * edits; rewrite_commit then makes the edited text current. Trees, scopes and the resolution are
  * made on first use, so nothing is parsed or resolved that no pass asks for.
  *
+ * The rewrite's `arena` lasts for one rule. What must outlive it goes to the compilation's.
+ *
  * Report diagnostics and sites against the current text. The driver carries them back to the
  * source as it was sent. */
 #ifndef COMPILER_REWRITE_PASS_H
 #define COMPILER_REWRITE_PASS_H
-#include "compiler/python/scope.h"
-#include "compiler/rewrite/frameworks/framework.h"
+#include "compiler/rewrite/resolve/focus.h"
+#include "compiler/rewrite/resolve/program.h"
 #include "compiler/rewrite/text/edit.h"
 
 typedef struct Resolution Resolution;
@@ -22,12 +24,12 @@ typedef struct {
     const Framework *framework; /* the one it imports; else the one that most files do */
     const SourceFile *file;     /* the current text */
     EditSet *edits;             /* of `file`, not yet committed */
-    const AstTree *tree;        /* read these two through unit_tree and unit_scopes */
-    const Scopes *scopes;
-    Additions *additions;    /* imports and names that the edits bring: see emit/names.h */
-    Map taken_names;         /* see names_fresh_variable */
-    Map undefined_names;     /* that the current rule has warned of */
-    struct Hoister *hoister; /* read it through unit_hoister */
+    const ProgramFile *parsed;  /* see unit_tree and unit_scopes */
+    bool is_faulty;             /* the text as sent is not Python, and that has been reported */
+    Additions *additions;       /* imports and names that the edits bring: see emit/names.h */
+    Map taken_names;            /* see names_fresh_variable */
+    Map undefined_names;        /* that the current rule has warned of */
+    struct Hoister *hoister;    /* read it through unit_hoister */
 } Unit;
 
 typedef enum {
@@ -53,9 +55,14 @@ typedef struct {
     size_t unit_count;
     Rule *rules;
     size_t rule_count;
-    Rule *rule;             /* the one being applied, or NULL */
+    Rule *rule; /* the one being applied, or NULL */
+    Program *program;
+    Focus focus;            /* set it through rewrite_focus */
     Resolution *resolution; /* read it through rewrite_resolution */
-    Map revisions;          /* each SourceFile there has been, to how it came about */
+    Arena *resolution_arena;
+    VEC(Arena *) retired; /* of texts that are no longer current */
+    Map needs;            /* the names that any resolution has needed */
+    Map revisions;        /* each SourceFile there has been, to how it came about */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see analysis/rebinding.h */
     struct CallPass *call_pass;    /* of the current rule: see calls/call_pass.h */
@@ -65,29 +72,33 @@ typedef struct {
 /* Makes a unit of each of the compilation's files. */
 void rewrite_add_units(Rewrite *rewrite);
 
-/* Of the current text. Never NULL once rewrite_parse has succeeded. */
+/* Of the current text; empty if that is not Python. */
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
-/* Compiles the current text, which finds what parsing lets through; else reports why not. */
-bool unit_compiles(Rewrite *rewrite, const Unit *unit);
 /* The one that rules share (see emit/hoist.h); rewrite_commit finishes it. */
 struct Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* The unit that `file` is, or once was, the text of. */
 Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);
 
-/* Parses each current text that has no tree yet. False, with an error, if one is not Python. */
-bool rewrite_parse(Rewrite *rewrite);
-/* Of the current texts, which must be parsed. */
+/* Says what the next pass is about. Its vectors must live as long as the pass. */
+void rewrite_focus(Rewrite *rewrite, Focus focus);
+/* Of the current texts, for the focus. */
 Resolution *rewrite_resolution(Rewrite *rewrite);
 /* Applies all recorded edits, with the imports that they need. A changed file loses its tree and
  * scopes, and any change drops the resolution. Returns whether anything changed. */
 bool rewrite_commit(Rewrite *rewrite);
+/* Frees what the passes so far have allocated, and the texts that they replaced. No diagnostic may
+ * still point into those. */
+void rewrite_release(Rewrite *rewrite);
+void rewrite_destroy(Rewrite *rewrite);
 /* Drops all edits that are not committed. */
 void rewrite_discard(Rewrite *rewrite);
 void unit_discard(Rewrite *rewrite, Unit *unit);
 /* Makes the text as sent current again. */
 void rewrite_revert(Rewrite *rewrite, Unit *unit);
 
+/* The rule that made a text, or "style"; NULL for the text as sent. */
+const char *rewrite_author_of(const Rewrite *rewrite, const SourceFile *file);
 /* Where a span of any revision of a file was in the source as sent. Generated text gives the
  * span that it replaced. */
 Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span span);

@@ -89,6 +89,23 @@ def test_an_archive_of_one_file_is_answered_with_files(graftd):
     assert reply.json()["files"] == {"a.py": model().replace("ReLU", "GELU")}
 
 
+def test_a_file_in_another_encoding_costs_that_file_alone(graftd):
+    body = tar_of({"a.py": model(), "b.py": "# café\n".encode("latin-1")})
+    reply = graftd.request("POST", TARGET, body).json()
+    assert (reply["complete"], list(reply["files"])) == (False, ["a.py"])
+    assert [(each["file"], each["code"]) for each in reply["diagnostics"]] == [
+        ("b.py", "invalid-utf8")
+    ]
+
+
+def test_a_prefix_may_have_the_name_of_the_package(graftd):
+    user = "from pkg.acts import Act\n" + model().replace("nn.ReLU", "Act")
+    files = {"__init__.py": "", "acts.py": "from torch.nn import ReLU as Act\n", "net.py": user}
+    body = tar_of({f"pkg/pkg/{name}": text for name, text in files.items()})
+    reply = graftd.request("POST", TARGET, body).json()
+    assert "self.act = nn.GELU()" in reply["files"]["pkg/pkg/net.py"]
+
+
 def test_any_body_may_be_in_gzip(graftd):
     assert_rewritten(send(graftd))
     body = job_body(model(), {"rules": RULES})

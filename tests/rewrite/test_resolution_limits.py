@@ -132,16 +132,13 @@ def test_costly_network_is_not_built_again_for_other_data(call):
     found = Resolution(entry_points(call) + "def last():\n    return build(Net, act=nn.Tanh)\n")
     assert found.gaps == []
     assert len(found.built_of("ReLU")) < 100
-    assert found.callees("self.a") == {"ReLU()", "Tanh()"}
+    assert found.callees("self.a") - {"<unknown>"} == {"ReLU()", "Tanh()"}
 
 
-def test_class_that_a_costly_builder_passes_over_escapes():
-    found = Resolution(entry_points("build(Net, name='net{i}')"))
-    uses = [
-        {use["kind"] for use in each["uses"]} for each in found.namings if "Net" in each["name"]
-    ]
-    assert {"escape"} in uses
-    assert all(kinds & {"construct", "escape"} for kinds in uses)
+def test_a_costly_builder_passes_over_no_class_of_the_rule(graftd):
+    rule = {"match": {"type": "Net"}, "replace": {"layer": "nn.Identity()"}}
+    reply = graftd.rewrite(entry_points("build(Net, name='net{i}')"), rules=[rule])
+    assert (reply["rules"][0]["matches"], reply["complete"]) == (200, True)
 
 
 LAST = "def last():\n    return nn.Tanh()\n"

@@ -478,7 +478,7 @@ def test_context_files_are_only_read(graftd):
     files = {
         "net.py": "from common import F\n\ndef run(x):\n    return F.relu(x)\n",
         "common.py": "import torch.nn.functional as F\n\ndef run(x):\n    return F.relu(x)\n",
-        "broken.py": "def",
+        "broken.py": "from torch.nn.functional import relu\ndef",
     }
     reply = graftd.rewrite(files, rules=[GELU], context=["common.py", "broken.py"])
     assert reply["files"] == {"net.py": files["net.py"].replace("relu", "gelu")}

@@ -237,29 +237,54 @@ static double lap_milliseconds(clock_t *since)
     return 1000.0 * (double)(*since - start) / CLOCKS_PER_SEC;
 }
 
-static json_t *resolve_files(Compilation *comp, json_t *files, bool figures_only)
+/* A request's `focus` lists what a rule would have as its `type`, in full. Without it, all runs. */
+static Focus focus_of(Compilation *comp, const json_t *types)
 {
-    VEC(ResolveSource) sources = {0};
-    json_int_t nodes = 0;
-    const char *path;
-    json_t *text;
-    clock_t since = clock();
-    json_object_foreach (files, path, text) {
-        Str source = {json_string_value(text), json_string_length(text)};
-        const AstTree *tree = parse_module(comp, source_create(comp->arena, path, source));
-        if (!tree)
-            return NULL;
-        nodes += tree->node_count;
-        VEC_PUSH(comp->arena, &sources,
-                 (ResolveSource){tree, scopes_analyse(comp, comp->arena, tree)});
+    Focus focus = {.is_everything = !types};
+    for (size_t i = 0; i < json_array_size(types); i++) {
+        const char *type = json_string_value(json_array_get(types, i));
+        const ApiSymbol *symbol = api_lookup(str_from(type));
+        if (symbol)
+            VEC_PUSH(comp->arena, &focus.symbols, symbol);
+        else
+            VEC_PUSH(comp->arena, &focus.names, intern_string(comp, dotted_last(type)));
     }
-    double parsing = lap_milliseconds(&since);
-    Dump dump = {resolve_program(comp, sources.items, sources.count), comp->arena};
+    return focus;
+}
+
+static json_t *modules_json(const Resolution *resolution, json_int_t *nodes)
+{
+    json_t *paths = json_array();
+    VEC_EACH (const Module *const, module, &resolution->modules) {
+        json_array_append_new(paths, json_string((*module)->file->path));
+        *nodes += (*module)->tree->node_count;
+    }
+    return paths;
+}
+
+static bool report_faults(const Program *program)
+{
+    for (const ProgramFile *source = program->files; source < program->files + program->count;
+         source++)
+        if (source->fault)
+            syntax_fault_report(program->comp, source->file, source->fault);
+    return program->comp->error_count > 0;
+}
+
+static json_t *resolve_files(Program *program, const Focus *focus, bool figures_only)
+{
+    Compilation *comp = program->comp;
+    clock_t since = clock();
+    Dump dump = {resolve_program(program, comp->arena, focus), comp->arena};
     double resolving = lap_milliseconds(&since);
+    if (report_faults(program))
+        return NULL;
+    json_int_t nodes = 0;
+    json_t *modules = modules_json(dump.resolution, &nodes);
     json_t *result =
-        json_pack("{sI sI sI sf sf so}", "nodes", nodes, "work", (json_int_t)dump.resolution->work,
-                  "built", (json_int_t)dump.resolution->constructions.count, "parse_ms", parsing,
-                  "resolve_ms", resolving, "gaps", gaps_json(dump.resolution));
+        json_pack("{sI sI sI sf so so}", "nodes", nodes, "work", (json_int_t)dump.resolution->work,
+                  "built", (json_int_t)dump.resolution->constructions.count, "resolve_ms",
+                  resolving, "gaps", gaps_json(dump.resolution), "modules", modules);
     if (figures_only)
         return result;
     json_object_set_new(result, "constructions", constructions_json(&dump));
@@ -282,13 +307,21 @@ int main(int argc, char **argv)
         json_object_set_new(request, "files",
                             json_pack("{sO}", "source.py", json_object_get(request, "source")));
     Compilation comp = {.arena = arena_create()};
-    json_t *result = resolve_files(&comp, json_object_get(request, "files"),
-                                   argc > 1 && string_equal(argv[1], "--figures"));
+    const char *path;
+    json_t *text;
+    json_object_foreach (json_object_get(request, "files"), path, text) {
+        Str source = {json_string_value(text), json_string_length(text)};
+        VEC_PUSH(comp.arena, &comp.files, source_create(comp.arena, path, source));
+    }
+    Program *program = program_create(&comp);
+    Focus focus = focus_of(&comp, json_object_get(request, "focus"));
+    json_t *result = resolve_files(program, &focus, argc > 1 && string_equal(argv[1], "--figures"));
     json_t *printed = result ? result : diagnostics_to_json(comp.arena, &comp.diagnostics);
     json_dumpf(printed, stdout, JSON_COMPACT | JSON_ENCODE_ANY);
     putchar('\n');
     json_decref(printed);
     json_decref(request);
+    program_destroy(program);
     arena_destroy(comp.arena);
     return result ? 0 : 1;
 }

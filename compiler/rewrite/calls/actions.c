@@ -31,7 +31,7 @@ static bool inserts_before_are_done(const NodeSite *site, AstVec *parts)
 
 static bool result_is_copied(const NodeSite *site, const AstNode *expression, const GraphNode *node)
 {
-    return through_temporaries(site->unit->scopes, expression) != expression &&
+    return through_temporaries(site->unit->parsed->scopes, expression) != expression &&
            result_is(site, expression, node);
 }
 

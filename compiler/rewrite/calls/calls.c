@@ -31,12 +31,6 @@ static bool is_only_for_layers(Rewrite *rewrite, const Match *match)
     return true;
 }
 
-static bool is_generic_type(const char *type)
-{
-    return *type == '.' || dotted_starts_with(type, "operator") ||
-           dotted_starts_with(type, "builtins");
-}
-
 /* The least reach that a function needs for the match to be sought in it: see functions.h. */
 static Reach reach_needed(const Match *match)
 {
@@ -48,7 +42,7 @@ static Reach reach_needed(const Match *match)
         return REACH_ENTRY;
     bool is_generic = match->types.count == 0;
     VEC_EACH (const char *const, type, &match->types)
-        is_generic |= is_generic_type(*type);
+        is_generic |= type_is_generic(*type);
     Reach reach = is_generic ? REACH_FORWARD_PASS : REACH_ELSEWHERE;
     VEC_EACH (Match *const, link, &match->chain) {
         Reach of_link = reach_needed(*link);
@@ -69,6 +63,8 @@ static GraphVec graphs_to_search(CallPass *pass, const BodyVec *functions, Reach
         bool is_whole = function->reach >= reach;
         if (!(is_whole || (reach == REACH_FORWARD_PASS && function->lambdas.count > 0)) ||
             unit->is_context || unit->framework != pass->rewrite->framework ||
+            !(function->def->kind == AST_MODULE ||
+              resolve_reaches(pass->layers.resolution, function->def)) ||
             !match_admits(pass, &pass->rule->match, unit, function->def))
             continue;
         if (!is_whole)

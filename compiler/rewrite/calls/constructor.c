@@ -89,7 +89,7 @@ Constructor *constructor_of(const NodeSite *site)
             order_self_parameter(member))
             constructor->init = member;
     }
-    index_class(constructor, site->unit->scopes, class_def);
+    index_class(constructor, site->unit->parsed->scopes, class_def);
     if (constructor->cls)
         index_kin(constructor);
     map_put_pointer(pass->arena, &pass->classes, class_def, constructor);
@@ -99,7 +99,7 @@ Constructor *constructor_of(const NodeSite *site)
 Name own_attribute(const Unit *unit, const AstNode *expression)
 {
     return expression->kind == AST_ATTRIBUTE &&
-                   order_is_self(unit->scopes, expression->attribute.value)
+                   order_is_self(unit->parsed->scopes, expression->attribute.value)
                ? expression->attribute.attr
                : NULL;
 }
@@ -218,7 +218,7 @@ void constructor_add(Constructor *constructor, const AstNode *anchor, const Code
     const AstNode *method = first_method(constructor->class_def);
     Str outer = source_indent_at(unit->file, method->span.start);
     const char *inner =
-        string_format(arena, "%.*s%.*s", STR_ARG(outer), STR_ARG(indent_step(unit->tree)));
+        string_format(arena, "%.*s%.*s", STR_ARG(outer), STR_ARG(indent_step(unit->parsed->tree)));
     if (!constructor->added_init) {
         constructor->added_init = code_format(
             arena, "def __init__(self, *args, **kwargs):\n%ssuper().__init__(*args, **kwargs)\n",

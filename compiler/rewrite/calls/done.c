@@ -21,9 +21,10 @@ static void add_candidates(const NodeSite *site, const AstNode *start, AstVec *c
             VEC_PUSH(site->pass->arena, candidates, parent);
             continue;
         }
-        const Variable *variable = parent->kind == AST_ASSIGN
-                                       ? scopes_variable(site->unit->scopes, parent->first_child)
-                                       : NULL;
+        const Variable *variable =
+            parent->kind == AST_ASSIGN
+                ? scopes_variable(site->unit->parsed->scopes, parent->first_child)
+                : NULL;
         if (variable && variable->definitions.count == 1 && variable->uses.count > 0)
             VEC_PUSH(site->pass->arena, candidates, variable->uses.items[0]);
     }
@@ -43,7 +44,7 @@ static bool is_part_of_match(const NodeSite *site, const Placeholder *placeholde
     CallPass *pass = site->pass;
     const Capture *capture = site_capture(site, placeholder->label);
     const GraphNode *node = capture->node;
-    const AstNode *value = through_temporaries(site->unit->scopes, found);
+    const AstNode *value = through_temporaries(site->unit->parsed->scopes, found);
     if (!placeholder->member && !(node && node_calls_layer(node))) {
         VEC_EACH (const Capture, other, &site->captures) {
             if (other->value == found && other != capture)
@@ -81,9 +82,10 @@ static bool stands_for_itself(const NodeSite *site, const Rule *rule,
         return false;
     /* After an operation in place the variable is that one's result, and still the same tensor. */
     const AstNode *holder = node->kind == NODE_INPUT ? node->ast : node_variable(node);
-    const Variable *variable = holder ? scopes_variable(site->unit->scopes, holder) : NULL;
-    return result_is(site, found, node) || (variable && variable->definitions.count == 1 &&
-                                            scopes_variable(site->unit->scopes, found) == variable);
+    const Variable *variable = holder ? scopes_variable(site->unit->parsed->scopes, holder) : NULL;
+    return result_is(site, found, node) ||
+           (variable && variable->definitions.count == 1 &&
+            scopes_variable(site->unit->parsed->scopes, found) == variable);
 }
 
 static bool find_form(const NodeSite *site, const Rule *rule, const Template *template,
@@ -195,9 +197,10 @@ static const Rule *end_of_rules(const NodeSite *site)
 
 static const AstNode *read_of_temporary(const NodeSite *site, const AstNode *statement)
 {
-    const Variable *variable = statement->kind == AST_ASSIGN
-                                   ? scopes_variable(site->unit->scopes, statement->first_child)
-                                   : NULL;
+    const Variable *variable =
+        statement->kind == AST_ASSIGN
+            ? scopes_variable(site->unit->parsed->scopes, statement->first_child)
+            : NULL;
     return variable && variable->definitions.count == 1 && variable->uses.count == 1
                ? variable->uses.items[0]
                : NULL;
@@ -205,14 +208,14 @@ static const AstNode *read_of_temporary(const NodeSite *site, const AstNode *sta
 
 static const AstNode *first_use(const NodeSite *site, const AstNode *parameter)
 {
-    const AstVec *uses = &scopes_variable(site->unit->scopes, parameter)->uses;
+    const AstVec *uses = &scopes_variable(site->unit->parsed->scopes, parameter)->uses;
     return uses->count > 0 ? uses->items[0] : NULL;
 }
 
 /* The last of `t = d[k]; t += u; d[k] = t`, as hoisting writes it. */
 static bool stores_back(const NodeSite *site, const AstNode *target, const AstNode *statement)
 {
-    const Variable *variable = scopes_variable(site->unit->scopes, target);
+    const Variable *variable = scopes_variable(site->unit->parsed->scopes, target);
     if (!variable || !statement || statement->kind != AST_ASSIGN ||
         !ast_equal(statement->assign.value, target))
         return false;
@@ -310,7 +313,8 @@ static const AstNode *written_value(const NodeSite *site, const GraphInput *inpu
     }
     if (expression->kind != AST_NAME)
         return expression;
-    const AstVec *definitions = &scopes_variable(site->unit->scopes, expression)->definitions;
+    const AstVec *definitions =
+        &scopes_variable(site->unit->parsed->scopes, expression)->definitions;
     const AstNode *second = definitions->count == 2 ? definitions->items[1]->parent : NULL;
     bool is_rebound =
         second && second->kind == AST_ASSIGN &&

@@ -44,7 +44,7 @@ static bool is_assigned_between(const Variable *variable, const GraphNode *node,
 /* A read of the overwritten value by a variable that got it before the node ran. */
 static const AstNode *later_reader(const NodeSite *site, const GraphNode *node)
 {
-    const Scopes *scopes = site->unit->scopes;
+    const Scopes *scopes = site->unit->parsed->scopes;
     const AstNode *target = node_variable(node);
     VEC_EACH (const AstNode *const, read, &node->reads) {
         const Variable *variable = scopes_variable(scopes, *read);
@@ -171,7 +171,7 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
         reason = string_format(site->pass->arena, "line %u reads that", line_as_sent(site, reader));
     else if (observer)
         reason = string_format(site->pass->arena, "%s can see that input", observer);
-    else if ((through_temporaries(site->unit->scopes, operand)->kind == AST_ATTRIBUTE ||
+    else if ((through_temporaries(site->unit->parsed->scopes, operand)->kind == AST_ATTRIBUTE ||
               operand->kind == AST_SUBSCRIPT) &&
              node->ast->kind != AST_AUG_ASSIGN)
         reason = "other code can see that input";

@@ -92,9 +92,9 @@ static void reach_callees(Search *search, Body function)
 BodyVec functions_list(Rewrite *rewrite)
 {
     BodyVec functions = {0};
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        Unit *unit = &rewrite->units[i];
-        const AstNode *root = unit_tree(rewrite, unit)->root;
+    VEC_EACH (const Module *const, module, &rewrite_resolution(rewrite)->modules) {
+        Unit *unit = &rewrite->units[(*module)->index];
+        const AstNode *root = (*module)->tree->root;
         for (const AstNode *node = root; node;
              node = ast_is_expression(node) ? ast_skip(node, root) : ast_next(node, root)) {
             if (ast_is_function(node) || node->kind == AST_CLASS_DEF || node == root)
@@ -102,6 +102,8 @@ BodyVec functions_list(Rewrite *rewrite)
         }
     }
     Search search = {.rewrite = rewrite};
+    if (!rewrite->focus.is_everything)
+        return functions;
     VEC_EACH (Body, function, &functions) {
         map_put_pointer(rewrite->arena, &search.by_def, function->def, function);
         if (ast_is_function(function->def) &&

@@ -128,7 +128,7 @@ static bool is_built_from_literals(const Unit *unit, const AstNode *callee)
 {
     for (const AstNode *node = callee; node; node = ast_next(node, callee)) {
         if (node->kind == AST_NAME &&
-            scopes_variable(unit->scopes, node)->scope->kind != SCOPE_MODULE)
+            scopes_variable(unit->parsed->scopes, node)->scope->kind != SCOPE_MODULE)
             return false;
     }
     return callee->kind == AST_CALL;

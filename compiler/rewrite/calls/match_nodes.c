@@ -186,8 +186,9 @@ static Verdict match_instance(Attempt *attempt, const Match *match, const GraphN
 static Verdict match_function(Attempt *attempt, const Match *match, const GraphNode *node,
                               const char *type)
 {
-    bool is_held = node->ast->kind == AST_CALL && node->ast->call.func->kind == AST_ATTRIBUTE &&
-                   order_is_self(attempt->site.unit->scopes, node->ast->call.func->attribute.value);
+    bool is_held =
+        node->ast->kind == AST_CALL && node->ast->call.func->kind == AST_ATTRIBUTE &&
+        order_is_self(attempt->site.unit->parsed->scopes, node->ast->call.func->attribute.value);
     if (!match_has_type(match, type) ||
         !globs_admit(&match->attrs, is_held ? attribute_called(node) : NULL))
         return VERDICT_NO;
@@ -297,7 +298,8 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
 static bool is_published(const Graph *graph, const GraphNode *node)
 {
     const AstNode *target = node_variable(node);
-    return target && scopes_variable(graph->unit->scopes, target)->scope->node != graph->function;
+    return target &&
+           scopes_variable(graph->unit->parsed->scopes, target)->scope->node != graph->function;
 }
 
 /* The one node that takes this one's whole result, once, whenever this one has run; or NULL. */

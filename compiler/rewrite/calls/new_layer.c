@@ -288,7 +288,7 @@ bool new_layer_is(const NodeSite *site, const Rule *rule, const AstNode *express
         const AstNode *statement = mentions->items[i]->parent;
         if (mentions->items[i]->context != CONTEXT_STORE ||
             (statement->kind != AST_ASSIGN && statement->kind != AST_ANN_ASSIGN) ||
-            ast_ancestor(statement, AST_MODULE) != site->unit->tree->root ||
+            ast_ancestor(statement, AST_MODULE) != site->unit->parsed->tree->root ||
             !assigned_value(statement))
             continue;
         if (!template_matches(site->pass->rewrite, site->unit, rule->layer,

@@ -179,7 +179,7 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
 
 bool result_is(const NodeSite *site, const AstNode *expression, const GraphNode *node)
 {
-    const AstNode *value = through_temporaries(site->unit->scopes, expression);
+    const AstNode *value = through_temporaries(site->unit->parsed->scopes, expression);
     VEC_EACH (const AstNode *const, read, &node->reads) {
         if (*read == expression || *read == value)
             return true;

@@ -1,6 +1,8 @@
 #include "compiler/rewrite/driver/apply.h"
 #include "compiler/rewrite/calls/calls.h"
 #include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/driver/rule_focus.h"
+#include "compiler/rewrite/driver/syntax_check.h"
 #include "compiler/rewrite/layers/layers.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/styles/style.h"
@@ -59,15 +61,23 @@ static void finish_unit(Rewrite *rewrite, Unit *unit)
     }
 }
 
-static bool apply(Rewrite *rewrite, const Reading *reading, size_t index)
+/* Style `opt` writes its result at the end, from what each rule has left. */
+static void release(Rewrite *rewrite)
 {
-    if (!rewrite_parse(rewrite))
-        return false;
+    if (rewrite->options.style == STYLE_OPT)
+        return;
+    rewrite_release(rewrite);
+    rewrite_focus(rewrite, (Focus){.is_everything = true});
+}
+
+static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findings *findings)
+{
+    release(rewrite);
     Rule *rule = &reading->rules[index];
     rewrite->framework = reading->framework;
     rewrite->rules = reading->rules;
     rewrite->rule = rule;
-    match_bind_types(rewrite, &rule->match, rule->where);
+    focus_on_rule(rewrite, rule);
     if (!match_picks_calls(&rule->match)) {
         if (rewrite->options.style == STYLE_OPT)
             opt_apply_layer_rule(rewrite);
@@ -79,7 +89,9 @@ static bool apply(Rewrite *rewrite, const Reading *reading, size_t index)
         finish_unit(rewrite, &rewrite->units[i]);
     rewrite_commit(rewrite);
     rewrite->rule = NULL;
-    return true;
+    bool is_readable = syntax_report_faults(rewrite);
+    findings_settle(findings, rule);
+    return is_readable;
 }
 
 static int compare_sites(const void *left_item, const void *right_item)
@@ -97,7 +109,7 @@ static void gather_sites(Rewrite *rewrite, const ReadingVec *readings, size_t in
     Rule *rule = &readings->items[0].rules[index];
     for (size_t i = 1; i < readings->count; i++) {
         VEC_EACH (const Site, site, &readings->items[i].rules[index].sites)
-            VEC_PUSH(rewrite->arena, &rule->sites, *site);
+            VEC_PUSH(rewrite->comp->arena, &rule->sites, *site);
     }
     if (rule->sites.count < 2)
         return;
@@ -122,7 +134,7 @@ static void check_count(Rewrite *rewrite, const Rule *rule)
                     rule->expect_max, count);
 }
 
-bool rules_apply(Rewrite *rewrite)
+bool rules_apply(Rewrite *rewrite, Findings *findings)
 {
     const json_t *rules = json_object_get(rewrite->comp->options, "rules");
     rewrite->rule_count = json_array_size(rules);
@@ -137,14 +149,16 @@ bool rules_apply(Rewrite *rewrite)
     if (!usable)
         return false;
     node_names_remember(rewrite, readings.items[0].rules);
+    findings_settle(findings, NULL);
     for (size_t i = 0; i < rewrite->rule_count; i++) {
         VEC_EACH (const Reading, reading, &readings) {
-            if (reading->valid[i] && !apply(rewrite, reading, i))
+            if (reading->valid[i] && !apply(rewrite, reading, i, findings))
                 return false;
         }
         gather_sites(rewrite, &readings, i);
         check_count(rewrite, &readings.items[0].rules[i]);
     }
+    release(rewrite);
     rewrite->framework = readings.items[0].framework;
     rewrite->rules = readings.items[0].rules;
     return rewrite->comp->error_count == 0;

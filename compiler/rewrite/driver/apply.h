@@ -4,8 +4,8 @@
  * MindSpore, so where a request has both, each rule is decoded and applied once for each. */
 #ifndef COMPILER_REWRITE_DRIVER_APPLY_H
 #define COMPILER_REWRITE_DRIVER_APPLY_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/driver/findings.h"
 
 /* Leaves the sites in the rewrite's rules. False if an error makes the text useless. */
-bool rules_apply(Rewrite *rewrite);
+bool rules_apply(Rewrite *rewrite, Findings *findings);
 #endif

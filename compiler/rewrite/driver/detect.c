@@ -1,21 +1,6 @@
 #include "compiler/rewrite/driver/detect.h"
 #include "compiler/rewrite/frameworks/default_imports.h"
 
-static const Framework *imported_framework(const AstTree *tree)
-{
-    for (const AstNode *node = tree->root; node;
-         node = ast_is_expression(node) ? ast_skip(node, tree->root) : ast_next(node, tree->root)) {
-        if (node->kind != AST_ALIAS || node->parent->import.level > 0)
-            continue;
-        Name module =
-            node->parent->kind == AST_IMPORT ? node->alias.name : node->parent->import.module;
-        const Framework *framework = framework_owning(str_from(module));
-        if (framework)
-            return framework;
-    }
-    return NULL;
-}
-
 /* Of a class that is sent without its imports: `nn.Module` is PyTorch's alone. */
 static const Framework *customary_framework(const Scopes *scopes)
 {
@@ -39,8 +24,8 @@ void frameworks_detect(Rewrite *rewrite)
     size_t mindspore = 0;
     for (size_t i = 0; i < rewrite->unit_count && !rewrite->options.framework; i++) {
         Unit *unit = &rewrite->units[i];
-        unit->framework = imported_framework(unit->tree);
-        if (!unit->framework)
+        unit->framework = unit->parsed->outline.framework;
+        if (!unit->framework && unit->parsed->outline.uses_customary_name)
             unit->framework = customary_framework(unit_scopes(rewrite, unit));
         torch += unit->framework == &framework_torch;
         mindspore += unit->framework == &framework_mindspore;
@@ -54,5 +39,6 @@ void frameworks_detect(Rewrite *rewrite)
     for (size_t i = 0; i < rewrite->unit_count; i++) {
         if (!rewrite->units[i].framework)
             rewrite->units[i].framework = rewrite->framework;
+        rewrite->program->files[i].framework = rewrite->units[i].framework;
     }
 }

@@ -3,6 +3,6 @@
 #define COMPILER_REWRITE_DRIVER_DETECT_H
 #include "compiler/rewrite/pass.h"
 
-/* Sets each unit's framework, and the rewrite's. The units must be parsed. */
+/* Sets each unit's framework, and the rewrite's. */
 void frameworks_detect(Rewrite *rewrite);
 #endif

@@ -22,6 +22,7 @@ const OptionSpec rewrite_option_specs[] = {
      .normalise = normalise_choice},
     {.name = "context", .type = OPTION_STRINGS, .fallback = "[]", .normalise = normalise_set},
     {.name = "fold", .type = OPTION_BOOLEAN, .fallback = "false"},
+    {.name = "partial", .type = OPTION_BOOLEAN, .fallback = "false"},
     {.name = "strict", .type = OPTION_BOOLEAN, .fallback = "false"},
     {0},
 };

@@ -2,6 +2,8 @@
 #include "compiler/base/options.h"
 #include "compiler/rewrite/rules/rule.h"
 #include "compiler/rewrite/text/diff.h"
+#include <stdlib.h>
+#include <string.h>
 
 static bool is_changed(const Unit *unit)
 {
@@ -24,10 +26,13 @@ static json_t *rule_to_json(const Rule *rule)
 static void write_code(Rewrite *rewrite)
 {
     Compilation *comp = rewrite->comp;
-    if (comp->single_source) {
+    if (rewrite->unit_count == 1) {
         Str text = rewrite->units[0].file->text;
-        json_object_set_new(comp->fields, "code", json_from_str(text));
-        compilation_add_artifact(comp, "code.py", "text/x-python", text);
+        compilation_add_artifact(comp, "code.py", "text/x-python",
+                                 (Str){str_copy(comp->arena, text), text.length});
+    }
+    if (comp->single_source) {
+        json_object_set_new(comp->fields, "code", json_from_str(rewrite->units[0].file->text));
         return;
     }
     json_t *files = json_object();
@@ -37,8 +42,6 @@ static void write_code(Rewrite *rewrite)
             json_object_set_new(files, unit->sent->path, json_from_str(unit->file->text));
     }
     json_object_set_new(comp->fields, "files", files);
-    if (rewrite->unit_count == 1)
-        compilation_add_artifact(comp, "code.py", "text/x-python", rewrite->units[0].file->text);
 }
 
 typedef struct {
@@ -54,11 +57,12 @@ static uint32_t offset_as_sent(const void *context, uint32_t offset)
 
 static void write_diff(Rewrite *rewrite)
 {
-    Buffer diff = {.arena = rewrite->arena};
+    Buffer diff = {.arena = rewrite->comp->arena};
     for (size_t i = 0; i < rewrite->unit_count; i++) {
         const Unit *unit = &rewrite->units[i];
-        diff_append(&diff, unit->sent->path, unit->sent->text, unit->file->text, offset_as_sent,
-                    &(History){rewrite, unit->file});
+        if (is_changed(unit))
+            diff_append(&diff, unit->sent->path, unit->sent->text, unit->file->text, offset_as_sent,
+                        &(History){rewrite, unit->file});
     }
     Str text = buffer_text(&diff);
     json_object_set_new(rewrite->comp->fields, "diff", json_from_str(text));
@@ -80,4 +84,32 @@ void reply_write(Rewrite *rewrite)
     for (size_t i = 0; i < rewrite->rule_count; i++)
         json_array_append_new(rules, rule_to_json(&rewrite->rules[i]));
     json_object_set_new(comp->fields, "rules", rules);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const Name *)left, *(const Name *)right);
+}
+
+static json_t *needs_to_json(const Rewrite *rewrite)
+{
+    size_t count = rewrite->needs.count;
+    Name *names = ARENA_ARRAY(rewrite->arena, Name, count);
+    for (size_t i = 0; i < count; i++)
+        names[i] = rewrite->needs.items[i].key;
+    qsort((void *)names, count, sizeof(Name), compare_names);
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_string(names[i]));
+    return array;
+}
+
+void reply_write_state(const Rewrite *rewrite)
+{
+    Compilation *comp = rewrite->comp;
+    bool is_complete = true;
+    VEC_EACH (Diagnostic *const, diagnostic, &comp->diagnostics)
+        is_complete &= !(*diagnostic)->kind->is_omission;
+    json_object_set_new(comp->fields, "complete", json_boolean(is_complete));
+    json_object_set_new(comp->fields, "needs", needs_to_json(rewrite));
 }

@@ -5,4 +5,6 @@
 
 /* Adds `changed`, `rules`, and whichever of the code and the diff the `emit` option names. */
 void reply_write(Rewrite *rewrite);
+/* `complete` and `needs`, once all diagnostics are settled. */
+void reply_write_state(const Rewrite *rewrite);
 #endif

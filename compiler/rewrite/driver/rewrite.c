@@ -2,6 +2,7 @@
 #include "compiler/rewrite/driver/apply.h"
 #include "compiler/rewrite/driver/detect.h"
 #include "compiler/rewrite/driver/reply.h"
+#include "compiler/rewrite/driver/syntax_check.h"
 #include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/styles/style.h"
 
@@ -23,18 +24,6 @@ static RewriteOptions decode_options(Arena *arena, const json_t *json)
     return options;
 }
 
-/* Every text that the reply holds is checked, so none that Python would refuse is sent. */
-static bool result_compiles(Rewrite *rewrite)
-{
-    bool compiles = true;
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        const Unit *unit = &rewrite->units[i];
-        if (unit->file != unit->sent || rewrite->unit_count == 1)
-            compiles &= unit_compiles(rewrite, unit);
-    }
-    return compiles;
-}
-
 static bool mark_context(Rewrite *rewrite)
 {
     StringVec paths = strings_decode(rewrite->arena, rewrite->comp->options, "context");
@@ -44,7 +33,7 @@ static bool mark_context(Rewrite *rewrite)
     VEC_EACH (const char *, path, &paths) {
         Unit *unit = map_get(&units, str_from(*path));
         if (unit) {
-            unit->is_context = true;
+            unit->is_context = rewrite->program->files[unit->index].is_context = true;
             continue;
         }
         Nearest nearest = {.wanted = *path};
@@ -57,36 +46,18 @@ static bool mark_context(Rewrite *rewrite)
     return true;
 }
 
-static void run_passes(Rewrite *rewrite)
+static void run_passes(Rewrite *rewrite, Findings *findings)
 {
-    if (!mark_context(rewrite) || !rewrite_parse(rewrite))
+    if (!mark_context(rewrite) || !syntax_check_lone_source(rewrite))
         return;
     frameworks_detect(rewrite);
     style_prepare(rewrite);
-    if (!rules_apply(rewrite))
+    if (!rules_apply(rewrite, findings))
         return;
+    rewrite_focus(rewrite, (Focus){.is_everything = true});
     style_apply(rewrite);
-    if (rewrite->comp->error_count == 0 && result_compiles(rewrite))
+    if (rewrite->comp->error_count == 0 && syntax_check_result(rewrite))
         reply_write(rewrite);
-}
-
-/* Carries each diagnostic back to the source as sent, and drops those of context files. */
-static void relocate_diagnostics(const Rewrite *rewrite)
-{
-    Compilation *comp = rewrite->comp;
-    size_t kept = 0;
-    VEC_EACH (Diagnostic *, item, &comp->diagnostics) {
-        Diagnostic *diagnostic = *item;
-        const Unit *unit = diagnostic->file ? rewrite_unit_of(rewrite, diagnostic->file) : NULL;
-        if (unit && unit->is_context && diagnostic->kind->severity != SEVERITY_ERROR)
-            continue;
-        if (unit) {
-            diagnostic->span = rewrite_span_as_sent(rewrite, diagnostic->file, diagnostic->span);
-            diagnostic->file = unit->sent;
-        }
-        comp->diagnostics.items[kept++] = diagnostic;
-    }
-    comp->diagnostics.count = kept;
 }
 
 void rewrite_run(Compilation *comp)
@@ -95,8 +66,12 @@ void rewrite_run(Compilation *comp)
         .comp = comp,
         .arena = comp->arena,
         .options = decode_options(comp->arena, comp->options),
+        .focus.is_everything = true,
     };
+    Findings findings = {&rewrite};
     rewrite_add_units(&rewrite);
-    run_passes(&rewrite);
-    relocate_diagnostics(&rewrite);
+    run_passes(&rewrite, &findings);
+    findings_settle(&findings, NULL);
+    reply_write_state(&rewrite);
+    rewrite_destroy(&rewrite);
 }

@@ -2,23 +2,6 @@
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
-bool dotted_starts_with(const char *name, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return strncmp(name, prefix, length) == 0 && (name[length] == '.' || name[length] == '\0');
-}
-
-const char *dotted_first(Arena *arena, const char *name)
-{
-    return str_copy(arena, (Str){name, strcspn(name, ".")});
-}
-
-const char *dotted_last(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
-}
-
 Import import_of(Arena *arena, const AstNode *alias)
 {
     const AstNode *statement = alias->parent;

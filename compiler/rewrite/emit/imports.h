@@ -21,9 +21,4 @@ bool import_equal(const Import *left, const Import *right);
 /* Adds imports that the file lacks to those at its top, and then module-level definitions. */
 void imports_insert(Rewrite *rewrite, Unit *unit, const ImportVec *imports,
                     const StringVec *definitions);
-
-/* Whether `prefix` is the dotted name, or its first parts. */
-bool dotted_starts_with(const char *name, const char *prefix);
-const char *dotted_first(Arena *arena, const char *name);
-const char *dotted_last(const char *name);
 #endif

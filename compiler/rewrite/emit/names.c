@@ -221,7 +221,7 @@ static void offer_definition(const Spelling *spelling, Choice *best)
 static void offer_unimported(const Spelling *spelling, Choice *best)
 {
     BindingVec bindings = {0};
-    MAP_EACH (entry, &scopes_module(spelling->unit->scopes)->variables) {
+    MAP_EACH (entry, &scopes_module(spelling->unit->parsed->scopes)->variables) {
         const Variable *variable = entry->value;
         const ApiSymbol *module = customary_module(spelling->unit->framework, variable->name);
         if (module && variable->definitions.count == 0)
@@ -238,14 +238,14 @@ static bool is_taken(const Spelling *spelling, Name name)
         if (binding->name == name)
             return true;
     }
-    const Scope *module = scopes_module(spelling->unit->scopes);
+    const Scope *module = scopes_module(spelling->unit->parsed->scopes);
     return scope_lookup(spelling->scope, name) || scope_lookup(module, name);
 }
 
 /* Whether the name already means the import's target: by `import a.c` beside `import a.b`. */
 static bool binds_alike(const Spelling *spelling, const Binding *wanted)
 {
-    const Scope *module = scopes_module(spelling->unit->scopes);
+    const Scope *module = scopes_module(spelling->unit->parsed->scopes);
     const BindingVec *lists[] = {bindings_in(spelling->rewrite, spelling->unit, module),
                                  &spelling->unit->additions->bindings};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -315,7 +315,7 @@ static const char *module_of_name(Arena *arena, const char *qualified)
 /* `from torch.nn import ReLU` invites `from torch.nn import GELU`. */
 static bool imports_members_of(const Spelling *spelling, const char *module)
 {
-    const Scope *scope = scopes_module(spelling->unit->scopes);
+    const Scope *scope = scopes_module(spelling->unit->parsed->scopes);
     VEC_EACH (const Binding, binding, bindings_in(spelling->rewrite, spelling->unit, scope)) {
         if (binding->statement->kind == AST_IMPORT_FROM &&
             string_equal(binding->statement->import.module, module))

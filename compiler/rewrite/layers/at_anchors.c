@@ -272,9 +272,9 @@ static bool confine(LayerPass *pass, const Anchor *anchor, Code **guard)
 static void try_anchor(LayerPass *pass, const Anchor *anchor)
 {
     Code *guard = NULL;
-    if (!confine(pass, anchor, &guard))
-        return;
     Origin at = anchor_at(pass, anchor);
+    if (at.module->is_context || !confine(pass, anchor, &guard))
+        return;
     bool sets_args = pass->rule->action == ACTION_SET_ARGS;
     const Recipe *recipe = sets_args ? NULL : recipe_for_layers(pass, at.module, &anchor->layers);
     const char *obstacle = edit_anchor(pass, anchor, recipe, guard);
@@ -324,14 +324,35 @@ static void warn_of_shared(LayerPass *pass, const Anchor *anchor)
     }
 }
 
+/* A layer that a context file both names and builds is none of the request's sites. */
+static void leave_to_context(LayerPass *pass)
+{
+    VEC_EACH (Layer *, layer, &pass->layers)
+        if ((*layer)->state == LAYER_PENDING && layer_site(*layer).module->is_context)
+            (*layer)->state = LAYER_LEFT;
+}
+
+static void warn_of_context(LayerPass *pass, const Anchor *anchor)
+{
+    VEC_EACH (Layer *const, layer, &anchor->layers)
+        layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(*layer),
+                      (*layer)->built->cls->short_name,
+                      "it is built in a file that is only context");
+}
+
 void edit_at_anchors(LayerPass *pass)
 {
+    leave_to_context(pass);
     for (size_t depth = 0; depth <= MAX_ANCHOR_DEPTH; depth++) {
         Map anchors = anchors_at_depth(pass, depth);
         MAP_EACH (entry, &anchors)
             try_anchor(pass, entry->value);
     }
     Map left = anchors_at_depth(pass, 0);
-    MAP_EACH (entry, &left)
-        warn_of_shared(pass, entry->value);
+    MAP_EACH (entry, &left) {
+        if (anchor_at(pass, entry->value).module->is_context)
+            warn_of_context(pass, entry->value);
+        else
+            warn_of_shared(pass, entry->value);
+    }
 }

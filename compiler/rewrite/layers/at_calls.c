@@ -102,8 +102,8 @@ static bool calls_are_in_sight(const Plan *plan, const Construction *built)
                            (string_equal(use->name, plan->pass->rewrite->framework->entry) ||
                             string_equal(use->name, "__call__"));
         if (reads_entry || use->kind == USE_ESCAPE || use->kind == USE_COPY ||
-            (use->kind == USE_CALL &&
-             (at->kind != AST_CALL || call_unpacks(at) || !function_around(at))))
+            (use->kind == USE_CALL && (at->kind != AST_CALL || call_unpacks(at) ||
+                                       !function_around(at) || use->at.module->is_context)))
             return false;
         is_called |= use->kind == USE_CALL;
     }

@@ -12,7 +12,8 @@
 static const void *indirect_naming(const Layer *layer)
 {
     const Naming *naming = layer->built->naming;
-    return naming && !naming->computed && naming->at.node != layer->built->call.node->call.func
+    return naming && !naming->computed && !naming->at.module->is_context &&
+                   naming->at.node != layer->built->call.node->call.func
                ? naming
                : NULL;
 }

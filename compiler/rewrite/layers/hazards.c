@@ -126,6 +126,14 @@ static Answer supports(LayerPass *pass, const Successor *successor, const Use *u
     return successor->symbol && !successor->cls ? ANSWER_NO : ANSWER_UNKNOWN;
 }
 
+/* A read that the old layer cannot answer is meant for something else that the variable holds. */
+static bool is_read_of_another(const Construction *built, const Use *use)
+{
+    const ApiSymbol *symbol = built->cls->symbol;
+    return use->kind == USE_READ && symbol && symbol->attributes &&
+           !(symbol->traits & API_CONTAINER) && !api_has_attribute(symbol, use->name);
+}
+
 static bool passes_one_input(const AstNode *call)
 {
     return call->kind != AST_CALL ||
@@ -164,7 +172,8 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
             return true;
         }
         Name attribute = successor.wraps ? NULL : needed_attribute(pass, use);
-        if (attribute && supports(pass, &successor, use, attribute) == ANSWER_NO) {
+        if (attribute && !is_read_of_another(built, use) &&
+            supports(pass, &successor, use, attribute) == ANSWER_NO) {
             layers_report(pass, LAYERS_BREAKS_READ, use->at, name,
                           layer_location(pass, layer, use->at), attribute, successor.name);
             return true;

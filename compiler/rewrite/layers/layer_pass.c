@@ -56,7 +56,8 @@ void layers_settle(LayerPass *pass, Layer *layer, LayerState state, Origin site)
 Origin layer_site(const Layer *layer)
 {
     const Naming *naming = layer->built->naming;
-    return naming && !naming->computed ? naming->at : layer->built->call;
+    bool is_nameable = naming && !naming->computed && !naming->at.module->is_context;
+    return is_nameable ? naming->at : layer->built->call;
 }
 
 const char *layer_location(const LayerPass *pass, const Layer *layer, Origin from)

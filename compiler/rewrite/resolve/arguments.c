@@ -169,12 +169,10 @@ Arguments arguments_copy(Interpreter *in, const Arguments *given)
     return copy;
 }
 
-Arguments arguments_name(Interpreter *in, const Arguments *given, const Signature *signature,
-                         size_t skipped)
+void arguments_name_in_place(Arguments *arguments, const Signature *signature, size_t skipped)
 {
-    Arguments named = arguments_copy(in, given);
     size_t position = skipped;
-    VEC_EACH (Argument, argument, &named) {
+    VEC_EACH (Argument, argument, arguments) {
         if (!argument_is_positional(argument))
             continue;
         if (argument->optional)
@@ -182,6 +180,13 @@ Arguments arguments_name(Interpreter *in, const Arguments *given, const Signatur
         if (position < signature->positional_count)
             argument->name = signature->items[position++].name;
     }
+}
+
+Arguments arguments_name(Interpreter *in, const Arguments *given, const Signature *signature,
+                         size_t skipped)
+{
+    Arguments named = arguments_copy(in, given);
+    arguments_name_in_place(&named, signature, skipped);
     return named;
 }
 

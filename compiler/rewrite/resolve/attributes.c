@@ -4,6 +4,7 @@
 enum {
     MAX_CROSSED = 16,
     MAX_WALKED = 4,
+    MAX_SEARCHED_MODULES = 32,
 };
 
 /* The holders that have found one member of a class. */
@@ -368,6 +369,8 @@ static void gather_library_by_prefix(Interpreter *in, const Atom *module, const 
         note_gap(
             in,
             (Gap){.kind = GAP_COMPUTED_NAME, .external = external, .at = at, .name = module->name});
+        if (external)
+            concern_computed_name(in, module->symbol, at);
         gather(in, external ? in->external : in->unknown);
         return;
     }
@@ -377,29 +380,49 @@ static void gather_library_by_prefix(Interpreter *in, const Atom *module, const 
             gather(in, value_of(foreign_symbol(in, module->symbol->members[i].symbol)));
 }
 
-static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const Atom *name,
-                                    Origin at)
+/* A loader that picks any model of a library by name must not bring in all that use the loader. */
+static bool is_worth_picking(Interpreter *in, const Atom *atom, bool is_among_few)
 {
-    Name prefix = name->kind == ATOM_DATA && name->name ? name->name : "";
-    if (!module->frame || module->is_searching || in->nesting >= MAX_CALL_NESTING)
-        return;
+    if (atom->kind == ATOM_CLASS)
+        return is_among_few || atom_is_in_focus(atom);
+    bool may_give_layers =
+        atom->kind == ATOM_FUNCTION || atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT;
+    return may_give_layers && (is_among_few || value_holds_focus(in, value_of(atom)));
+}
+
+static void gather_globals(Interpreter *in, ModuleInfo *module, Name prefix, bool in_library)
+{
     in->result.work += module->frame->scope->variables.count;
     MAP_EACH (entry, &module->frame->scope->variables) {
         const Variable *variable = entry->value;
         const Cell *cell = &module->frame->cells[variable->index];
         if (!str_starts_with(str_from(variable->name), prefix))
             continue;
+        if (cell->is_pending &&
+            ((*prefix && !in_library) || reach_has_name(in->reach, variable->name)))
+            import_pending(in, module, variable);
         VALUE_EACH (atom, cell->value)
-            if (atom->kind == ATOM_CLASS || atom->kind == ATOM_FUNCTION ||
-                atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT)
+            if (is_worth_picking(in, atom, !in_library))
                 gather(in, value_of(atom));
     }
+}
+
+static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const Atom *name,
+                                    bool in_library, Origin at)
+{
+    Name prefix = name->kind == ATOM_DATA && name->name ? name->name : "";
+    if (!in_library || module->parent == in->top)
+        module_run(in, module);
+    if (!module->frame || module->is_searching || in->nesting >= MAX_CALL_NESTING)
+        return;
+    if (!in_library || reach_has_global(in->reach, module->view.index))
+        gather_globals(in, module, prefix, in_library);
     module->is_searching = true;
     in->nesting++;
     for (size_t i = 0; i < module->stars.count && !out_of_work(in); i++) {
         const Atom *star = module->stars.items[i];
         if (star->kind == ATOM_MODULE)
-            gather_module_by_prefix(in, module_info(star->module), name, at);
+            gather_module_by_prefix(in, module_info(star->module), name, in_library, at);
         else if (atom_is_namespace(star))
             gather_library_by_prefix(in, star, name, at);
     }
@@ -407,6 +430,15 @@ static void gather_module_by_prefix(Interpreter *in, ModuleInfo *module, const A
         note_gap(in, (Gap){.kind = GAP_BUDGET, .at = at});
     in->nesting--;
     module->is_searching = false;
+}
+
+/* A package with many modules below it. */
+static bool is_library(const Module *module)
+{
+    size_t count = 0;
+    MAP_EACH (child, &module_info(module)->children)
+        count += 1 + ((const ModuleInfo *)child->value)->children.count;
+    return count > MAX_SEARCHED_MODULES;
 }
 
 static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const Atom *name, Origin at)
@@ -418,7 +450,8 @@ static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const At
         if (name->kind != ATOM_DATA || !name->name)
             gather(in, in->unknown);
     } else if (holder->kind == ATOM_MODULE) {
-        gather_module_by_prefix(in, module_info(holder->module), name, at);
+        gather_module_by_prefix(in, module_info(holder->module), name, is_library(holder->module),
+                                at);
         gather(in, name->kind == ATOM_EXTERNAL ? in->external : in->unknown);
     } else if (atom_is_namespace(holder)) {
         gather_library_by_prefix(in, holder, name, at);

@@ -5,9 +5,12 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <setjmp.h>
 
+/* The total grows with the modules that run, so that time and memory are linear in them whatever
+ * they do. Real zoos take a few steps for each node. */
 enum {
+    BASE_WORK = 3000000,
+    WORK_PER_NODE = 16,
     ROOT_WORK = 4000000,
-    METHOD_WORK = 200000, /* one utility of a base class must not starve the models after it */
     METHODS_SHARE = 2,
     GRACE = 500,
     GRACE_PER_BYTE = 4,
@@ -52,6 +55,17 @@ _Noreturn void abandon(Interpreter *in)
     longjmp(guard->exit, 1);
 }
 
+void budget_start(Interpreter *in)
+{
+    in->total_limit = BASE_WORK;
+    in->work_limit = in->hard_limit = SIZE_MAX / 2; /* outside run_guarded */
+}
+
+void budget_add_module(Interpreter *in, const AstTree *tree)
+{
+    in->total_limit += (size_t)WORK_PER_NODE * tree->node_count;
+}
+
 void reserve_work_for_methods(Interpreter *in)
 {
     size_t wanted = in->result.work + (in->total_limit / METHODS_SHARE);
@@ -63,7 +77,7 @@ static void set_limits(Interpreter *in, Origin code)
 {
     size_t work = in->result.work;
     size_t size = code.node->span.end - code.node->span.start;
-    size_t wanted = work + (in->in_methods ? METHOD_WORK + (in->total_limit / 100) : ROOT_WORK);
+    size_t wanted = work + ROOT_WORK;
     in->work_limit = wanted < in->total_limit ? wanted : in->total_limit;
     in->hard_limit =
         (work > in->work_limit ? work : in->work_limit) + GRACE + (GRACE_PER_BYTE * size);
@@ -89,9 +103,7 @@ void run_guarded(Interpreter *in, Origin code, Task *task, void *subject)
         note_gap(in, (Gap){.kind = GAP_BUDGET, .at = code});
     /* An import has a budget of its own, and takes nothing from the code that it interrupted. */
     size_t spent = guard.outer ? in->result.work - start : 0;
-    in->work_limit = guard.work_limit + spent < in->total_limit || !guard.outer
-                         ? guard.work_limit + spent
-                         : in->total_limit;
+    in->work_limit = guard.work_limit + spent;
     in->hard_limit = guard.hard_limit + spent;
     in->guard = guard.outer;
 }

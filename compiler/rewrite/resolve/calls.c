@@ -2,9 +2,9 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-    INLINE_ARGUMENTS = 12,
     MAX_IMPLIED_ARGUMENTS = 2,
-    MAX_FOLLOWED_CALLEES = 24,
+    FEW_CALLEES = 8,
+    MAX_FOLLOWED_CALLEES = 40,
     MAX_DISPATCH_NESTING = 2400,
 };
 
@@ -34,6 +34,7 @@ static bool are_same_callees(Value left, Value right)
 static void note_callees(Interpreter *in, CallRecord *record, Value callees)
 {
     size_t count = record->sightings.count;
+    record->has_open_callee |= value_has(callees, ATOM_EXTERNAL) || value_has(callees, ATOM_DATA);
     const Sighting *last = count ? &record->sightings.items[count - 1] : NULL;
     if (last && are_same_callees(last->value, callees) &&
         (last->context == in->at.context || context_is_surely_real(last->context)))
@@ -62,12 +63,17 @@ Value call_implied(Interpreter *in, Value callee, Origin at, const Value *argume
     return call_value(in, callee, &call);
 }
 
+Argument any_arguments(Value filler, Passing stars)
+{
+    return (Argument){
+        .value = filler, .passing = stars, .optional = true, .repeated = stars == PASSED_BY_STAR};
+}
+
 Call call_open(Interpreter *in, Origin at, Value filler)
 {
     Argument *given = ARENA_ARRAY(in->arena, Argument, 2);
-    given[0] =
-        (Argument){.value = filler, .passing = PASSED_BY_STAR, .optional = true, .repeated = true};
-    given[1] = (Argument){.value = filler, .passing = PASSED_BY_DOUBLE_STAR, .optional = true};
+    given[0] = any_arguments(filler, PASSED_BY_STAR);
+    given[1] = any_arguments(filler, PASSED_BY_DOUBLE_STAR);
     return (Call){.at = at, .arguments = {.items = given, .count = 2, .capacity = 2}};
 }
 
@@ -82,18 +88,17 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call);
 
 static Value call_partial(Interpreter *in, const Partial *partial, const Call *call)
 {
-    size_t count = partial->arguments.count + call->arguments.count;
+    Argument room[INLINE_ARGUMENTS];
     Call whole = *call;
     whole.is_tracked = true;
     whole.partial = call->partial ? call->partial : partial;
-    whole.arguments =
-        (Arguments){.items = ARENA_ARRAY(in->arena, Argument, count), .capacity = count};
+    whole.arguments = (Arguments){.items = room, .capacity = INLINE_ARGUMENTS};
     VEC_EACH (Argument, argument, &partial->arguments) {
-        whole.arguments.items[whole.arguments.count] = *argument;
-        whole.arguments.items[whole.arguments.count++].partial = partial;
+        VEC_PUSH(in->arena, &whole.arguments, *argument);
+        whole.arguments.items[whole.arguments.count - 1].partial = partial;
     }
     VEC_EACH (Argument, argument, &call->arguments)
-        whole.arguments.items[whole.arguments.count++] = *argument;
+        VEC_PUSH(in->arena, &whole.arguments, *argument);
     return call_atom(in, partial->callee, &whole);
 }
 
@@ -103,6 +108,7 @@ static Value call_instance(Interpreter *in, const Atom *instance, const Call *ca
 {
     const Class *cls = class_of(instance);
     note_use(in, instance, (Use){.kind = call->record ? USE_CALL : USE_ESCAPE, .at = call->at});
+    need_source_of(in, instance);
     if (cls->is_network && !call->is_tracked)
         return in->data;
     Value method = special_method(in, instance, in->names.call);
@@ -187,6 +193,7 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
     case ATOM_CLASS:
         return construct(in, callee, call);
     case ATOM_FUNCTION:
+        concern_user(in, callee, call->at);
         return call_function(in, callee, call);
     case ATOM_PARTIAL:
         return call_partial(in, callee->partial, call);
@@ -203,30 +210,36 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
     case ATOM_MEMBER:
         note_use(in, callee, (Use){.kind = USE_CALL, .at = call->at});
         return call_unfollowed(in, in->data, call);
+    case ATOM_DATA: /* a method of a tensor, or a generalised class that can use no argument */
+        if (call->partial || (call->record && call->at.node->call.func->kind == AST_NAME))
+            return in->unknown;
+        return call_unfollowed(in, value_of(callee), call);
     case ATOM_CONSTANT:
     case ATOM_DICT:
         return NO_VALUE;
     default:
+        need_source_of(in, callee);
         return call_unfollowed(in, value_of(callee), call);
     }
 }
 
-/* `registry[name](**kwargs)`: with no layer or class among the arguments, each function's own run
- * as a root sees all that this call could. */
-static bool is_left_to_roots(Value callees, const Call *call)
+/* One of `count` possible callees. A table of activations has dozens, and a rule is about one.
+ * `registry[name](**kwargs)` shows no more of a function than its own run as a root. */
+static bool can_be_passed_over(Interpreter *in, const Atom *callee, size_t count,
+                               bool is_given_focus)
 {
-    if (callees.count <= MAX_FOLLOWED_CALLEES)
+    const Atom *inner = atom_unwrapped(callee);
+    is_given_focus = is_given_focus || (inner != callee && value_holds_focus(in, value_of(callee)));
+    if (inner->kind == ATOM_FUNCTION)
+        return !is_given_focus && count > MAX_FOLLOWED_CALLEES && !inner->receiver.count &&
+               inner->definition.node->parent->kind == AST_MODULE;
+    if (inner->kind != ATOM_CLASS || atom_is_in_focus(inner) ||
+        (inner->cls->symbol && focus_is_built_by(in->focus, inner->cls->symbol)))
         return false;
-    VEC_EACH (Argument, argument, &call->arguments)
-        if (call->is_tracked && !value_is_mere_data(argument->value))
-            return false;
-    return true;
-}
-
-static bool is_top_level_function(const Atom *callee)
-{
-    return callee->kind == ATOM_FUNCTION && !callee->receiver.count &&
-           callee->definition.node->parent->kind == AST_MODULE;
+    if (is_given_focus)
+        return is_bystanding_layer(in, inner);
+    bool is_wanted = in->focus->is_everything || class_info(inner->cls)->is_root;
+    return count > MAX_FOLLOWED_CALLEES || !is_wanted;
 }
 
 /* Among several possible callees, one that the call does not fit is not the one that is meant. */
@@ -261,9 +274,10 @@ static Value call_each(Interpreter *in, Value callees, const Call *call)
 {
     size_t start = gather_begin(in);
     in->result.work += callees.count / 2;
-    bool skips_functions = is_left_to_roots(callees, call);
+    bool skips_some = callees.count > FEW_CALLEES;
+    bool is_given_focus = skips_some && call->is_tracked && call_brings_focus(in, call);
     VALUE_EACH (callee, callees) {
-        if (skips_functions && is_top_level_function(callee))
+        if (skips_some && can_be_passed_over(in, callee, callees.count, is_given_focus))
             gather(in, in->unknown);
         else if (!would_raise(callee, call) && !is_callable_object(in, callee))
             gather(in, call_atom(in, callee, call));

@@ -34,6 +34,7 @@ void class_describe_symbol(Interpreter *in, ClassInfo *cls, const ApiSymbol *sym
     }
     if (cls->view.mro.count > 1)
         VEC_PUSH(in->arena, &cls->view.bases, cls->view.mro.items[1]);
+    note_class_focus(in, cls);
 }
 
 bool class_derives_from(const Class *cls, const Class *base)
@@ -161,7 +162,8 @@ static void inherit(Interpreter *in, ClassInfo *cls, const Atom *base)
     }
     ClassInfo *parent = class_info(base->cls);
     VEC_PUSH(in->arena, &cls->view.bases, base->cls);
-    VEC_PUSH(in->arena, &parent->view.subclasses, &cls->view);
+    if (!in->is_answering)
+        VEC_PUSH(in->arena, &parent->view.subclasses, &cls->view);
     parent->called = true;
     cls->view.has_unknown_base |=
         parent->view.has_unknown_base || (parent->view.symbol && !parent->view.framework_base);
@@ -205,7 +207,10 @@ static ClassInfo *class_declare(Interpreter *in, const AstNode *node, const Valu
             cls->view.framework_base = cls->view.mro.items[i]->symbol;
     in->at.module->notes[node->index] = cls;
     map_put_pointer(in->arena, &in->classes_by_node, node, cls);
-    VEC_PUSH(in->arena, &in->result.classes, &cls->view);
+    note_class_focus(in, cls);
+    if (!in->is_answering)
+        VEC_PUSH(in->arena, &in->result.classes, &cls->view);
+    roots_offer(in, in->at.module, node);
     return cls;
 }
 

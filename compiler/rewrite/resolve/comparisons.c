@@ -43,7 +43,9 @@ static Truth data_equals(const Atom *data, const Atom *other)
     if (data->name && atom_is_constant(other, CONSTANT_STR) &&
         !str_starts_with(other->constant->text, data->name))
         return TRUTH_FALSE;
-    return other->kind == ATOM_CLASS ? TRUTH_FALSE : TRUTH_EITHER;
+    /* Generalised data may stand for a class, though never for the focus. */
+    bool differs = other->kind == ATOM_CLASS && (data->form != FORM_ANY || atom_is_in_focus(other));
+    return differs ? TRUTH_FALSE : TRUTH_EITHER;
 }
 
 static Truth constants_equal(const Atom *left, const Atom *right)
@@ -58,6 +60,9 @@ static Truth constants_equal(const Atom *left, const Atom *right)
 
 Truth atoms_equal(const Atom *left, const Atom *right)
 {
+    if (left->kind == ATOM_CLASS && right->kind == ATOM_CLASS &&
+        (left->cls->definition.node || right->cls->definition.node))
+        return truth_of(left->cls == right->cls);
     if (is_undescribed(left) || is_undescribed(right))
         return TRUTH_EITHER;
     if (left->kind == ATOM_DATA || right->kind == ATOM_DATA)
@@ -122,6 +127,8 @@ static Truth sequence_contains(Interpreter *in, Object *sequence, const Atom *it
 
 Truth atom_contains(Interpreter *in, const Atom *holder, const Atom *item)
 {
+    if (holder->kind == ATOM_SEQUENCE || holder->kind == ATOM_DICT)
+        registry_fill(in, holder->object);
     if (holder->kind == ATOM_SEQUENCE && !out_of_work(in))
         return sequence_contains(in, holder->object, item);
     if (holder->kind == ATOM_DICT && atom_key(in, item)) {
@@ -274,6 +281,8 @@ static Truth is_of_standard_type(const Atom *atom, const char *qualified)
     size_t length = strcspn(qualified, ".");
     memcpy(package, qualified, length < sizeof package ? length : sizeof package - 1);
     const char *types = builtin_types_of(atom);
+    if (atom->kind == ATOM_CLASS && lists_word(" partial FunctionType ", name))
+        return TRUTH_FALSE; /* so a library's capitalised name is taken at its word */
     if (!types || !*name || !lists_word(described, name) ||
         (dot && (!*package || !lists_word(packages, package))))
         return TRUTH_EITHER;

@@ -28,6 +28,7 @@ static Truth constant_truth(const AstConstant *constant)
 static Truth collection_truth(Interpreter *in, Object *object)
 {
     Truth truth = TRUTH_FALSE;
+    registry_fill(in, object);
     VEC_EACH (Element, element, &object->elements) {
         if (!element->optional && !element->repeated)
             return TRUTH_TRUE;

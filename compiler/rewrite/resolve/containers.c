@@ -17,8 +17,11 @@ static bool placements_equal(const Placement *left, const Placement *right)
 void place_layers(Interpreter *in, Value value, Placement placement)
 {
     VALUE_EACH (atom, value) {
+        if (placement.kind == PLACED_IN_CONTAINER)
+            need_source_of(in, atom);
         if (atom->kind != ATOM_INSTANCE)
             continue;
+        note_held_name(in, atom, placement.name);
         Construction *layer = (Construction *)atom->construction;
         size_t count = layer->placements.count;
         if (count && placements_equal(&layer->placements.items[count - 1], &placement))
@@ -209,6 +212,14 @@ static Value walk(Interpreter *in, Value layers, WalkKind kind, const Call *call
     default:
         return member;
     }
+}
+
+bool lists_children(Name method)
+{
+    for (size_t i = 0; i < COUNT_OF(walks); i++)
+        if (walks[i].children_only && string_equal(walks[i].method, method))
+            return true;
+    return string_equal(method, "_modules") || string_equal(method, "_cells");
 }
 
 Value layers_walk(Interpreter *in, Value layers, Name method, const Call *call)

@@ -6,14 +6,6 @@ enum {
     MAX_NAME_LENGTH = 256, /* `x = x.next` in a loop must not grow a name forever */
 };
 
-static void note_framework(Interpreter *in, const Framework *framework)
-{
-    VEC_EACH (const Framework *, known, &in->result.frameworks)
-        if (*known == framework)
-            return;
-    VEC_PUSH(in->arena, &in->result.frameworks, framework);
-}
-
 static const Atom *foreign_new(Interpreter *in, Name name, const ApiSymbol *symbol)
 {
     Atom *atom = atom_new(in, ATOM_FOREIGN);
@@ -21,6 +13,7 @@ static const Atom *foreign_new(Interpreter *in, Name name, const ApiSymbol *symb
     atom->symbol = symbol;
     atom->library = ARENA_NEW(in->arena, Library);
     atom->library->model = symbol ? NULL : library_model(name);
+    note_library_focus(in, atom);
     return atom;
 }
 
@@ -30,7 +23,6 @@ const Atom *foreign_symbol(Interpreter *in, const ApiSymbol *symbol)
     if (atom)
         return atom;
     Name name = intern_string(in->comp, symbol->name);
-    note_framework(in, symbol->framework);
     if (symbol->kind == API_LAYER || symbol->kind == API_PRIMITIVE || symbol->kind == API_CLASS) {
         ClassInfo *cls = class_new(in, name);
         map_put_pointer(in->arena, &in->symbols, symbol, (void *)cls->atom);
@@ -63,6 +55,7 @@ const Atom *foreign_named(Interpreter *in, Name qualified)
         ClassInfo *cls = class_new(in, qualified);
         cls->view.has_unknown_base = true;
         VEC_PUSH(in->arena, &cls->view.mro, &cls->view);
+        note_class_focus(in, cls);
         atom = cls->atom;
     } else {
         atom = foreign_new(in, qualified, NULL);
@@ -130,6 +123,9 @@ Value call_foreign(Interpreter *in, const Atom *callee, const Call *call)
         return callee->library->model(in, call);
     note_use(in, callee, (Use){.kind = call->record ? USE_CALL : USE_ESCAPE, .at = call->at});
     const ApiSymbol *symbol = callee->symbol;
+    if (!symbol && callee->name &&
+        reach_has_name(in->reach, intern_string(in->comp, dotted_last(callee->name))))
+        need_source_of(in, callee); /* it may be the focus, exported again */
     if (symbol)
         note_invocation(in, symbol, call);
     Value result = call_unfollowed(in, value_of(callee), call);

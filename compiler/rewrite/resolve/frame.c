@@ -111,6 +111,8 @@ Value variable_load(Interpreter *in, const AstNode *name)
     Cell *cell = variable ? variable_cell(in, variable, &holder) : NULL;
     if (!cell)
         return in->unknown;
+    if (cell->is_pending)
+        import_pending(in, module, variable);
     if (holder == module->frame && holder != in->at.frame->function && cell->value.count)
         return cell->value;
     widen_if_carried(in, variable, cell, holder);
@@ -118,14 +120,14 @@ Value variable_load(Interpreter *in, const AstNode *name)
     if (value.count)
         return value;
     if (holder->scope->kind == SCOPE_CLASS) {
-        variable = map_get_pointer(&module->frame->scope->variables, name->name.id);
-        if (variable && module->frame->cells[variable->index].value.count)
-            return module->frame->cells[variable->index].value;
+        const Cell *global = module_cell(in, module, name->name.id);
+        if (global && global->value.count)
+            return global->value;
     } else if (holder != module->frame) {
         return value;
     }
     value = module_fallback(in, module, name->name.id);
-    if (holder == module->frame && !variable->definitions.count && in->modules_ran) {
+    if (holder == module->frame && !variable->definitions.count && module->finished) {
         cell->value = value;
         cell->is_fallback = true;
     }

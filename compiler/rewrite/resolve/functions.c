@@ -2,7 +2,6 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-
     MAX_RECURSION = 3,
 };
 
@@ -49,8 +48,10 @@ static Definition *definition_of(Interpreter *in, const AstNode *node)
         definition->signature =
             signature_of(in, node->kind == AST_LAMBDA ? node->lambda.args : node->function.args);
         definition->cls = in->at.frame->cls;
-        VEC_PUSH(in->arena, &in->definitions, definition);
+        definition->is_in_focus =
+            node->kind != AST_LAMBDA && focus_has_name(in->focus, node->function.name);
         *note = definition;
+        roots_offer(in, in->at.module, node);
     }
     return *note;
 }
@@ -216,7 +217,7 @@ static Value run_body(Interpreter *in, const Definition *definition)
 static void note_entry(Interpreter *in, Definition *definition, Value receiver)
 {
     definition->runs++;
-    definition->called |= definition != in->root;
+    definition->called |= definition != in->root.definition;
     definition->ran_in_constructor |= in->at.home != NULL;
     definition->last_receiver = receiver;
     definition->last_entered = in->clock;
@@ -233,7 +234,8 @@ Value function_run(Interpreter *in, const Atom *callee, const Call *call)
     Frame *frame = frame_new(in, definition->scope, function->closure, definition->spare_frame);
     definition->spare_frame = NULL;
     frame->definition = definition;
-    frame->exhaustive = definition == in->root && !definition->active && in->root_is_exhaustive;
+    frame->exhaustive =
+        definition == in->root.definition && !definition->active && in->root.is_exhaustive;
     arguments_bind(in, &definition->signature, function->defaults, callee->receiver,
                    &call->arguments, frame->cells);
     Place outer = in->at;
@@ -290,7 +292,16 @@ static bool is_recursing(const Interpreter *in, const Atom *callee)
     return repeats >= MAX_RECURSION;
 }
 
-Value call_function(Interpreter *in, const Atom *callee, const Call *call)
+/* Where a forward pass is cut off, a root goes on, so that every call in it is known. */
+static void resume_later(Interpreter *in, Definition *definition)
+{
+    if (!in->root.is_entry || definition->runs)
+        return;
+    definition->continues_entry = true;
+    reach_visit(in->reach, definition->at.module->index, definition->at.node);
+}
+
+static Value call_within_limits(Interpreter *in, const Atom *callee, const Call *call)
 {
     const Definition *definition = callee->function->definition;
     if (is_recursing(in, callee)) {
@@ -298,13 +309,29 @@ Value call_function(Interpreter *in, const Atom *callee, const Call *call)
         return in->unknown;
     }
     Value result;
-    if (!callee->function->wrapper.count && take_shortcut(in, callee, call, &result))
+    if (!callee->function->wrapper.count && call_summarised(in, callee, call, &result))
         return result;
-    bool is_root = definition == in->root && !definition->active;
-    if (!is_root && !may_enter(in, call))
+    bool is_root = definition == in->root.definition && !definition->active;
+    if (!is_root && !may_enter(in, call)) {
+        resume_later(in, callee->function->definition);
         return call_unfollowed(in, value_of(callee), call);
+    }
     if (callee->function->wrapper.count)
         return call_wrapped(in, callee, call);
-    return !is_root && is_costly_builder(in, callee) ? call_builder(in, callee, call)
-                                                     : function_enter(in, callee, call);
+    return function_enter(in, callee, call);
+}
+
+Value call_function(Interpreter *in, const Atom *callee, const Call *call)
+{
+    const Definition *definition = callee->function->definition;
+    note_forwarding(in, definition->at, call);
+    unsigned detours = in->at.detours;
+    bool strays = is_detour(in, callee, call);
+    if (strays && !may_take_detour(in, definition))
+        return call_unfollowed(in, value_of(callee), call);
+    /* A wrapper is on the way to the function that it wraps. */
+    in->at.detours = strays ? detours + !callee->function->wrapper.count : 0;
+    Value result = call_within_limits(in, callee, call);
+    in->at.detours = detours;
+    return result;
 }

@@ -3,6 +3,7 @@
 
 enum {
     MAX_NESTED_IN_ITSELF = 4,
+    RECENT_CONSTRUCTIONS = 64,
 };
 
 static Construction *record_new(Interpreter *in, const Class *cls, const Call *call)
@@ -25,6 +26,9 @@ Construction *construction_new(Interpreter *in, const Atom *cls, const Call *cal
     atom->object = shared ? shared : object_new(in);
     construction->atom = atom;
     in->result.work += 4;
+    if (in->is_answering)
+        return construction;
+    concern_user(in, atom, construction->call);
     VEC_PUSH(in->arena, &in->result.constructions, construction);
     VEC_PUSH(in->arena, &class_info(cls->cls)->view.constructions, construction);
     if (cls->cls->framework_base)
@@ -85,8 +89,22 @@ static Value construct_foreign(Interpreter *in, const Atom *cls, const Call *cal
     }
     Construction *construction = construction_new(in, cls, call, NULL);
     construction->arguments = library_arguments(in, cls->cls, call);
+    for (size_t i = 0;
+         in->focus->tests_arguments && atom_is_in_focus(cls) && i < call->arguments.count; i++)
+        VALUE_EACH (atom, call->arguments.items[i].value)
+            need_source_of(in, atom);
     give_to_library(in, construction->atom, cls->cls, &construction->arguments, call);
     return value_of(construction->atom);
+}
+
+static Value unknown_bases(Interpreter *in, const Class *cls)
+{
+    size_t start = gather_begin(in);
+    VEC_EACH (const Class *, ancestor, &cls->mro)
+        if (!(*ancestor)->definition.node && !(*ancestor)->symbol)
+            gather(in, value_of(class_info(*ancestor)->atom));
+    Value bases = gather_end(in, start);
+    return bases.count ? bases : in->unknown;
 }
 
 void initialise_base(Interpreter *in, const Atom *instance, const Call *call)
@@ -107,7 +125,7 @@ void initialise_base(Interpreter *in, const Atom *instance, const Call *call)
     } else if (record_inherits_fields(class_info(cls))) {
         record_initialise(in, construction, call);
     } else if (cls->has_unknown_base) {
-        call_unfollowed(in, in->unknown, call);
+        call_unfollowed(in, unknown_bases(in, cls), call);
         VEC_EACH (Argument, argument, &call->arguments) /* as a configuration's base would */
             if (argument->name && !entry_find(instance->object, argument->name))
                 entry_store(in, instance->object,
@@ -135,6 +153,8 @@ static bool is_passed(const Arguments *arguments, Name name)
 /* The defaults come first, so that an optional argument, where it is present, wins. */
 static Arguments with_defaults(Interpreter *in, Arguments passed, const Function *constructor)
 {
+    if (!constructor)
+        return passed;
     const Definition *definition = constructor->definition;
     const Signature *signature = &definition->signature;
     Arguments all = passed;
@@ -175,6 +195,7 @@ static void initialise(Interpreter *in, Construction *construction, const Call *
         instance->object->payload =
             cls->payload == ATOM_DICT ? dict_new(in) : sequence_new(in, FORM_LIST, 0);
     register_instance(in, instance);
+    need_source_of(in, instance);
     Call inner = {.at = call->at, .arguments = call->arguments};
     Value constructor = special_method(in, instance, in->names.init);
     if (record_has_generated_constructor(in, cls))
@@ -185,9 +206,30 @@ static void initialise(Interpreter *in, Construction *construction, const Call *
         initialise_base(in, instance, call);
 }
 
+/* The record that this call has already made of these contents for the same owner, or NULL. */
+static Construction *made_before(const Interpreter *in, const Call *call, const Built *built)
+{
+    const ConstructionVec *made = &call->record->view.constructions;
+    for (size_t i = made->count; i > 0 && made->count - i < RECENT_CONSTRUCTIONS; i--) {
+        const Construction *earlier = made->items[i - 1];
+        if (earlier->atom->object == built->first->atom->object && earlier->owner == in->at.owner &&
+            ((const Run *)earlier->activation)->context == in->at.context)
+            return (Construction *)earlier;
+    }
+    return NULL;
+}
+
 static Construction *share(Interpreter *in, const Atom *cls, const Call *call, const Built *built)
 {
-    Construction *construction = construction_new(in, cls, call, built->first->atom->object);
+    const ClassInfo *info = class_info(cls->cls);
+    bool may_merge = call->record && !info->is_in_focus && is_costly(in, info->cost);
+    Construction *construction = may_merge ? made_before(in, call, built) : NULL;
+    if (construction) {
+        construction->repeated = true;
+        note_layer_event(in);
+        return construction;
+    }
+    construction = construction_new(in, cls, call, built->first->atom->object);
     construction->base = built->first->base;
     VEC_PUSH(in->arena, &in->at.context->built, built->context);
     return construction;
@@ -214,14 +256,19 @@ static Construction *build_network(Interpreter *in, const Atom *atom, const Call
     in->at.home->context = built->context;
     in->at.loop = NULL; /* the contents are the same, in a loop or not */
     in->at.unrolled = 1;
-    size_t work = in->result.work;
+    size_t work = own_work(in);
     initialise(in, construction, call);
-    cls->cost += in->result.work - work;
+    cls->cost += own_work(in) - work;
     in->at.home->sealed = true;
     in->at = outer;
     cls->nested--;
     cls->being_built = built->outer_of_class;
     return construction;
+}
+
+static bool is_built_generally(const Interpreter *in, const ClassInfo *cls, const Call *call)
+{
+    return call->record && is_costly(in, cls->cost);
 }
 
 static Construction *construct_network(Interpreter *in, const Atom *atom, const Call *given,
@@ -230,14 +277,31 @@ static Construction *construct_network(Interpreter *in, const Atom *atom, const 
     ClassInfo *cls = class_info(atom->cls);
     Call call = *given;
     Str key = sharing_key(in, cls, &call.arguments, named, signature);
-    bool must_run = cls == in->root_class && in->root_is_exhaustive && !cls->nested;
+    bool must_run = cls == in->root.cls && in->root.is_exhaustive && !cls->nested;
     const Built *built = key.length && !must_run ? map_get(&in->networks, key) : NULL;
     if (!built && cls->nested >= MAX_NESTED_IN_ITSELF) {
         built = cls->being_built;
         note_recursion_cut(in, built->arguments, &call);
     }
-    return built ? share(in, atom, &call, built)
-                 : build_network(in, atom, &call, must_run ? STR("") : key);
+    if (built)
+        return share(in, atom, &call, built);
+    if (is_built_generally(in, cls, given))
+        call = call_unshared(in, &call);
+    return build_network(in, atom, &call, must_run ? STR("") : key);
+}
+
+static Construction *construct_generally(Interpreter *in, const Atom *atom, const Call *given,
+                                         const Signature *signature, size_t skipped)
+{
+    Argument room[2][INLINE_ARGUMENTS];
+    Call call = *given;
+    call.arguments = (Arguments){.items = room[0], .capacity = INLINE_ARGUMENTS};
+    arguments_generalise(in, &given->arguments, &call.arguments);
+    Arguments named = {.items = room[1], .capacity = INLINE_ARGUMENTS};
+    VEC_EACH (const Argument, argument, &call.arguments)
+        VEC_PUSH(in->arena, &named, *argument);
+    arguments_name_in_place(&named, signature, skipped);
+    return construct_network(in, atom, &call, &named, signature);
 }
 
 static Construction *construct_object(Interpreter *in, const Atom *atom, const Call *call)
@@ -246,9 +310,24 @@ static Construction *construct_object(Interpreter *in, const Atom *atom, const C
     const Construction *outer = in->at.owner;
     construction->atom->object->context = in->at.context;
     in->at.owner = outer ? outer : construction;
+    ClassInfo *cls = class_info(atom->cls);
+    size_t work = own_work(in);
     initialise(in, construction, call);
+    cls->cost += own_work(in) - work;
+    cls->has_held_more |= !cls->record || !value_is_mere_data(value_of(construction->atom));
     in->at.owner = outer;
     return construction;
+}
+
+/* A zoo describes its weights in thousands of these. */
+static bool is_mere_record(const Interpreter *in, const ClassInfo *cls, const Call *call)
+{
+    if (!cls->record || cls->has_held_more || cls->is_root || !is_costly(in, cls->cost))
+        return false;
+    VEC_EACH (const Argument, argument, &call->arguments)
+        if (!value_is_mere_data(argument->value))
+            return false;
+    return true;
 }
 
 static Value construct_submitted(Interpreter *in, const Atom *atom, const Call *call)
@@ -260,15 +339,29 @@ static Value construct_submitted(Interpreter *in, const Atom *atom, const Call *
         signature = &constructor->definition->signature;
     else if (cls->view.framework_base)
         signature = signature_of_symbol(in, cls->view.framework_base);
-    cls->called |= cls != in->root_class;
-    Arguments named = arguments_name(in, &call->arguments, signature, constructor ? 1 : 0);
+    cls->called |= cls != in->root.cls;
+    note_forwarding(in, cls->view.definition, call);
     bool is_layer = cls->view.is_network || cls->view.has_unknown_base;
-    Construction *construction = is_layer && !cls->record
-                                     ? construct_network(in, atom, call, &named, signature)
-                                     : construct_object(in, atom, call);
-    construction->arguments = arguments_settle(named);
-    if (constructor)
-        construction->arguments = with_defaults(in, construction->arguments, constructor);
+    if (is_mere_record(in, cls, call))
+        return in->data;
+    if (is_layer && is_needless_wrapper(in, cls, call))
+        return call_unfollowed(in, in->unknown, call);
+    size_t skipped = constructor ? 1 : 0;
+    Construction *construction = NULL;
+    if (is_layer && !cls->record && is_built_generally(in, cls, call)) {
+        construction = construct_generally(in, atom, call, signature, skipped);
+        if (!cls->is_in_focus && !in->focus->is_everything) { /* no rule asks for them */
+            construction->arguments.open_unknown = true;
+            return value_of(construction->atom);
+        }
+    }
+    Arguments named = arguments_name(in, &call->arguments, signature, skipped);
+    if (!construction)
+        construction = is_layer && !cls->record
+                           ? construct_network(in, atom, call, &named, signature)
+                           : construct_object(in, atom, call);
+    if (!construction->arguments.items)
+        construction->arguments = with_defaults(in, arguments_settle(named), constructor);
     return value_of(construction->atom);
 }
 

@@ -4,6 +4,8 @@
 #include "compiler/rewrite/resolve/state.h"
 
 /* budget.c */
+void budget_start(Interpreter *in);
+void budget_add_module(Interpreter *in, const AstTree *tree);
 typedef void Task(Interpreter *in, void *subject);
 /* Runs a root or a module-level statement, `code`, within the budget. */
 void run_guarded(Interpreter *in, Origin code, Task *task, void *subject);
@@ -54,7 +56,7 @@ bool atom_is_layer(const Atom *atom);
 bool atom_is_submitted_network(const Atom *atom);
 bool constants_are_same(const AstConstant *left, const AstConstant *right);
 /* What comes out of an opaque atom when it is indexed, called or asked for an attribute. */
-Value part_of_opaque(const Interpreter *in, const Atom *atom);
+Value part_of_opaque(Interpreter *in, const Atom *atom);
 /* The key under which a constant or class is stored, or NULL. A string's is its own Name. */
 Name atom_key(Interpreter *in, const Atom *atom);
 
@@ -210,21 +212,82 @@ Value method_of_library(Interpreter *in, Value receiver, Name name);
 Value classes_of(Interpreter *in, Value instances, Origin at);
 
 /* modules.c */
-void modules_register(Interpreter *in, const ResolveSource *sources, size_t count);
-void modules_run(Interpreter *in);
-Flow execute_import(Interpreter *in, const AstNode *node);
-Flow execute_import_from(Interpreter *in, const AstNode *node);
-/* What an import statement binds to one of its aliases. */
-Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias);
+void modules_register(Interpreter *in);
+/* Does nothing if it has started. */
+void module_run(Interpreter *in, ModuleInfo *module);
+/* The cell of a global, with any pending import made; NULL if the module has no such variable. */
+Cell *module_cell(Interpreter *in, ModuleInfo *module, Name name);
+Name module_qualify(Interpreter *in, const ModuleInfo *module, Name name);
+/* What a star import of `star` brings under that name, or nothing. */
+Value star_member(Interpreter *in, const Atom *star, Name name, unsigned depth);
 /* Nothing if it has none. */
 Value module_member(Interpreter *in, ModuleInfo *module, Name name);
 /* What it lacks is taken to come from a file that was not sent. */
 Value module_attribute(Interpreter *in, ModuleInfo *module, Name name);
-/* importlib.import_module */
-Value import_by_name(Interpreter *in, Value names);
 void module_store(Interpreter *in, ModuleInfo *module, Name name, Value value);
 /* For a name that the module does not bind: from a star import, else a builtin. */
 Value module_fallback(Interpreter *in, ModuleInfo *module, Name name);
+
+/* imports.c */
+Flow execute_import(Interpreter *in, const AstNode *node);
+Flow execute_import_from(Interpreter *in, const AstNode *node);
+/* A module, submitted or not. Nothing is run. */
+const Atom *imported_module(Interpreter *in, const ModuleInfo *importer, ImportedModule name);
+/* What an import statement binds to one of its aliases. */
+Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias);
+/* Makes the pending import of a global. */
+void import_pending(Interpreter *in, ModuleInfo *module, const Variable *variable);
+/* importlib.import_module */
+Value import_by_name(Interpreter *in, Value names);
+
+/* concerns.c */
+/* The focus's class or function, also in a partial, or an instance of that class. */
+bool atom_is_in_focus(const Atom *atom);
+/* Also inside a collection or a plain object; and a class or function that is concerned. */
+bool value_holds_focus(Interpreter *in, Value value);
+void note_class_focus(Interpreter *in, ClassInfo *cls);
+void note_library_focus(Interpreter *in, const Atom *foreign);
+/* The code at `at` builds or calls the atom. */
+void concern_user(Interpreter *in, const Atom *atom, Origin at);
+void concern_giver(Interpreter *in, const Definition *root);
+void concern_again(Interpreter *in, const ModuleInfo *module, const AstNode *statement);
+/* After its run as a root. */
+void concern_class(Interpreter *in, ClassInfo *cls);
+bool concern_after_unsettling(Interpreter *in); /* false if no class has been unsettled */
+/* The running root has passed on one of its own parameters, where it bears on the focus. */
+void concern_root(Interpreter *in);
+void concern_computed_name(Interpreter *in, const ApiSymbol *module, Origin at);
+void concern_holder(Interpreter *in, const Object *object, Value stored);
+void note_forwarding(Interpreter *in, Origin callee, const Call *call);
+void note_held_name(Interpreter *in, const Atom *layer, Name name);
+
+/* detours.c */
+bool call_brings_focus(Interpreter *in, const Call *call);
+bool is_detour(Interpreter *in, const Atom *callee, const Call *call);
+bool may_take_detour(const Interpreter *in, const Definition *definition);
+/* A network around a finished one, such as a feature extractor, can only call its layers. */
+bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call);
+
+/* receivers.c */
+/* Notes which of their attributes hold the focus. */
+void survey_instances(Interpreter *in, Value instances);
+/* Those of the surveyed instances that the method is worth running on. */
+Value receivers_for(Interpreter *in, const Definition *method, Value instances);
+
+/* registries.c */
+/* Before an object's contents are relied on: runs the modules that may add to it, if it is global.
+ */
+void registry_fill(Interpreter *in, Object *object);
+
+/* needs.c */
+void visit_users_of_unseen_code(Interpreter *in);
+void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name);
+/* What a library's thing gives when it is called or indexed. */
+Value result_of_foreign(Interpreter *in, const Atom *foreign);
+/* The atom is run as a layer, is a base of a class that is built, or decides a match. */
+void need_source_of(Interpreter *in, const Atom *atom);
+/* The focus's class or function is handed to `callee`. */
+void need_receiver(Interpreter *in, Value callee);
 
 /* foreign.c */
 const Atom *foreign_named(Interpreter *in, Name qualified);
@@ -263,20 +326,20 @@ void run_begin(Interpreter *in, Origin function, Origin call);
 /* False, with a gap, if the call is past a limit. */
 bool may_enter(Interpreter *in, const Call *call);
 
-/* shortcuts.c */
-/* A framework's layer or a subclass of one, built or not, near the surface of the value. */
+/* contents.c */
+/* A framework's layer or a subclass of one, built or not. */
 bool value_holds_layers(Value value);
+/* A layer's class, or a function in a table, which may give one. */
+bool value_holds_makers(Value value);
+bool value_shows_focus(Value value);
 /* It holds no layer, class of one or function, at any depth. */
 bool value_is_mere_data(Value value);
+
+/* summaries.c */
 /* function_run, noting what the run shows of the function. */
 Value function_enter(Interpreter *in, const Atom *callee, const Call *call);
-/* What a skipped call would have put into a list or dict is some data. */
-void blur_arguments(Interpreter *in, const Call *call);
-bool take_shortcut(Interpreter *in, const Atom *callee, const Call *call, Value *result);
-
-/* builders.c */
-bool is_costly_builder(const Interpreter *in, const Atom *callee);
-Value call_builder(Interpreter *in, const Atom *callee, const Call *call);
+/* False if the call has to be entered. */
+bool call_summarised(Interpreter *in, const Atom *callee, const Call *call, Value *result);
 
 /* arguments.c */
 void arguments_evaluate(Interpreter *in, const AstNode *call, Arguments *arguments);
@@ -290,6 +353,7 @@ Arguments arguments_copy(Interpreter *in, const Arguments *given);
 bool arguments_are_tracked(const Arguments *arguments);
 const Signature *signature_of_symbol(Interpreter *in, const ApiSymbol *symbol);
 /* A copy in the same order, with the names of parameters; the first `skipped` are taken. */
+void arguments_name_in_place(Arguments *arguments, const Signature *signature, size_t skipped);
 Arguments arguments_name(Interpreter *in, const Arguments *given, const Signature *signature,
                          size_t skipped);
 /* What can be said of them without their guesses: overridden ones go, unknown ones become flags. */
@@ -307,6 +371,7 @@ Value call_value(Interpreter *in, Value callees, const Call *given);
 /* A call that the source implies, with positional arguments. */
 Value call_implied(Interpreter *in, Value callee, Origin at, const Value *arguments, size_t count);
 /* A call with any arguments, all of which are `filler`. */
+Argument any_arguments(Value filler, Passing stars); /* `*filler` or `**filler` */
 Call call_open(Interpreter *in, Origin at, Value filler);
 Value call_unfollowed(Interpreter *in, Value callee, const Call *call);
 
@@ -321,11 +386,20 @@ void register_instance(Interpreter *in, const Atom *instance);
 /* The `__init__` of the first base that was not submitted. */
 void initialise_base(Interpreter *in, const Atom *instance, const Call *call);
 
-/* sharing.c */
+/* leaves.c */
+bool is_bystanding_layer(Interpreter *in, const Atom *atom);
+
+/* generalise.c */
+Call call_unshared(Interpreter *in, const Call *general);
+void arguments_generalise(Interpreter *in, const Arguments *given, Arguments *general);
+
+/* memo_key.c */
 /* Widens what varies too much, then gives the key under which equal networks are found; an empty
  * one if the arguments are too large to compare. Valid until the next call. */
 Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Arguments *named,
                 const Signature *signature);
+/* The same for one partial, collection or plain object. */
+Str atom_contents_key(Interpreter *in, const Atom *atom);
 /* The same for a call of `function`, with its arguments as they are. */
 Str call_key(Interpreter *in, const Atom *function, const Arguments *arguments);
 
@@ -355,6 +429,7 @@ void place_layers(Interpreter *in, Value value, Placement placement);
 Value any_layer_in(Interpreter *in, Value layers);
 /* For `_modules` and the like; else nothing. */
 Value layer_children_attribute(Interpreter *in, const Atom *layer, Name name);
+bool lists_children(Name method);
 /* For `modules()`, `apply(f)` and the like; else nothing. */
 Value layers_walk(Interpreter *in, Value layers, Name method, const Call *call);
 Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const Call *call,
@@ -376,13 +451,17 @@ void note_uses(Interpreter *in, Value value, Use use);
 void note_escape(Interpreter *in, Value value, Value callee, Origin at);
 void note_gap(Interpreter *in, Gap gap);
 
-/* summary.c */
+/* result.c */
 Context *context_new(Interpreter *in, const bool *called);
 void contexts_settle(Interpreter *in);
-void summarise(Interpreter *in);
+void result_finish(Interpreter *in);
 
 /* roots.c */
+/* Whether a method is `forward` or `construct`. */
+bool is_entry(const Definition *definition);
 void roots_run(Interpreter *in);
+/* Makes a root of a new def or class, if the focus reaches it. */
+void roots_offer(Interpreter *in, ModuleInfo *module, const AstNode *node);
 /* Starts afresh, under a new root. With no `called`, it is never speculative. */
 void place_reset(Interpreter *in, ModuleInfo *module, const bool *called);
 extern const bool root_is_real;

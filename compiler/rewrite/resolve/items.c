@@ -19,6 +19,7 @@ static ElementVec any_number_of(Interpreter *in, Value item)
 ElementVec dict_view(Interpreter *in, Object *dict, DictView view)
 {
     ElementVec elements = {0};
+    registry_fill(in, dict);
     dict->surveyed = in->clock;
     for (size_t i = 0; dict->table && i < dict->table->entries.count; i++) {
         Entry *entry = dict->table->entries.items[i];
@@ -83,6 +84,7 @@ static ElementVec iterate_atom(Interpreter *in, const Atom *atom, Origin at)
 {
     switch (atom->kind) {
     case ATOM_SEQUENCE:
+        registry_fill(in, atom->object);
         atom->object->surveyed = in->clock;
         return atom->object->elements;
     case ATOM_DICT:
@@ -213,6 +215,7 @@ static void gather_position(Interpreter *in, ElementVec elements, int64_t index)
 
 static void gather_elements(Interpreter *in, Object *object, Value index)
 {
+    registry_fill(in, object);
     object->surveyed = in->clock;
     VALUE_EACH (position, index) {
         if (atom_is_constant(position, CONSTANT_INT)) {

@@ -22,18 +22,35 @@ struct Iteration {
 
 void loop_begin(Interpreter *in, Loop *loop, const AstNode *node)
 {
-    *loop = (Loop){
-        .outer = in->at.loop, .node = node, .start = ++in->clock, .events = in->layer_events};
+    *loop = (Loop){.outer = in->at.loop,
+                   .node = node,
+                   .start = ++in->clock,
+                   .events = in->effects.layer_events};
     loop->frame = node ? in->at.frame : NULL;
     in->at.loop = loop;
 }
 
+/* A trainer that keeps a whole network has no bearing on how that is built. */
+static bool takes_parts(Interpreter *in, const Object *object, Value stored)
+{
+    if (object->maker)
+        return in->at.maker ? !value_is_mere_data(stored)
+                            : value_holds_layers(stored) || value_shows_focus(stored);
+    if (object->sealed && object->context)
+        return in->focus->follows_calls && value_holds_layers(stored);
+    bool is_network_or_collection = !object->context || object == in->at.home;
+    return is_network_or_collection ? value_holds_layers(stored) : value_shows_focus(stored);
+}
+
 void object_note_change(Interpreter *in, const Object *object, Value stored)
 {
-    if (object->born < in->entered && value_holds_layers(stored))
+    concern_holder(in, object, stored);
+    if (object->born < in->effects.oldest_given_parts && takes_parts(in, object, stored))
+        in->effects.oldest_given_parts = object->born;
+    if (in->at.loop && object->born < in->at.loop->start && value_holds_layers(stored))
         note_layer_event(in);
-    if (object->born < in->oldest_written)
-        in->oldest_written = object->born;
+    if (object->born < in->effects.oldest_written)
+        in->effects.oldest_written = object->born;
 }
 
 void loops_note_growth(Interpreter *in, const Object *object)
@@ -73,7 +90,7 @@ static bool brings_news(Interpreter *in, const Loop *loop, const Change *carried
         return loop->turn < MAX_TURNS / 2 && value_holds_layers(now);
     VALUE_EACH (atom, now) {
         bool lasts = atom->kind == ATOM_CLASS || atom->kind == ATOM_FOREIGN ||
-                     (atom->kind == ATOM_CONSTANT && loop->events != in->layer_events &&
+                     (atom->kind == ATOM_CONSTANT && loop->events != in->effects.layer_events &&
                       loop->turn < MAX_TURNS / 2);
         if ((lasts || loop->turn == 0) && !is_covered(atom, carried->value))
             return true;
@@ -93,8 +110,8 @@ static Value widen(Interpreter *in, const Loop *loop, Value value)
 
 bool loop_again(Interpreter *in, Loop *loop)
 {
-    bool again =
-        loop->stale && loop->events != in->layer_events && loop->turn == 0 && !must_economise(in);
+    bool again = loop->stale && loop->events != in->effects.layer_events && loop->turn == 0 &&
+                 !must_economise(in);
     VEC_EACH (Change, carried, &loop->carried) {
         if (brings_news(in, loop, carried)) {
             carried->cell->value = widen(in, loop, carried->cell->value);

@@ -2,12 +2,15 @@
  * for the first alone. That keeps the work near the size of the source, where the number of live
  * instances is exponential in it. */
 #include "compiler/rewrite/resolve/interpreter.h"
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_DISTINCT_NUMBERS = 6,
     MAX_KEY_ATOMS = 400,
     COST_PER_KEY_ATOM = 64, /* a longer key pays for a class that has cost more */
     MAX_KEY_DEPTH = 6,
+    MAX_SORTED = 64,
 };
 
 typedef struct {
@@ -18,6 +21,7 @@ typedef struct {
 typedef struct {
     Buffer *out;
     size_t allowance;
+    bool is_for_summary;
 } KeyWriter;
 
 static void write_word(KeyWriter *writer, uintptr_t word)
@@ -37,11 +41,17 @@ static void write_constant(KeyWriter *writer, const AstConstant *constant)
 static bool write_value(Interpreter *in, KeyWriter *writer, Value value, unsigned depth);
 
 /* Where an item was written is part of the key: an edit may have to change it there. */
+static uintptr_t place_of(const Interpreter *in, Origin written, Value value)
+{
+    bool may_be_edited = in->focus->tests_arguments || value_has(value, ATOM_INSTANCE);
+    return may_be_edited && !value_is_same(value, in->data) ? (uintptr_t)written.node : 0;
+}
+
 static bool write_object(Interpreter *in, KeyWriter *writer, Object *object, unsigned depth)
 {
     write_word(writer, object->elements.count);
     VEC_EACH (Element, element, &object->elements) {
-        write_word(writer, (uintptr_t)element->written.node | element->optional |
+        write_word(writer, place_of(in, element->written, element->value) | element->optional |
                                (uintptr_t)element->repeated << 1 |
                                (uintptr_t)element->unordered << 2);
         if (!write_value(in, writer, element->value, depth))
@@ -50,7 +60,7 @@ static bool write_object(Interpreter *in, KeyWriter *writer, Object *object, uns
     for (size_t i = 0; object->table && i < object->table->entries.count; i++) {
         Entry *entry = object->table->entries.items[i];
         write_word(writer, (uintptr_t)(entry->key ? entry->key : entry->prefix));
-        write_word(writer, (uintptr_t)entry->written.node | entry->optional);
+        write_word(writer, place_of(in, entry->written, entry->cell.value) | entry->optional);
         if (!write_value(in, writer, cell_read(in, &entry->cell), depth))
             return false;
     }
@@ -60,21 +70,35 @@ static bool write_object(Interpreter *in, KeyWriter *writer, Object *object, uns
 static bool write_partial(Interpreter *in, KeyWriter *writer, const Partial *partial,
                           unsigned depth)
 {
-    write_word(writer, (uintptr_t)partial->call.node);
+    bool is_in_focus = atom_is_in_focus(partial->callee);
+    write_word(writer, is_in_focus ? (uintptr_t)partial->call.node : 0);
     VEC_EACH (Argument, argument, &partial->arguments) {
         write_word(writer, (uintptr_t)argument->name);
-        write_word(writer, (uintptr_t)argument->written.node | argument->optional);
+        write_word(writer,
+                   (is_in_focus ? (uintptr_t)argument->written.node : 0) | argument->optional);
         if (!write_value(in, writer, argument->value, depth))
             return false;
     }
     return write_value(in, writer, value_of(partial->callee), depth);
 }
 
+/* Where a class was named matters only to a rule on that class. */
+static const void *identity_of(const Atom *atom)
+{
+    if (atom_is_in_focus(atom))
+        return atom;
+    if (atom->kind == ATOM_CLASS)
+        return atom->cls;
+    return atom->kind == ATOM_FOREIGN ? (const void *)atom->library : atom;
+}
+
 static bool write_atom(Interpreter *in, KeyWriter *writer, const Atom *atom, unsigned depth)
 {
     buffer_putc(writer->out, (char)(atom->kind << 3 | atom->form));
-    if (atom->kind == ATOM_CONSTANT && !atom_is_constant(atom, CONSTANT_STR) &&
-        atom->constant->kind != CONSTANT_BYTES && atom->constant->kind != CONSTANT_BIG_INT) {
+    if (atom->is_general) {
+        write_word(writer, (uintptr_t)atom);
+    } else if (atom->kind == ATOM_CONSTANT && !atom_is_constant(atom, CONSTANT_STR) &&
+               atom->constant->kind != CONSTANT_BYTES && atom->constant->kind != CONSTANT_BIG_INT) {
         write_constant(writer, atom->constant);
     } else if (atom_is_constant(atom, CONSTANT_STR)) {
         buffer_putc(writer->out, (char)CONSTANT_STR);
@@ -85,12 +109,22 @@ static bool write_atom(Interpreter *in, KeyWriter *writer, const Atom *atom, uns
         return write_object(in, writer, atom->object, depth);
     } else if (atom->kind == ATOM_INSTANCE && !atom_is_layer(atom)) {
         write_word(writer, (uintptr_t)class_of(atom));
+        if (writer->is_for_summary && !value_holds_makers(value_of(atom)))
+            return true;
         return write_object(in, writer, atom->object, depth);
     } else {
         buffer_putc(writer->out, '@');
-        write_word(writer, (uintptr_t)atom);
+        write_word(writer, (uintptr_t)identity_of(atom));
     }
     return true;
+}
+
+/* By age, so that the order of a set does not tell it from another. */
+static int compare_ages(const void *left_item, const void *right_item)
+{
+    uint32_t left = (*(const Atom *const *)left_item)->serial;
+    uint32_t right = (*(const Atom *const *)right_item)->serial;
+    return (left > right) - (left < right);
 }
 
 static bool write_value(Interpreter *in, KeyWriter *writer, Value value, unsigned depth)
@@ -98,6 +132,12 @@ static bool write_value(Interpreter *in, KeyWriter *writer, Value value, unsigne
     if (!depth || value.count >= writer->allowance)
         return false;
     writer->allowance -= value.count + 1;
+    const Atom *sorted[MAX_SORTED];
+    if (value.count > 1 && value.count <= MAX_SORTED) {
+        memcpy((void *)sorted, (const void *)value.items, value.count * sizeof(Atom *));
+        qsort((void *)sorted, value.count, sizeof(Atom *), compare_ages);
+        value.items = sorted;
+    }
     VALUE_EACH (atom, value)
         if (!write_atom(in, writer, atom, depth - 1))
             return false;
@@ -137,37 +177,6 @@ static Value widen_argument(Interpreter *in, ClassInfo *cls, Name parameter, Val
     return value;
 }
 
-static bool is_list_of_numbers(const Atom *atom)
-{
-    if (atom->kind != ATOM_SEQUENCE || value_is_tracked(value_of(atom)))
-        return false;
-    VEC_EACH (Element, element, &atom->object->elements)
-        VALUE_EACH (item, element->value)
-            if (atom_is_constant(item, CONSTANT_STR))
-                return false;
-    return true;
-}
-
-/* A block that takes any norm and any activation is costly, and a zoo builds it in a thousand
- * shapes. Once it has cost much, it is told apart only by what may choose its layers. */
-static Value coarsen_argument(Interpreter *in, Value value)
-{
-    bool is_external = value_has(value, ATOM_EXTERNAL);
-    Value rest = is_external ? in->external : NO_VALUE;
-    size_t start = gather_begin(in);
-    VALUE_EACH (atom, value) {
-        bool is_number = atom_is_number(atom) || atom == in->number.items[0];
-        bool is_size = is_number || atom == in->data.items[0] || is_list_of_numbers(atom);
-        if (is_size && !is_external)
-            rest = is_number && !value_is_same(rest, in->data) ? in->number : in->data;
-        else if (!is_size && !(is_external && atom->kind == ATOM_CONSTANT) &&
-                 atom->kind != ATOM_EXTERNAL)
-            gather(in, value_of(atom));
-    }
-    gather(in, rest);
-    return gather_end(in, start);
-}
-
 static bool declares(const Signature *signature, Name name)
 {
     for (size_t i = 0; name && i < signature->count; i++)
@@ -181,16 +190,14 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
 {
     size_t allowance = MAX_KEY_ATOMS + (cls->cost / COST_PER_KEY_ATOM);
     KeyWriter writer = {&in->key, allowance};
-    bool fits = in->modules_ran; /* until then, the globals that it reads may change */
+    bool fits = !in->at.maker; /* during an import, the globals that it reads may change */
     bool is_copied = false;
     in->key.length = 0;
     write_word(&writer, (uintptr_t)cls);
     for (size_t i = 0; i < named->count; i++) {
         const Argument *argument = &named->items[i];
         Value value = argument->value;
-        if (is_costly(in, cls->cost))
-            value = coarsen_argument(in, value);
-        else if (argument->name)
+        if (argument->name)
             value = widen_argument(in, cls, argument->name, value);
         if (!value_is_same(value, argument->value)) {
             *given = is_copied ? *given : arguments_copy(in, given);
@@ -201,7 +208,7 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
         buffer_putc(&in->key, (char)(argument->optional | argument->repeated << 1 |
                                      argument_is_positional(argument) << 2));
         if (!declares(signature, argument->name)) /* it is forwarded, with where it was written */
-            write_word(&writer, (uintptr_t)argument->written.node);
+            write_word(&writer, place_of(in, argument->written, value));
         fits = fits && write_value(in, &writer, value, MAX_KEY_DEPTH);
     }
     in->result.work += (allowance - writer.allowance) / 4;
@@ -210,15 +217,24 @@ Str sharing_key(Interpreter *in, ClassInfo *cls, Arguments *given, const Argumen
 
 Str call_key(Interpreter *in, const Atom *function, const Arguments *arguments)
 {
-    KeyWriter writer = {&in->key, MAX_KEY_ATOMS};
+    KeyWriter writer = {&in->key, MAX_KEY_ATOMS, .is_for_summary = true};
     bool fits = true;
     in->key.length = 0;
-    write_word(&writer, (uintptr_t)function->function);
+    write_word(&writer, (uintptr_t)function->function->definition);
+    write_word(&writer, (uintptr_t)function->function->closure);
     VEC_EACH (Argument, argument, arguments) {
         write_word(&writer, (uintptr_t)argument->name);
         buffer_putc(&in->key, (char)(argument->optional | argument->repeated << 1));
         fits = fits && write_value(in, &writer, argument->value, MAX_KEY_DEPTH);
     }
     in->result.work += (MAX_KEY_ATOMS - writer.allowance) / 4;
+    return fits ? (Str){in->key.data, in->key.length} : STR("");
+}
+
+Str atom_contents_key(Interpreter *in, const Atom *atom)
+{
+    KeyWriter writer = {&in->key, SIZE_MAX};
+    in->key.length = 0;
+    bool fits = write_atom(in, &writer, atom, MAX_KEY_DEPTH);
     return fits ? (Str){in->key.data, in->key.length} : STR("");
 }

@@ -1,5 +1,5 @@
-/* The submitted files as Python's modules, and imports between them. A module runs when it is first
- * imported, after its package, as in Python. */
+/* The submitted files as Python's modules. A module is parsed and run when a name is first wanted
+ * of it, not when it is imported: one import may stand for thousands of files. */
 #include "compiler/rewrite/frameworks/default_imports.h"
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
@@ -7,11 +7,11 @@
 enum {
     MAX_IMPORT_NESTING = 1500,
     MAX_STAR_DEPTH = 64,
-    LATE_IMPORT_ROUNDS = 8,
 };
 
-static Name qualify(Interpreter *in, Name outer, Name name)
+Name module_qualify(Interpreter *in, const ModuleInfo *module, Name name)
 {
+    Name outer = module->view.name;
     return *outer ? intern_string(in->comp, string_format(in->arena, "%s.%s", outer, name)) : name;
 }
 
@@ -32,7 +32,7 @@ static ModuleInfo *child_named(Interpreter *in, ModuleInfo *parent, Str part)
     Name name = intern(in->comp, part);
     ModuleInfo *child = map_get_pointer(&parent->children, name);
     if (!child) {
-        child = module_new(in, parent, qualify(in, parent->view.name, name));
+        child = module_new(in, parent, module_qualify(in, parent, name));
         map_put_pointer(in->arena, &parent->children, name, child);
         map_put(in->arena, &in->modules_by_name, str_from(child->view.name), child);
     }
@@ -59,22 +59,31 @@ static ModuleInfo *module_for_path(Interpreter *in, const char *path)
     return module;
 }
 
-void modules_register(Interpreter *in, const ResolveSource *sources, size_t count)
+void modules_register(Interpreter *in)
 {
     in->top = module_new(in, NULL, intern_string(in->comp, ""));
-    for (size_t i = 0; i < count; i++) {
-        const AstTree *tree = sources[i].tree;
-        ModuleInfo *module = module_for_path(in, tree->file->path);
+    in->files = ARENA_ARRAY(in->arena, ModuleInfo *, in->program->count);
+    for (size_t i = 0; i < in->program->count; i++) {
+        const ProgramFile *source = &in->program->files[i];
+        ModuleInfo *module = in->files[i] = module_for_path(in, source->file->path);
         module->view.index = i;
-        module->view.file = tree->file;
-        module->view.tree = tree;
-        module->view.scopes = sources[i].scopes;
-        module->view.framework = sources[i].framework;
-        module->notes = ARENA_ARRAY(in->arena, void *, tree->node_count);
-        module->flags = ARENA_ARRAY(in->arena, uint8_t, tree->node_count);
-        map_put_pointer(in->arena, &in->modules_by_file, tree->file, module);
-        VEC_PUSH(in->arena, &in->result.modules, &module->view);
+        module->view.file = source->file;
+        module->view.is_context = source->is_context;
+        module->view.framework = source->framework;
+        map_put_pointer(in->arena, &in->modules_by_file, source->file, module);
     }
+}
+
+static void module_parse(Interpreter *in, ModuleInfo *module)
+{
+    const ProgramFile *source = program_parse(in->program, module->view.index);
+    module->view.tree = source->tree;
+    module->view.scopes = source->scopes;
+    module->notes = ARENA_ARRAY(in->arena, void *, source->tree->node_count);
+    module->flags = ARENA_ARRAY(in->arena, uint8_t, source->tree->node_count);
+    module->frame = frame_new(in, scopes_module(source->scopes), NULL, NULL);
+    module->frame->exhaustive = true;
+    budget_add_module(in, source->tree);
 }
 
 static void run_statement(Interpreter *in, void *statement)
@@ -82,62 +91,80 @@ static void run_statement(Interpreter *in, void *statement)
     execute_block(in, (AstList){(AstNode **)statement, 1});
 }
 
-static void run_in_module(Interpreter *in, ModuleInfo *module, AstList block)
+static void run_block(Interpreter *in, AstList block)
 {
-    Place outer = in->at;
-    size_t trail_mark = in->trail.count;
+    for (size_t i = 0; i < block.count; i++)
+        run_guarded(in, origin_of(in, block.items[i]), run_statement, (void *)&block.items[i]);
+}
+
+/* What stands under `if TYPE_CHECKING:` runs last: a package that loads lazily lists its contents
+ * there. */
+static void run_body(Interpreter *in, ModuleInfo *module)
+{
     place_reset(in, module, NULL);
     in->at.frame = module->frame;
     run_begin(in, origin_of(in, module->view.tree->root), NOWHERE);
-    for (size_t i = 0; i < block.count; i++)
-        run_guarded(in, origin_of(in, block.items[i]), run_statement, (void *)&block.items[i]);
-    in->trail.count = trail_mark;
-    in->at = outer;
+    run_block(in, module->view.tree->root->module.body);
+    module->is_deferring = true;
+    for (size_t i = 0; i < module->deferred.count; i++)
+        run_block(in, module->deferred.items[i]->branch.body);
+    module->is_deferring = false;
 }
 
-static void module_run(Interpreter *in, ModuleInfo *module)
+/* The code that an import interrupts must not seem to have done what the import did. */
+static void run_apart(Interpreter *in, ModuleInfo *module)
 {
-    if (!module || module->started || in->nesting > MAX_IMPORT_NESTING)
-        return;
-    in->nesting++;
-    module_run(in, module->parent);
-    in->nesting--;
-    if (module->started)
+    Place place = in->at;
+    Root root = in->root;
+    Effects effects = in->effects;
+    size_t trail_mark = in->trail.count;
+    size_t work = own_work(in);
+    size_t start = in->result.work;
+    size_t hard_limit = in->hard_limit;
+    in->hard_limit = SIZE_MAX / 2; /* only its statements may be abandoned, each alone */
+    in->root = (Root){.is_context = module->view.is_context};
+    run_body(in, module);
+    in->hard_limit = hard_limit + (in->result.work - start);
+    in->import_work = in->result.work - work;
+    in->trail.count = trail_mark;
+    in->effects = effects;
+    in->root = root;
+    in->at = place;
+}
+
+void module_run(Interpreter *in, ModuleInfo *module)
+{
+    if (module->started || in->nesting > MAX_IMPORT_NESTING)
         return;
     module->started = true;
-    if (module->view.tree) {
-        module->frame = frame_new(in, scopes_module(module->view.scopes), NULL, NULL);
-        module->frame->exhaustive = true;
-        run_in_module(in, module, module->view.tree->root->module.body);
+    if (module->view.file) {
+        module_parse(in, module);
+        run_apart(in, module);
     }
     module->finished = true;
 }
 
-/* What stands under `if TYPE_CHECKING:` would make import cycles, so it runs last, or when a name
- * is missed: a package that loads lazily lists its contents there. */
-static bool run_deferred(Interpreter *in, ModuleInfo *module)
-{
-    AstVec deferred = module->deferred;
-    if (!deferred.count || !module->finished || in->nesting > MAX_IMPORT_NESTING)
-        return false;
-    module->deferred = (AstVec){0};
-    module->is_deferring = true;
-    VEC_EACH (const AstNode *, statement, &deferred)
-        run_in_module(in, module, (*statement)->branch.body);
-    module->is_deferring = false;
-    return true;
-}
-
-static Cell *global_cell(const ModuleInfo *module, Name name)
+Cell *module_cell(Interpreter *in, ModuleInfo *module, Name name)
 {
     const Variable *variable =
         module->frame ? map_get_pointer(&module->frame->scope->variables, name) : NULL;
-    return variable ? &module->frame->cells[variable->index] : NULL;
+    Cell *cell = variable ? &module->frame->cells[variable->index] : NULL;
+    if (cell && cell->is_pending)
+        import_pending(in, module, variable);
+    return cell;
+}
+
+/* Whether the module can bind the name at all, which is known without parsing it. */
+static bool may_bind(const Interpreter *in, const ModuleInfo *module, Name name)
+{
+    size_t index = module->view.index;
+    return module->view.file && (in->program->files[index].outline.has_star_import ||
+                                 index_has(&in->program->index, index, name, WORD_ANYWHERE));
 }
 
 static bool exports(Interpreter *in, ModuleInfo *module, Name name)
 {
-    const Cell *all = global_cell(module, in->names.all);
+    const Cell *all = module_cell(in, module, in->names.all);
     if (!all || all->value.count != 1 || all->value.items[0]->kind != ATOM_SEQUENCE)
         return name[0] != '_';
     ElementVec listed = all->value.items[0]->object->elements;
@@ -155,13 +182,18 @@ static bool exports(Interpreter *in, ModuleInfo *module, Name name)
 
 static Value own_member(Interpreter *in, ModuleInfo *module, Name name, unsigned depth);
 
-static Value star_member(Interpreter *in, const Atom *star, Name name, unsigned depth)
+Value star_member(Interpreter *in, const Atom *star, Name name, unsigned depth)
 {
     if (star->kind == ATOM_MODULE) {
         ModuleInfo *source = module_info(star->module);
-        Value value = exports(in, source, name) ? own_member(in, source, name, depth) : NO_VALUE;
         const ModuleInfo *child = map_get_pointer(&source->children, name);
-        return value.count || !child || !exports(in, source, name) ? value : value_of(child->atom);
+        if (!child && !may_bind(in, source, name))
+            return NO_VALUE;
+        module_run(in, source);
+        if (!exports(in, source, name))
+            return NO_VALUE;
+        Value value = own_member(in, source, name, depth);
+        return value.count || !child ? value : value_of(child->atom);
     }
     bool has_it = star->kind == ATOM_FOREIGN && star->symbol && name[0] != '_' &&
                   api_member(star->symbol, str_from(name));
@@ -170,7 +202,7 @@ static Value star_member(Interpreter *in, const Atom *star, Name name, unsigned 
 
 static Value own_member(Interpreter *in, ModuleInfo *module, Name name, unsigned depth)
 {
-    const Cell *cell = global_cell(module, name);
+    const Cell *cell = module_cell(in, module, name);
     if (cell && cell->value.count && !cell->is_fallback)
         return cell->value;
     if (module->is_searching || depth > MAX_STAR_DEPTH)
@@ -180,31 +212,27 @@ static Value own_member(Interpreter *in, ModuleInfo *module, Name name, unsigned
         return *known;
     Value value = NO_VALUE;
     module->is_searching = true;
+    /* A submodule's name is hidden only by its own function, as `alexnet` is. */
+    const ModuleInfo *child = map_get_pointer(&module->children, name);
     for (size_t i = module->stars.count; i > 0 && !value.count; i--)
-        value = star_member(in, module->stars.items[i - 1], name, depth + 1);
+        if (!child || module->stars.items[i - 1] == child->atom)
+            value = star_member(in, module->stars.items[i - 1], name, depth + 1);
     module->is_searching = false;
-    if (module->stars.count &&
-        (value.count || (module->finished && !module->deferred.count && !module->is_deferring))) {
+    if (module->stars.count && (value.count || module->finished)) {
         Value *kept = ARENA_NEW(in->arena, Value);
         *kept = value;
         map_put_pointer(in->arena, &module->star_names, name, kept);
-    }
-    if (!value.count && !map_get_pointer(&module->children, name) && run_deferred(in, module)) {
-        module->star_names = (Map){0};
-        return own_member(in, module, name, depth);
     }
     return value;
 }
 
 Value module_member(Interpreter *in, ModuleInfo *module, Name name)
 {
-    module_run(in, module);
+    if (may_bind(in, module, name))
+        module_run(in, module);
     Value value = own_member(in, module, name, 0);
-    ModuleInfo *child = value.count ? NULL : map_get_pointer(&module->children, name);
-    if (!child)
-        return value;
-    module_run(in, child);
-    return value_of(child->atom);
+    const ModuleInfo *child = value.count ? NULL : map_get_pointer(&module->children, name);
+    return child ? value_of(child->atom) : value;
 }
 
 Value module_attribute(Interpreter *in, ModuleInfo *module, Name name)
@@ -212,14 +240,21 @@ Value module_attribute(Interpreter *in, ModuleInfo *module, Name name)
     Value value = module_member(in, module, name);
     if (value.count)
         return value;
-    return value_of(foreign_named(in, qualify(in, module->view.name, name)));
+    if (!module->finished && may_bind(in, module, name)) /* in a cycle, or nested too deeply */
+        return in->unknown;
+    return value_of(foreign_named(in, module_qualify(in, module, name)));
 }
 
 void module_store(Interpreter *in, ModuleInfo *module, Name name, Value value)
 {
-    Cell *cell = global_cell(module, name);
-    if (cell)
-        cell->value = value_join(in, cell->value, value);
+    module_run(in, module);
+    Cell *cell = module_cell(in, module, name);
+    if (!cell)
+        return;
+    cell->value = value_join(in, cell->value, value);
+    if (value_holds_focus(in, value))
+        reach_global(in->reach, module->view.index,
+                     map_get_pointer(&module->frame->scope->variables, name));
 }
 
 Value module_fallback(Interpreter *in, ModuleInfo *module, Name name)
@@ -243,173 +278,4 @@ Value module_fallback(Interpreter *in, ModuleInfo *module, Name name)
             return value_of(foreign_member(in, star, name));
     }
     return in->unknown;
-}
-
-/* Files may be sent from above or below the folder that imports start from. So `import a` also
- * finds `src/a`, from any folder around the importer that is not itself a package. */
-static ModuleInfo *find_top_level(Interpreter *in, const ModuleInfo *importer, Name name)
-{
-    ModuleInfo *found = map_get_pointer(&in->top->children, name);
-    if (framework_named(name) && !(found && found->view.file && found->view.is_package))
-        return NULL;
-    const ModuleInfo *folder = importer->view.is_package ? importer : importer->parent;
-    for (; folder && !found; folder = folder->parent)
-        if (!folder->view.file)
-            found = map_get_pointer(&folder->children, name);
-    return found == importer && !found->view.is_package ? NULL : found;
-}
-
-static const Atom *import_child(Interpreter *in, const Atom *parent, Name name)
-{
-    if (parent->kind != ATOM_MODULE)
-        return foreign_member(in, parent, name);
-    ModuleInfo *child = map_get_pointer(&module_info(parent->module)->children, name);
-    module_run(in, child);
-    return child ? child->atom : foreign_named(in, qualify(in, parent->module->name, name));
-}
-
-static const Atom *import_top_level(Interpreter *in, const ModuleInfo *importer, Name name)
-{
-    ModuleInfo *module = find_top_level(in, importer, name);
-    module_run(in, module);
-    return module ? module->atom : foreign_named(in, name);
-}
-
-/* Imports `dotted` below `start`, or absolutely if that is NULL. */
-static const Atom *import_dotted(Interpreter *in, const ModuleInfo *importer, const Atom *start,
-                                 const char *dotted)
-{
-    while (dotted && *dotted) {
-        Str part = {dotted, strcspn(dotted, ".")};
-        Name name = intern(in->comp, part);
-        start = start ? import_child(in, start, name) : import_top_level(in, importer, name);
-        dotted += part.length + (dotted[part.length] == '.');
-    }
-    return start;
-}
-
-Value import_by_name(Interpreter *in, Value names)
-{
-    size_t start = gather_begin(in);
-    VALUE_EACH (name, names) {
-        const char *dotted = atom_is_constant(name, CONSTANT_STR) ? name->constant->text.data : "";
-        bool is_absolute = *dotted && *dotted != '.';
-        gather(in, is_absolute ? value_of(import_dotted(in, in->at.module, NULL, dotted))
-                               : in->any_module);
-    }
-    return gather_end(in, start);
-}
-
-static const Atom *imported_from(Interpreter *in, const ModuleInfo *importer, const AstNode *node)
-{
-    int level = node->import.level;
-    if (!level)
-        return import_dotted(in, importer, NULL, node->import.module);
-    const ModuleInfo *package = importer->view.is_package ? importer : importer->parent;
-    for (int up = 1; package && up < level; up++)
-        package = package->parent;
-    if (package)
-        return import_dotted(in, importer, package->atom, node->import.module);
-    Buffer name = {.arena = in->arena}; /* above all that was sent */
-    buffer_repeat(&name, '.', (size_t)level);
-    buffer_puts(&name, node->import.module ? node->import.module : "");
-    return foreign_named(in, intern(in->comp, buffer_text(&name)));
-}
-
-static Value member_of(Interpreter *in, const Atom *source, Name name)
-{
-    if (source->kind == ATOM_MODULE)
-        return module_attribute(in, module_info(source->module), name);
-    return value_of(foreign_member(in, source, name));
-}
-
-Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias)
-{
-    if (alias->parent->kind == AST_IMPORT_FROM)
-        return member_of(in, imported_from(in, importer, alias->parent), alias->alias.name);
-    const Atom *last = import_dotted(in, importer, NULL, alias->alias.name);
-    if (alias->alias.asname)
-        return value_of(last);
-    Str first = {alias->alias.name, strcspn(alias->alias.name, ".")};
-    return value_of(import_top_level(in, importer, intern(in->comp, first)));
-}
-
-static Cell *cell_bound_by(Interpreter *in, const AstNode *alias)
-{
-    const Variable *variable = scopes_variable(in->at.module->view.scopes, alias);
-    Frame *holder = NULL;
-    return variable ? variable_cell(in, variable, &holder) : NULL;
-}
-
-/* What is imported for type checkers alone must not hide what the module really binds. */
-static void bind_import(Interpreter *in, const AstNode *alias, Value value)
-{
-    const Cell *cell = in->at.module->is_deferring ? cell_bound_by(in, alias) : NULL;
-    variable_store(in, alias, cell ? value_join(in, cell->value, value) : value);
-}
-
-Flow execute_import(Interpreter *in, const AstNode *node)
-{
-    AST_EACH (alias, node->import.names)
-        bind_import(in, alias, imported_value(in, in->at.module, alias));
-    return FLOW_NEXT;
-}
-
-static void import_star(Interpreter *in, const Atom *source)
-{
-    ModuleInfo *module = in->at.module;
-    VEC_PUSH(in->arena, &module->stars, source);
-    module->star_names = (Map){0};
-    in->result.work += module->frame->scope->variables.count / 4;
-    if (out_of_work(in))
-        return;
-    MAP_EACH (entry, &module->frame->scope->variables) {
-        const Variable *variable = entry->value;
-        if (!variable->definitions.count || !module->frame->cells[variable->index].value.count)
-            continue;
-        Value value = star_member(in, source, variable->name, 0);
-        if (value.count)
-            bind_import(in, variable->definitions.items[0], value);
-    }
-}
-
-/* In a cycle of imports, or a chain too long to nest. */
-static bool is_still_to_come(Interpreter *in, ModuleInfo *module, Name name)
-{
-    Value value = module_member(in, module, name);
-    return value.count ? value_is_same(value, in->unknown) : !module->finished;
-}
-
-Flow execute_import_from(Interpreter *in, const AstNode *node)
-{
-    const Atom *source = imported_from(in, in->at.module, node);
-    ModuleInfo *module = source->kind == ATOM_MODULE ? module_info(source->module) : NULL;
-    AST_EACH (alias, node->import.names) {
-        Name name = alias->alias.name;
-        if (string_equal(name, "*")) {
-            import_star(in, source);
-        } else if (module && is_still_to_come(in, module, name)) {
-            if (!module->started)
-                note_gap(in, (Gap){.kind = GAP_DEPTH, .at = origin_of(in, node)});
-            bind_import(in, alias, in->unknown);
-            VEC_PUSH(in->arena, &in->late_imports,
-                     (LateImport){cell_bound_by(in, alias), module, name});
-        } else {
-            bind_import(in, alias, member_of(in, source, name));
-        }
-    }
-    return FLOW_NEXT;
-}
-
-void modules_run(Interpreter *in)
-{
-    VEC_EACH (const Module *, module, &in->result.modules)
-        module_run(in, module_info(*module));
-    VEC_EACH (const Module *, module, &in->result.modules)
-        run_deferred(in, module_info(*module));
-    for (int round = 0; round < LATE_IMPORT_ROUNDS; round++)
-        VEC_EACH (LateImport, late, &in->late_imports)
-            if (late->cell && value_is_same(late->cell->value, in->unknown))
-                late->cell->value = module_attribute(in, late->module, late->name);
-    in->modules_ran = true;
 }

@@ -13,6 +13,7 @@ Object *object_new(Interpreter *in)
     Object *object = ARENA_NEW(in->arena, Object);
     object->born = in->clock;
     object->home = in->at.home;
+    object->maker = in->at.maker;
     return object;
 }
 
@@ -61,7 +62,7 @@ Value sequence_from(Interpreter *in, Form form, ElementVec elements)
 
 bool write_is_certain(const Interpreter *in, const Object *object)
 {
-    return object->born >= in->at.region && !object->sealed &&
+    return object->born >= in->at.region && !object->sealed && (!object->maker || in->at.maker) &&
            !(object->home && object->home->sealed);
 }
 
@@ -266,6 +267,7 @@ static Truth gather_by_prefix(Interpreter *in, Object *object, Name prefix)
 
 Truth entries_gather(Interpreter *in, Object *object, Value key)
 {
+    registry_fill(in, object);
     unsigned found = 0;
     VALUE_EACH (atom, key) {
         Name name = atom_key(in, atom);
@@ -300,6 +302,7 @@ void entries_remove(Interpreter *in, Object *object, Value key, bool certain)
 
 void entries_copy(Interpreter *in, Object *to, Object *from, bool certain)
 {
+    registry_fill(in, from);
     from->surveyed = in->clock;
     size_t count = from->table && from != to ? from->table->entries.count : 0;
     in->result.work += count;

@@ -8,14 +8,28 @@ static Interpreter *interpreter_of(const Resolution *resolution)
     return (Interpreter *)resolution;
 }
 
+bool resolve_reaches(const Resolution *resolution, const AstNode *node)
+{
+    return reach_has(interpreter_of(resolution)->reach, node);
+}
+
+static const Module *once_run(Interpreter *in, ModuleInfo *module)
+{
+    if (module)
+        module_run(in, module);
+    return module ? &module->view : NULL;
+}
+
 const Module *resolve_module_of(const Resolution *resolution, const SourceFile *file)
 {
-    return map_get_pointer(&interpreter_of(resolution)->modules_by_file, file);
+    Interpreter *in = interpreter_of(resolution);
+    return once_run(in, map_get_pointer(&in->modules_by_file, file));
 }
 
 const Module *resolve_module_named(const Resolution *resolution, const char *name)
 {
-    return map_get(&interpreter_of(resolution)->modules_by_name, str_from(name));
+    Interpreter *in = interpreter_of(resolution);
+    return once_run(in, map_get(&in->modules_by_name, str_from(name)));
 }
 
 Value resolve_global(const Resolution *resolution, const Module *module, Name name)
@@ -65,7 +79,7 @@ static Value static_value(Interpreter *in, ModuleInfo *module, const AstNode *no
         return variable->definitions.count == 1
                    ? bound_by(in, module, variable->definitions.items[0])
                    : in->unknown;
-    Value value = module->frame->cells[variable->index].value;
+    Value value = module_cell(in, module, variable->name)->value;
     return value.count ? value : module_fallback(in, module, variable->name);
 }
 

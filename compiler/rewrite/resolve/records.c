@@ -156,6 +156,8 @@ static void note_table(Interpreter *in, const Table *table)
         Value classes = gather_end(in, start);
         if (!classes.count)
             continue;
+        if (value_holds_focus(in, classes))
+            reach_attribute(in->reach, field->key);
         Value *known = ARENA_NEW(in->arena, Value);
         *known = value_join(in, external_attribute(in, field->key), classes);
         map_put_pointer(in->arena, &in->settings, field->key, known);

@@ -1,12 +1,5 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
-/* The budget grows with the source, so that time and memory are linear in it whatever it does. Real
- * zoos take a few steps for each node. */
-enum {
-    BASE_WORK = 3000000,
-    WORK_PER_NODE = 16,
-};
-
 static KnownNames known_names(Compilation *comp)
 {
     return (KnownNames){
@@ -33,22 +26,22 @@ static KnownNames known_names(Compilation *comp)
     };
 }
 
-Resolution *resolve_program(Compilation *comp, const ResolveSource *sources, size_t count)
+Resolution *resolve_program(Program *program, Arena *arena, const Focus *focus)
 {
-    Interpreter *in = ARENA_NEW(comp->arena, Interpreter);
-    in->comp = comp;
-    in->arena = comp->arena;
-    in->key.arena = comp->arena;
-    in->names = known_names(comp);
-    in->total_limit = BASE_WORK;
-    for (size_t i = 0; i < count; i++)
-        in->total_limit += (size_t)WORK_PER_NODE * sources[i].tree->node_count;
-    in->work_limit = in->hard_limit = SIZE_MAX; /* outside run_guarded */
+    Interpreter *in = ARENA_NEW(arena, Interpreter);
+    in->program = program;
+    in->focus = focus;
+    in->reach = reach_create(program, arena, focus);
+    in->comp = program->comp;
+    in->arena = arena;
+    in->key.arena = arena;
+    in->names = known_names(in->comp);
+    budget_start(in);
     values_start(in);
-    modules_register(in, sources, count);
-    modules_run(in);
+    modules_register(in);
+    visit_users_of_unseen_code(in);
     roots_run(in);
-    summarise(in);
+    result_finish(in);
     in->is_answering = true;
     return &in->result;
 }

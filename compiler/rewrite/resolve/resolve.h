@@ -1,16 +1,16 @@
 /* What the submitted code builds and calls, found without running it.
  *
  * The resolver is an abstract interpreter. It follows modules, constructors and helpers across
- * files, once per call site, with sets of possible values in place of values. Every function and
- * class is also entered as a root, as if code that was not submitted had called it, so every
- * reachable line is seen at least once. The result over-approximates: what can happen is listed,
- * and what is listed may not happen.
+ * files, once per call site, with sets of possible values in place of values. Its roots are the
+ * functions and classes that the focus reaches (see reach.h). Each is entered as if code that was
+ * not submitted had called it, so every line of it is seen at least once. The result
+ * over-approximates: what can happen to the focus is listed, and what is listed may not happen.
  *
- * The result is read-only, lives in the compilation's arena and has a deterministic order. */
+ * The result is read-only and has a deterministic order. */
 #ifndef COMPILER_REWRITE_RESOLVE_RESOLVE_H
 #define COMPILER_REWRITE_RESOLVE_RESOLVE_H
-#include "compiler/python/scope.h"
-#include "compiler/rewrite/frameworks/framework.h"
+#include "compiler/rewrite/resolve/focus.h"
+#include "compiler/rewrite/resolve/program.h"
 
 typedef struct Resolution Resolution;
 typedef struct Module Module;
@@ -51,7 +51,8 @@ typedef struct {
 
 /* After each kind: the members of Atom that describe it. */
 typedef enum {
-    ATOM_UNKNOWN,  /* anything: what a library returned, or what the resolver lost track of */
+    ATOM_UNKNOWN,  /* anything: what a library returned, or what the resolver lost track of.
+                    * A `name` is that of the library's thing which gave it */
     ATOM_EXTERNAL, /* whatever a caller that was not submitted passes, or a part of that */
     ATOM_DATA,     /* some number, string, tensor or the like: never a class or a layer */
     ATOM_CONSTANT, /* constant */
@@ -82,7 +83,9 @@ typedef enum {
 struct Atom {
     AtomKind kind : 8;
     Form form : 8;
+    bool is_general;  /* private: see generalise.c */
     uint32_t mark;    /* private */
+    uint32_t serial;  /* private: the work done when it was made */
     const Atom *self; /* private */
     Name name;        /* of ATOM_FOREIGN, qualified and canonical */
     const Class *cls;
@@ -111,10 +114,11 @@ struct Module {
     size_t index;           /* among the sources given */
     Name name;              /* `pkg.a.b` */
     bool is_package;        /* an `__init__.py`, or a folder without one */
-    const SourceFile *file; /* these three are NULL for such a folder */
-    const AstTree *tree;
+    bool is_context;        /* only read, never edited */
+    const SourceFile *file; /* NULL for such a folder */
+    const AstTree *tree;    /* these two are also NULL until it has run */
     const Scopes *scopes;
-    const Framework *framework; /* see ResolveSource */
+    const Framework *framework; /* see ProgramFile */
     ClassVec classes;           /* nested ones too, in source order */
 };
 
@@ -324,28 +328,25 @@ typedef struct {
 /* ---- The result ---- */
 
 struct Resolution {
-    VEC(const Module *) modules;       /* in the order of the sources */
-    VEC(const Framework *) frameworks; /* that the files import, in order of appearance */
-    ClassVec classes;                  /* the submitted ones */
+    VEC(const Module *) modules; /* that have run, in the order of the files */
+    ClassVec classes;            /* the submitted ones */
     NamingVec namings;
     ConstructionVec constructions;
     VEC(Gap) gaps;
     /* Reads, writes and calls of ATOM_MEMBER values, with the member in `other`: the
      * `m.weight` of `for m in self.modules(): if isinstance(m, nn.Conv2d): ...`. */
     UseVec member_uses;
-    size_t work; /* steps taken */
+    NameVec needs; /* names from modules that were not sent, on which the result may depend */
+    size_t work;   /* steps taken */
 };
 
-typedef struct {
-    const AstTree *tree;
-    const Scopes *scopes;
-    const Framework *framework; /* whose `nn` it means if it never imports one; or NULL */
-} ResolveSource;
-
 /* Reports no diagnostics: whether a gap matters depends on the rule. */
-Resolution *resolve_program(Compilation *comp, const ResolveSource *sources, size_t count);
+Resolution *resolve_program(Program *program, Arena *arena, const Focus *focus);
 
-/* NULL if `file` is not among the sources. */
+/* Whether the code around a node was run as a root. Other code cannot hold a match. */
+bool resolve_reaches(const Resolution *resolution, const AstNode *node);
+
+/* NULL if `file` is not among the sources. These two run the module if it has not run. */
 const Module *resolve_module_of(const Resolution *resolution, const SourceFile *file);
 /* By its dotted name, or NULL. */
 const Module *resolve_module_named(const Resolution *resolution, const char *name);

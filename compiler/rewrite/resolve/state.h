@@ -6,6 +6,7 @@
  * possibility. One clock orders births, branches and loops for this purpose. */
 #ifndef COMPILER_REWRITE_RESOLVE_STATE_H
 #define COMPILER_REWRITE_RESOLVE_STATE_H
+#include "compiler/rewrite/resolve/reach.h"
 #include "compiler/rewrite/resolve/resolve.h"
 
 typedef struct Interpreter Interpreter;
@@ -24,8 +25,10 @@ typedef uint32_t Tick;
 
 enum {
     SMALL_INTEGERS = 1025,
+    INLINE_ARGUMENTS = 16, /* room on the stack for those of one call */
     MAX_IDLE_WORK = 5000,
-    COSTLY_SHARE = 32,
+    COSTLY_WORK = 10000,
+    COSTLY_WORK_FOR_ARGUMENTS = 50000,
     MAX_CALL_DEPTH = 48,
     MAX_CALL_NESTING = 1200, /* of the interpreter's own recursion; one tree may add its depth */
 };
@@ -54,8 +57,9 @@ typedef struct {
     Tick written;
     Tick read;
     uint32_t mark;
-    uint32_t partner : 31;    /* scratch: an index, for joining branches and grouping methods */
+    uint32_t partner : 30;    /* scratch: an index, for joining branches and grouping methods */
     uint32_t is_fallback : 1; /* a builtin or star import, not the module's own */
+    uint32_t is_pending : 1;  /* its import is made when it is first read */
 } Cell;
 
 typedef struct {
@@ -76,6 +80,7 @@ typedef struct {
     Tick stored;
     bool optional;
     bool repeated;
+    bool holds_focus; /* see receivers.c */
 } Entry;
 
 typedef struct {
@@ -85,13 +90,23 @@ typedef struct {
     Arena *arena;
 } Table;
 
+/* An outer statement, as its module is imported. What it allocates is global. */
+typedef struct {
+    Origin statement;
+    bool is_filled; /* see registries.c */
+} Maker;
+
 struct Object {
     Tick born;
     Tick surveyed; /* when its length, or the absence of a key, was last relied on */
     uint32_t mark;
     bool sealed; /* a built network, which may stand for several */
     bool holds_no_layers;
+    bool is_no_registry;
+    bool is_surveyed; /* these two: see receivers.c */
+    bool holds_focus;
     const Context *context; /* of an instance of a submitted class */
+    Maker *maker;           /* NULL unless it is global */
     const Object *home;     /* the network that was being built when it was born */
     Table *table;
     ElementVec elements;
@@ -137,20 +152,23 @@ typedef struct {
     unsigned active;
     const Arguments *active_arguments;
     Value last_receiver;
+    VEC(Value) root_results;
+    VEC(Origin) forwards_to; /* see note_forwarding */
     Tick last_entered;
+    bool is_root;
+    bool is_in_focus;
     bool called;
     bool is_escaping;
+    bool continues_entry; /* a forward pass was cut off at its call */
     bool ran_in_constructor;
-    /* What its runs have shown, with all that they called: see shortcuts.c. */
+    /* What its runs have shown, with all that they called: see summaries.c. */
     size_t cost;
     size_t shortened;
-    bool handles_layers;
+    bool handles_layers; /* it has built, called or stored one */
+    bool gives_parts;    /* it has returned or stored for its caller what networks are made of */
+    bool stores_parts;
     bool mutates;
-    bool gives_data;
-    bool gives_networks;
-    bool gives_parts; /* a framework's layer, a class or a function */
-    Map stand_ins;    /* see builders.c */
-    Context *general_context;
+    void *summaries[2]; /* for calls without classes, and with them */
     Frame *spare_frame;
 } Definition;
 
@@ -182,7 +200,13 @@ struct ClassInfo {
     Object *members;  /* NULL for a library's class */
     RecordKind record;
     AtomKind payload; /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
+    bool is_unsettled;
+    bool is_settled; /* it holds the focus, but no caller bears on that: see concerns.c */
+    bool is_root;
+    bool is_in_focus;
+    Truth is_leaf; /* 0 until it is asked */
     bool called;
+    bool has_held_more;   /* than mere data */
     bool declares_fields; /* a dataclass itself, not merely a subclass of one */
     Signature fields;
     Map library_members;
@@ -269,6 +293,7 @@ typedef struct {
 struct CallRecord {
     CallSite view;
     VEC(Sighting) sightings; /* of its callees */
+    bool has_open_callee;    /* one that a caller may choose */
     Value tested_classes;    /* of the latest isinstance, for narrowing */
 };
 
@@ -285,6 +310,7 @@ typedef Value Builtin(Interpreter *in, const Call *call);
 struct Library {
     Builtin *model; /* NULL if calls of it are not followed */
     Map members;
+    bool is_in_focus;
 };
 
 /* A network whose contents later constructions may share. */
@@ -306,18 +332,29 @@ typedef struct {
     const Construction *owner;
     const Built *built;
     Object *home;
+    Maker *maker; /* while a module is imported */
     Loop *loop;
     Tick region; /* when the innermost undecided branch was entered */
     unsigned unrolled;
     unsigned depth;
+    unsigned detours;
 } Place;
 
-/* A name that a module lacked while it was still running. */
+/* Where the running code was entered. All zeros is an import. */
 typedef struct {
-    Cell *cell;
-    ModuleInfo *module;
-    Name name;
-} LateImport;
+    Definition *definition;
+    const ClassInfo *cls;
+    bool is_exhaustive;
+    bool is_entry;
+    bool is_context;
+} Root;
+
+/* What tells whether a call or a loop has done anything that matters. */
+typedef struct {
+    size_t layer_events;     /* how often a layer has been built, called or stored */
+    Tick oldest_written;     /* the birth of the oldest object that the running call has changed */
+    Tick oldest_given_parts; /* the same, of those into which it has put a layer or a class */
+} Effects;
 
 typedef struct {
     Name init, post_init, init_subclass, lambda, call, getattr, getitem, setitem, iter, len, truth,
@@ -326,6 +363,9 @@ typedef struct {
 
 struct Interpreter {
     Resolution result;
+    Program *program;
+    const Focus *focus;
+    Reach *reach;
     Compilation *comp;
     Arena *arena;
     Place at;
@@ -337,16 +377,12 @@ struct Interpreter {
     size_t work_limit;
     size_t idle_limit;
     size_t total_limit;
+    size_t import_work; /* of the work so far, what imports took */
     uint32_t placing_mark;
-    size_t layer_events; /* how often a layer has been built, called or stored */
-    Tick entered;        /* when the running call began */
-    Tick oldest_written; /* the birth of the oldest object that the running call has changed */
-    bool in_methods;
-    bool modules_ran;
-    bool is_answering; /* a query must leave the result as it is */
-    Definition *root;
-    const ClassInfo *root_class;
-    bool root_is_exhaustive;
+    Effects effects;
+    bool has_unsettled; /* a class is no longer settled, so its users are to be judged again */
+    bool is_answering;  /* a query must leave the result as it is */
+    Root root;
 
     AtomVec gathered;
     ChangeVec trail;
@@ -360,10 +396,14 @@ struct Interpreter {
     ModuleInfo *top; /* the folder that holds all files */
     Map modules_by_file, modules_by_name, classes_by_name, classes_by_node;
     Map foreign, symbols, builtins, prefixes, signatures, networks, computed_namings;
-    Map builder_runs;
-    Map settings; /* see note_settings */
-    VEC(LateImport) late_imports;
-    VEC(Definition *) definitions;
+    Map summaries;
+    Map general_atoms, generalised; /* see generalise.c */
+    Map settings;                   /* see note_settings */
+    Map held_names;                 /* of the attributes that hold a layer of the focus */
+    Map loose_imports, foreign_results, needs; /* see needs.c */
+    ModuleInfo **files;                        /* by index */
+    VEC(Definition *) root_definitions;
+    VEC(ClassInfo *) root_classes;
     VEC(CallRecord *) calls;
     VEC(Run *) runs;
     VEC(Context *) contexts;
@@ -376,6 +416,11 @@ static inline Value value_of(const Atom *atom)
 static inline Origin origin_of(const Interpreter *in, const AstNode *node)
 {
     return (Origin){&in->at.module->view, node};
+}
+/* An import interrupts whatever code first needs it, and is no part of that code's cost. */
+static inline size_t own_work(const Interpreter *in)
+{
+    return in->result.work - in->import_work;
 }
 static inline bool out_of_work(const Interpreter *in)
 {
@@ -394,7 +439,7 @@ static inline bool must_economise(const Interpreter *in)
 /* For one class or function, in all its runs. */
 static inline bool is_costly(const Interpreter *in, size_t cost)
 {
-    return cost > in->total_limit / COSTLY_SHARE;
+    return cost > (in->focus->tests_arguments ? COSTLY_WORK_FOR_ARGUMENTS : COSTLY_WORK);
 }
 static inline void idle_reset(Interpreter *in)
 {
@@ -402,7 +447,7 @@ static inline void idle_reset(Interpreter *in)
 }
 static inline void note_layer_event(Interpreter *in)
 {
-    in->layer_events++;
+    in->effects.layer_events++;
     idle_reset(in);
 }
 static inline ClassInfo *class_info(const Class *cls)

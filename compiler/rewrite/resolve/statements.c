@@ -213,6 +213,8 @@ static Flow execute_if(Interpreter *in, const AstNode *node)
         VEC_PUSH(in->arena, &in->at.module->deferred, node);
         return execute_block(in, node->branch.orelse);
     }
+    if (is_main_block(node))
+        return FLOW_NEXT;
     Truth truth = evaluate_test(in, test);
     if (truth != TRUTH_EITHER) {
         AstList skipped = truth == TRUTH_TRUE ? node->branch.orelse : node->branch.body;
@@ -448,6 +450,13 @@ static void mark_failure(Interpreter *in, AstList block)
         in->at.module->flags[block.items[first]->index] |= NODE_ONLY_FAILS;
 }
 
+static Maker *maker_new(Interpreter *in, const AstNode *statement)
+{
+    Maker *maker = ARENA_NEW(in->arena, Maker);
+    maker->statement = origin_of(in, statement);
+    return maker;
+}
+
 /* An exhaustive frame goes on past a `return` or `raise`, so that no statement is left unseen. */
 Flow execute_block(Interpreter *in, AstList block)
 {
@@ -469,6 +478,8 @@ Flow execute_block(Interpreter *in, AstList block)
         in->result.work++;
         if (!in->at.depth)
             idle_reset(in);
+        if (in->at.frame == in->at.module->frame && !in->at.module->finished)
+            in->at.maker = maker_new(in, statement);
         Executor *execute = executors[statement->kind];
         Flow next = execute ? execute(in, statement) : FLOW_NEXT;
         if (flow == FLOW_NEXT)

@@ -44,11 +44,16 @@ static Named *named_new(Interpreter *in, const Atom *atom, Origin at)
     named->atom = *atom;
     named->atom.self = &named->atom;
     named->atom.mark = 0;
+    named->atom.serial = (uint32_t)++in->result.work;
     named->atom.naming = &named->naming;
     named->naming.at = at;
     named->naming.cls = atom->cls;
     named->naming.name = atom->cls ? atom->cls->name : atom->name;
     named->naming.symbol = atom->symbol;
+    if (in->is_answering)
+        return named;
+    if (atom_is_in_focus(atom))
+        reach_visit(in->reach, at.module->index, at.node);
     VEC_PUSH(in->arena, &in->result.namings, &named->naming);
     if (atom->cls)
         VEC_PUSH(in->arena, &class_info(atom->cls)->view.namings, &named->naming);
@@ -120,7 +125,14 @@ void note_use(Interpreter *in, const Atom *atom, Use use)
     if (!uses)
         return;
     use.context = in->at.context;
-    if (use.kind == USE_CALL && atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base)
+    if (use.kind == USE_CALL)
+        concern_user(in, atom, use.at);
+    if (use.kind == USE_EXTERNAL && use.at.node->kind == AST_CALL && atom_is_in_focus(atom))
+        concern_root(in);
+    if (use.kind == USE_ESCAPE && atom->kind != ATOM_INSTANCE && atom_is_in_focus(atom))
+        need_receiver(in, use.other);
+    if (use.kind == USE_CALL && (atom->kind == ATOM_MEMBER ||
+                                 (atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base)))
         note_layer_event(in);
     if (atom->kind == ATOM_MEMBER) {
         if (use.kind != USE_READ && use.kind != USE_WRITE && use.kind != USE_CALL)

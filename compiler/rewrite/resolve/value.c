@@ -19,6 +19,7 @@ Atom *atom_new(Interpreter *in, AtomKind kind)
     Atom *atom = ARENA_NEW(in->arena, Atom);
     atom->kind = kind;
     atom->self = atom;
+    atom->serial = (uint32_t)in->result.work;
     return atom;
 }
 
@@ -29,6 +30,8 @@ Atom *atom_copy(Interpreter *in, const Atom *atom)
     *copy = *atom;
     copy->self = copy;
     copy->mark = 0;
+    copy->serial = (uint32_t)in->result.work;
+    copy->is_general = false;
     return copy;
 }
 
@@ -158,8 +161,10 @@ bool constants_are_same(const AstConstant *left, const AstConstant *right)
     }
 }
 
-Value part_of_opaque(const Interpreter *in, const Atom *atom)
+Value part_of_opaque(Interpreter *in, const Atom *atom)
 {
+    if (atom->kind == ATOM_FOREIGN || (atom->kind == ATOM_CLASS && !atom->cls->definition.node))
+        return result_of_foreign(in, atom);
     if (atom->kind == ATOM_EXTERNAL)
         return in->external;
     return atom->kind == ATOM_DATA || atom->kind == ATOM_CONSTANT ? in->data : in->unknown;

@@ -15,6 +15,12 @@ bool match_picks_calls(const Match *match)
            match->functions.count;
 }
 
+bool type_is_generic(const char *type)
+{
+    return *type == '.' || dotted_starts_with(type, "operator") ||
+           dotted_starts_with(type, "builtins");
+}
+
 const Match *match_labelled(const Match *match, const char *label)
 {
     if (!match || string_equal(match->label, label))
@@ -170,8 +176,8 @@ static size_t add_source_types(Rewrite *rewrite, Match *match, const char *writt
         if (!(*naming)->symbol && is_called((*naming)->name, written))
             VEC_PUSH(rewrite->arena, &found, (*naming)->name);
     }
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        const Module *module = resolution->modules.items[i];
+    VEC_EACH (const Module *const, item, &resolution->modules) {
+        const Module *module = *item;
         for (const AstNode *node = module->tree->root; node; node = ast_next(node, NULL)) {
             if (!ast_is_function(node) || !string_equal(node->function.name, dotted_last(written)))
                 continue;

@@ -80,6 +80,8 @@ void match_bind_types(Rewrite *rewrite, Match *match, const char *where);
 /* Whether a match picks calls (by `node`, `kind`, `inputs` or `function`) rather than layers
  * wherever they are built. For a chain: whether it or any link does. */
 bool match_picks_calls(const Match *match);
+/* A method, an operator or a builtin, which any code may use with no import. */
+bool type_is_generic(const char *type);
 /* The link of a chain, or the match at any depth, that `as` gave this name; else NULL. */
 const Match *match_labelled(const Match *match, const char *label);
 /* Whether `types` is empty or holds this canonical name. It does not look at subclasses. */

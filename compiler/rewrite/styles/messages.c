@@ -5,6 +5,7 @@ const DiagnosticKind style_not_flattened = {
     .code = "not-flattened",
     .format = "`%s` is left as it is, because `%s()` would list the temporaries",
     .hint = "name the variables that are needed",
+    .is_omission = true,
 };
 
 const DiagnosticKind graph_truncated = {
@@ -35,6 +36,7 @@ const DiagnosticKind opt_edit_not_kept = {
     .format = "this edit is not made: style `opt` only copies the methods of top-level "
               "networks, and the top-level functions that those name",
     .hint = "use style `patch` or `flat`, which edit it where it stands",
+    .is_omission = true,
 };
 
 const DiagnosticKind opt_layer_not_held = {
@@ -42,6 +44,7 @@ const DiagnosticKind opt_layer_not_held = {
     .code = "opt-edit-not-kept",
     .format = "this edit may not be made: style `opt` only copies the layers that a network holds",
     .hint = "use style `patch` or `flat`, which edit it where it stands",
+    .is_omission = true,
 };
 
 const DiagnosticKind opt_name_taken = {

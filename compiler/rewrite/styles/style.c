@@ -9,8 +9,6 @@ typedef void FunctionPass(Rewrite *rewrite, Unit *unit, const AstNode *function)
 
 static void edit_entries(Rewrite *rewrite, FunctionPass *pass)
 {
-    if (!rewrite_parse(rewrite))
-        return;
     for (Unit *unit = rewrite->units; unit < rewrite->units + rewrite->unit_count; unit++) {
         AstVec entries = graph_entries(rewrite, unit);
         VEC_EACH (const AstNode *const, function, &entries)

@@ -64,7 +64,7 @@ void graphs_emit(Rewrite *rewrite)
     bool wants_graph = option_has_string(comp->options, "emit", "graph");
     bool wants_dot = option_has_string(comp->options, "emit", "dot");
     bool wants_table = option_has_string(comp->options, "emit", "table");
-    if (!(wants_graph || wants_dot || wants_table) || !rewrite_parse(rewrite))
+    if (!wants_graph && !wants_dot && !wants_table)
         return;
 
     GraphVec graphs = {0};

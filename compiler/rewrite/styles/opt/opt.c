@@ -48,9 +48,8 @@ void opt_start(Rewrite *rewrite)
         delete_earlier(rewrite, unit);
     }
     rewrite_commit(rewrite);
-    rewrite_parse(rewrite);
     for (size_t i = 0; i < rewrite->unit_count; i++)
-        plan->sent[i] = rewrite->units[i].tree;
+        plan->sent[i] = unit_tree(rewrite, &rewrite->units[i]);
 }
 
 static void restore_with(Rewrite *rewrite, Unit *unit, Str section)
@@ -69,12 +68,10 @@ static void restore_with(Rewrite *rewrite, Unit *unit, Str section)
 
 void opt_finish(Rewrite *rewrite)
 {
-    if (!rewrite_parse(rewrite))
-        return;
     for (size_t i = 0; i < rewrite->unit_count && rewrite->opt->steps.count > 0; i++)
         opt_write_steps(rewrite, &rewrite->units[i]);
     rewrite_commit(rewrite);
-    if (rewrite->comp->error_count > 0 || !rewrite_parse(rewrite))
+    if (rewrite->comp->error_count > 0)
         return;
 
     Copies copies = copies_choose(rewrite);

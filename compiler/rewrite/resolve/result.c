@@ -231,6 +231,13 @@ static int compare_positions(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
+static void list_modules(Interpreter *in)
+{
+    for (size_t i = 0; i < in->program->count; i++)
+        if (in->files[i]->view.tree)
+            VEC_PUSH(in->arena, &in->result.modules, &in->files[i]->view);
+}
+
 static void list_classes(Interpreter *in)
 {
     VEC_EACH (const Class *, cls, &in->result.classes)
@@ -241,7 +248,7 @@ static void list_classes(Interpreter *in)
                   compare_positions);
 }
 
-void summarise(Interpreter *in)
+void result_finish(Interpreter *in)
 {
     in->idle_limit = SIZE_MAX;
     contexts_settle(in);
@@ -263,5 +270,6 @@ void summarise(Interpreter *in)
     VEC_EACH (CallRecord *, record, &in->calls)
         settle_call(in, *record);
     settle_gaps(in);
+    list_modules(in);
     list_classes(in);
 }

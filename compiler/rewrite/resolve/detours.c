@@ -1,0 +1,70 @@
+/* How far the interpreter strays from the focus. Code that is handed the focus is always entered,
+ * and so is code that is concerned. Any other call is a *detour*: it may give a size, a key or a
+ * class that the code around it needs, but by the reach it cannot give the focus. So only a few are
+ * entered one inside another, and a model's `train` does not bring in the trainer and all that it
+ * uses. */
+#include "compiler/rewrite/resolve/interpreter.h"
+
+enum {
+    DETOURS_WHILE_BUILDING = 5,
+    DETOURS_WHILE_IMPORTING = 3,
+    DETOURS_AFTER_CALLS = 2, /* a network that is handed on may have its layers called there */
+    DETOURS_OTHERWISE = 1,
+};
+
+static unsigned detours_allowed(const Interpreter *in)
+{
+    if (in->at.home)
+        return DETOURS_WHILE_BUILDING;
+    if (in->at.maker)
+        return DETOURS_WHILE_IMPORTING;
+    return in->focus->follows_calls ? DETOURS_AFTER_CALLS : DETOURS_OTHERWISE;
+}
+
+bool call_brings_focus(Interpreter *in, const Call *call)
+{
+    VEC_EACH (const Argument, argument, &call->arguments)
+        if (value_holds_focus(in, argument->value))
+            return true;
+    return false;
+}
+
+static bool holds_focus_itself(Interpreter *in, const Atom *callee)
+{
+    VALUE_EACH (receiver, callee->receiver) {
+        bool is_being_built = receiver->kind == ATOM_INSTANCE && receiver->object == in->at.home;
+        if (is_being_built || (!atom_is_layer(receiver) && value_shows_focus(value_of(receiver))))
+            return true;
+    }
+    return false;
+}
+
+bool is_detour(Interpreter *in, const Atom *callee, const Call *call)
+{
+    const Definition *definition = callee->function->definition;
+    if (in->focus->is_everything && !definition->at.module->is_context && !definition->runs)
+        return false;
+    bool is_method = definition->cls && callee->receiver.count;
+    if (definition == in->root.definition ||
+        (!is_method && definition->is_root && reach_concerns(in->reach, definition->at.node)))
+        return false;
+    return !holds_focus_itself(in, callee) && !call_brings_focus(in, call);
+}
+
+/* What a forward pass calls is seen once in any case: it may hand back a tensor that it is given.
+ */
+bool may_take_detour(const Interpreter *in, const Definition *definition)
+{
+    return in->at.detours < detours_allowed(in) || (in->root.is_entry && !definition->runs);
+}
+
+bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call)
+{
+    if (in->at.home || cls->is_root || in->focus->follows_calls || in->focus->is_everything)
+        return false;
+    bool wraps = false;
+    VEC_EACH (const Argument, argument, &call->arguments)
+        VALUE_EACH (atom, argument->value)
+            wraps |= atom_is_submitted_network(atom);
+    return wraps && !call_brings_focus(in, call);
+}

@@ -1,0 +1,117 @@
+/* The names from modules that were not sent, on which the answer may depend. A client sends those
+ * modules and asks again, so each name costs a whole job.
+ *
+ * Any library is needed that is handed the focus. A module that may be the project's own is also
+ * needed if it gives a base class, a layer or a function that a named file then runs. */
+#include "compiler/rewrite/resolve/interpreter.h"
+#include <string.h>
+
+static Name package_of(Interpreter *in, Name name)
+{
+    return intern(in->comp, (Str){name, strcspn(name, ".")});
+}
+
+/* A script beside others imports them just as it imports a library. */
+void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name)
+{
+    bool is_script = !importer->view.is_package && importer->parent == in->top;
+    if (is_script)
+        map_put_pointer(in->arena, &in->loose_imports, name, in);
+}
+
+static bool can_be_sent(Interpreter *in, Name name)
+{
+    Name package = package_of(in, name);
+    if (!*package || framework_owning(str_from(name)))
+        return false;
+    const ModuleInfo *module = in->top;
+    for (const char *rest = name; module && module->view.is_package && *rest;) {
+        Name part = package_of(in, rest);
+        module = map_get_pointer(&module->children, part);
+        rest += strlen(part) + (rest[strlen(part)] == '.');
+    }
+    return !module &&
+           (map_get_pointer(&in->top->children, package) || !python_is_standard_module(package));
+}
+
+static bool may_be_own(Interpreter *in, Name name)
+{
+    Name package = package_of(in, name);
+    return (map_get_pointer(&in->top->children, package) ||
+            map_get_pointer(&in->loose_imports, package)) &&
+           can_be_sent(in, name);
+}
+
+/* The qualified name of a library's thing, or of the one that gave an unknown value; else NULL. */
+static Name library_name(const Atom *atom)
+{
+    if (atom->kind == ATOM_CLASS)
+        return atom->cls->definition.node || atom->cls->symbol ? NULL : atom->cls->name;
+    return (atom->kind == ATOM_FOREIGN && !atom->symbol) || atom->kind == ATOM_UNKNOWN ? atom->name
+                                                                                       : NULL;
+}
+
+static void need(Interpreter *in, Name name)
+{
+    if (in->is_answering || map_get_pointer(&in->needs, name))
+        return;
+    map_put_pointer(in->arena, &in->needs, name, in);
+    VEC_PUSH(in->arena, &in->result.needs, name);
+}
+
+Value result_of_foreign(Interpreter *in, const Atom *foreign)
+{
+    Name name = library_name(foreign);
+    const Atom *result = name ? map_get_pointer(&in->foreign_results, name) : in->unknown.items[0];
+    if (!result) {
+        Atom *named = may_be_own(in, name) ? atom_new(in, ATOM_UNKNOWN) : NULL;
+        if (named)
+            named->name = name;
+        result = named ? named : in->unknown.items[0];
+        map_put_pointer(in->arena, &in->foreign_results, name, (void *)result);
+    }
+    return value_of(result);
+}
+
+void need_source_of(Interpreter *in, const Atom *atom)
+{
+    if (in->root.is_context)
+        return;
+    Name name = library_name(atom);
+    if (name && may_be_own(in, name))
+        need(in, name);
+    const Class *cls = atom->kind == ATOM_INSTANCE ? class_of(atom) : NULL;
+    for (size_t i = 0; cls && cls->has_unknown_base && i < cls->mro.count; i++)
+        need_source_of(in, class_info(cls->mro.items[i])->atom);
+}
+
+void need_receiver(Interpreter *in, Value callee)
+{
+    VALUE_EACH (atom, callee) {
+        Name name = library_name(atom);
+        if (name && can_be_sent(in, name))
+            need(in, name);
+    }
+}
+
+static bool is_unseen(Interpreter *in, const Atom *module)
+{
+    if (!module || module->kind != ATOM_MODULE)
+        return module && library_name(module) && may_be_own(in, library_name(module));
+    return module->module->is_context;
+}
+
+/* No name in such a file tells that the focus comes in through one of its imports. */
+void visit_users_of_unseen_code(Interpreter *in)
+{
+    for (size_t i = 0; i < in->program->count; i++) {
+        const ProgramFile *source = &in->program->files[i];
+        bool uses_unseen = false;
+        for (size_t k = 0; !source->is_context && !uses_unseen && k < source->outline.imports.count;
+             k++)
+            uses_unseen =
+                is_unseen(in, imported_module(in, in->files[i], source->outline.imports.items[k]));
+        if (uses_unseen)
+            reach_visit_file(in->reach, i);
+    }
+}

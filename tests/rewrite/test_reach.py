@@ -1,0 +1,78 @@
+"""What a rule reads of many files, and what it says of those that it cannot edit."""
+
+import pytest
+
+GELU = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
+HEAD = "from torch import nn\n"
+
+
+def network(name, init, parameters=""):
+    return (
+        f"class {name}(nn.Module):\n    def __init__(self{parameters}):\n"
+        f"        super().__init__()\n        {init}\n"
+    )
+
+
+def codes(reply):
+    return [each["code"] for each in reply["diagnostics"]]
+
+
+def test_a_read_far_from_the_layer_is_found(graftd):
+    files = {"n0.py": HEAD + network("N0", "self.act = nn.ReLU()")}
+    for i in range(1, 4):
+        inner = f"from n{i - 1} import N{i - 1}\n"
+        files[f"n{i}.py"] = HEAD + inner + network(f"N{i}", f"self.part = N{i - 1}()")
+    files["use.py"] = "from n3 import N3\n\ndef f():\n    return N3().part.part.part.act.inplace\n"
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert (codes(reply), reply["complete"]) == (["attribute-read"], False)
+
+
+def test_an_argument_from_a_far_caller_is_found(graftd):
+    files = {"n0.py": HEAD + network("N0", "self.act = nn.ReLU(flag)", ", flag=False")}
+    for i in range(1, 4):
+        inner = f"from n{i - 1} import N{i - 1}\n"
+        body = network(f"N{i}", f"self.part = N{i - 1}(flag)", ", flag=False")
+        files[f"n{i}.py"] = HEAD + inner + body
+    files["use.py"] = "from n3 import N3\n\nmodel = N3(True)\n"
+    rule = {**GELU, "match": {"type": "nn.ReLU", "args": {"inplace": True}}}
+    assert graftd.rewrite(files, rules=[rule])["rules"][0]["matches"] == 1
+
+
+def test_a_block_that_registers_itself_elsewhere_is_given_the_class(graftd):
+    files = {
+        "table.py": "BLOCKS = {}\n\ndef register(cls):\n    BLOCKS[cls.__name__] = cls\n",
+        "block.py": HEAD
+        + "from table import register\n@register\n"
+        + network("Block", "self.act = act()", ", act"),
+        "net.py": HEAD
+        + "from table import BLOCKS\n"
+        + network("Net", "self.block = BLOCKS['Block'](nn.ReLU)"),
+    }
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert reply["files"] == {"net.py": files["net.py"].replace("ReLU", "GELU")}
+    assert reply["complete"]
+
+
+def test_an_edit_that_would_go_into_context_is_reported(graftd):
+    block = network(
+        "Block", "self.a = norm(8) if norm is not nn.BatchNorm2d else norm(4)", ", norm"
+    )
+    files = {
+        "block.py": HEAD + block,
+        "net.py": HEAD
+        + "from block import Block\n"
+        + network("Net", "self.b = Block(nn.BatchNorm2d)"),
+    }
+    rule = {"match": {"type": "nn.BatchNorm2d"}, "replace": {"layer": "nn.Identity()"}}
+    reply = graftd.rewrite(files, rules=[rule], context=["block.py"])
+    assert ("cannot-edit" in codes(reply), reply["complete"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("comment", "status"), [("", 422), ("  # graft: ignore[undecided-match]", 200)]
+)
+def test_a_ban_that_cannot_tell_fails_unless_the_line_is_excused(graftd, comment, status):
+    source = HEAD + network("Net", f"self.act = getattr(nn, input())(){comment}")
+    rule = {"match": {"type": "nn.ReLU"}, "forbid": "no ReLU"}
+    reply = graftd.rewrite(source, rules=[rule], status=status)
+    assert codes(reply) == (["undecided-match"] if status == 422 else [])
