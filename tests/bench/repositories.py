@@ -38,7 +38,7 @@ PATTERNS = {
 }
 LLAMA = "transformers/models/llama/modeling_llama.py"
 Q_PROJ = [{"match": {"type": "nn.Linear", "attr": "q_proj"}, "set_args": {"bias": True}}]
-GAVE_UP = re.compile("work ran out|nested too deeply")
+GAVE_UP = re.compile("work ran out|nested too deeply|costs too much")
 PARSE = """
 import ast, contextlib, pathlib, sys, time, warnings
 warnings.simplefilter("ignore")

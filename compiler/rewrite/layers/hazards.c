@@ -186,7 +186,8 @@ static void warn_of_reads(LayerPass *pass, const Layer *layer, const Successor *
 {
     VEC_EACH (Use, use, &layer->built->uses) {
         Name attribute = needed_attribute(pass, use);
-        if (attribute && supports(pass, successor, use, attribute) != ANSWER_YES)
+        if (attribute && !is_read_of_another(layer->built, use) &&
+            supports(pass, successor, use, attribute) != ANSWER_YES)
             layers_report(pass, successor->wraps ? LAYERS_WRAPPED_READ : LAYERS_UNKNOWN_READ,
                           use->at, attribute, layer->built->cls->short_name,
                           layer_location(pass, layer, use->at));

@@ -213,11 +213,11 @@ static bool call_bystander(Interpreter *in, const Atom *callee, const Call *call
     return true;
 }
 
-/* A constructor's helper may choose from a table of functions, one of which gives the focus. */
+/* A helper may choose from a table of functions, one of which gives the focus. */
 static bool may_pick_focus(Interpreter *in, const Call *call)
 {
     return any_argument(call, value_shows_focus) ||
-           (in->at.home && any_argument(call, value_holds_makers) && call_brings_focus(in, call));
+           (!in->at.maker && any_argument(call, value_holds_makers) && call_brings_focus(in, call));
 }
 
 bool call_summarised(Interpreter *in, const Atom *callee, const Call *call, Value *result)
