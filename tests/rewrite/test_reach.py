@@ -76,3 +76,20 @@ def test_a_ban_that_cannot_tell_fails_unless_the_line_is_excused(graftd, comment
     rule = {"match": {"type": "nn.ReLU"}, "forbid": "no ReLU"}
     reply = graftd.rewrite(source, rules=[rule], status=status)
     assert codes(reply) == (["undecided-match"] if status == 422 else [])
+
+
+def test_a_class_is_followed_through_a_closure_in_a_registry(graftd):
+    store = (
+        "class Store:\n    def __init__(self):\n        self.makers = {}\n"
+        "    def put(self, name, maker):\n        self.makers[name] = maker\n"
+        "    def add(self, name, cls):\n        self.put(name, lambda: cls)\n"
+        "    def get(self, name):\n        return self.makers[name]()\n"
+    )
+    files = {
+        "store.py": store,
+        "acts.py": HEAD + "from store import Store\nACTS = Store()\nACTS.add('relu', nn.ReLU)\n",
+        "net.py": HEAD + "from acts import ACTS\n" + network("Net", "self.a = ACTS.get('relu')()"),
+    }
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert reply["files"] == {"acts.py": files["acts.py"].replace("ReLU", "GELU")}
+    assert reply["complete"]

@@ -99,6 +99,19 @@ static bool partial_holds_focus(const Search *search, const Partial *partial, un
     return holds_focus(search, value_of(partial->callee), depth);
 }
 
+/* `lambda: cls`, made where `cls` is the focus. */
+static bool closes_over_focus(const Function *function)
+{
+    const Frame *frame = function->closure;
+    for (; frame && frame->scope->kind != SCOPE_MODULE; frame = frame->parent)
+        for (size_t i = 0; frame->scope->kind != SCOPE_CLASS && i < frame->scope->variables.count;
+             i++)
+            VALUE_EACH (atom, frame->cells[i].value)
+                if (atom_is_in_focus(atom))
+                    return true;
+    return false;
+}
+
 static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned depth)
 {
     if (atom_is_in_focus(atom))
@@ -109,8 +122,9 @@ static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned de
     case ATOM_CLASS:
         return !search->skips_classes && is_concerned_class(search->in, atom->cls);
     case ATOM_FUNCTION:
-        return atom->function->definition->is_root && !atom->cls &&
-               reach_concerns(search->in->reach, atom->definition.node);
+        return closes_over_focus(atom->function) ||
+               (atom->function->definition->is_root && !atom->cls &&
+                reach_concerns(search->in->reach, atom->definition.node));
     case ATOM_PARTIAL:
         return partial_holds_focus(search, atom->partial, depth - 1);
     case ATOM_INSTANCE:
