@@ -89,6 +89,8 @@ static Value construct_foreign(Interpreter *in, const Atom *cls, const Call *cal
     }
     Construction *construction = construction_new(in, cls, call, NULL);
     construction->arguments = library_arguments(in, cls->cls, call);
+    construction->atom->object->is_plain_layer =
+        cls->cls->symbol && !container_traits(construction->atom);
     for (size_t i = 0;
          in->focus->tests_arguments && atom_is_in_focus(cls) && i < call->arguments.count; i++)
         VALUE_EACH (atom, call->arguments.items[i].value)

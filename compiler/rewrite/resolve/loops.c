@@ -36,8 +36,9 @@ static bool takes_parts(Interpreter *in, const Object *object, Value stored)
     if (object->maker)
         return in->at.maker ? !value_is_mere_data(stored)
                             : value_holds_layers(stored) || value_shows_focus(stored);
-    if (object->sealed && object->context)
-        return in->focus->follows_calls && value_holds_layers(stored);
+    if (object->is_plain_layer || (object->sealed && object->context) ||
+        (object->home && object->home->sealed))
+        return false; /* a finished network escapes to a call that is summarised */
     bool is_network_or_collection = !object->context || object == in->at.home;
     return is_network_or_collection ? value_holds_layers(stored) : value_shows_focus(stored);
 }

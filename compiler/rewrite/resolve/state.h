@@ -102,6 +102,7 @@ struct Object {
     uint32_t mark;
     bool sealed; /* a built network, which may stand for several */
     bool holds_no_layers;
+    bool is_plain_layer; /* a library's, and no container */
     bool is_no_registry;
     bool is_surveyed; /* these two: see receivers.c */
     bool holds_focus;
