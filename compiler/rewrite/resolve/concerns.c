@@ -112,6 +112,14 @@ static bool closes_over_focus(const Function *function)
     return false;
 }
 
+/* A function that the reach has found counts until its own run shows otherwise. */
+static bool may_give_focus(const Interpreter *in, const Atom *function)
+{
+    const Definition *definition = function->function->definition;
+    return definition->is_root && !function->cls &&
+           (!definition->root_results.count || reach_concerns(in->reach, definition->at.node));
+}
+
 static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned depth)
 {
     if (atom_is_in_focus(atom))
@@ -122,9 +130,7 @@ static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned de
     case ATOM_CLASS:
         return !search->skips_classes && is_concerned_class(search->in, atom->cls);
     case ATOM_FUNCTION:
-        return closes_over_focus(atom->function) ||
-               (atom->function->definition->is_root && !atom->cls &&
-                reach_concerns(search->in->reach, atom->definition.node));
+        return closes_over_focus(atom->function) || may_give_focus(search->in, atom);
     case ATOM_PARTIAL:
         return partial_holds_focus(search, atom->partial, depth - 1);
     case ATOM_INSTANCE:
