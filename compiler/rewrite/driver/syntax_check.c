@@ -18,7 +18,8 @@ static bool report_as_sent(Rewrite *rewrite, Unit *unit, const SyntaxFault *faul
 
 static void forget_sites(Rewrite *rewrite, const Unit *unit)
 {
-    for (Rule *rule = rewrite->rules; rule < rewrite->rules + rewrite->rule_count; rule++) {
+    for (size_t i = 0; i < rewrite->rule_count; i++) {
+        Rule *rule = &rewrite->rules[i];
         size_t kept = 0;
         VEC_EACH (const Site, site, &rule->sites)
             if (site->unit != unit)
