@@ -165,6 +165,12 @@ bool value_holds_focus(Interpreter *in, Value value)
     return holds_focus(&search, value, MAX_SEARCH_DEPTH);
 }
 
+bool value_leads_to_focus(Interpreter *in, Value value)
+{
+    Search search = search_begin(in, true);
+    return holds_focus(&search, value, MAX_SEARCH_DEPTH);
+}
+
 static void concern(Interpreter *in, Origin at)
 {
     if (at.node)

@@ -248,6 +248,7 @@ bool value_holds_focus(Interpreter *in, Value value);
 void note_class_focus(Interpreter *in, ClassInfo *cls);
 void note_library_focus(Interpreter *in, const Atom *foreign);
 /* The code at `at` builds or calls the atom. */
+bool value_leads_to_focus(Interpreter *in, Value value); /* also inside a network that it holds */
 void concern_user(Interpreter *in, const Atom *atom, Origin at);
 void concern_giver(Interpreter *in, const Definition *root);
 void concern_again(Interpreter *in, const ModuleInfo *module, const AstNode *statement);

@@ -15,7 +15,7 @@ static void survey_table(Interpreter *in, Object *object)
     for (size_t i = 0; object->table && i < object->table->entries.count; i++) {
         Entry *entry = object->table->entries.items[i];
         entry->holds_focus = value_holds_focus(in, entry->cell.value);
-        object->holds_focus |= entry->holds_focus;
+        object->holds_focus = object->holds_focus || value_leads_to_focus(in, entry->cell.value);
     }
     VEC_EACH (const Element, element, &object->elements)
         object->holds_focus = object->holds_focus || value_holds_focus(in, element->value);
