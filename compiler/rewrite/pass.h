@@ -63,6 +63,7 @@ typedef struct {
     VEC(Arena *) retired; /* of texts that are no longer current */
     Map needs;            /* the names that any resolution has needed */
     Map revisions;        /* each SourceFile there has been, to how it came about */
+    Map about_targets;    /* warnings at lines of context files, about sites in the others */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see analysis/rebinding.h */
     struct CallPass *call_pass;    /* of the current rule: see calls/call_pass.h */

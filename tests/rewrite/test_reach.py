@@ -93,3 +93,31 @@ def test_a_class_is_followed_through_a_closure_in_a_registry(graftd):
     reply = graftd.rewrite(files, rules=[GELU])
     assert reply["files"] == {"acts.py": files["acts.py"].replace("ReLU", "GELU")}
     assert reply["complete"]
+
+
+DROP = {"match": {"type": "nn.Dropout"}, "replace": {"layer": "nn.GELU()"}}
+BLOCK = HEAD + network("Block", "self.body = nn.Sequential(nn.Tanh(), nn.Dropout())")
+
+
+@pytest.mark.parametrize("context", [[], ["use.py"]])
+def test_a_read_through_an_index_far_away_leaves_the_layer_and_warns(graftd, context):
+    use = (
+        HEAD
+        + "from block import Block\n"
+        + network("Mid", "self.block = Block()")
+        + "def rate(net):\n    return net.block.body[1].p\ndef main():\n    return rate(Mid())\n"
+    )
+    reply = graftd.rewrite({"block.py": BLOCK, "use.py": use}, rules=[DROP], context=context)
+    assert (reply["changed"], reply["complete"], codes(reply)) == (False, False, ["attribute-read"])
+
+
+def test_a_callee_that_pops_its_key_is_not_dropped(graftd):
+    source = (
+        HEAD
+        + "TABLE = {'drop': nn.Dropout}\nprint(TABLE['drop'] is nn.Dropout)\n"
+        + "def build(cfg):\n    return TABLE[cfg.pop('type')](**cfg)\n"
+        + network("Net", "self.a = build({'type': 'drop', 'p': 0.5})")
+    )
+    reply = graftd.rewrite(source, rules=[{"match": DROP["match"], "set_args": {"p": 0.25}}])
+    assert "cfg.pop('type')" in reply["code"]
+    assert reply["changed"] or not reply["complete"]

@@ -48,8 +48,10 @@ static bool relocate(const Rewrite *rewrite, Diagnostic *diagnostic)
         return true;
     diagnostic->span = rewrite_span_as_sent(rewrite, diagnostic->file, diagnostic->span);
     diagnostic->file = unit->sent;
-    return !(unit->is_context && diagnostic->kind->severity != SEVERITY_ERROR) &&
-           !is_ignored(diagnostic);
+    /* A site that is left in a context file is no omission, unless that leaves one elsewhere. */
+    bool is_not_asked = unit->is_context && diagnostic->kind->is_omission &&
+                        !map_get_pointer(&rewrite->about_targets, diagnostic);
+    return !is_not_asked && !is_ignored(diagnostic);
 }
 
 void findings_settle(Findings *findings, const Rule *rule)

@@ -269,6 +269,17 @@ static bool confine(LayerPass *pass, const Anchor *anchor, Code **guard)
     return true;
 }
 
+/* `table[options.pop("type")](**options)`: a new callee would leave the key among the arguments. */
+static bool edit_drops_removal(const LayerPass *pass, Origin call)
+{
+    static const char *const removers[] = {"pop", "popitem", "popleft", NULL};
+    const AstNode *callee = call.node->call.func;
+    for (const AstNode *node = callee; node; node = ast_next(node, callee))
+        if (node->kind == AST_ATTRIBUTE && string_is_one_of(node->attribute.attr, removers))
+            return !rule_inserts(pass->rule);
+    return false;
+}
+
 static void try_anchor(LayerPass *pass, const Anchor *anchor)
 {
     Code *guard = NULL;
@@ -277,7 +288,10 @@ static void try_anchor(LayerPass *pass, const Anchor *anchor)
         return;
     bool sets_args = pass->rule->action == ACTION_SET_ARGS;
     const Recipe *recipe = sets_args ? NULL : recipe_for_layers(pass, at.module, &anchor->layers);
-    const char *obstacle = edit_anchor(pass, anchor, recipe, guard);
+    const char *obstacle =
+        edit_drops_removal(pass, at)
+            ? "the expression that picks its class also removes an item, which an edit would skip"
+            : edit_anchor(pass, anchor, recipe, guard);
     if (!obstacle) {
         settle_edited(pass, &anchor->layers, recipe, at);
         return;

@@ -4,6 +4,14 @@
 #include "compiler/rewrite/layers/recipe.h"
 #include "compiler/rewrite/layers/successor.h"
 
+/* The reason to leave a layer may stand in a context file, whose own omissions are dropped. */
+static void keep_for_site(LayerPass *pass, const Layer *layer, Diagnostic *warning)
+{
+    Rewrite *rewrite = pass->rewrite;
+    if (warning && !layer_site(layer).module->is_context)
+        map_put_pointer(rewrite->comp->arena, &rewrite->about_targets, warning, warning);
+}
+
 static bool is_true(const AstNode *node)
 {
     return ast_is_constant(node, CONSTANT_BOOL) && node->constant.integer;
@@ -62,8 +70,10 @@ bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer)
         return false;
     Origin observer = sure_input_observer(pass, layer->built);
     if (observer.node)
-        layers_report(pass, LAYERS_LOSES_IN_PLACE, observer, layer->built->cls->short_name,
-                      layer_location(pass, layer, observer));
+        keep_for_site(pass, layer,
+                      layers_report(pass, LAYERS_LOSES_IN_PLACE, observer,
+                                    layer->built->cls->short_name,
+                                    layer_location(pass, layer, observer)));
     return observer.node;
 }
 
@@ -174,8 +184,10 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
         Name attribute = successor.wraps ? NULL : needed_attribute(pass, use);
         if (attribute && !is_read_of_another(built, use) &&
             supports(pass, &successor, use, attribute) == ANSWER_NO) {
-            layers_report(pass, LAYERS_BREAKS_READ, use->at, name,
-                          layer_location(pass, layer, use->at), attribute, successor.name);
+            keep_for_site(pass, layer,
+                          layers_report(pass, LAYERS_BREAKS_READ, use->at, name,
+                                        layer_location(pass, layer, use->at), attribute,
+                                        successor.name));
             return true;
         }
     }

@@ -3,8 +3,9 @@
  * give any of these. A trainer that merely builds such a network is run, and ends the chain.
  *
  * So does the network around a *settled* one, whose layers of the focus are the same whoever builds
- * it. Code further out can only read them, and is found by the names of their attributes. */
+ * it, and have no attribute that any other code reads. */
 #include "compiler/rewrite/resolve/interpreter.h"
+#include <string.h>
 
 enum {
     MAX_SEARCH_DEPTH = 32,
@@ -50,6 +51,25 @@ static bool is_concerned_class(const Interpreter *in, const Class *cls)
     return info->is_root && !info->is_settled && reach_concerns(in->reach, cls->definition.node);
 }
 
+static bool find_outside_read(Interpreter *in, const ApiSymbol *symbol)
+{
+    for (const char *rest = symbol->attributes; rest && *rest;) {
+        Str name = {rest, strcspn(rest, " ")};
+        if (name.length && reach_finds_outside_read(in->reach, intern(in->comp, name)))
+            return true;
+        rest += name.length + (rest[name.length] == ' ');
+    }
+    return !symbol->attributes || (symbol->traits & API_CONTAINER);
+}
+
+/* `net.block.body[1].p` can stand anywhere, and only the networks around the layer lead to it. */
+static bool may_be_read_from_afar(Interpreter *in, ClassInfo *cls)
+{
+    if (!cls->is_read_outside)
+        cls->is_read_outside = find_outside_read(in, cls->view.symbol) ? TRUTH_TRUE : TRUTH_FALSE;
+    return cls->is_read_outside == TRUTH_TRUE;
+}
+
 /* A layer that overwrites its input may change what any caller goes on to read. */
 static bool is_settled_layer(Interpreter *in, const Atom *atom)
 {
@@ -65,7 +85,7 @@ static bool is_settled_layer(Interpreter *in, const Atom *atom)
             (string_equal(argument->name, framework_torch.inplace_param) &&
              value_truth(in, argument->value) != TRUTH_FALSE))
             return false;
-    return true;
+    return !may_be_read_from_afar(in, class_info(built->cls));
 }
 
 typedef struct {
@@ -295,7 +315,7 @@ void note_held_name(Interpreter *in, const Atom *layer, Name name)
     if (!name || !(in->focus->is_everything || atom_is_in_focus(layer)))
         return;
     map_put_pointer(in->arena, &in->held_names, name, in);
-    if (in->focus->follows_calls || is_settled_layer(in, layer))
+    if (in->focus->follows_calls)
         reach_attribute(in->reach, name);
 }
 

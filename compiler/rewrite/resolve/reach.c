@@ -259,6 +259,20 @@ static void search_file(Reach *reach, size_t file, Search search)
 
 /* ---- Over all files ---- */
 
+bool reach_finds_outside_read(Reach *reach, Name attribute)
+{
+    FileVec files = index_files(&reach->program->index, reach->arena, attribute, WORD_ATTRIBUTE);
+    VEC_EACH (const uint32_t, file, &files) {
+        const Mentions *mentions = program_parse(reach->program, *file)->mentions;
+        const Mention *mention = map_get_pointer(&mentions->by_name, attribute);
+        for (; mention; mention = mention->next)
+            if (mention->node->kind == AST_ATTRIBUTE &&
+                !ast_is_name(mention->node->attribute.value, "self"))
+                return true;
+    }
+    return false;
+}
+
 static void search_files(Reach *reach, Search search)
 {
     FileVec files =
