@@ -48,6 +48,20 @@ def test_an_erased_layer_does_not_break_a_subclass_in_another_file(project, graf
     assert Path("child.py").read_text() == CHILD
 
 
+def test_an_erased_layer_does_not_break_a_wrapper_that_never_names_it(project, graft_command):
+    project(
+        {
+            "pkg/__init__.py": "",
+            "pkg/base.py": BASE,
+            "pkg/helper.py": "def use(net, x):\n    return net.drop(x)\n",
+            "pkg/main.py": "from .base import Base\nfrom .helper import use\n\nuse(Base(), 1)\n",
+            "rules.json": json.dumps(ERASE),
+        }
+    )
+    graft_command("rewrite", "--rules", "rules.json", "--write", "pkg/base.py")
+    assert "self.drop = nn.Identity()" in Path("pkg/base.py").read_text()
+
+
 def test_a_name_is_followed_through_the_project_in_rounds(project, rewrite):
     project({**ALIASES, "net.py": USES_ALIAS})
     rewrite("--write", "net.py")

@@ -121,3 +121,13 @@ def test_a_callee_that_pops_its_key_is_not_dropped(graftd):
     reply = graftd.rewrite(source, rules=[{"match": DROP["match"], "set_args": {"p": 0.25}}])
     assert "cfg.pop('type')" in reply["code"]
     assert reply["changed"] or not reply["complete"]
+
+
+def test_a_layer_that_is_found_by_a_dotted_path_keeps_its_attribute(graftd):
+    block = HEAD + network("Block", "self.drop = nn.Dropout()")
+    block += "    def forward(self, x):\n        return self.drop(x)\n"
+    use = HEAD + "from block import Block\n" + network("Mid", "self.block = Block()")
+    use += "def run(x):\n    return Mid().get_submodule('block.drop')(x)\n"
+    rule = {"match": DROP["match"], "erase": True}
+    reply = graftd.rewrite({"block.py": block, "use.py": use}, rules=[rule])
+    assert "self.drop = nn.Identity()" in reply["files"]["block.py"]

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/layers/holding.h"
 #include "compiler/rewrite/layers/recipe.h"
 #include "compiler/rewrite/text/syntax.h"
+#include <string.h>
 
 const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth)
 {
@@ -60,8 +61,48 @@ static void judge_read(const LayerPass *pass, Outside *outside, Origin read)
         outside->is_called_blindly |= callee->kind == ATOM_UNKNOWN || callee->kind == ATOM_EXTERNAL;
 }
 
+static bool is_looked_up(const AstNode *text)
+{
+    static const char *const finders[] = {"get_submodule", "attrgetter", NULL};
+    const AstNode *user = text->parent;
+    const AstNode *callee = user->kind == AST_CALL ? user->call.func : NULL;
+    if (!callee)
+        return user->kind == AST_SUBSCRIPT && user->context == CONTEXT_LOAD;
+    return (callee->kind == AST_ATTRIBUTE && string_is_one_of(callee->attribute.attr, finders)) ||
+           (callee->kind == AST_NAME && string_is_one_of(callee->name.id, finders));
+}
+
+static void note_path(LayerPass *pass, Str text)
+{
+    if (!memchr(text.data, '.', text.length) || memchr(text.data, ' ', text.length))
+        return;
+    for (size_t start = 0, end = 0; end <= text.length; end++) {
+        if (end < text.length && text.data[end] != '.')
+            continue;
+        map_put(pass->arena, pass->path_parts, str_slice(text, start, end), pass);
+        start = end + 1;
+    }
+}
+
+/* `get_submodule("block.drop")`, or a key of `dict(named_modules())`. */
+static bool is_in_dotted_path(LayerPass *pass, Name name)
+{
+    if (!pass->path_parts) {
+        pass->path_parts = ARENA_NEW(pass->arena, Map);
+        VEC_EACH (const Module *const, module, &pass->resolution->modules) {
+            const AstNode *root = (*module)->tree->root;
+            for (const AstNode *node = root; node; node = ast_next(node, root))
+                if (ast_is_constant(node, CONSTANT_STR) && is_looked_up(node))
+                    note_path(pass, node->constant.text);
+        }
+    }
+    return name && map_get(pass->path_parts, str_from(name));
+}
+
 bool attribute_has_blind_use(LayerPass *pass, Name name, bool as_callee)
 {
+    if (is_in_dotted_path(pass, name))
+        return true;
     if (!pass->outside_reads.count)
         index_outside_reads(pass);
     Outside *outside = name ? map_get_pointer(&pass->outside_reads, name) : NULL;

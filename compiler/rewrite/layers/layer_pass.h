@@ -56,6 +56,7 @@ typedef struct {
     Map tested_classes;                             /* recipe.c */
     Map literals, signatures;                       /* arguments.c */
     Map returns, given_at;                          /* anchor.c, at_anchors.c */
+    Map *path_parts;                                /* see attribute_has_blind_use */
     Map new_attributes, taken_attributes, mentions; /* holding.c */
     Map outside_reads;                              /* holding.c */
     Map handed_attributes;                          /* done.c */

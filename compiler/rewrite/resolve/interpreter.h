@@ -288,6 +288,7 @@ Value result_of_foreign(Interpreter *in, const Atom *foreign);
 /* The atom is run as a layer, is a base of a class that is built, or decides a match. */
 void need_source_of(Interpreter *in, const Atom *atom);
 /* The focus's class or function is handed to `callee`. */
+void need_own_receiver(Interpreter *in, const Class *network, Value callee);
 void need_receiver(Interpreter *in, Value callee);
 
 /* foreign.c */

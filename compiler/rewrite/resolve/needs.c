@@ -94,6 +94,19 @@ void need_receiver(Interpreter *in, Value callee)
     }
 }
 
+/* A wrapper or a helper of the project's own may use the layers of a network that it is given. */
+void need_own_receiver(Interpreter *in, const Class *network, Value callee)
+{
+    Origin defined = network->definition;
+    if (!defined.node || !reach_concerns(in->reach, defined.node))
+        return;
+    VALUE_EACH (atom, callee) {
+        Name name = library_name(atom);
+        if (name && may_be_own(in, name))
+            need(in, name);
+    }
+}
+
 static bool is_unseen(Interpreter *in, const Atom *module)
 {
     if (!module || module->kind != ATOM_MODULE)

@@ -131,6 +131,8 @@ void note_use(Interpreter *in, const Atom *atom, Use use)
         concern_root(in);
     if (use.kind == USE_ESCAPE && atom->kind != ATOM_INSTANCE && atom_is_in_focus(atom))
         need_receiver(in, use.other);
+    if (use.kind == USE_ESCAPE && atom_is_submitted_network(atom))
+        need_own_receiver(in, class_of(atom), use.other);
     if (use.kind == USE_CALL && (atom->kind == ATOM_MEMBER ||
                                  (atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base)))
         note_layer_event(in);
