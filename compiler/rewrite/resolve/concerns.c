@@ -3,7 +3,7 @@
  * give any of these. A trainer that merely builds such a network is run, and ends the chain.
  *
  * So does the network around a *settled* one, whose layers of the focus are the same whoever builds
- * it, and have no attribute that any other code reads. */
+ * it. Code further out can only read their attributes, and is found by those names. */
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
 
@@ -51,23 +51,17 @@ static bool is_concerned_class(const Interpreter *in, const Class *cls)
     return info->is_root && !info->is_settled && reach_concerns(in->reach, cls->definition.node);
 }
 
-static bool find_outside_read(Interpreter *in, const ApiSymbol *symbol)
+/* `net.block.body[1].p` can stand anywhere, so the reach starts again from each such read. */
+static void reach_readers(Interpreter *in, ClassInfo *cls)
 {
-    for (const char *rest = symbol->attributes; rest && *rest;) {
+    const char *rest = cls->has_readers_reached ? "" : cls->view.symbol->attributes;
+    cls->has_readers_reached = true;
+    while (*rest) {
         Str name = {rest, strcspn(rest, " ")};
-        if (name.length && reach_finds_outside_read(in->reach, intern(in->comp, name)))
-            return true;
+        if (name.length)
+            reach_outside_reads(in->reach, intern(in->comp, name));
         rest += name.length + (rest[name.length] == ' ');
     }
-    return !symbol->attributes || (symbol->traits & API_CONTAINER);
-}
-
-/* `net.block.body[1].p` can stand anywhere, and only the networks around the layer lead to it. */
-static bool may_be_read_from_afar(Interpreter *in, ClassInfo *cls)
-{
-    if (!cls->is_read_outside)
-        cls->is_read_outside = find_outside_read(in, cls->view.symbol) ? TRUTH_TRUE : TRUTH_FALSE;
-    return cls->is_read_outside == TRUTH_TRUE;
 }
 
 /* A layer that overwrites its input may change what any caller goes on to read. */
@@ -85,7 +79,10 @@ static bool is_settled_layer(Interpreter *in, const Atom *atom)
             (string_equal(argument->name, framework_torch.inplace_param) &&
              value_truth(in, argument->value) != TRUTH_FALSE))
             return false;
-    return !may_be_read_from_afar(in, class_info(built->cls));
+    if (!built->cls->symbol->attributes || container_traits(atom))
+        return false;
+    reach_readers(in, class_info(built->cls));
+    return true;
 }
 
 typedef struct {
@@ -197,19 +194,39 @@ static void concern(Interpreter *in, Origin at)
         reach_concern(in->reach, at.module->index, at.node);
 }
 
-/* An edit there holds for all its callers, so they have to be seen. */
-void concern_user(Interpreter *in, const Atom *atom, Origin at)
-{
-    if (atom_is_in_focus(atom))
-        concern(in, at);
-}
-
 /* Once unsettled, a class stays so. */
 static void settle(Interpreter *in, ClassInfo *cls, bool is_settled)
 {
     in->has_unsettled |= cls->is_settled && !is_settled;
     cls->is_unsettled |= !is_settled;
     cls->is_settled = !cls->is_unsettled;
+}
+
+/* `F.relu(x)`: no option for a caller to choose, and nothing that overwrites its tensor. */
+static bool is_plain_function_call(const Atom *callee, const AstNode *call)
+{
+    return callee->kind == ATOM_FOREIGN && call->kind == AST_CALL && call->call.args.count == 1 &&
+           !call->call.keywords.count && call->call.args.items[0]->kind != AST_STARRED &&
+           !str_ends_with(str_from(callee->name), "_");
+}
+
+static bool focus_is_on_functions(const Focus *focus)
+{
+    VEC_EACH (const ApiSymbol *const, symbol, &focus->symbols)
+        if ((*symbol)->kind != API_FUNCTION)
+            return false;
+    return !focus->names.count && !focus->is_everything;
+}
+
+/* An edit there holds for all its callers, so they have to be seen. */
+void concern_user(Interpreter *in, const Atom *atom, Origin at)
+{
+    if (!atom_is_in_focus(atom))
+        return;
+    if (at.node && in->root.cls && focus_is_on_functions(in->focus) &&
+        !is_plain_function_call(atom, at.node))
+        settle(in, class_info(&in->root.cls->view), false);
+    concern(in, at);
 }
 
 static bool is_concerned_callee(const Interpreter *in, Origin callee)
@@ -252,8 +269,11 @@ static bool class_holds_focus(Interpreter *in, const ClassInfo *cls, bool skips_
 
 void concern_class(Interpreter *in, ClassInfo *cls)
 {
-    if (!class_holds_focus(in, cls, false))
+    if (!class_holds_focus(in, cls, false)) {
+        if (cls->view.is_network && focus_is_on_functions(in->focus))
+            settle(in, cls, true);
         return;
+    }
     settle(in, cls, cls->view.is_network && !class_holds_focus(in, cls, true));
     concern(in, cls->view.definition);
 }

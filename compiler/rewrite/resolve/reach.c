@@ -259,7 +259,7 @@ static void search_file(Reach *reach, size_t file, Search search)
 
 /* ---- Over all files ---- */
 
-bool reach_finds_outside_read(Reach *reach, Name attribute)
+void reach_outside_reads(Reach *reach, Name attribute)
 {
     FileVec files = index_files(&reach->program->index, reach->arena, attribute, WORD_ATTRIBUTE);
     VEC_EACH (const uint32_t, file, &files) {
@@ -268,9 +268,8 @@ bool reach_finds_outside_read(Reach *reach, Name attribute)
         for (; mention; mention = mention->next)
             if (mention->node->kind == AST_ATTRIBUTE &&
                 !ast_is_name(mention->node->attribute.value, "self"))
-                return true;
+                reach_concern(reach, *file, mention->node);
     }
-    return false;
 }
 
 static void search_files(Reach *reach, Search search)

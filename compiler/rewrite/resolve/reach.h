@@ -32,8 +32,8 @@ void reach_attribute(Reach *reach, Name name);
 bool reach_next(Reach *reach, Reached *next);
 bool reach_has(const Reach *reach, const AstNode *node);
 bool reach_concerns(const Reach *reach, const AstNode *node);
-/* Whether any file uses an attribute of that name, other than on `self`. */
-bool reach_finds_outside_read(Reach *reach, Name attribute);
+/* Concerns all code that uses an attribute of that name, other than on `self`. */
+void reach_outside_reads(Reach *reach, Name attribute);
 bool reach_has_global(const Reach *reach, size_t file);
 /* Whether any concerned global, in any file, has this name. */
 bool reach_has_name(const Reach *reach, Name name);

@@ -200,8 +200,8 @@ struct ClassInfo {
     const Atom *atom; /* without a naming */
     Object *members;  /* NULL for a library's class */
     RecordKind record;
-    AtomKind payload;      /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
-    Truth is_read_outside; /* 0 until asked */
+    AtomKind payload; /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
+    bool has_readers_reached;
     bool is_unsettled;
     bool is_settled; /* it holds the focus, but no caller bears on that: see concerns.c */
     bool is_root;
