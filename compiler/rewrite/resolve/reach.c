@@ -266,7 +266,7 @@ void reach_outside_reads(Reach *reach, Name attribute)
         const Mentions *mentions = program_parse(reach->program, *file)->mentions;
         const Mention *mention = map_get_pointer(&mentions->by_name, attribute);
         for (; mention; mention = mention->next)
-            if (mention->node->kind == AST_ATTRIBUTE &&
+            if (mention->node->kind == AST_ATTRIBUTE && mention->node->context != CONTEXT_STORE &&
                 !ast_is_name(mention->node->attribute.value, "self"))
                 reach_concern(reach, *file, mention->node);
     }

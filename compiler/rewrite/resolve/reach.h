@@ -32,7 +32,7 @@ void reach_attribute(Reach *reach, Name name);
 bool reach_next(Reach *reach, Reached *next);
 bool reach_has(const Reach *reach, const AstNode *node);
 bool reach_concerns(const Reach *reach, const AstNode *node);
-/* Concerns all code that uses an attribute of that name, other than on `self`. */
+/* Concerns all code that reads an attribute of that name, other than on `self`. */
 void reach_outside_reads(Reach *reach, Name attribute);
 bool reach_has_global(const Reach *reach, size_t file);
 /* Whether any concerned global, in any file, has this name. */
