@@ -119,12 +119,22 @@ static bool is_cautious(const AstNode *read)
     return false;
 }
 
+/* A read that the old layer cannot answer is meant for something else that the variable holds. */
+static bool is_read_of_another(const Construction *built, const Use *use)
+{
+    const ApiSymbol *symbol = built->cls->symbol;
+    return symbol && symbol->attributes && !(symbol->traits & API_CONTAINER) &&
+           !api_has_attribute(symbol, use->name);
+}
+
 /* The attribute that a use needs of the object, or NULL. */
-static Name needed_attribute(const LayerPass *pass, const Use *use)
+static Name needed_attribute(const LayerPass *pass, const Layer *layer, const Use *use)
 {
     if (use->kind == USE_INDEX || use->kind == USE_ITERATE)
         return intern_string(pass->rewrite->comp, use->kind == USE_INDEX ? "[...]" : "iteration");
-    return use->kind == USE_READ && !is_cautious(use->at.node) ? use->name : NULL;
+    bool is_needed = use->kind == USE_READ && !is_cautious(use->at.node) &&
+                     !is_read_of_another(layer->built, use);
+    return is_needed ? use->name : NULL;
 }
 
 static Answer supports(LayerPass *pass, const Successor *successor, const Use *use, Name name)
@@ -134,14 +144,6 @@ static Answer supports(LayerPass *pass, const Successor *successor, const Use *u
     if (successor->is_same || (successor->symbol && successor->symbol->traits & API_CONTAINER))
         return ANSWER_YES;
     return successor->symbol && !successor->cls ? ANSWER_NO : ANSWER_UNKNOWN;
-}
-
-/* A read that the old layer cannot answer is meant for something else that the variable holds. */
-static bool is_read_of_another(const Construction *built, const Use *use)
-{
-    const ApiSymbol *symbol = built->cls->symbol;
-    return use->kind == USE_READ && symbol && symbol->attributes &&
-           !(symbol->traits & API_CONTAINER) && !api_has_attribute(symbol, use->name);
 }
 
 static bool passes_one_input(const AstNode *call)
@@ -181,9 +183,8 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
             layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(layer), name, obstacle);
             return true;
         }
-        Name attribute = successor.wraps ? NULL : needed_attribute(pass, use);
-        if (attribute && !is_read_of_another(built, use) &&
-            supports(pass, &successor, use, attribute) == ANSWER_NO) {
+        Name attribute = successor.wraps ? NULL : needed_attribute(pass, layer, use);
+        if (attribute && supports(pass, &successor, use, attribute) == ANSWER_NO) {
             keep_for_site(pass, layer,
                           layers_report(pass, LAYERS_BREAKS_READ, use->at, name,
                                         layer_location(pass, layer, use->at), attribute,
@@ -197,9 +198,8 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
 static void warn_of_reads(LayerPass *pass, const Layer *layer, const Successor *successor)
 {
     VEC_EACH (Use, use, &layer->built->uses) {
-        Name attribute = needed_attribute(pass, use);
-        if (attribute && !is_read_of_another(layer->built, use) &&
-            supports(pass, successor, use, attribute) != ANSWER_YES)
+        Name attribute = needed_attribute(pass, layer, use);
+        if (attribute && supports(pass, successor, use, attribute) != ANSWER_YES)
             layers_report(pass, successor->wraps ? LAYERS_WRAPPED_READ : LAYERS_UNKNOWN_READ,
                           use->at, attribute, layer->built->cls->short_name,
                           layer_location(pass, layer, use->at));

@@ -51,9 +51,16 @@ static Name library_name(const Atom *atom)
                                                                                        : NULL;
 }
 
+/* That name, if it may be of the project's own code; else NULL. */
+static Name own_name(Interpreter *in, const Atom *atom)
+{
+    Name name = library_name(atom);
+    return name && may_be_own(in, name) ? name : NULL;
+}
+
 static void need(Interpreter *in, Name name)
 {
-    if (in->is_answering || map_get_pointer(&in->needs, name))
+    if (!name || in->is_answering || map_get_pointer(&in->needs, name))
         return;
     map_put_pointer(in->arena, &in->needs, name, in);
     VEC_PUSH(in->arena, &in->result.needs, name);
@@ -77,9 +84,7 @@ void need_source_of(Interpreter *in, const Atom *atom)
 {
     if (in->root.is_context)
         return;
-    Name name = library_name(atom);
-    if (name && may_be_own(in, name))
-        need(in, name);
+    need(in, own_name(in, atom));
     const Class *cls = atom->kind == ATOM_INSTANCE ? class_of(atom) : NULL;
     for (size_t i = 0; cls && cls->has_unknown_base && i < cls->mro.count; i++)
         need_source_of(in, class_info(cls->mro.items[i])->atom);
@@ -100,17 +105,14 @@ void need_own_receiver(Interpreter *in, const Class *network, Value callee)
     Origin defined = network->definition;
     if (!defined.node || !reach_concerns(in->reach, defined.node))
         return;
-    VALUE_EACH (atom, callee) {
-        Name name = library_name(atom);
-        if (name && may_be_own(in, name))
-            need(in, name);
-    }
+    VALUE_EACH (atom, callee)
+        need(in, own_name(in, atom));
 }
 
 static bool is_unseen(Interpreter *in, const Atom *module)
 {
     if (!module || module->kind != ATOM_MODULE)
-        return module && library_name(module) && may_be_own(in, library_name(module));
+        return module && own_name(in, module);
     return module->module->is_context;
 }
 
