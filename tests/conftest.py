@@ -7,6 +7,7 @@ from support.server import Server
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the long cases, marked full")
+    parser.addoption("--update", action="store_true", help="write what rewrite/cases expect")
     parser.addoption("--data", type=Path, help="the folder that holds the p2p-31 data set")
 
 

@@ -1,15 +1,13 @@
-compiler_sources += files(
-  'messages.c',
-  'pass.c',
-)
-
+# A folder includes only those above it. tests/rewrite/test_layout.py reads the order from here.
 subdir('frameworks')
 subdir('text')
 subdir('resolve')
+subdir('state')
 subdir('analysis')
+subdir('names')
 subdir('rules')
+subdir('match')
+subdir('plan')
 subdir('emit')
-subdir('layers')
-subdir('calls')
 subdir('styles')
 subdir('driver')

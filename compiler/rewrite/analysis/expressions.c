@@ -1,6 +1,5 @@
-#include "compiler/rewrite/layers/expressions.h"
+#include "compiler/rewrite/analysis/expressions.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/rules/rule.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -65,6 +64,29 @@ bool expression_has_effect(const Resolution *resolution, Origin expression)
             return true;
     }
     return false;
+}
+
+bool match_constant_equals(const AstConstant *constant, const json_t *wanted)
+{
+    double number = json_is_boolean(wanted) ? json_is_true(wanted) : json_number_value(wanted);
+    bool is_number = json_is_number(wanted) || json_is_boolean(wanted);
+    switch (constant->kind) {
+    case CONSTANT_NONE:
+        return json_is_null(wanted);
+    case CONSTANT_BOOL:
+    case CONSTANT_INT:
+        if (json_is_integer(wanted))
+            return json_integer_value(wanted) == constant->integer;
+        return is_number && number == (double)constant->integer;
+    case CONSTANT_FLOAT:
+        return is_number && number == constant->real;
+    case CONSTANT_STR:
+        return json_is_string(wanted) &&
+               str_equal(constant->text,
+                         (Str){json_string_value(wanted), json_string_length(wanted)});
+    default:
+        return false;
+    }
 }
 
 bool literal_equals(const AstNode *literal, const json_t *wanted)

@@ -1,12 +1,15 @@
 /* What can be told of an expression from its syntax. */
-#ifndef COMPILER_REWRITE_LAYERS_EXPRESSIONS_H
-#define COMPILER_REWRITE_LAYERS_EXPRESSIONS_H
+#ifndef COMPILER_REWRITE_ANALYSIS_EXPRESSIONS_H
+#define COMPILER_REWRITE_ANALYSIS_EXPRESSIONS_H
 #include "compiler/rewrite/resolve/resolve.h"
 
 /* Whether it may be evaluated twice, or not at all, with no difference. */
 bool expression_is_repeatable(const AstNode *expression);
 /* Whether dropping it might change what other code sees, as with `rates.pop()`. */
 bool expression_has_effect(const Resolution *resolution, Origin expression);
+/* Whether a constant equals a value of `args`, as Python's == would have it. */
+bool match_constant_equals(const AstConstant *constant, const json_t *wanted);
+
 /* Whether a literal equals a value of a match's `args`. */
 bool literal_equals(const AstNode *literal, const json_t *wanted);
 /* As Python source; NULL for a constant that has no short spelling. */

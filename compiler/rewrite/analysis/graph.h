@@ -6,7 +6,7 @@
 #ifndef COMPILER_REWRITE_ANALYSIS_GRAPH_H
 #define COMPILER_REWRITE_ANALYSIS_GRAPH_H
 #include "compiler/rewrite/frameworks/framework.h"
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 /* After each kind: what `ast` is. */
 typedef enum {

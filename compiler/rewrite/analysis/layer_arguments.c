@@ -1,4 +1,4 @@
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/python/parser.h"
 
 typedef VEC(ApiParam) ParamVec;
@@ -44,9 +44,9 @@ static ApiSignature method_signature(Arena *arena, Origin method)
     return (ApiSignature){params.count ? params.items + skipped : NULL, params.count - skipped};
 }
 
-static Origin find_def(LayerPass *pass, const Class *cls, const char *name, const Class **owner)
+static Origin find_def(Analysis *analysis, const Class *cls, const char *name, const Class **owner)
 {
-    Origin method = resolve_method(cls, intern_string(pass->rewrite->comp, name), owner);
+    Origin method = resolve_method(cls, intern_string(analysis->rewrite->comp, name), owner);
     return method.node && ast_is_function(method.node) ? method : (Origin){0};
 }
 
@@ -56,51 +56,51 @@ static bool only_forwards(const ApiSignature *signature)
            signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD;
 }
 
-const ApiSignature *constructor_signature(LayerPass *pass, const Class *cls)
+const ApiSignature *constructor_signature(Analysis *analysis, const Class *cls)
 {
     if (cls->symbol)
         return &cls->symbol->params;
-    ApiSignature *signature = map_get_pointer(&pass->signatures, cls);
+    ApiSignature *signature = map_get_pointer(&analysis->signatures, cls);
     if (signature)
         return signature;
-    signature = ARENA_NEW(pass->arena, ApiSignature);
-    map_put_pointer(pass->arena, &pass->signatures, cls, signature);
+    signature = ARENA_NEW(analysis->arena, ApiSignature);
+    map_put_pointer(analysis->arena, &analysis->signatures, cls, signature);
     const Class *owner = NULL;
-    Origin constructor = find_def(pass, cls, "__init__", &owner);
+    Origin constructor = find_def(analysis, cls, "__init__", &owner);
     if (constructor.node) {
-        *signature = method_signature(pass->arena, constructor);
+        *signature = method_signature(analysis->arena, constructor);
         if (only_forwards(signature) && owner->bases.count == 1)
-            *signature = *constructor_signature(pass, owner->bases.items[0]);
+            *signature = *constructor_signature(analysis, owner->bases.items[0]);
     } else if (cls->framework_base && !cls->has_unknown_base) {
         *signature = cls->framework_base->params;
     }
     return signature;
 }
 
-Origin entry_method(LayerPass *pass, const Class *cls)
+Origin entry_method(Analysis *analysis, const Class *cls)
 {
     return cls->framework_base && cls->definition.node
-               ? find_def(pass, cls, cls->framework_base->framework->entry, NULL)
+               ? find_def(analysis, cls, cls->framework_base->framework->entry, NULL)
                : (Origin){0};
 }
 
-ApiSignature entry_signature(LayerPass *pass, const Class *cls)
+ApiSignature entry_signature(Analysis *analysis, const Class *cls)
 {
-    Origin method = entry_method(pass, cls);
+    Origin method = entry_method(analysis, cls);
     if (method.node)
-        return method_signature(pass->arena, method);
+        return method_signature(analysis->arena, method);
     return cls->framework_base ? cls->framework_base->inputs : (ApiSignature){0};
 }
 
-const ApiParam *constructor_param(LayerPass *pass, const Class *cls, const char *name)
+const ApiParam *constructor_param(Analysis *analysis, const Class *cls, const char *name)
 {
-    const ApiParam *own = api_param(constructor_signature(pass, cls), name);
+    const ApiParam *own = api_param(constructor_signature(analysis, cls), name);
     return own || !cls->framework_base ? own : api_param(&cls->framework_base->params, name);
 }
 
-bool constructor_accepts(LayerPass *pass, const Class *cls, const char *name)
+bool constructor_accepts(Analysis *analysis, const Class *cls, const char *name)
 {
-    const ApiSignature *signature = constructor_signature(pass, cls);
+    const ApiSignature *signature = constructor_signature(analysis, cls);
     if (signature->count == 0) {
         return cls->symbol ? cls->symbol->traits & API_OPAQUE_ARGUMENTS
                            : !cls->definition.node || cls->has_unknown_base;
@@ -109,9 +109,9 @@ bool constructor_accepts(LayerPass *pass, const Class *cls, const char *name)
            signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD;
 }
 
-const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *name)
+const char *constructor_nearest(Analysis *analysis, const Class *cls, const char *name)
 {
-    const ApiSignature *signature = constructor_signature(pass, cls);
+    const ApiSignature *signature = constructor_signature(analysis, cls);
     Nearest nearest = {.wanted = name};
     for (size_t i = 0; i < signature->count; i++) {
         if (api_param(signature, signature->items[i].name))
@@ -120,68 +120,16 @@ const char *constructor_nearest(LayerPass *pass, const Class *cls, const char *n
     return nearest.best;
 }
 
-static bool template_fits(LayerPass *pass, const Template *template, const Layer *layer,
-                          const char *label, bool is_edited)
-{
-    const Class *cls = layer->built->cls;
-    for (size_t i = 0; template && i < template->placeholders.count; i++) {
-        const Placeholder *placeholder = &template->placeholders.items[i];
-        const char *name = placeholder->kind == PLACEHOLDER_LAYER ? placeholder->member : NULL;
-        bool is_ours = placeholder->label ? string_equal(placeholder->label, label) : is_edited;
-        if (!name || !is_ours || constructor_param(pass, cls, name) ||
-            constructor_accepts(pass, cls, name))
-            continue;
-        const char *nearest = constructor_nearest(pass, cls, name);
-        const char *owner = placeholder->label ? placeholder->label : "layer";
-        Origin site = layer_site(layer);
-        template_report_unbound(
-            pass->rewrite, layers_unit(pass, site.module), site.node->span, placeholder,
-            nearest ? string_format(pass->arena, "$%s.%s", owner, nearest) : NULL);
-        return false;
-    }
-    return true;
-}
-
-static bool change_fits(LayerPass *pass, const ArgumentChange *change, const Layer *layer)
-{
-    const Class *cls = layer->built->cls;
-    if (constructor_accepts(pass, cls, change->name))
-        return true;
-    if (constructor_param(pass, cls, change->name)) {
-        layers_report(
-            pass, LAYERS_CANNOT_EDIT, layer_site(layer), cls->short_name,
-            string_format(pass->arena, "its constructor does not take `%s`", change->name));
-        return false;
-    }
-    const char *nearest = constructor_nearest(pass, cls, change->name);
-    Diagnostic *error = layers_report(pass, LAYERS_UNKNOWN_ARGUMENT, layer_site(layer),
-                                      pass->rule->where, cls->short_name, change->name);
-    if (error && nearest)
-        diag_hint(pass->rewrite->comp, error, "did you mean `%s`?", nearest);
-    return false;
-}
-
-bool rule_fits_class(LayerPass *pass, const LayerVec *layers, const char *label, bool is_edited)
-{
-    const Rule *rule = pass->rule;
-    const Layer *layer = layers->items[0];
-    bool fits = template_fits(pass, rule->layer, layer, label, is_edited) &&
-                template_fits(pass, rule->call, layer, label, is_edited);
-    VEC_EACH (ArgumentChange, change, &rule->changes)
-        fits &= template_fits(pass, change->value, layer, label, is_edited) &&
-                (!is_edited || change_fits(pass, change, layer));
-    return fits;
-}
-
 /* The record that binds the name: for a subclass that does not name it, that of its base. */
-static const Construction *binder_of(LayerPass *pass, const Construction *built, const char *name)
+static const Construction *binder_of(Analysis *analysis, const Construction *built,
+                                     const char *name)
 {
     VEC_EACH (Argument, argument, &built->arguments) {
         if (string_equal(argument->name, name))
             return built;
     }
     const Construction *base = built->base;
-    return base && constructor_param(pass, base->cls, name) ? base : built;
+    return base && constructor_param(analysis, base->cls, name) ? base : built;
 }
 
 static bool is_open(const Construction *built)
@@ -189,9 +137,9 @@ static bool is_open(const Construction *built)
     return built->arguments.open_unknown || built->arguments.open_external;
 }
 
-Supply argument_supply(LayerPass *pass, const Construction *built, const char *name)
+Supply argument_supply(Analysis *analysis, const Construction *built, const char *name)
 {
-    const Construction *binder = binder_of(pass, built, name);
+    const Construction *binder = binder_of(analysis, built, name);
     const Argument *last = NULL;
     VEC_EACH (Argument, argument, &binder->arguments) {
         if (string_equal(argument->name, name) && argument->passing != PASSED_BY_DEFAULT)
@@ -202,26 +150,26 @@ Supply argument_supply(LayerPass *pass, const Construction *built, const char *n
     return (Supply){last, (!last || !last->optional) && (is_own || !is_open(binder))};
 }
 
-const char *argument_literal(LayerPass *pass, const Construction *built, const char *name)
+const char *argument_literal(Analysis *analysis, const Construction *built, const char *name)
 {
-    Supply supply = argument_supply(pass, built, name);
+    Supply supply = argument_supply(analysis, built, name);
     if (!supply.is_certain)
         return NULL;
     if (!supply.last) {
-        const ApiParam *param = constructor_param(pass, built->cls, name);
+        const ApiParam *param = constructor_param(analysis, built->cls, name);
         return param ? param->default_text : NULL;
     }
     Origin written = supply.last->written;
     if (written.node && written.node->kind == AST_CONSTANT &&
         written.node->constant.kind != CONSTANT_STR)
-        return str_copy(pass->arena, source_slice(written.module->file, written.node->span));
+        return str_copy(analysis->arena, source_slice(written.module->file, written.node->span));
     const AstConstant *constant = value_constant(supply.last->value);
-    return constant ? constant_text(pass->arena, constant) : NULL;
+    return constant ? constant_text(analysis->arena, constant) : NULL;
 }
 
-const AstNode *argument_in_call(LayerPass *pass, const Construction *built, const char *name)
+const AstNode *argument_in_call(Analysis *analysis, const Construction *built, const char *name)
 {
-    const Argument *last = argument_supply(pass, built, name).last;
+    const Argument *last = argument_supply(analysis, built, name).last;
     return last && is_argument_of(last->written.node, built->call.node) ? last->written.node : NULL;
 }
 
@@ -273,25 +221,26 @@ static void compare_value(Outcomes *outcomes, Value value, const json_t *wanted)
     }
 }
 
-static bool default_equals(LayerPass *pass, const ApiParam *param, const json_t *wanted)
+static bool default_equals(Analysis *analysis, const ApiParam *param, const json_t *wanted)
 {
     if (!param || !param->default_text)
         return false;
     Str text = str_from(param->default_text);
-    const AstTree *tree = map_get(&pass->literals, text);
+    const AstTree *tree = map_get(&analysis->literals, text);
     if (!tree) {
         SyntaxFault fault;
-        const SourceFile *file = source_create(pass->arena, "<default>", text);
-        tree = try_parse_expression(pass->rewrite->comp, pass->rewrite->arena, file, &fault);
-        map_put(pass->arena, &pass->literals, text, (void *)tree);
+        const SourceFile *file = source_create(analysis->arena, "<default>", text);
+        tree =
+            try_parse_expression(analysis->rewrite->comp, analysis->rewrite->arena, file, &fault);
+        map_put(analysis->arena, &analysis->literals, text, (void *)tree);
     }
     return tree && literal_equals(tree->root, wanted);
 }
 
-Verdict argument_verdict(LayerPass *pass, const Construction *built, const char *name,
+Verdict argument_verdict(Analysis *analysis, const Construction *built, const char *name,
                          const json_t *wanted)
 {
-    const Construction *binder = binder_of(pass, built, name);
+    const Construction *binder = binder_of(analysis, built, name);
     Outcomes outcomes = {0};
     bool is_passed = false;
     VEC_EACH (Argument, argument, &binder->arguments) {
@@ -302,13 +251,13 @@ Verdict argument_verdict(LayerPass *pass, const Construction *built, const char 
         is_passed |= !argument->optional;
         compare_value(&outcomes, argument->value, wanted);
     }
-    const ApiParam *param = constructor_param(pass, binder->cls, name);
+    const ApiParam *param = constructor_param(analysis, binder->cls, name);
     bool has_unknown_default = !param && !binder->cls->symbol && !binder->cls->definition.node;
     if (!is_passed && has_unknown_default)
         outcomes.unknown = true;
     else if (!is_passed)
-        *(default_equals(pass, param, wanted) ? &outcomes.equal : &outcomes.different) = true;
-    if (param && is_open(binder) && !argument_in_call(pass, built, name))
+        *(default_equals(analysis, param, wanted) ? &outcomes.equal : &outcomes.different) = true;
+    if (param && is_open(binder) && !argument_in_call(analysis, built, name))
         outcomes.unknown = true;
     if (outcomes.equal)
         return outcomes.different || outcomes.unknown ? VERDICT_SOMETIMES : VERDICT_YES;

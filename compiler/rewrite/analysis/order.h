@@ -1,7 +1,7 @@
 /* Python's order of evaluation within one statement, and which steps of it may change places. */
 #ifndef COMPILER_REWRITE_ANALYSIS_ORDER_H
 #define COMPILER_REWRITE_ANALYSIS_ORDER_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 /* The children of a statement or expression that run first, in order, and exactly once whenever
  * it does. A keyword or starred argument stands for its value. An assignment's target is listed

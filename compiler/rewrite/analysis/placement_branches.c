@@ -1,6 +1,6 @@
 /* Which code runs only sometimes, as far as the syntax tells. */
-#include "compiler/rewrite/layers/placement_proof.h"
-#include "compiler/rewrite/layers/reads.h"
+#include "compiler/rewrite/analysis/placement_proof.h"
+#include "compiler/rewrite/analysis/reads.h"
 
 /* `if act is not None:` holds whenever `act` is the layer. */
 static bool tests_only(const AstNode *test, Origin subject)

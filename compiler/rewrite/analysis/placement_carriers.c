@@ -1,5 +1,5 @@
 /* Follows the objects of a construction from their call, through variables, lists and returns. */
-#include "compiler/rewrite/layers/placement_proof.h"
+#include "compiler/rewrite/analysis/placement_proof.h"
 
 /* An expression that gives every object of the construction. */
 typedef struct {

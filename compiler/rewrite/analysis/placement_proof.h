@@ -1,7 +1,7 @@
 /* What the files that prove placement_takes_all share. */
-#ifndef COMPILER_REWRITE_LAYERS_PLACEMENT_PROOF_H
-#define COMPILER_REWRITE_LAYERS_PLACEMENT_PROOF_H
-#include "compiler/rewrite/layers/expressions.h"
+#ifndef COMPILER_REWRITE_ANALYSIS_PLACEMENT_PROOF_H
+#define COMPILER_REWRITE_ANALYSIS_PLACEMENT_PROOF_H
+#include "compiler/rewrite/analysis/expressions.h"
 
 enum {
     MAX_PROOF_STEPS = 2048, /* a longer proof fails */

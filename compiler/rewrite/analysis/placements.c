@@ -1,5 +1,5 @@
-#include "compiler/rewrite/layers/placements.h"
-#include "compiler/rewrite/layers/placement_proof.h"
+#include "compiler/rewrite/analysis/placements.h"
+#include "compiler/rewrite/analysis/placement_proof.h"
 
 /* ---- One object, wherever it has gone ---- */
 

@@ -5,8 +5,8 @@
  *     self.a, self.b = [nn.ReLU() for _ in range(2)]
  *
  * The resolver records both alike, so the first has to be shown from the code. */
-#ifndef COMPILER_REWRITE_LAYERS_PLACEMENTS_H
-#define COMPILER_REWRITE_LAYERS_PLACEMENTS_H
+#ifndef COMPILER_REWRITE_ANALYSIS_PLACEMENTS_H
+#define COMPILER_REWRITE_ANALYSIS_PLACEMENTS_H
 #include "compiler/rewrite/resolve/resolve.h"
 
 /* Whether every object that `built` stands for is put there. False if that cannot be shown. */

@@ -1,4 +1,4 @@
-#include "compiler/rewrite/layers/reads.h"
+#include "compiler/rewrite/analysis/reads.h"
 
 /* Each question looks at this many reads and bindings, so that a long function stays linear. Past
  * them the answer is the cautious one: the value is read, and is not bound again. */
@@ -111,4 +111,28 @@ AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statem
             VEC_PUSH(arena, &reads, use);
     }
     return reads;
+}
+
+size_t variable_first_definition(const Variable *variable, uint32_t offset)
+{
+    return first_from(&variable->definitions, offset);
+}
+
+bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
+                          const AstNode *statement)
+{
+    const AstVec *definitions = &variable->definitions;
+    size_t first = variable->captured ? 0 : variable_first_definition(variable, stretch.start);
+    for (size_t i = first; i < definitions->count; i++) {
+        const AstNode *definition = definitions->items[i];
+        if (span_contains(stretch, definition->span) ||
+            (definition->parent->kind == AST_NAMED_EXPR &&
+             span_contains(statement->span, definition->span)) ||
+            (definition->kind == AST_NAME && scope_around(scopes, definition) != variable->scope))
+            return true;
+        if (!variable->captured && definition->span.start > stretch.end &&
+            definition->span.start > statement->span.end)
+            break;
+    }
+    return false;
 }

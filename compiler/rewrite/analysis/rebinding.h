@@ -3,7 +3,7 @@
  * nothing. */
 #ifndef COMPILER_REWRITE_ANALYSIS_REBINDING_H
 #define COMPILER_REWRITE_ANALYSIS_REBINDING_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 /* `name` reads the variable. */
 bool rebinding_reaches_variable(Rewrite *rewrite, Unit *unit, const AstNode *name);

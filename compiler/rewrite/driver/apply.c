@@ -1,10 +1,11 @@
 #include "compiler/rewrite/driver/apply.h"
-#include "compiler/rewrite/calls/calls.h"
-#include "compiler/rewrite/calls/node_names.h"
 #include "compiler/rewrite/driver/rule_focus.h"
 #include "compiler/rewrite/driver/syntax_check.h"
-#include "compiler/rewrite/layers/layers.h"
-#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/emit/calls/calls.h"
+#include "compiler/rewrite/emit/commit.h"
+#include "compiler/rewrite/emit/layers/layers.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/styles/style.h"
 #include <stdlib.h>
 
@@ -82,9 +83,12 @@ static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findin
         if (rewrite->options.style == STYLE_OPT)
             opt_apply_layer_rule(rewrite);
         else
-            layers_apply(rewrite);
+            layers_apply(pass_create(rewrite));
     }
-    calls_apply(rewrite);
+    RulePass *pass = pass_create(rewrite);
+    calls_apply(pass);
+    if (rewrite->options.style == STYLE_OPT)
+        opt_note_added_layers(pass);
     for (size_t i = 0; i < rewrite->unit_count; i++)
         finish_unit(rewrite, &rewrite->units[i]);
     rewrite_commit(rewrite);

@@ -2,7 +2,7 @@
  * or of lines that say `# graft: ignore[CODE]`. */
 #ifndef COMPILER_REWRITE_DRIVER_FINDINGS_H
 #define COMPILER_REWRITE_DRIVER_FINDINGS_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 typedef struct {
     Rewrite *rewrite;

@@ -1,7 +1,7 @@
 /* The reply's fields and artifacts, but for the graphs. */
 #ifndef COMPILER_REWRITE_DRIVER_REPLY_H
 #define COMPILER_REWRITE_DRIVER_REPLY_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 /* Adds `changed`, `rules`, and whichever of the code and the diff the `emit` option names. */
 void reply_write(Rewrite *rewrite);

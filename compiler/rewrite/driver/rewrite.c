@@ -3,7 +3,7 @@
 #include "compiler/rewrite/driver/detect.h"
 #include "compiler/rewrite/driver/reply.h"
 #include "compiler/rewrite/driver/syntax_check.h"
-#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/styles/style.h"
 
 static RewriteOptions decode_options(Arena *arena, const json_t *json)

@@ -1,5 +1,5 @@
 #include "compiler/rewrite/driver/rule_focus.h"
-#include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/emit/layers/replacement.h"
 
 typedef struct {
     Rewrite *rewrite;

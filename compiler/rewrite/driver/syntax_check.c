@@ -1,6 +1,6 @@
 #include "compiler/rewrite/driver/syntax_check.h"
-#include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/state/messages.h"
 
 static bool report_as_sent(Rewrite *rewrite, Unit *unit, const SyntaxFault *fault)
 {

@@ -3,7 +3,7 @@
  * these returns false if the job has failed. */
 #ifndef COMPILER_REWRITE_DRIVER_SYNTAX_CHECK_H
 #define COMPILER_REWRITE_DRIVER_SYNTAX_CHECK_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 bool syntax_check_lone_source(Rewrite *rewrite);
 /* Of the texts that a pass has tried to parse. */

@@ -1,6 +1,6 @@
-#include "compiler/rewrite/calls/functions.h"
+#include "compiler/rewrite/match/functions.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/calls/call_pass.h"
+#include "compiler/rewrite/match/node_site.h"
 
 typedef struct {
     Rewrite *rewrite;

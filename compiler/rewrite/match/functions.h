@@ -4,9 +4,9 @@
  * match the arithmetic that sizes the layers, so it is sought in the forward pass: the entry
  * functions and what they call or name. Inputs, outputs and named nodes are the entry functions'
  * own. */
-#ifndef COMPILER_REWRITE_CALLS_FUNCTIONS_H
-#define COMPILER_REWRITE_CALLS_FUNCTIONS_H
-#include "compiler/rewrite/pass.h"
+#ifndef COMPILER_REWRITE_MATCH_FUNCTIONS_H
+#define COMPILER_REWRITE_MATCH_FUNCTIONS_H
+#include "compiler/rewrite/state/units.h"
 
 typedef enum {
     REACH_ELSEWHERE,

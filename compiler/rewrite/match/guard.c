@@ -1,6 +1,6 @@
-#include "compiler/rewrite/layers/guard.h"
-#include "compiler/rewrite/emit/names.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/match/guard.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/names/names.h"
 
 static bool is_comparison(const AstNode *test)
 {
@@ -20,7 +20,7 @@ static const AstNode *without_unwrapping(const AstNode *tested)
     return reads_func && ast_equal(args[0], args[2]) ? args[0] : NULL;
 }
 
-static bool tests_class(const LayerPass *pass, const Construction *built, const AstNode *test)
+static bool tests_class(const RulePass *pass, const Construction *built, const AstNode *test)
 {
     const AstNode *tested = test->compare.left;
     const AstNode *unwrapped = without_unwrapping(tested);
@@ -32,13 +32,13 @@ static bool tests_class(const LayerPass *pass, const Construction *built, const 
 }
 
 /* The name among the match's `args` that the comparison checks, or NULL. */
-static const char *tested_argument(LayerPass *pass, const Match *match, const Construction *built,
+static const char *tested_argument(RulePass *pass, const Match *match, const Construction *built,
                                    const AstNode *test)
 {
     const char *name = NULL;
     json_t *wanted = NULL;
     json_object_foreach ((json_t *)match->args, name, wanted) {
-        const AstNode *written = argument_in_call(pass, built, name);
+        const AstNode *written = argument_in_call(pass->analysis, built, name);
         if (written && ast_equal(written, test->compare.left) &&
             literal_equals(test->compare.comparators.items[0], wanted))
             return name;
@@ -47,7 +47,7 @@ static const char *tested_argument(LayerPass *pass, const Match *match, const Co
 }
 
 /* Adds what holds if `test` does. Returns whether the match implies all of the test. */
-static bool learn(LayerPass *pass, const Match *match, const Construction *built,
+static bool learn(RulePass *pass, const Match *match, const Construction *built,
                   const AstNode *test, GuardFacts *facts)
 {
     if (test->kind == AST_BOOL_OP && test->bool_op.op == OP_AND) {
@@ -68,7 +68,7 @@ static bool learn(LayerPass *pass, const Match *match, const Construction *built
     return name;
 }
 
-GuardFacts guard_facts(LayerPass *pass, const Match *match, const Construction *built)
+GuardFacts guard_facts(RulePass *pass, const Match *match, const Construction *built)
 {
     GuardFacts facts = {0};
     for (const AstNode *node = built->call.node; !ast_is_statement(node); node = node->parent) {
@@ -95,28 +95,28 @@ bool guard_knows_argument(const GuardFacts *facts, const char *name)
     return false;
 }
 
-static bool always_holds(LayerPass *pass, const LayerVec *layers, const char *name,
+static bool always_holds(RulePass *pass, const LayerVec *layers, const char *name,
                          const json_t *wanted)
 {
     VEC_EACH (Layer *, layer, layers) {
-        if (argument_verdict(pass, (*layer)->built, name, wanted) != VERDICT_YES)
+        if (argument_verdict(pass->analysis, (*layer)->built, name, wanted) != VERDICT_YES)
             return false;
     }
     return true;
 }
 
 /* The expression that gives the argument to all of the layers, if it can be evaluated again. */
-static const AstNode *testable_argument(LayerPass *pass, const LayerVec *layers, const char *name)
+static const AstNode *testable_argument(RulePass *pass, const LayerVec *layers, const char *name)
 {
-    const AstNode *written = argument_in_call(pass, layers->items[0]->built, name);
+    const AstNode *written = argument_in_call(pass->analysis, layers->items[0]->built, name);
     VEC_EACH (Layer *, layer, layers) {
-        if (argument_in_call(pass, (*layer)->built, name) != written)
+        if (argument_in_call(pass->analysis, (*layer)->built, name) != written)
             return NULL;
     }
     return written && expression_is_repeatable(written) ? written : NULL;
 }
 
-Code *guard_on_arguments(LayerPass *pass, const LayerVec *layers)
+Code *guard_on_arguments(RulePass *pass, const LayerVec *layers)
 {
     Code *test = code_create(pass->arena);
     test->precedence = PRECEDENCE_AND;
@@ -137,7 +137,7 @@ Code *guard_on_arguments(LayerPass *pass, const LayerVec *layers)
     return test->pieces.count ? test : NULL;
 }
 
-Code *guard_on_class(LayerPass *pass, const LayerVec *layers)
+Code *guard_on_class(RulePass *pass, const LayerVec *layers)
 {
     const Construction *first = layers->items[0]->built;
     const AstNode *callee = first->call.node->call.func;
@@ -155,7 +155,7 @@ Code *guard_on_class(LayerPass *pass, const LayerVec *layers)
     }
     code_expression(test, callee, PRECEDENCE_BIT_OR);
     code_printf(test, "%s is %s", has_partial ? ")" : "",
-                names_spell(pass->rewrite, layers_unit(pass, first->call.module), first->call.node,
+                names_spell(pass->rewrite, pass_unit(pass, first->call.module), first->call.node,
                             first->cls->name));
     return test;
 }

@@ -3,9 +3,9 @@
  *     act(**params)    ->    nn.GELU() if act is nn.ReLU else act(**params)
  *
  * The same tests are read back, so that a second pass finds nothing left to do. */
-#ifndef COMPILER_REWRITE_LAYERS_GUARD_H
-#define COMPILER_REWRITE_LAYERS_GUARD_H
-#include "compiler/rewrite/layers/layer_pass.h"
+#ifndef COMPILER_REWRITE_MATCH_GUARD_H
+#define COMPILER_REWRITE_MATCH_GUARD_H
+#include "compiler/rewrite/match/rule_pass.h"
 
 /* What the conditional expressions around a construction's call say of it. */
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
     StringVec known_arguments; /* these are known to have the values of the match's `args` */
 } GuardFacts;
 
-GuardFacts guard_facts(LayerPass *pass, const Match *match, const Construction *built);
+GuardFacts guard_facts(RulePass *pass, const Match *match, const Construction *built);
 bool guard_knows_argument(const GuardFacts *facts, const char *name);
 
 /* `kernel_size == 3`, for layers that one call builds; NULL if their arguments cannot be tested. */
-Code *guard_on_arguments(LayerPass *pass, const LayerVec *layers);
+Code *guard_on_arguments(RulePass *pass, const LayerVec *layers);
 /* `act is nn.ReLU`, for layers of one class; NULL if the callee cannot be evaluated twice. */
-Code *guard_on_class(LayerPass *pass, const LayerVec *layers);
+Code *guard_on_class(RulePass *pass, const LayerVec *layers);
 #endif

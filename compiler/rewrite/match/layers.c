@@ -1,8 +1,8 @@
-#include "compiler/rewrite/layers/match.h"
-#include "compiler/rewrite/layers/adapters.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/guard.h"
-#include "compiler/rewrite/layers/placements.h"
+#include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/placements.h"
+#include "compiler/rewrite/match/guard.h"
+#include <string.h>
 
 enum {
     MAX_CONTAINER_DEPTH = 16,
@@ -18,6 +18,22 @@ bool match_symbol(const Match *match, const ApiSymbol *symbol)
             return true;
     }
     return false;
+}
+
+static bool is_generated_subclass(const Class *cls)
+{
+    if (!cls->definition.node || cls->bases.count != 1)
+        return false;
+    const AstNode *first = cls->definition.node->class_def.body.items[0];
+    return ast_is_docstring(first) && strstr(cls->short_name, cls->bases.items[0]->short_name) &&
+           str_ends_with(first->wrapper.value->constant.text, SUBCLASS_PROMISE);
+}
+
+const Class *adapter_plain_class(const Class *cls)
+{
+    while (is_generated_subclass(cls))
+        cls = cls->bases.items[0];
+    return cls;
 }
 
 static bool is_layer_class(const Match *match, const Class *cls)
@@ -43,7 +59,7 @@ bool match_class(const Match *match, const Class *cls)
     return cls->framework_base && match_symbol(match, cls->framework_base);
 }
 
-static bool admits_class_name(const LayerPass *pass, const Match *match, const char *name)
+static bool admits_class_name(const RulePass *pass, const Match *match, const char *name)
 {
     return globs_admit(&match->classes, name) && rewrite_admits_class(pass->rewrite, name);
 }
@@ -55,7 +71,7 @@ static const char *class_around(const AstNode *node)
 }
 
 /* The holder's own class, or the base class in whose code the layer is placed. */
-static bool admits_holder(const LayerPass *pass, const Match *match, const Construction *holder,
+static bool admits_holder(const RulePass *pass, const Match *match, const Construction *holder,
                           const AstNode *at)
 {
     if (!holder)
@@ -88,11 +104,11 @@ static Verdict better(Verdict left, Verdict right)
     return left > right ? left : right;
 }
 
-static Verdict holder_verdict(const LayerPass *pass, const Match *match, const Construction *built,
+static Verdict holder_verdict(const RulePass *pass, const Match *match, const Construction *built,
                               Verdict named, int depth);
 
 /* Looks through the framework's containers. `named` is the verdict on the keys so far. */
-static Verdict placement_verdict(const LayerPass *pass, const Match *match,
+static Verdict placement_verdict(const RulePass *pass, const Match *match,
                                  const Placement *placement, Verdict named, int depth)
 {
     const Construction *holder = placement->holder;
@@ -104,7 +120,7 @@ static Verdict placement_verdict(const LayerPass *pass, const Match *match,
 
 /* An object matches by any of its places. Where those disagree, one that matches has to take all
  * the objects that `built` stands for. */
-static Verdict holder_verdict(const LayerPass *pass, const Match *match, const Construction *built,
+static Verdict holder_verdict(const RulePass *pass, const Match *match, const Construction *built,
                               Verdict named, int depth)
 {
     if (built->placements.count == 0 || depth == MAX_CONTAINER_DEPTH)
@@ -129,7 +145,7 @@ static Verdict holder_verdict(const LayerPass *pass, const Match *match, const C
     return VERDICT_SOMETIMES;
 }
 
-Verdict match_place(LayerPass *pass, const Match *match, const Construction *built)
+Verdict match_place(RulePass *pass, const Match *match, const Construction *built)
 {
     Layer layer = {.built = built};
     if (!globs_admit(&match->files, layer_site(&layer).module->file->path))
@@ -139,14 +155,14 @@ Verdict match_place(LayerPass *pass, const Match *match, const Construction *bui
     return holder_verdict(pass, match, built, match->attrs.count ? VERDICT_NO : VERDICT_YES, 0);
 }
 
-bool match_position(const LayerPass *pass, const Match *match, Origin at)
+bool match_position(const RulePass *pass, const Match *match, Origin at)
 {
     const char *name = class_around(at.node);
     return globs_admit(&match->files, at.module->file->path) &&
            (!name || admits_class_name(pass, match, name));
 }
 
-Verdict match_arguments(LayerPass *pass, const Match *match, const Construction *built,
+Verdict match_arguments(RulePass *pass, const Match *match, const Construction *built,
                         const char **doubt)
 {
     GuardFacts facts = guard_facts(pass, match, built);
@@ -156,7 +172,7 @@ Verdict match_arguments(LayerPass *pass, const Match *match, const Construction 
     json_object_foreach ((json_t *)match->args, name, wanted) {
         Verdict verdict = guard_knows_argument(&facts, name)
                               ? VERDICT_YES
-                              : argument_verdict(pass, built, name, wanted);
+                              : argument_verdict(pass->analysis, built, name, wanted);
         if (verdict < worst) {
             worst = verdict;
             *doubt = name;
@@ -166,7 +182,7 @@ Verdict match_arguments(LayerPass *pass, const Match *match, const Construction 
 }
 
 /* The submitted classes and defs that a template names. */
-static void note_definitions(LayerPass *pass, const Template *template, Map *definitions)
+static void note_definitions(RulePass *pass, const Template *template, Map *definitions)
 {
     if (!template)
         return;
@@ -195,7 +211,7 @@ static bool is_part_of_new_layer(const Map *definitions, const Construction *bui
     return false;
 }
 
-static void consider(LayerPass *pass, const Construction *built, const Map *definitions)
+static void consider(RulePass *pass, const Construction *built, const Map *definitions)
 {
     const Match *match = &pass->rule->match;
     if (is_part_of_new_layer(definitions, built))
@@ -224,7 +240,7 @@ static const void *call_of(const Layer *layer)
     return layer->built->call.node;
 }
 
-static void drop_doubtful(LayerPass *pass, Layer *layer, bool has_real_layer)
+static void drop_doubtful(RulePass *pass, Layer *layer, bool has_real_layer)
 {
     const Construction *built = layer->built;
     bool is_hypothetical = built->speculative && has_real_layer;
@@ -238,7 +254,7 @@ static void drop_doubtful(LayerPass *pass, Layer *layer, bool has_real_layer)
 }
 
 /* The layers of one call go under a guard if their arguments differ and can be tested. */
-static void sort_by_arguments(LayerPass *pass, const LayerVec *layers)
+static void sort_by_arguments(RulePass *pass, const LayerVec *layers)
 {
     Verdict best = VERDICT_NO;
     bool all_match = true;
@@ -259,7 +275,7 @@ static void sort_by_arguments(LayerPass *pass, const LayerVec *layers)
     }
 }
 
-void match_collect(LayerPass *pass)
+void match_collect(RulePass *pass)
 {
     Map definitions = {0};
     note_definitions(pass, pass->rule->layer, &definitions);

@@ -1,5 +1,5 @@
-#include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/calls/functions.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/match/functions.h"
 #include "compiler/rewrite/text/layout.h"
 
 static bool match_names_nodes(const Match *match)
@@ -74,7 +74,7 @@ void node_names_remember(Rewrite *rewrite, const Rule *rules)
 }
 
 /* Takes the nodes whose token survived; or else, outermost first, those that replaced one. */
-static void recall(CallPass *pass, const Graph *graph, bool survivors, Map *names)
+static void recall(RulePass *pass, const Graph *graph, bool survivors, Map *names)
 {
     const Unit *unit = graph->unit;
     for (size_t i = graph->nodes.count; i-- > 0;) {
@@ -87,7 +87,7 @@ static void recall(CallPass *pass, const Graph *graph, bool survivors, Map *name
     }
 }
 
-const Map *node_names_of(CallPass *pass, const Graph *graph)
+const Map *node_names_of(RulePass *pass, const Graph *graph)
 {
     Map *names = map_get_pointer(&pass->node_names, graph);
     if (names)
@@ -104,7 +104,7 @@ const Map *node_names_of(CallPass *pass, const Graph *graph)
     return names;
 }
 
-void node_names_offer(CallPass *pass, const Graph *graph, Nearest *nearest)
+void node_names_offer(RulePass *pass, const Graph *graph, Nearest *nearest)
 {
     MAP_EACH (entry, node_names_of(pass, graph))
         nearest_offer(nearest, entry->key);

@@ -1,25 +1,7 @@
-#include "compiler/rewrite/calls/call_pass.h"
+#include "compiler/rewrite/match/node_site.h"
 #include "compiler/rewrite/analysis/order.h"
 
-CallPass *call_pass_of(Rewrite *rewrite)
-{
-    if (rewrite->call_pass)
-        return rewrite->call_pass;
-    CallPass *pass = ARENA_NEW(rewrite->arena, CallPass);
-    *pass = (CallPass){
-        .rewrite = rewrite,
-        .arena = rewrite->arena,
-        .rule = rewrite->rule,
-        .layers = {.rewrite = rewrite,
-                   .arena = rewrite->arena,
-                   .rule = rewrite->rule,
-                   .resolution = rewrite_resolution(rewrite)},
-    };
-    rewrite->call_pass = pass;
-    return pass;
-}
-
-const Graph *call_pass_graph(CallPass *pass, Unit *unit, const AstNode *function)
+const Graph *pass_graph(RulePass *pass, Unit *unit, const AstNode *function)
 {
     const Graph *graph = map_get_pointer(&pass->graphs, function);
     if (!graph) {
@@ -122,9 +104,9 @@ const AstNode *node_variable(const GraphNode *node)
     return target && target->kind == AST_NAME ? target : NULL;
 }
 
-Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call)
+Callee callee_in_any_instance(RulePass *pass, Unit *unit, const AstNode *call)
 {
-    const Resolution *resolution = pass->layers.resolution;
+    const Resolution *resolution = pass->resolution;
     const AstNode *function = call->call.func;
     const AstNode *class_def = ast_ancestor(call, AST_CLASS_DEF);
     const Class *cls = class_def ? resolve_class_at(resolution, class_def) : NULL;
@@ -137,7 +119,7 @@ Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call)
     return callee.atoms.count > 0 ? callee : callee_of_call(pass->rewrite, unit, call);
 }
 
-ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node)
+ConstructionVec node_instances(RulePass *pass, Unit *unit, const GraphNode *node)
 {
     ConstructionVec instances = {0};
     if (node->ast->kind != AST_CALL)
@@ -150,7 +132,7 @@ ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node
     return instances;
 }
 
-bool call_is_partial(CallPass *pass, Unit *unit, const AstNode *call)
+bool call_is_partial(RulePass *pass, Unit *unit, const AstNode *call)
 {
     Value atoms = callee_of_call(pass->rewrite, unit, call).atoms;
     VALUE_EACH (atom, atoms) {
@@ -160,7 +142,7 @@ bool call_is_partial(CallPass *pass, Unit *unit, const AstNode *call)
     return false;
 }
 
-bool call_binds_by_position(CallPass *pass, Unit *unit, const AstNode *call)
+bool call_binds_by_position(RulePass *pass, Unit *unit, const AstNode *call)
 {
     Value atoms = callee_of_call(pass->rewrite, unit, call).atoms;
     VALUE_EACH (atom, atoms) {

@@ -1,26 +1,9 @@
-/* The state of one rule at call sites, which the files of this folder share. */
-#ifndef COMPILER_REWRITE_CALLS_CALL_PASS_H
-#define COMPILER_REWRITE_CALLS_CALL_PASS_H
+/* A match among the nodes of a function, and what can be asked of its nodes. */
+#ifndef COMPILER_REWRITE_MATCH_NODE_SITE_H
+#define COMPILER_REWRITE_MATCH_NODE_SITE_H
 #include "compiler/rewrite/analysis/callee.h"
-#include "compiler/rewrite/layers/layer_pass.h"
-#include "compiler/rewrite/messages.h"
-
-typedef struct CallPass {
-    Rewrite *rewrite;
-    Arena *arena;
-    const Rule *rule;
-    LayerPass layers; /* for questions about a layer's class and arguments */
-    Map graphs;       /* by def */
-    Map node_names;   /* by graph */
-    Map only_lambdas; /* a body that is searched just in some lambdas, to those */
-    Map respelled;    /* the Namings that were edited in place of their calls */
-    Map matched;      /* the last link of each site that is to be edited */
-    Map erased;       /* an expression, to the input that stands for it */
-    Map results;      /* a node, to the variable that keeps its result */
-    Map mutators;     /* a node, to the last that overwrites its result */
-    Map classes;      /* a class statement, to what new_layer.c knows of it */
-    Map defaults;     /* the text of a parameter's default, to its tree */
-} CallPass;
+#include "compiler/rewrite/match/rule_pass.h"
+#include "compiler/rewrite/state/messages.h"
 
 /* What a match that has an `as` found. */
 typedef struct {
@@ -31,7 +14,7 @@ typedef struct {
 
 /* One place where a rule's match holds. */
 typedef struct {
-    CallPass *pass;
+    RulePass *pass;
     Unit *unit;
     const Graph *graph;
     NodeVec links; /* one, unless the match is a chain */
@@ -43,9 +26,7 @@ typedef struct {
 
 typedef VEC(NodeSite *) NodeSiteVec;
 
-/* That of the current rule and texts; made on first use. */
-CallPass *call_pass_of(Rewrite *rewrite);
-const Graph *call_pass_graph(CallPass *pass, Unit *unit, const AstNode *function);
+const Graph *pass_graph(RulePass *pass, Unit *unit, const AstNode *function);
 
 GraphNode *site_first(const NodeSite *site);
 GraphNode *site_last(const NodeSite *site);
@@ -68,12 +49,12 @@ bool node_is_expression(const GraphNode *node);
 const AstNode *node_variable(const GraphNode *node);
 /* A base class may also be built on its own, and then `self.act` is not what its subclasses make
  * of it. */
-Callee callee_in_any_instance(CallPass *pass, Unit *unit, const AstNode *call);
+Callee callee_in_any_instance(RulePass *pass, Unit *unit, const AstNode *call);
 /* The instances that a call may call. */
-ConstructionVec node_instances(CallPass *pass, Unit *unit, const GraphNode *node);
+ConstructionVec node_instances(RulePass *pass, Unit *unit, const GraphNode *node);
 /* Whether the callee may be a `partial`, and one that passes arguments ahead of the call's own. */
-bool call_is_partial(CallPass *pass, Unit *unit, const AstNode *call);
-bool call_binds_by_position(CallPass *pass, Unit *unit, const AstNode *call);
+bool call_is_partial(RulePass *pass, Unit *unit, const AstNode *call);
+bool call_binds_by_position(RulePass *pass, Unit *unit, const AstNode *call);
 /* The input that is passed for a parameter, or NULL. */
 const GraphInput *node_input_named(const GraphNode *node, const char *parameter);
 /* The innermost def, class or module whose body holds `node`. */

@@ -1,7 +1,7 @@
-#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/match/nodes.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/calls/node_names.h"
+#include "compiler/rewrite/match/node_names.h"
 
 /* One attempt to match. */
 typedef struct {
@@ -19,7 +19,7 @@ static Verdict verdict_if(bool holds)
     return holds ? VERDICT_YES : VERDICT_NO;
 }
 
-bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, const AstNode *at)
+bool match_admits(const RulePass *pass, const Match *match, const Unit *unit, const AstNode *at)
 {
     const AstNode *class_def = at->kind == AST_CLASS_DEF ? at : ast_ancestor(at, AST_CLASS_DEF);
     const char *class_name = class_def ? class_def->class_def.name : NULL;
@@ -29,7 +29,7 @@ bool match_admits(const CallPass *pass, const Match *match, const Unit *unit, co
            rewrite_admits_class(pass->rewrite, class_name);
 }
 
-const char *node_parameter_default(CallPass *pass, Unit *unit, const GraphNode *node,
+const char *node_parameter_default(RulePass *pass, Unit *unit, const GraphNode *node,
                                    const char *name)
 {
     if (node->ast->kind != AST_CALL || call_unpacks(node->ast) ||
@@ -63,10 +63,10 @@ static Verdict value_verdict(Value value, const json_t *wanted)
     return verdict_if(equal > 0);
 }
 
-static Verdict expression_verdict(CallPass *pass, Unit *unit, const AstNode *expression,
+static Verdict expression_verdict(RulePass *pass, Unit *unit, const AstNode *expression,
                                   const json_t *wanted)
 {
-    const Resolution *resolution = pass->layers.resolution;
+    const Resolution *resolution = pass->resolution;
     const Scopes *scopes = unit_scopes(pass->rewrite, unit);
     expression = through_temporaries(scopes, expression);
     if (expression_is_literal(expression))
@@ -84,7 +84,7 @@ static Verdict expression_verdict(CallPass *pass, Unit *unit, const AstNode *exp
                : VERDICT_UNDECIDED;
 }
 
-static Verdict default_verdict(CallPass *pass, const char *text, const json_t *wanted)
+static Verdict default_verdict(RulePass *pass, const char *text, const json_t *wanted)
 {
     const AstTree *tree = map_get(&pass->defaults, str_from(text));
     if (!tree) {
@@ -99,7 +99,7 @@ static Verdict default_verdict(CallPass *pass, const char *text, const json_t *w
 static Verdict argument_of_call(Attempt *attempt, const Match *match, const GraphNode *node,
                                 const char *name)
 {
-    CallPass *pass = attempt->site.pass;
+    RulePass *pass = attempt->site.pass;
     Unit *unit = attempt->site.unit;
     const json_t *wanted = json_object_get(match->args, name);
     const GraphInput *input = node_input_named(node, name);
@@ -138,7 +138,7 @@ static bool is_primitive(const Class *cls)
     return cls->framework_base && cls->framework_base->kind == API_PRIMITIVE;
 }
 
-static bool picks_layer_calls(const CallPass *pass)
+static bool picks_layer_calls(const RulePass *pass)
 {
     return match_picks_calls(&pass->rule->match) || pass->rule->match.chain.count > 0 ||
            pass->rule->action == ACTION_SET_INPUT;
@@ -165,7 +165,7 @@ static bool has_class(const Match *match, const Class *cls)
 static Verdict match_instance(Attempt *attempt, const Match *match, const GraphNode *node,
                               const Construction *built)
 {
-    CallPass *pass = attempt->site.pass;
+    RulePass *pass = attempt->site.pass;
     if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || !has_class(match, built->cls))
         return VERDICT_NO;
     Verdict verdict = VERDICT_YES;
@@ -173,10 +173,10 @@ static Verdict match_instance(Attempt *attempt, const Match *match, const GraphN
     if (!globs_admit(&match->attrs, attribute_called(node)))
         verdict = callee->kind == AST_ATTRIBUTE
                       ? VERDICT_NO
-                      : match_place(&pass->layers, &(Match){.attrs = match->attrs}, built);
+                      : match_place(pass, &(Match){.attrs = match->attrs}, built);
     const char *name = NULL;
     Verdict arguments =
-        verdict == VERDICT_NO ? verdict : match_arguments(&pass->layers, match, built, &name);
+        verdict == VERDICT_NO ? verdict : match_arguments(pass, match, built, &name);
     if (arguments != VERDICT_NO && arguments != VERDICT_YES)
         attempt->doubt =
             string_format(pass->arena, "the layer's `%s` is not always one constant", name);
@@ -198,15 +198,14 @@ static Verdict match_function(Attempt *attempt, const Match *match, const GraphN
 static Verdict match_atom(Attempt *attempt, const Match *match, const GraphNode *node,
                           const Atom *atom)
 {
-    CallPass *pass = attempt->site.pass;
+    RulePass *pass = attempt->site.pass;
     if (atom->kind == ATOM_INSTANCE)
         return match_instance(attempt, match, node, atom->construction);
     const Atom *inner = atom_unwrapped(atom);
     if ((inner->kind == ATOM_CLASS && (is_layer_class(inner->cls) || is_primitive(inner->cls))) ||
         (inner->kind == ATOM_FOREIGN && map_get_pointer(&pass->respelled, inner->naming)))
         return VERDICT_NO;
-    return match_function(attempt, match, node,
-                          atom_qualified_name(pass->layers.resolution, inner));
+    return match_function(attempt, match, node, atom_qualified_name(pass->resolution, inner));
 }
 
 /* `type`, `attr` and `args`, which must hold for all that the node may call. */
@@ -214,7 +213,7 @@ static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNod
 {
     if (match->types.count == 0 && match->attrs.count == 0 && !match->args)
         return VERDICT_YES;
-    CallPass *pass = attempt->site.pass;
+    RulePass *pass = attempt->site.pass;
     Callee callee = {0};
     if (node->ast->kind == AST_CALL)
         callee = callee_in_any_instance(pass, attempt->site.unit, node->ast);
@@ -366,7 +365,7 @@ static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *n
 }
 
 /* In a function that is searched only for its lambdas, nothing else is. */
-static bool is_searched(const CallPass *pass, const Graph *graph, const AstNode *ast)
+static bool is_searched(const RulePass *pass, const Graph *graph, const AstNode *ast)
 {
     const Map *lambdas = map_get_pointer(&pass->only_lambdas, graph->function);
     if (!lambdas)
@@ -385,7 +384,7 @@ static Verdict match_without_edges(Attempt *attempt, const Match *match, GraphNo
                 match->inputs.count > 0 ? VERDICT_UNDECIDED : VERDICT_YES);
 }
 
-bool match_may_mean_layer(CallPass *pass, const Graph *graph, const AstNode *call, Value layers)
+bool match_may_mean_layer(RulePass *pass, const Graph *graph, const AstNode *call, Value layers)
 {
     Match *match = &pass->rewrite->rule->match;
     MatchVec chain = match->chain.count > 0 ? match->chain : (MatchVec){&match, 1, 1};
@@ -401,7 +400,7 @@ bool match_may_mean_layer(CallPass *pass, const Graph *graph, const AstNode *cal
     return false;
 }
 
-Verdict match_lone_node(CallPass *pass, const Graph *graph, GraphNode *node)
+Verdict match_lone_node(RulePass *pass, const Graph *graph, GraphNode *node)
 {
     const Match *match = &pass->rule->match;
     Attempt attempt = {.site = {.pass = pass, .unit = graph->unit, .graph = graph}};
@@ -413,7 +412,7 @@ Verdict match_lone_node(CallPass *pass, const Graph *graph, GraphNode *node)
     return both(match_without_edges(&attempt, last, node), VERDICT_UNDECIDED);
 }
 
-void match_nodes(CallPass *pass, const Graph *graph, NodeSiteVec *sites)
+void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
 {
     Match *match = &pass->rewrite->rule->match;
     MatchVec chain = match->chain.count > 0 ? match->chain : (MatchVec){&match, 1, 1};

@@ -1,23 +1,9 @@
-/* The state of one rule on a layer class, which the files of this folder share. */
-#ifndef COMPILER_REWRITE_LAYERS_LAYER_PASS_H
-#define COMPILER_REWRITE_LAYERS_LAYER_PASS_H
-#include "compiler/rewrite/layers/expressions.h"
-#include "compiler/rewrite/layers/messages.h"
-#include "compiler/rewrite/rules/rule.h"
-
-typedef enum {
-    VERDICT_NO,
-    VERDICT_UNDECIDED, /* no known value matches, and some are not known */
-    VERDICT_SOMETIMES, /* a known value matches, and there are others */
-    VERDICT_YES,
-} Verdict;
-
-/* Which aliases of a tensor are followed. */
-typedef enum {
-    ALIAS_POSSIBLE, /* also those that depend on how a network is built, or on an index */
-    ALIAS_SURE,
-    CERTAINTY_COUNT,
-} Certainty;
+/* One rule on its way through match/, plan/ and emit/, and the layers that it concerns. */
+#ifndef COMPILER_REWRITE_MATCH_RULE_PASS_H
+#define COMPILER_REWRITE_MATCH_RULE_PASS_H
+#include "compiler/rewrite/analysis/analysis.h"
+#include "compiler/rewrite/rules/action.h"
+#include "compiler/rewrite/state/hazards.h"
 
 typedef enum {
     LAYER_PENDING,
@@ -42,49 +28,79 @@ typedef struct {
 
 typedef VEC(Layer *) LayerVec;
 
+/* A matched call of a layer. */
+typedef struct {
+    const char *label;       /* the name that `as` gave, or NULL; $layer is the first of a list */
+    const AstNode *callee;   /* `self.conv`, `self.blocks[0]` */
+    const ApiSymbol *symbol; /* its class, if that is the framework's */
+} MatchedLayer;
+
+/* An attribute that a rule at call sites makes a constructor set: to the rule's `layer`, or for
+ * `set_args` to the changed layer. */
+typedef struct {
+    Unit *unit;
+    const AstNode *class_def;
+    const char *attribute;
+    VEC(MatchedLayer) matched;
+} AddedLayer;
+
 typedef struct {
     Rewrite *rewrite;
     Arena *arena;
     const Rule *rule;
     const Resolution *resolution;
+    Analysis *analysis;
     LayerVec layers; /* in the resolver's order */
     Map by_construction;
     Map warned; /* node to the messages given there */
 
-    /* What each file works out once. */
-    Map adapters, recipes, successors;
-    Map tested_classes;                             /* recipe.c */
-    Map literals, signatures;                       /* arguments.c */
-    Map returns, given_at;                          /* anchor.c, at_anchors.c */
-    Map *path_parts;                                /* see attribute_has_blind_use */
-    Map new_attributes, taken_attributes, mentions; /* holding.c */
-    Map outside_reads;                              /* holding.c */
-    Map handed_attributes;                          /* done.c */
-    Map aliases[CERTAINTY_COUNT];                   /* aliases.c */
-    Map arrivals[CERTAINTY_COUNT];                  /* passage.c */
-    Map result_mutators, in_place_layers;           /* in_place.c */
-    Map *observers[CERTAINTY_COUNT], *callers;      /* in_place.c */
-    Map stateful_code;                              /* keys.c */
-    unsigned alias_depth;                           /* see MAX_ALIAS_DEPTH */
-} LayerPass;
+    /* For a match among nodes. */
+    Map graphs;       /* by def */
+    Map node_names;   /* by graph */
+    Map only_lambdas; /* a body that is searched just in some lambdas, to those */
+    Map respelled;    /* the Namings that were edited in place of their calls */
+    Map matched;      /* the last link of each site that is to be edited */
+    Map erased;       /* an expression, to the input that stands for it */
+    Map results;      /* a node, to the variable that keeps its result */
+    Map mutators;     /* a node, to the last that overwrites its result */
+    Map classes;      /* a class statement, to what new_layer.c knows of it */
+    Map defaults;     /* the text of a parameter's default, to its tree */
 
-Unit *layers_unit(const LayerPass *pass, const Module *module);
+    /* What planning and writing work out once. */
+    Map new_classes, stateful_code;                 /* plan/ */
+    Map adapters, replacements, tested_classes;     /* replacement.c */
+    Map returns, given_at;                          /* edit_target.c, at_constructions.c */
+    Map *path_parts, outside_reads;                 /* see attribute_has_blind_use */
+    Map new_attributes, taken_attributes, mentions; /* layer_attribute.c */
+    Map handed_attributes;                          /* done.c */
+
+    VEC(AddedLayer) added_layers;
+} RulePass;
+
+/* For the current rule and texts. */
+RulePass *pass_create(Rewrite *rewrite);
+
+Unit *pass_unit(const RulePass *pass, const Module *module);
+/* Counts a match of the current rule at `span.start`; a position counts once. Call it for every
+ * site that is edited or already has the wanted form. For a `forbid` rule it reports the error. */
+void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span);
+
 /* A new, pending layer. */
-Layer *layers_add(LayerPass *pass, const Construction *built);
+Layer *layers_add(RulePass *pass, const Construction *built);
 /* NULL if the rule does not concern it. */
-Layer *layers_find(const LayerPass *pass, const Construction *built);
+Layer *layers_find(const RulePass *pass, const Construction *built);
 /* Whether an edit of the pending layers may take this construction along. */
-bool layers_may_edit(const LayerPass *pass, const Construction *built);
+bool layers_may_edit(const RulePass *pass, const Construction *built);
 /* The pending layers, in LayerVecs under the pointer that `key` gives for each, if not NULL. */
-Map layers_group(LayerPass *pass, const void *(*key)(const Layer *));
+Map layers_group(RulePass *pass, const void *(*key)(const Layer *));
 /* Counts the match, unless the layer's own arguments rule it out. */
-void layers_settle(LayerPass *pass, Layer *layer, LayerState state, Origin site);
+void layers_settle(RulePass *pass, Layer *layer, LayerState state, Origin site);
 
 /* Where the class was named, or else where the layer is built. */
 Origin layer_site(const Layer *layer);
 /* "line 12", with the path if it is not that of `from`. In the source as it was sent. */
-const char *layer_location(const LayerPass *pass, const Layer *layer, Origin from);
+const char *layer_location(const RulePass *pass, const Layer *layer, Origin from);
 
 /* Each message is given once at a node. Returns NULL for a repeat. */
-Diagnostic *layers_report(LayerPass *pass, LayerMessage message, Origin at, ...);
+Diagnostic *layers_report(RulePass *pass, LayerMessage message, Origin at, ...);
 #endif

@@ -1,11 +1,10 @@
 /* Warnings for layers that may match, and that the submitted code does not build in plain sight. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/match.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/match/layers.h"
 
 /* ---- Classes that leave the submitted code ---- */
 
-static const char *receiver_name(const LayerPass *pass, const Use *use)
+static const char *receiver_name(const RulePass *pass, const Use *use)
 {
     Name name =
         use->other.count == 1 ? atom_qualified_name(pass->resolution, use->other.items[0]) : NULL;
@@ -33,7 +32,7 @@ Origin outside_consumer(const Naming *naming)
 }
 
 /* An edit where the class is built does not reach `block(act=act)`, with a block from outside. */
-static void check_outside_consumer(LayerPass *pass, const Naming *naming)
+static void check_outside_consumer(RulePass *pass, const Naming *naming)
 {
     Origin consumer = outside_consumer(naming);
     const Layer *layer = consumer.node && naming->constructions.count
@@ -43,7 +42,7 @@ static void check_outside_consumer(LayerPass *pass, const Naming *naming)
         layers_report(pass, LAYERS_CLASS_GOES_OUTSIDE, consumer, naming->cls->short_name);
 }
 
-static void check_naming(LayerPass *pass, const Naming *naming)
+static void check_naming(RulePass *pass, const Naming *naming)
 {
     check_outside_consumer(pass, naming);
     bool is_consumed = naming->constructions.count > 0 || only_names_itself(naming->at.node);
@@ -61,7 +60,7 @@ static void check_naming(LayerPass *pass, const Naming *naming)
 
 /* ---- Layers that the framework builds ---- */
 
-static void check_inner_layer(LayerPass *pass, const Construction *built, const Construction *whole,
+static void check_inner_layer(RulePass *pass, const Construction *built, const Construction *whole,
                               const ApiInnerLayer *inner)
 {
     const char *name = api_last_name(inner->layer);
@@ -70,17 +69,18 @@ static void check_inner_layer(LayerPass *pass, const Construction *built, const 
         return;
     }
     json_t *wanted = json_string(inner->value);
-    Verdict verdict = argument_verdict(pass, built, inner->param, wanted);
+    Verdict verdict = argument_verdict(pass->analysis, built, inner->param, wanted);
     json_decref(wanted);
     /* What only an outside caller's `**options` could ask for is that caller's own. */
-    bool may_ask = argument_supply(pass, built, inner->param).last || built->arguments.open_unknown;
+    bool may_ask =
+        argument_supply(pass->analysis, built, inner->param).last || built->arguments.open_unknown;
     if (verdict >= VERDICT_SOMETIMES ||
         (verdict == VERDICT_UNDECIDED && may_ask && !whole->speculative))
         layers_report(pass, LAYERS_BUILT_BY_NAME, whole->call, whole->cls->short_name,
                       verdict == VERDICT_UNDECIDED ? "may build" : "builds", name, inner->param);
 }
 
-static void check_construction(LayerPass *pass, const Match *match, const Construction *whole)
+static void check_construction(RulePass *pass, const Match *match, const Construction *whole)
 {
     const ApiSymbol *symbol = whole->cls->framework_base;
     const Construction *built = whole->base ? whole->base : whole;
@@ -106,7 +106,7 @@ static bool may_ask_for(const Invocation *invocation, const ApiInnerLayer *inner
     return false;
 }
 
-static void check_function(LayerPass *pass, const Match *match, const Naming *naming)
+static void check_function(RulePass *pass, const Match *match, const Naming *naming)
 {
     const ApiSymbol *function = naming->symbol;
     VEC_EACH (Use, use, &naming->uses) {
@@ -144,7 +144,7 @@ static bool may_hold_match(const Match *match, Name searched)
 }
 
 /* Whether a test of the class, made by this rule or an earlier one, decides at run time. */
-static bool is_under_guard(const LayerPass *pass, Origin at)
+static bool is_under_guard(const RulePass *pass, Origin at)
 {
     const AstNode *parent = at.node->parent;
     if (parent->kind == AST_COMPARE)
@@ -162,7 +162,7 @@ static bool is_under_guard(const LayerPass *pass, Origin at)
     return test && test->kind == AST_COMPARE && ast_equal(test->compare.left, at.node);
 }
 
-static void check_gaps(LayerPass *pass, const Match *match)
+static void check_gaps(RulePass *pass, const Match *match)
 {
     Map unfinished = {0};
     VEC_EACH (Gap, gap, &pass->resolution->gaps) {
@@ -181,7 +181,7 @@ static void check_gaps(LayerPass *pass, const Match *match)
 }
 
 /* Whether the match can mean a layer at all, and not only a function or an operator. */
-static bool may_mean_layer(const LayerPass *pass, const Match *match)
+static bool may_mean_layer(const RulePass *pass, const Match *match)
 {
     VEC_EACH (const char *const, type, &match->types) {
         const ApiSymbol *symbol = api_lookup(str_from(*type));
@@ -192,7 +192,7 @@ static bool may_mean_layer(const LayerPass *pass, const Match *match)
     return false;
 }
 
-void warn_of_unreached(LayerPass *pass, const Match *match)
+void warn_of_unreached(RulePass *pass, const Match *match)
 {
     if (!may_mean_layer(pass, match))
         return;

@@ -1,10 +1,10 @@
-#include "compiler/rewrite/calls/unreached.h"
+#include "compiler/rewrite/match/unreached_nodes.h"
 #include "compiler/python/precedence.h"
 #include "compiler/rewrite/analysis/parsers/parser.h"
-#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/match/nodes.h"
 
 typedef struct {
-    CallPass *pass;
+    RulePass *pass;
     const Graph *graph;
     Span span;          /* to report */
     const char *reason; /* why no edit can be made there */
@@ -12,7 +12,7 @@ typedef struct {
 
 static bool report_if_matched(const Place *place, GraphNode *node)
 {
-    CallPass *pass = place->pass;
+    RulePass *pass = place->pass;
     Unit *unit = place->graph->unit;
     Verdict verdict = match_lone_node(pass, place->graph, node);
     if (verdict == VERDICT_YES && pass->rule->action == ACTION_FORBID)
@@ -45,7 +45,7 @@ static bool report_expression(const Place *place, const AstNode *expression)
 }
 
 /* The fields have no true position, so the string is reported, once. */
-static void report_fields(CallPass *pass, const Graph *graph, const AstNode *string)
+static void report_fields(RulePass *pass, const Graph *graph, const AstNode *string)
 {
     Place place = {pass, graph, string->span, "it is inside an f-string"};
     for (const AstNode *node = string; node; node = ast_next(node, string)) {
@@ -56,7 +56,7 @@ static void report_fields(CallPass *pass, const Graph *graph, const AstNode *str
     }
 }
 
-static void report_heading(CallPass *pass, const Graph *graph, const AstNode *definition)
+static void report_heading(RulePass *pass, const Graph *graph, const AstNode *definition)
 {
     Place place = {pass, graph, {0}, "it is in a default, a decorator or a list of bases"};
     const AstNode *returns = ast_is_function(definition) ? definition->function.returns : NULL;
@@ -73,7 +73,7 @@ static void report_heading(CallPass *pass, const Graph *graph, const AstNode *de
 }
 
 /* An operator that only a rule's `type` can ask for, since the syntax shows another or none. */
-static bool report_implied(CallPass *pass, const Graph *graph, const AstNode *ast,
+static bool report_implied(RulePass *pass, const Graph *graph, const AstNode *ast,
                            const char *function, const char *reason)
 {
     GraphNode node = {
@@ -85,7 +85,7 @@ static bool report_implied(CallPass *pass, const Graph *graph, const AstNode *as
            report_if_matched(&(Place){pass, graph, ast->span, reason}, &node);
 }
 
-static void report_comparisons(CallPass *pass, const Graph *graph, const AstNode *comparison)
+static void report_comparisons(RulePass *pass, const Graph *graph, const AstNode *comparison)
 {
     bool is_chained = comparison->compare.ops.count > 1;
     VEC_EACH (const AstOperator, op, &comparison->compare.ops) {
@@ -97,7 +97,7 @@ static void report_comparisons(CallPass *pass, const Graph *graph, const AstNode
     }
 }
 
-static void report_target(CallPass *pass, const Graph *graph, const AstNode *item)
+static void report_target(RulePass *pass, const Graph *graph, const AstNode *item)
 {
     const char *reason = "it is the target of a statement";
     if (item->parent->kind == AST_AUG_ASSIGN &&
@@ -107,7 +107,7 @@ static void report_target(CallPass *pass, const Graph *graph, const AstNode *ite
 }
 
 /* `torch.Tensor.view(x, -1)` */
-static void report_unbound_method(CallPass *pass, const Graph *graph, const AstNode *call)
+static void report_unbound_method(RulePass *pass, const Graph *graph, const AstNode *call)
 {
     const GraphNode *written = graph_node_at(graph, call);
     if (!written || written->kind != NODE_CALL_FUNCTION || !written->symbol ||
@@ -122,14 +122,14 @@ static void report_unbound_method(CallPass *pass, const Graph *graph, const AstN
 }
 
 /* `self.conv.forward(x)` */
-static void report_direct_entry(CallPass *pass, const Graph *graph, const AstNode *call)
+static void report_direct_entry(RulePass *pass, const Graph *graph, const AstNode *call)
 {
     const AstNode *callee = call->call.func;
     if (callee->kind != AST_ATTRIBUTE || callee->attribute.value->kind == AST_CALL ||
         !(string_equal(callee->attribute.attr, graph->unit->framework->entry) ||
           string_equal(callee->attribute.attr, "__call__")))
         return;
-    const Resolution *resolution = pass->layers.resolution;
+    const Resolution *resolution = pass->resolution;
     const Module *module = resolve_module_of(resolution, graph->unit->file);
     VALUE_EACH (atom, resolve_call(resolution, module, call)->callees) {
         if (!match_may_mean_layer(pass, graph, call, atom->receiver))
@@ -140,7 +140,7 @@ static void report_direct_entry(CallPass *pass, const Graph *graph, const AstNod
     }
 }
 
-static void report_node(CallPass *pass, const Graph *graph, const AstNode *node)
+static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
 {
     if (ast_is_function(node) || node->kind == AST_CLASS_DEF)
         report_heading(pass, graph, node);
@@ -162,7 +162,7 @@ static bool holds_no_nodes(const AstNode *node)
            node->kind == AST_TEMPLATE_STR;
 }
 
-void unreached_report(CallPass *pass, const Graph *graph)
+void unreached_report(RulePass *pass, const Graph *graph)
 {
     AST_EACH_CHILD (statement, graph->function) {
         const AstNode *node = ast_is_statement(statement) ? statement : NULL;

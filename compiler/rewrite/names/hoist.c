@@ -1,7 +1,7 @@
-#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
@@ -219,4 +219,13 @@ void hoist_finish(Hoister *hoister)
             write_hoist(hoister, entry->key, plan.items[i], &rank);
     }
     hoister->statements = hoister->temporaries = (Map){0};
+}
+
+Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)
+{
+    if (!unit->hoister) {
+        unit->hoister = ARENA_NEW(rewrite->arena, Hoister);
+        *unit->hoister = (Hoister){.rewrite = rewrite, .unit = unit};
+    }
+    return unit->hoister;
 }

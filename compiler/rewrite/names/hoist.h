@@ -4,9 +4,9 @@
  *     y = f(g(x), h(x))   hoisting h(x)   g_var = g(x)
  *                                         h_var = h(x)
  *                                         y = f(g_var, h_var) */
-#ifndef COMPILER_REWRITE_EMIT_HOIST_H
-#define COMPILER_REWRITE_EMIT_HOIST_H
-#include "compiler/rewrite/pass.h"
+#ifndef COMPILER_REWRITE_NAMES_HOIST_H
+#define COMPILER_REWRITE_NAMES_HOIST_H
+#include "compiler/rewrite/state/units.h"
 
 /* Start one as `Hoister hoister = {.rewrite = rewrite, .unit = unit}`. */
 typedef struct Hoister {
@@ -16,6 +16,8 @@ typedef struct Hoister {
     Map statements;
 } Hoister;
 
+/* The one that rules share; rewrite_commit finishes it. */
+Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* False for what does not run exactly once each time its statement does (after `and` or `or`, in
  * a branch of a conditional expression, a comprehension, a lambda, an assert, the test of a
  * `while` or an `elif`), for what follows a store, and for the parts of an f-string. */

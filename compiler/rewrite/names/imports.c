@@ -1,4 +1,4 @@
-#include "compiler/rewrite/emit/imports.h"
+#include "compiler/rewrite/names/imports.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 

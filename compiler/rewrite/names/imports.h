@@ -1,7 +1,7 @@
 /* Import statements: what one binds, and where a new one goes. */
-#ifndef COMPILER_REWRITE_EMIT_IMPORTS_H
-#define COMPILER_REWRITE_EMIT_IMPORTS_H
-#include "compiler/rewrite/pass.h"
+#ifndef COMPILER_REWRITE_NAMES_IMPORTS_H
+#define COMPILER_REWRITE_NAMES_IMPORTS_H
+#include "compiler/rewrite/state/units.h"
 
 /* `from module import member as alias`, or `import module as alias`. */
 typedef struct {

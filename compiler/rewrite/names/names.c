@@ -1,4 +1,4 @@
-#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/frameworks/default_imports.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/text/layout.h"

@@ -1,8 +1,8 @@
 /* The names that new text uses: spelled as the file imports them, and captured by nothing. An
  * import is added at the commit, and only if an edit then uses the name that it binds. */
-#ifndef COMPILER_REWRITE_EMIT_NAMES_H
-#define COMPILER_REWRITE_EMIT_NAMES_H
-#include "compiler/rewrite/emit/imports.h"
+#ifndef COMPILER_REWRITE_NAMES_NAMES_H
+#define COMPILER_REWRITE_NAMES_NAMES_H
+#include "compiler/rewrite/names/imports.h"
 
 /* How to write `qualified` ("torch.nn.GELU", "functools.partial") where `at` stands. */
 const char *names_spell(Rewrite *rewrite, Unit *unit, const AstNode *at, const char *qualified);

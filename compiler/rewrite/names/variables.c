@@ -1,5 +1,5 @@
 /* Names for new variables. */
-#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/layout.h"
 
 static const char builtins[] =

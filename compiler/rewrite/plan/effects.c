@@ -1,7 +1,7 @@
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/layers/in_place.h"
-#include "compiler/rewrite/layers/passage.h"
+#include "compiler/rewrite/plan/effects.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/in_place.h"
+#include "compiler/rewrite/analysis/reads.h"
 
 enum {
     MAX_SHARERS = 64, /* keeps the work at one site bounded */
@@ -110,18 +110,19 @@ static const char *observer_of(const NodeSite *site, const GraphNode *node)
     Rewrite *rewrite = site->pass->rewrite;
     if (!site->unit->framework->entry)
         return NULL;
-    LayerPass *layers = &site->pass->layers;
+    RulePass *layers = site->pass;
     Origin operand = {resolve_module_of(layers->resolution, site->unit->file),
                       node->inputs.items[0].expression};
     /* `items += [x]` changes a list, and none of the tensors that the list may hold. */
     bool extends =
         node->ast->kind == AST_AUG_ASSIGN && node->ast->aug_assign.value->kind == AST_LIST;
-    Origin found = operand_observer(layers, operand, extends ? ALIAS_SURE : ALIAS_POSSIBLE);
+    Origin found =
+        operand_observer(layers->analysis, operand, extends ? ALIAS_SURE : ALIAS_POSSIBLE);
     if (!found.node)
         return NULL;
     if (found.node == operand.node)
         return "other code";
-    const Unit *unit = layers_unit(layers, found.module);
+    const Unit *unit = pass_unit(layers, found.module);
     Span span = rewrite_span_as_sent(rewrite, unit->file, found.node->span);
     unsigned line = source_line_at(unit->sent, span.start);
     return unit == site->unit ? string_format(rewrite->arena, "line %u", line)
@@ -301,7 +302,7 @@ static bool takes_first(const GraphNode *user, const GraphNode *node)
 }
 
 /* The last node that overwrites the result of `node`, or a view of it; else `node` itself. */
-static const GraphNode *last_mutator(CallPass *pass, const GraphNode *node)
+static const GraphNode *last_mutator(RulePass *pass, const GraphNode *node)
 {
     const GraphNode *last = map_get_pointer(&pass->mutators, node);
     if (last)

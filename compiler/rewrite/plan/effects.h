@@ -1,7 +1,7 @@
 /* Operations in place: an edit must not lose their effect, and may expose a value to it. */
-#ifndef COMPILER_REWRITE_CALLS_EFFECTS_H
-#define COMPILER_REWRITE_CALLS_EFFECTS_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_PLAN_EFFECTS_H
+#define COMPILER_REWRITE_PLAN_EFFECTS_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* Whether the node can go on another value than its first input, with nobody missing what it did
  * to that one. False after a warning. */

@@ -1,11 +1,11 @@
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/in_place.h"
-#include "compiler/rewrite/layers/recipe.h"
-#include "compiler/rewrite/layers/successor.h"
+#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/analysis/aliases/in_place.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/plan/new_class.h"
 
 /* The reason to leave a layer may stand in a context file, whose own omissions are dropped. */
-static void keep_for_site(LayerPass *pass, const Layer *layer, Diagnostic *warning)
+static void keep_for_site(RulePass *pass, const Layer *layer, Diagnostic *warning)
 {
     Rewrite *rewrite = pass->rewrite;
     if (warning && !layer_site(layer).module->is_context)
@@ -57,18 +57,18 @@ static bool stops_working_in_place(const Rule *rule, const char *flag)
            !template_works_in_place(rule->call, flag);
 }
 
-static bool stops_overwriting(LayerPass *pass, const Layer *layer)
+static bool stops_overwriting(RulePass *pass, const Layer *layer)
 {
     const char *flag = pass->rewrite->framework->inplace_param;
     return flag && stops_working_in_place(pass->rule, flag) &&
-           layer_works_in_place(pass, layer->built);
+           layer_works_in_place(pass->analysis, layer->built);
 }
 
-bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer)
+bool edit_loses_in_place_effect(RulePass *pass, const Layer *layer)
 {
     if (!stops_overwriting(pass, layer))
         return false;
-    Origin observer = sure_input_observer(pass, layer->built);
+    Origin observer = sure_input_observer(pass->analysis, layer->built);
     if (observer.node)
         keep_for_site(pass, layer,
                       layers_report(pass, LAYERS_LOSES_IN_PLACE, observer,
@@ -78,10 +78,10 @@ bool edit_loses_in_place_effect(LayerPass *pass, const Layer *layer)
 }
 
 /* One factory may build every activation of a package, so a mere chance does not stop its edit. */
-static void warn_of_possible_effect(LayerPass *pass, const Layer *layer)
+static void warn_of_possible_effect(RulePass *pass, const Layer *layer)
 {
     Origin observer =
-        stops_overwriting(pass, layer) ? input_observer(pass, layer->built) : (Origin){0};
+        stops_overwriting(pass, layer) ? input_observer(pass->analysis, layer->built) : (Origin){0};
     if (observer.node)
         layers_report(pass, LAYERS_MAY_LOSE_IN_PLACE, observer, layer->built->cls->short_name,
                       layer_location(pass, layer, observer));
@@ -128,7 +128,7 @@ static bool is_read_of_another(const Construction *built, const Use *use)
 }
 
 /* The attribute that a use needs of the object, or NULL. */
-static Name needed_attribute(const LayerPass *pass, const Layer *layer, const Use *use)
+static Name needed_attribute(const RulePass *pass, const Layer *layer, const Use *use)
 {
     if (use->kind == USE_INDEX || use->kind == USE_ITERATE)
         return intern_string(pass->rewrite->comp, use->kind == USE_INDEX ? "[...]" : "iteration");
@@ -137,13 +137,13 @@ static Name needed_attribute(const LayerPass *pass, const Layer *layer, const Us
     return is_needed ? use->name : NULL;
 }
 
-static Answer supports(LayerPass *pass, const Successor *successor, const Use *use, Name name)
+static Answer supports(RulePass *pass, const NewClass *new_class, const Use *use, Name name)
 {
     if (use->kind == USE_READ)
-        return successor_has_attribute(pass, successor, name);
-    if (successor->is_same || (successor->symbol && successor->symbol->traits & API_CONTAINER))
+        return new_class_has_attribute(pass, new_class, name);
+    if (new_class->is_same || (new_class->symbol && new_class->symbol->traits & API_CONTAINER))
         return ANSWER_YES;
-    return successor->symbol && !successor->cls ? ANSWER_NO : ANSWER_UNKNOWN;
+    return new_class->symbol && !new_class->cls ? ANSWER_NO : ANSWER_UNKNOWN;
 }
 
 static bool passes_one_input(const AstNode *call)
@@ -153,7 +153,7 @@ static bool passes_one_input(const AstNode *call)
 }
 
 /* An Identity takes one input, and a hook sees only those that are passed by position. */
-static const char *call_obstacle(const LayerPass *pass, const Layer *layer, const AstNode *call)
+static const char *call_obstacle(const RulePass *pass, const Layer *layer, const AstNode *call)
 {
     const Rule *rule = pass->rule;
     if (rule->action == ACTION_ERASE && !layer->is_kept && !passes_one_input(call))
@@ -166,12 +166,12 @@ static const char *call_obstacle(const LayerPass *pass, const Layer *layer, cons
     return NULL;
 }
 
-bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
+bool edit_breaks_uses(RulePass *pass, const Layer *layer)
 {
     const Construction *built = layer->built;
     const char *name = built->cls->short_name;
-    Successor successor = successor_of(pass, layer);
-    if (!successor.is_same && adapter_plain_class(built->cls) != built->cls && !successor.wraps) {
+    NewClass new_class = new_class_of(pass, layer);
+    if (!new_class.is_same && adapter_plain_class(built->cls) != built->cls && !new_class.wraps) {
         layers_report(pass, LAYERS_CANNOT_EDIT, built->call, name,
                       "what an earlier rule added to it would be lost");
         return true;
@@ -183,24 +183,24 @@ bool edit_breaks_uses(LayerPass *pass, const Layer *layer)
             layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(layer), name, obstacle);
             return true;
         }
-        Name attribute = successor.wraps ? NULL : needed_attribute(pass, layer, use);
-        if (attribute && supports(pass, &successor, use, attribute) == ANSWER_NO) {
+        Name attribute = new_class.wraps ? NULL : needed_attribute(pass, layer, use);
+        if (attribute && supports(pass, &new_class, use, attribute) == ANSWER_NO) {
             keep_for_site(pass, layer,
                           layers_report(pass, LAYERS_BREAKS_READ, use->at, name,
                                         layer_location(pass, layer, use->at), attribute,
-                                        successor.name));
+                                        new_class.name));
             return true;
         }
     }
     return false;
 }
 
-static void warn_of_reads(LayerPass *pass, const Layer *layer, const Successor *successor)
+static void warn_of_reads(RulePass *pass, const Layer *layer, const NewClass *new_class)
 {
     VEC_EACH (Use, use, &layer->built->uses) {
         Name attribute = needed_attribute(pass, layer, use);
-        if (attribute && supports(pass, successor, use, attribute) != ANSWER_YES)
-            layers_report(pass, successor->wraps ? LAYERS_WRAPPED_READ : LAYERS_UNKNOWN_READ,
+        if (attribute && supports(pass, new_class, use, attribute) != ANSWER_YES)
+            layers_report(pass, new_class->wraps ? LAYERS_WRAPPED_READ : LAYERS_UNKNOWN_READ,
                           use->at, attribute, layer->built->cls->short_name,
                           layer_location(pass, layer, use->at));
     }
@@ -220,7 +220,7 @@ bool layer_is_run(const Construction *built)
 }
 
 /* `F.linear(x, self.qkv.weight)` and `self.conv.forward(x)` go round whatever is tied to a call. */
-static void warn_of_bypass(LayerPass *pass, const Layer *layer)
+static void warn_of_bypass(RulePass *pass, const Layer *layer)
 {
     const Construction *built = layer->built;
     const char *entry = pass->rewrite->framework->entry;
@@ -239,14 +239,14 @@ static void warn_of_bypass(LayerPass *pass, const Layer *layer)
     }
 }
 
-static void warn_of_mutation(LayerPass *pass, const Layer *layer)
+static void warn_of_mutation(RulePass *pass, const Layer *layer)
 {
     const Rule *rule = pass->rule;
     const Construction *built = layer->built;
     const char *name = built->cls->short_name;
     const ArgumentChange *flag = change_of(rule, pass->rewrite->framework->inplace_param);
     if (flag && flag->value && is_true(flag->value->tree->root)) {
-        Origin observer = input_observer(pass, built);
+        Origin observer = input_observer(pass->analysis, built);
         if (observer.node)
             layers_report(pass, LAYERS_INPUT_MUTATED, observer, name,
                           layer_location(pass, layer, observer));
@@ -254,13 +254,14 @@ static void warn_of_mutation(LayerPass *pass, const Layer *layer)
     bool is_erased = rule->action == ACTION_ERASE;
     /* What a wrapper gives is, as a rule, what the layer inside it gave. */
     bool is_wrapped = rule->action == ACTION_REPLACE && !rule->call &&
-                      successor_of_template(pass, layer->site.module).wraps;
+                      new_class_of_template(pass, layer->site.module).wraps;
     bool has_new_result =
         rule->action == ACTION_INSERT_AFTER || (rule->action == ACTION_REPLACE && !is_wrapped);
-    if (is_erased ? layer_works_in_place(pass, built) || !input_observer(pass, built).node
+    if (is_erased ? layer_works_in_place(pass->analysis, built) ||
+                        !input_observer(pass->analysis, built).node
                   : !has_new_result)
         return;
-    Origin mutator = result_mutator(pass, built);
+    Origin mutator = result_mutator(pass->analysis, built);
     if (mutator.node)
         layers_report(pass, LAYERS_RESULT_MUTATED, mutator, name,
                       layer_location(pass, layer, mutator),
@@ -268,16 +269,16 @@ static void warn_of_mutation(LayerPass *pass, const Layer *layer)
                                 : "which the backward pass may need");
 }
 
-static void warn_of_misfits(LayerPass *pass, const Layer *layer, const Successor *successor)
+static void warn_of_misfits(RulePass *pass, const Layer *layer, const NewClass *new_class)
 {
     const Template *template = pass->rule->layer;
     const AstNode *root = template ? template->tree->root : NULL;
     const Placeholder *first = root && root->kind == AST_CALL && root->call.args.count
                                    ? template_placeholder_at(template, root->call.args.items[0])
                                    : NULL;
-    if (!first || first->kind != PLACEHOLDER_ARGS || !successor->symbol || successor->cls)
+    if (!first || first->kind != PLACEHOLDER_ARGS || !new_class->symbol || new_class->cls)
         return;
-    const ApiSignature *signature = &successor->symbol->params;
+    const ApiSignature *signature = &new_class->symbol->params;
     if (signature->count && signature->items[signature->count - 1].kind == API_PARAM_VAR_KEYWORD)
         return;
     size_t position = 0;
@@ -287,7 +288,7 @@ static void warn_of_misfits(LayerPass *pass, const Layer *layer, const Successor
         if (!argument->name || argument->passing == PASSED_BY_DEFAULT)
             continue;
         /* By position a new name is fine, unless it is a flag that lands on a number. */
-        bool is_flag = string_equal(argument->name, successor->symbol->framework->inplace_param);
+        bool is_flag = string_equal(argument->name, new_class->symbol->framework->inplace_param);
         bool fits =
             by_position
                 ? position < signature->count &&
@@ -296,17 +297,17 @@ static void warn_of_misfits(LayerPass *pass, const Layer *layer, const Successor
         position += by_position;
         if (!fits)
             layers_report(pass, LAYERS_ARGUMENT_MISFITS, layer->site, layer->built->cls->short_name,
-                          argument->name, successor->name);
+                          argument->name, new_class->name);
     }
 }
 
-void warn_of_side_effects(LayerPass *pass, const Layer *layer)
+void warn_of_side_effects(RulePass *pass, const Layer *layer)
 {
-    Successor successor = successor_of(pass, layer);
-    warn_of_reads(pass, layer, &successor);
-    warn_of_misfits(pass, layer, &successor);
+    NewClass new_class = new_class_of(pass, layer);
+    warn_of_reads(pass, layer, &new_class);
+    warn_of_misfits(pass, layer, &new_class);
     warn_of_mutation(pass, layer);
     warn_of_possible_effect(pass, layer);
-    if (pass->rule->action != ACTION_SET_ARGS && successor.is_same)
+    if (pass->rule->action != ACTION_SET_ARGS && new_class.is_same)
         warn_of_bypass(pass, layer);
 }

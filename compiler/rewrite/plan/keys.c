@@ -1,13 +1,13 @@
 /* Whether an edit adds, removes or renames checkpoint keys. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/recipe.h"
-#include "compiler/rewrite/layers/successor.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/new_class.h"
 
-static bool class_has_state(LayerPass *pass, const Class *cls);
-static bool code_makes_state(LayerPass *pass, Origin definition);
+static bool class_has_state(RulePass *pass, const Class *cls);
+static bool code_makes_state(RulePass *pass, Origin definition);
 
-static bool call_makes_state(LayerPass *pass, Origin call)
+static bool call_makes_state(RulePass *pass, Origin call)
 {
     const AstNode *callee = call.node->call.func;
     Str name = str_from(callee->kind == AST_ATTRIBUTE ? callee->attribute.attr
@@ -27,7 +27,7 @@ static bool call_makes_state(LayerPass *pass, Origin call)
     return false;
 }
 
-static bool code_makes_state(LayerPass *pass, Origin definition)
+static bool code_makes_state(RulePass *pass, Origin definition)
 {
     bool *answer = map_get_pointer(&pass->stateful_code, definition.node);
     if (answer)
@@ -42,7 +42,7 @@ static bool code_makes_state(LayerPass *pass, Origin definition)
 }
 
 /* Whether submitted code, of the class or of its bases but not those of `except`, makes keys. */
-static bool adds_state(LayerPass *pass, const Class *cls, const Class *except)
+static bool adds_state(RulePass *pass, const Class *cls, const Class *except)
 {
     for (size_t i = 0; cls && i < cls->mro.count; i++) {
         const Class *ancestor = cls->mro.items[i];
@@ -53,13 +53,13 @@ static bool adds_state(LayerPass *pass, const Class *cls, const Class *except)
     return false;
 }
 
-static bool class_has_state(LayerPass *pass, const Class *cls)
+static bool class_has_state(RulePass *pass, const Class *cls)
 {
     return (cls->framework_base && cls->framework_base->traits & API_HAS_STATE) ||
            adds_state(pass, cls, NULL);
 }
 
-static bool instance_has_state(LayerPass *pass, const Construction *built, int depth)
+static bool instance_has_state(RulePass *pass, const Construction *built, int depth)
 {
     ElementVec elements = resolve_elements(built);
     for (size_t i = 0; depth > 0 && i < elements.count; i++) {
@@ -72,10 +72,10 @@ static bool instance_has_state(LayerPass *pass, const Construction *built, int d
     return class_has_state(pass, built->cls);
 }
 
-static bool successor_has_state(LayerPass *pass, const Successor *successor)
+static bool new_class_has_state(RulePass *pass, const NewClass *new_class)
 {
-    return successor->has_stateful_part ||
-           (successor->cls && class_has_state(pass, successor->cls));
+    return new_class->has_stateful_part ||
+           (new_class->cls && class_has_state(pass, new_class->cls));
 }
 
 static const char *template_source(Arena *arena, const Template *template, const AstNode *node)
@@ -84,7 +84,7 @@ static const char *template_source(Arena *arena, const Template *template, const
 }
 
 /* Whether the new layer gets the old one's value for an argument such as `bias`. */
-static bool keeps_switch(LayerPass *pass, const Construction *built, const ApiSymbol *symbol,
+static bool keeps_switch(RulePass *pass, const Construction *built, const ApiSymbol *symbol,
                          size_t index)
 {
     const Template *template = pass->rule->layer;
@@ -98,22 +98,22 @@ static bool keeps_switch(LayerPass *pass, const Construction *built, const ApiSy
     const Placeholder *placeholder = given ? template_placeholder_at(template, given) : NULL;
     if (placeholder)
         return string_equal(placeholder->member, param->name);
-    const char *old = constructor_param(pass, built->cls, param->name)
-                          ? argument_literal(pass, built, param->name)
+    const char *old = constructor_param(pass->analysis, built->cls, param->name)
+                          ? argument_literal(pass->analysis, built, param->name)
                           : "True";
     return string_equal(given ? template_source(pass->arena, template, given) : param->default_text,
                         old);
 }
 
-static bool keeps_keys(LayerPass *pass, const Construction *built, const Successor *successor)
+static bool keeps_keys(RulePass *pass, const Construction *built, const NewClass *new_class)
 {
     const ApiSymbol *old = built->cls->framework_base;
-    const ApiSymbol *new = successor->symbol;
+    const ApiSymbol *new = new_class->symbol;
     if (!old || !(old == new || string_equal(old->state, new->state)) ||
-        adds_state(pass, successor->cls, built->cls) ||
-        adds_state(pass, built->cls, successor->cls))
+        adds_state(pass, new_class->cls, built->cls) ||
+        adds_state(pass, built->cls, new_class->cls))
         return false;
-    for (size_t i = 0; !successor->cls && i < new->params.count; i++) {
+    for (size_t i = 0; !new_class->cls && i < new->params.count; i++) {
         if (api_switches_state(new, new->params.items[i].name) &&
             !keeps_switch(pass, built, new, i))
             return false;
@@ -121,31 +121,31 @@ static bool keeps_keys(LayerPass *pass, const Construction *built, const Success
     return true;
 }
 
-static bool switches_state(LayerPass *pass, const Construction *built)
+static bool switches_state(RulePass *pass, const Construction *built)
 {
     const ApiSymbol *base = built->cls->framework_base;
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
-        const ApiParam *param = constructor_param(pass, built->cls, change->name);
+        const ApiParam *param = constructor_param(pass->analysis, built->cls, change->name);
         if (base && param && api_switches_state(base, change->name) &&
             !string_equal(change->value ? change->value->text : param->default_text,
-                          argument_literal(pass, built, change->name)))
+                          argument_literal(pass->analysis, built, change->name)))
             return true;
     }
     return false;
 }
 
 /* A verb for the message, or NULL if the keys stay. */
-static const char *change_of_keys(LayerPass *pass, const Layer *layer)
+static const char *change_of_keys(RulePass *pass, const Layer *layer)
 {
     const Rule *rule = pass->rule;
     const Construction *built = layer->built;
     if (rule->action == ACTION_SET_ARGS)
         return switches_state(pass, built) ? "adds or removes" : NULL;
-    bool is_gone = !successor_of(pass, layer).is_same && layer_has_state(pass, built);
+    bool is_gone = !new_class_of(pass, layer).is_same && layer_has_state(pass, built);
     if (!rule->layer || layer->is_gap)
         return is_gone ? "removes" : NULL;
-    Successor added = successor_of_template(pass, layer->site.module);
-    bool adds = successor_has_state(pass, &added);
+    NewClass added = new_class_of_template(pass, layer->site.module);
+    bool adds = new_class_has_state(pass, &added);
     if (!is_gone)
         return adds ? "adds" : NULL;
     if (!added.symbol)
@@ -157,20 +157,20 @@ static const char *change_of_keys(LayerPass *pass, const Layer *layer)
     return adds ? "changes" : "removes";
 }
 
-bool layer_has_state(LayerPass *pass, const Construction *built)
+bool layer_has_state(RulePass *pass, const Construction *built)
 {
     return instance_has_state(pass, built, 4);
 }
 
-bool rule_layer_has_state(LayerPass *pass, const Module *module)
+bool rule_layer_has_state(RulePass *pass, const Module *module)
 {
-    Successor added = successor_of_template(pass, module);
+    NewClass added = new_class_of_template(pass, module);
     const char *callee = template_callee(pass->rule->layer);
     bool is_known = added.cls || (callee && api_lookup(str_from(callee)));
-    return !is_known || successor_has_state(pass, &added);
+    return !is_known || new_class_has_state(pass, &added);
 }
 
-void warn_of_changed_keys(LayerPass *pass, const Layer *layer)
+void warn_of_changed_keys(RulePass *pass, const Layer *layer)
 {
     const char *verb = change_of_keys(pass, layer);
     if (verb)

@@ -1,7 +1,7 @@
-#include "compiler/rewrite/layers/successor.h"
-#include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/plan/new_class.h"
+#include "compiler/rewrite/match/layers.h"
 
-static const Class *submitted_class(LayerPass *pass, const Module *module, const Template *template)
+static const Class *submitted_class(RulePass *pass, const Module *module, const Template *template)
 {
     const char *callee = template_callee(template);
     if (callee) {
@@ -14,75 +14,75 @@ static const Class *submitted_class(LayerPass *pass, const Module *module, const
     return value.count == 1 && value.items[0]->kind == ATOM_CLASS ? value.items[0]->cls : NULL;
 }
 
-static Successor find_successor(LayerPass *pass, const Module *module)
+static NewClass find_new_class(RulePass *pass, const Module *module)
 {
     const Template *template = pass->rule->layer;
-    Successor successor = {.name = "the new layer"};
+    NewClass new_class = {.name = "the new layer"};
     VEC_EACH (Placeholder, placeholder, &template->placeholders)
-        successor.wraps |= placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member;
+        new_class.wraps |= placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member;
     VEC_EACH (TemplateName, name, &template->names) {
         const ApiSymbol *part = name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
-        successor.has_stateful_part |= part && part->traits & API_HAS_STATE;
+        new_class.has_stateful_part |= part && part->traits & API_HAS_STATE;
     }
     if (template->tree->root->kind != AST_CALL)
-        return successor;
+        return new_class;
     const char *callee = template_callee(template);
     const ApiSymbol *symbol = callee ? api_lookup(str_from(callee)) : NULL;
     const Class *cls = symbol ? NULL : submitted_class(pass, module, template);
     if (cls && !cls->has_unknown_base && cls->framework_base) {
-        successor.cls = cls->definition.node ? cls : NULL;
-        successor.symbol = cls->framework_base;
-        successor.name = cls->short_name;
+        new_class.cls = cls->definition.node ? cls : NULL;
+        new_class.symbol = cls->framework_base;
+        new_class.name = cls->short_name;
     } else if (symbol && symbol->kind == API_LAYER) {
-        successor.symbol = symbol;
-        successor.name = api_last_name(symbol);
+        new_class.symbol = symbol;
+        new_class.name = api_last_name(symbol);
     }
-    return successor;
+    return new_class;
 }
 
-Successor successor_of_template(LayerPass *pass, const Module *module)
+NewClass new_class_of_template(RulePass *pass, const Module *module)
 {
-    Successor *successor = map_get_pointer(&pass->successors, module);
-    if (!successor) {
-        successor = ARENA_NEW(pass->arena, Successor);
-        *successor = find_successor(pass, module);
-        map_put_pointer(pass->arena, &pass->successors, module, successor);
+    NewClass *new_class = map_get_pointer(&pass->new_classes, module);
+    if (!new_class) {
+        new_class = ARENA_NEW(pass->arena, NewClass);
+        *new_class = find_new_class(pass, module);
+        map_put_pointer(pass->arena, &pass->new_classes, module, new_class);
     }
-    return *successor;
+    return *new_class;
 }
 
-Successor successor_of(LayerPass *pass, const Layer *layer)
+NewClass new_class_of(RulePass *pass, const Layer *layer)
 {
     const Rule *rule = pass->rule;
     const Framework *framework = pass->rewrite->framework;
     if (rule->action == ACTION_ERASE || layer->is_gap)
-        return (Successor){framework->identity, .name = "Identity"};
+        return (NewClass){framework->identity, .name = "Identity"};
     if (rule->action != ACTION_REPLACE || rule_calls_old_layer(rule) || layer->is_kept)
-        return (Successor){.is_same = true};
+        return (NewClass){.is_same = true};
     if (rule->call)
-        return (Successor){framework->layer_base, .name = "its replacement"};
-    return successor_of_template(pass, layer_site(layer).module);
+        return (NewClass){framework->layer_base, .name = "its replacement"};
+    return new_class_of_template(pass, layer_site(layer).module);
 }
 
-Answer successor_has_attribute(LayerPass *pass, const Successor *successor, Name name)
+Answer new_class_has_attribute(RulePass *pass, const NewClass *new_class, Name name)
 {
     const ApiSymbol *base =
-        successor->symbol ? successor->symbol : pass->rewrite->framework->layer_base;
-    if (successor->is_same || (base && api_has_attribute(base, name)) ||
+        new_class->symbol ? new_class->symbol : pass->rewrite->framework->layer_base;
+    if (new_class->is_same || (base && api_has_attribute(base, name)) ||
         str_starts_with(str_from(name), "__"))
         return ANSWER_YES;
-    if (!successor->cls)
-        return successor->symbol ? ANSWER_NO : ANSWER_UNKNOWN;
+    if (!new_class->cls)
+        return new_class->symbol ? ANSWER_NO : ANSWER_UNKNOWN;
     Name fallback = intern_string(pass->rewrite->comp, "__getattr__");
-    bool defines = resolve_attribute(pass->resolution, successor->cls, name).count ||
-                   resolve_method(successor->cls, name, NULL).node ||
-                   resolve_method(successor->cls, fallback, NULL).node;
+    bool defines = resolve_attribute(pass->resolution, new_class->cls, name).count ||
+                   resolve_method(new_class->cls, name, NULL).node ||
+                   resolve_method(new_class->cls, fallback, NULL).node;
     return defines ? ANSWER_YES : ANSWER_NO;
 }
 
-bool successor_is_instance(const Successor *successor, const Class *cls)
+bool new_class_is_instance(const NewClass *new_class, const Class *cls)
 {
-    return successor->is_same || (successor->cls && class_derives_from(successor->cls, cls)) ||
-           api_is_subclass(successor->symbol, cls->symbol) ||
+    return new_class->is_same || (new_class->cls && class_derives_from(new_class->cls, cls)) ||
+           api_is_subclass(new_class->symbol, cls->symbol) ||
            (cls->symbol && cls->symbol == cls->symbol->framework->layer_base);
 }

@@ -1,7 +1,7 @@
 /* What stands in a matched layer's place after the edit, as far as the rule tells. */
-#ifndef COMPILER_REWRITE_LAYERS_SUCCESSOR_H
-#define COMPILER_REWRITE_LAYERS_SUCCESSOR_H
-#include "compiler/rewrite/layers/layer_pass.h"
+#ifndef COMPILER_REWRITE_PLAN_NEW_CLASS_H
+#define COMPILER_REWRITE_PLAN_NEW_CLASS_H
+#include "compiler/rewrite/match/rule_pass.h"
 
 /* With neither `symbol` nor `cls`, it is not known. */
 typedef struct {
@@ -11,11 +11,11 @@ typedef struct {
     bool is_same;           /* the layer keeps its class, or gets a generated subclass */
     bool has_stateful_part; /* the template names a framework layer that has keys */
     bool wraps;             /* it holds the old layer */
-} Successor;
+} NewClass;
 
-Successor successor_of(LayerPass *pass, const Layer *layer);
+NewClass new_class_of(RulePass *pass, const Layer *layer);
 /* What the rule's `layer` template builds when it is written in that module. */
-Successor successor_of_template(LayerPass *pass, const Module *module);
+NewClass new_class_of_template(RulePass *pass, const Module *module);
 
 typedef enum {
     ANSWER_NO,
@@ -23,7 +23,7 @@ typedef enum {
     ANSWER_YES,
 } Answer;
 
-Answer successor_has_attribute(LayerPass *pass, const Successor *successor, Name name);
+Answer new_class_has_attribute(RulePass *pass, const NewClass *new_class, Name name);
 /* Whether it is known to pass `isinstance` for the class. */
-bool successor_is_instance(const Successor *successor, const Class *cls);
+bool new_class_is_instance(const NewClass *new_class, const Class *cls);
 #endif

@@ -1,11 +1,11 @@
 /* Type tests are never rewritten. Those whose outcome an edit changes get a warning. */
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/successor.h"
+#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/new_class.h"
 
 /* The edited layers of one class. */
 typedef struct {
     const Class *cls;
-    Successor successor;
+    NewClass new_class;
     bool subclassed;
     Map instances;
     Map holders; /* the containers, and the classes of the networks, that hold them at any depth */
@@ -59,7 +59,7 @@ static bool may_test_edited(const Edited *edited, const Use *use)
         bool is_any =
             atom->kind == ATOM_UNKNOWN || atom->kind == ATOM_EXTERNAL ||
             (atom->kind == ATOM_CLASS && use->kind == USE_COMPARE && atom->cls == edited->cls);
-        if (!edited->successor.wraps &&
+        if (!edited->new_class.wraps &&
             (is_any || (atom->kind == ATOM_MEMBER && holds_edited(edited, atom->receiver))))
             return true;
     }
@@ -94,16 +94,16 @@ static bool passed_before(const Edited *edited, const Class *cls, const Use *use
 
 static bool passes_now(const Edited *edited, const Class *cls, const Use *use)
 {
-    const Successor *successor = &edited->successor;
+    const NewClass *new_class = &edited->new_class;
     if (use->kind != USE_COMPARE)
-        return successor_is_instance(successor, cls);
-    if (successor->is_same)
+        return new_class_is_instance(new_class, cls);
+    if (new_class->is_same)
         return !edited->subclassed && cls == edited->cls;
-    return successor->cls ? successor->cls == cls
-                          : successor->symbol && successor->symbol == cls->symbol;
+    return new_class->cls ? new_class->cls == cls
+                          : new_class->symbol && new_class->symbol == cls->symbol;
 }
 
-static TestVec find_tests(const LayerPass *pass)
+static TestVec find_tests(const RulePass *pass)
 {
     TestVec tests = {0};
     VEC_EACH (const Naming *const, naming, &pass->resolution->namings) {
@@ -116,7 +116,7 @@ static TestVec find_tests(const LayerPass *pass)
     return tests;
 }
 
-static void check_tests(LayerPass *pass, const Edited *edited, const TestVec *tests)
+static void check_tests(RulePass *pass, const Edited *edited, const TestVec *tests)
 {
     Map still_passed = {0};
     VEC(const Use *) affected = {0};
@@ -133,20 +133,20 @@ static void check_tests(LayerPass *pass, const Edited *edited, const TestVec *te
     }
 }
 
-void warn_of_type_tests(LayerPass *pass)
+void warn_of_type_tests(RulePass *pass)
 {
     Map classes = {0};
     VEC_EACH (Layer *, item, &pass->layers) {
         const Layer *layer = *item;
-        Successor successor =
-            layer->state == LAYER_EDITED ? successor_of(pass, layer) : (Successor){.is_same = true};
-        if (successor.is_same && !layer->subclassed)
+        NewClass new_class =
+            layer->state == LAYER_EDITED ? new_class_of(pass, layer) : (NewClass){.is_same = true};
+        if (new_class.is_same && !layer->subclassed)
             continue;
         const Class *cls = layer->built->cls;
         Edited *edited = map_get_pointer(&classes, cls);
         if (!edited) {
             edited = ARENA_NEW(pass->arena, Edited);
-            *edited = (Edited){cls, successor, layer->subclassed};
+            *edited = (Edited){cls, new_class, layer->subclassed};
             map_put_pointer(pass->arena, &classes, cls, edited);
         }
         map_put_pointer(pass->arena, &edited->instances, layer->built, (void *)layer);

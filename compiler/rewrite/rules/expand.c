@@ -3,9 +3,9 @@
  *     f(g(x))   with `$0 * tanh($0)`   g_var = g(x)
  *                                      g_var * tanh(g_var)
  *     c and f(g(x))                    c and (lambda value: value * tanh(value))(g(x)) */
-#include "compiler/rewrite/emit/hoist.h"
-#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What a match's keys mean, apart from any site. */
-#include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
@@ -40,29 +40,6 @@ bool match_has_type(const Match *match, const char *qualified)
             return true;
     }
     return match->types.count == 0;
-}
-
-bool match_constant_equals(const AstConstant *constant, const json_t *wanted)
-{
-    double number = json_is_boolean(wanted) ? json_is_true(wanted) : json_number_value(wanted);
-    bool is_number = json_is_number(wanted) || json_is_boolean(wanted);
-    switch (constant->kind) {
-    case CONSTANT_NONE:
-        return json_is_null(wanted);
-    case CONSTANT_BOOL:
-    case CONSTANT_INT:
-        if (json_is_integer(wanted))
-            return json_integer_value(wanted) == constant->integer;
-        return is_number && number == (double)constant->integer;
-    case CONSTANT_FLOAT:
-        return is_number && number == constant->real;
-    case CONSTANT_STR:
-        return json_is_string(wanted) &&
-               str_equal(constant->text,
-                         (Str){json_string_value(wanted), json_string_length(wanted)});
-    default:
-        return false;
-    }
 }
 
 static void check_operator(Rewrite *rewrite, const char *type, const char *where)

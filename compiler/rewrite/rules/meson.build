@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'action.c',
   'expand.c',
   'form.c',
   'match.c',

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/rules/rule.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/rules/schema.h"
+#include "compiler/rewrite/state/messages.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -86,6 +86,4 @@ bool type_is_generic(const char *type);
 const Match *match_labelled(const Match *match, const char *label);
 /* Whether `types` is empty or holds this canonical name. It does not look at subclasses. */
 bool match_has_type(const Match *match, const char *qualified);
-/* Whether a constant equals a value of `args`, as Python's == would have it. */
-bool match_constant_equals(const AstConstant *constant, const json_t *wanted);
 #endif

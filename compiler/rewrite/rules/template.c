@@ -1,8 +1,8 @@
 /* Reads a template. Each `$` becomes `_`, so that CPython can parse it and no span moves. */
 #include "compiler/rewrite/rules/template.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/messages.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A template: one Python expression whose placeholders stand for values. */
 #ifndef COMPILER_REWRITE_RULES_TEMPLATE_H
 #define COMPILER_REWRITE_RULES_TEMPLATE_H
-#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/names/names.h"
 
 typedef enum {
     PLACEHOLDER_INPUT,  /* $0 */

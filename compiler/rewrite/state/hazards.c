@@ -1,4 +1,4 @@
-#include "compiler/rewrite/layers/messages.h"
+#include "compiler/rewrite/state/hazards.h"
 
 const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT] = {
     [LAYERS_UNKNOWN_ARGUMENT] = {SEVERITY_ERROR, "unknown-argument",

@@ -1,6 +1,6 @@
 /* What rules on a layer class have to say. docs/zoos.md explains each code. */
-#ifndef COMPILER_REWRITE_LAYERS_MESSAGES_H
-#define COMPILER_REWRITE_LAYERS_MESSAGES_H
+#ifndef COMPILER_REWRITE_STATE_HAZARDS_H
+#define COMPILER_REWRITE_STATE_HAZARDS_H
 #include "compiler/base/diagnostic.h"
 
 typedef enum {

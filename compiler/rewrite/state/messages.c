@@ -1,4 +1,4 @@
-#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/state/messages.h"
 
 static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
     [RULE_NOT_AN_EXPRESSION] = {SEVERITY_ERROR, "invalid-template",

@@ -1,7 +1,7 @@
 /* The diagnostics of rules, templates and edits at call sites. docs/rules.md explains each. */
-#ifndef COMPILER_REWRITE_MESSAGES_H
-#define COMPILER_REWRITE_MESSAGES_H
-#include "compiler/rewrite/pass.h"
+#ifndef COMPILER_REWRITE_STATE_MESSAGES_H
+#define COMPILER_REWRITE_STATE_MESSAGES_H
+#include "compiler/rewrite/state/units.h"
 
 typedef enum {
     RULE_NOT_AN_EXPRESSION,

@@ -1,9 +1,5 @@
-#include "compiler/rewrite/pass.h"
-#include "compiler/rewrite/emit/hoist.h"
-#include "compiler/rewrite/emit/names.h"
-#include "compiler/rewrite/messages.h"
+#include "compiler/rewrite/state/units.h"
 #include "compiler/rewrite/resolve/resolve.h"
-#include "compiler/rewrite/rules/rule.h"
 #include <fnmatch.h>
 
 typedef struct {
@@ -28,7 +24,6 @@ void unit_discard(Rewrite *rewrite, Unit *unit)
     unit->taken_names = (Map){0};
     unit->undefined_names = (Map){0};
     unit->hoister = NULL;
-    rewrite->call_pass = NULL;
 }
 
 static void drop_resolution(Rewrite *rewrite)
@@ -114,15 +109,6 @@ const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit)
     return program_parse(rewrite->program, unit->index)->scopes;
 }
 
-Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)
-{
-    if (!unit->hoister) {
-        unit->hoister = ARENA_NEW(rewrite->arena, Hoister);
-        *unit->hoister = (Hoister){.rewrite = rewrite, .unit = unit};
-    }
-    return unit->hoister;
-}
-
 void rewrite_focus(Rewrite *rewrite, Focus focus)
 {
     drop_resolution(rewrite);
@@ -142,7 +128,7 @@ Resolution *rewrite_resolution(Rewrite *rewrite)
 }
 
 /* Only what maps positions back outlives the text. The file keeps an address of its own. */
-static NewText add_edited(Rewrite *rewrite, Unit *unit, const char *author, EditedText edited)
+void unit_revise(Rewrite *rewrite, Unit *unit, const char *author, EditedText edited)
 {
     Arena *lasting = rewrite->comp->arena;
     Arena *arena = arena_create();
@@ -154,42 +140,7 @@ static NewText add_edited(Rewrite *rewrite, Unit *unit, const char *author, Edit
     for (size_t i = 0; i < count; i++)
         kept.segments.items[i] = edited.segments.items[i];
     *add_revision(rewrite, unit, file) = (Revision){unit, unit->file, author, kept};
-    return (NewText){file, arena};
-}
-
-/* The text that the unit's edits make; none if they change nothing. */
-static NewText edited_text(Rewrite *rewrite, Unit *unit)
-{
-    if (unit->is_context)
-        return (NewText){0};
-    if (unit->hoister)
-        hoist_finish(unit->hoister);
-    if (edits_count(unit->edits) == 0)
-        return (NewText){0};
-    names_flush(rewrite, unit);
-    const char *author = rewrite->rule ? rewrite->rule->where : "style";
-    EditedText edited = edits_apply(unit->edits);
-    if (edited.conflict)
-        rule_report(rewrite, RULE_INVALID_RESULT, unit, *edited.conflict, author,
-                    "two edits overlap");
-    if (edited.conflict || str_equal(edited.text, unit->file->text))
-        return (NewText){0};
-    return add_edited(rewrite, unit, author, edited);
-}
-
-bool rewrite_commit(Rewrite *rewrite)
-{
-    /* Imports are placed with the old resolution, so no text becomes current before all are made.
-     */
-    NewText *texts = ARENA_ARRAY(rewrite->arena, NewText, rewrite->unit_count);
-    for (size_t i = 0; i < rewrite->unit_count; i++)
-        texts[i] = edited_text(rewrite, &rewrite->units[i]);
-    bool changed = false;
-    for (size_t i = 0; i < rewrite->unit_count; i++) {
-        changed |= texts[i].file != NULL;
-        make_current(rewrite, &rewrite->units[i], texts[i]);
-    }
-    return changed;
+    make_current(rewrite, unit, (NewText){file, arena});
 }
 
 void rewrite_discard(Rewrite *rewrite)
@@ -212,18 +163,6 @@ Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span s
         file = revision->before;
     }
     return span;
-}
-
-void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span)
-{
-    Rule *rule = rewrite->rule;
-    if (unit->is_context || unit->framework != rewrite->framework)
-        return;
-    Site site = {unit, rewrite_span_as_sent(rewrite, unit->file, span).start};
-    VEC_PUSH(rewrite->comp->arena, &rule->sites, site);
-    if (rule->action == ACTION_FORBID)
-        diag_hint(rewrite->comp, rule_report(rewrite, RULE_FORBIDDEN, unit, span, rule->message),
-                  "%s forbids it", rule->where);
 }
 
 bool globs_admit(const StringVec *globs, const char *name)

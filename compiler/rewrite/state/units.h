@@ -6,8 +6,8 @@
  *
  * Report diagnostics and sites against the current text. The driver carries them back to the
  * source as it was sent. */
-#ifndef COMPILER_REWRITE_PASS_H
-#define COMPILER_REWRITE_PASS_H
+#ifndef COMPILER_REWRITE_STATE_UNITS_H
+#define COMPILER_REWRITE_STATE_UNITS_H
 #include "compiler/rewrite/resolve/focus.h"
 #include "compiler/rewrite/resolve/program.h"
 #include "compiler/rewrite/text/edit.h"
@@ -66,7 +66,6 @@ typedef struct {
     Map about_targets;    /* warnings at lines of context files, about sites in the others */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see analysis/rebinding.h */
-    struct CallPass *call_pass;    /* of the current rule: see calls/call_pass.h */
     Map *sent_names;               /* for each unit: see calls/node_names.h */
 } Rewrite;
 
@@ -76,8 +75,6 @@ void rewrite_add_units(Rewrite *rewrite);
 /* Of the current text; empty if that is not Python. */
 const AstTree *unit_tree(Rewrite *rewrite, Unit *unit);
 const Scopes *unit_scopes(Rewrite *rewrite, Unit *unit);
-/* The one that rules share (see emit/hoist.h); rewrite_commit finishes it. */
-struct Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* The unit that `file` is, or once was, the text of. */
 Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);
 
@@ -85,9 +82,9 @@ Unit *rewrite_unit_of(const Rewrite *rewrite, const SourceFile *file);
 void rewrite_focus(Rewrite *rewrite, Focus focus);
 /* Of the current texts, for the focus. */
 Resolution *rewrite_resolution(Rewrite *rewrite);
-/* Applies all recorded edits, with the imports that they need. A changed file loses its tree and
- * scopes, and any change drops the resolution. Returns whether anything changed. */
-bool rewrite_commit(Rewrite *rewrite);
+/* Makes an edited text current. `author` is the rule that made it, or "style". */
+void unit_revise(Rewrite *rewrite, Unit *unit, const char *author, EditedText edited);
+
 /* Frees what the passes so far have allocated, and the texts that they replaced. No diagnostic may
  * still point into those. */
 void rewrite_release(Rewrite *rewrite);
@@ -103,10 +100,6 @@ const char *rewrite_author_of(const Rewrite *rewrite, const SourceFile *file);
 /* Where a span of any revision of a file was in the source as sent. Generated text gives the
  * span that it replaced. */
 Span rewrite_span_as_sent(const Rewrite *rewrite, const SourceFile *file, Span span);
-
-/* Counts a match of the current rule at `span.start`; a position counts once. Call it for every
- * site that is edited or already has the wanted form. For a `forbid` rule it reports the error. */
-void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span);
 
 /* Whether the `class` option admits a class. NULL stands for code outside any class. */
 bool rewrite_admits_class(const Rewrite *rewrite, const char *name);

@@ -1,7 +1,7 @@
 /* Tests whose outcome the source alone decides. */
 #ifndef COMPILER_REWRITE_STYLES_CONSTANTS_H
 #define COMPILER_REWRITE_STYLES_CONSTANTS_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 typedef enum {
     TRUTH_UNKNOWN,

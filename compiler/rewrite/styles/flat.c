@@ -4,7 +4,7 @@
 #include "compiler/rewrite/styles/flat.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/styles/messages.h"
 
 typedef struct {

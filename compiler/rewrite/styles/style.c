@@ -1,5 +1,6 @@
 #include "compiler/rewrite/styles/style.h"
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/emit/commit.h"
 #include "compiler/rewrite/styles/flat.h"
 #include "compiler/rewrite/styles/fold.h"
 #include "compiler/rewrite/styles/graphs/emit.h"

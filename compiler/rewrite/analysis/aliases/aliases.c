@@ -1,6 +1,6 @@
 /* Walks a function's statements in the order in which they run. */
-#include "compiler/rewrite/layers/alias_walk.h"
-#include "compiler/rewrite/layers/passage.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/walk.h"
 
 enum {
     MAX_PAIRS = 16, /* in `a, b = c, d` */
@@ -22,13 +22,13 @@ static void jump_to(AliasWalk *walk, Sharing *path)
 
 static void walk_block(AliasWalk *walk, AstList block)
 {
-    walk->pass->alias_depth++;
+    walk->analysis->alias_depth++;
     for (size_t i = 0; i < block.count && walk->now.is_reached; i++) {
         walk_sweep(walk, block.items[i]);
         walk_statement(walk, block.items[i]);
         lead_to(walk, walk->raised);
     }
-    walk->pass->alias_depth--;
+    walk->analysis->alias_depth--;
 }
 
 static size_t item_count(const AstNode *node)
@@ -263,14 +263,15 @@ static void walk_body(AliasWalk *walk, const AstNode *node)
 }
 
 /* A recursive call gets what has been found so far. */
-const Aliases *aliases_in(LayerPass *pass, Origin function, Certainty certainty)
+const Aliases *aliases_in(Analysis *analysis, Origin function, Certainty certainty)
 {
-    Aliases *found = map_get_pointer(&pass->aliases[certainty], function.node);
+    Aliases *found = map_get_pointer(&analysis->aliases[certainty], function.node);
     if (found)
         return found;
-    found = ARENA_NEW(pass->arena, Aliases);
-    map_put_pointer(pass->arena, &pass->aliases[certainty], function.node, found);
-    AliasWalk walk = {pass, pass->arena, function, certainty, found, .now.is_reached = true};
+    found = ARENA_NEW(analysis->arena, Aliases);
+    map_put_pointer(analysis->arena, &analysis->aliases[certainty], function.node, found);
+    AliasWalk walk = {analysis,  analysis->arena, function,
+                      certainty, found,           .now.is_reached = true};
     walk_body(&walk, function.node);
     return found;
 }

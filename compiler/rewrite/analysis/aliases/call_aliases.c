@@ -1,7 +1,7 @@
-#include "compiler/rewrite/layers/passage.h"
-#include "compiler/rewrite/layers/aliases.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/in_place.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/aliases.h"
+#include "compiler/rewrite/analysis/aliases/in_place.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include <string.h>
 
 /* ---- What libraries do, by name ---- */
@@ -133,16 +133,16 @@ size_t bound_parameters(const Atom *callee)
 
 /* `call` is NULL for a child of a Sequential, which gets one argument. */
 typedef struct {
-    LayerPass *pass;
+    Analysis *analysis;
     Certainty certainty;
     const AstNode *call;
 } Question;
 
-static const Passage passes_first = {.returned = FIRST_ARGUMENT};
+static const CallAliases passes_first = {.returned = FIRST_ARGUMENT};
 
-static Passage guessed(const Question *question, Passage passage)
+static CallAliases guessed(const Question *question, CallAliases summary)
 {
-    return question->certainty == ALIAS_POSSIBLE ? passage : (Passage){0};
+    return question->certainty == ALIAS_POSSIBLE ? summary : (CallAliases){0};
 }
 
 static OperandSet operands_asked(const Question *question, Origin function, size_t bound,
@@ -153,37 +153,40 @@ static OperandSet operands_asked(const Question *question, Origin function, size
     return parameters & parameter_mark(bound) ? FIRST_ARGUMENT : 0;
 }
 
-static Passage through_function(const Question *question, Origin function, size_t bound)
+static CallAliases through_function(const Question *question, Origin function, size_t bound)
 {
-    const Aliases *aliases = aliases_in(question->pass, function, question->certainty);
-    return (Passage){
+    const Aliases *aliases = aliases_in(question->analysis, function, question->certainty);
+    return (CallAliases){
         .returned = operands_asked(question, function, bound, aliases->returned),
         .kept = operands_asked(question, function, bound, aliases->kept),
         .marks = aliases->returned & ~(Sharers)SHARES_PARAMETERS,
     };
 }
 
-static Passage through_framework_layer(const Question *question, const Construction *built)
+static CallAliases through_framework_layer(const Question *question, const Construction *built)
 {
     const ApiSymbol *base = built->cls->framework_base;
     if (!base)
-        return (Passage){0};
+        return (CallAliases){0};
     if (base->traits & API_SEQUENTIAL) {
         ElementVec elements = resolve_elements(built);
-        Arrival end = arrival_at(question->pass, &elements, elements.count, question->certainty);
-        return (Passage){.returned = end.is_input ? FIRST_ARGUMENT : 0,
-                         .marks = end.keeper.node ? SHARES_KEPT : 0};
+        Arrival end =
+            arrival_at(question->analysis, &elements, elements.count, question->certainty);
+        return (CallAliases){.returned = end.is_input ? FIRST_ARGUMENT : 0,
+                             .marks = end.keeper.node ? SHARES_KEPT : 0};
     }
-    return layer_may_give_input(base) || layer_works_in_place(question->pass, built) ? passes_first
-                                                                                     : (Passage){0};
+    return layer_may_give_input(base) || layer_works_in_place(question->analysis, built)
+               ? passes_first
+               : (CallAliases){0};
 }
 
-static Passage through_instance(const Question *question, const Construction *built, size_t bound)
+static CallAliases through_instance(const Question *question, const Construction *built,
+                                    size_t bound)
 {
-    Origin method = entry_method(question->pass, built->cls);
+    Origin method = entry_method(question->analysis, built->cls);
     if (!method.node && built->cls->definition.node)
         method = resolve_method(built->cls,
-                                intern_string(question->pass->rewrite->comp, "__call__"), NULL);
+                                intern_string(question->analysis->rewrite->comp, "__call__"), NULL);
     return method.node ? through_function(question, method, bound)
                        : through_framework_layer(question, built);
 }
@@ -201,54 +204,55 @@ static bool may_set_flag(const Question *question, const ApiSymbol *function)
     return flag && (flag->kind != AST_CONSTANT || flag->constant.integer);
 }
 
-static Passage through_library(const Question *question, const Atom *function)
+static CallAliases through_library(const Question *question, const Atom *function)
 {
     const ApiSymbol *symbol = function->symbol;
     const char *name = dotted_last(function->name);
     if (may_give_input(name) ||
         (symbol && (symbol->traits & API_MUTATES_INPUT || may_set_flag(question, symbol))))
         return passes_first;
-    return (Passage){0};
+    return (CallAliases){0};
 }
 
 /* `zip(features, self.layers)` is asked about for the sake of the features. */
-static Passage through_collection(const Question *question)
+static CallAliases through_collection(const Question *question)
 {
-    Passage passage = {0};
+    CallAliases summary = {0};
     size_t index = 1;
     for (const AstNode *given = question->call ? question->call->call.func->next_sibling : NULL;
          given; given = given->next_sibling, index++) {
         if (given->kind != AST_ATTRIBUTE)
-            passage.returned |= 1U << operand_place(index);
+            summary.returned |= 1U << operand_place(index);
     }
-    return guessed(question, passage);
+    return guessed(question, summary);
 }
 
-static Passage through_itertools(const Question *question, const char *name)
+static CallAliases through_itertools(const Question *question, const char *name)
 {
-    Passage passage = through_collection(question);
-    if (passage.returned && is_listed(" combinations combinations_with_replacement cycle pairwise "
+    CallAliases summary = through_collection(question);
+    if (summary.returned && is_listed(" combinations combinations_with_replacement cycle pairwise "
                                       "permutations product repeat tee ",
                                       name))
-        passage.marks = SHARES_ITSELF;
-    return passage;
+        summary.marks = SHARES_ITSELF;
+    return summary;
 }
 
-static Passage through_method(const Question *question)
+static CallAliases through_method(const Question *question)
 {
     const AstNode *callee = question->call ? question->call->call.func : NULL;
     if (!callee || callee->kind != AST_ATTRIBUTE || ast_is_name(callee->attribute.value, "self"))
-        return (Passage){0};
+        return (CallAliases){0};
     Name name = callee->attribute.attr;
-    const ApiSymbol *method = api_tensor_method(question->pass->rewrite->framework, str_from(name));
-    Passage passage = {.returned = RECEIVER};
+    const ApiSymbol *method =
+        api_tensor_method(question->analysis->rewrite->framework, str_from(name));
+    CallAliases summary = {.returned = RECEIVER};
     if (may_give_input(name) || (method && method->traits & API_MUTATES_INPUT))
-        return passage;
-    return is_listed(" copy get items pop popleft values ", name) ? guessed(question, passage)
-                                                                  : (Passage){0};
+        return summary;
+    return is_listed(" copy get items pop popleft values ", name) ? guessed(question, summary)
+                                                                  : (CallAliases){0};
 }
 
-static Passage through_atom(const Question *question, const Atom *callee)
+static CallAliases through_atom(const Question *question, const Atom *callee)
 {
     const Atom *inner = atom_unwrapped(callee);
     switch (inner->kind) {
@@ -261,14 +265,14 @@ static Passage through_atom(const Question *question, const Atom *callee)
                    ? through_itertools(question, dotted_last(inner->name))
                    : through_library(question, inner);
     case ATOM_CLASS:
-        return inner->cls->is_network ? (Passage){0} : through_collection(question);
+        return inner->cls->is_network ? (CallAliases){0} : through_collection(question);
     case ATOM_BUILTIN:
         return is_listed(" dict enumerate filter iter list next reversed sorted tuple zip ",
                          inner->name)
                    ? through_collection(question)
-                   : (Passage){0};
+                   : (CallAliases){0};
     case ATOM_METHOD: /* `super().forward(x)` */
-        if (string_equal(inner->name, question->pass->rewrite->framework->entry) &&
+        if (string_equal(inner->name, question->analysis->rewrite->framework->entry) &&
             inner->receiver.count && inner->receiver.items[0]->kind == ATOM_INSTANCE)
             return through_framework_layer(question, inner->receiver.items[0]->construction);
         return through_method(question);
@@ -277,47 +281,48 @@ static Passage through_atom(const Question *question, const Atom *callee)
     }
 }
 
-/* A passage is sure if every callee has it. What an unseen caller may supply does not count. */
-static Passage through_any(const Question *question, Value callees)
+/* A summary is sure if every callee has it. What an unseen caller may supply does not count. */
+static CallAliases through_any(const Question *question, Value callees)
 {
-    LayerPass *pass = question->pass;
-    if (pass->alias_depth > MAX_ALIAS_DEPTH)
-        return guessed(question, (Passage){.returned = ALL_ARGUMENTS});
-    Passage some = {0};
-    Passage all = {~0U, ~0U, ~(Sharers)0};
+    Analysis *analysis = question->analysis;
+    if (analysis->alias_depth > MAX_ALIAS_DEPTH)
+        return guessed(question, (CallAliases){.returned = ALL_ARGUMENTS});
+    CallAliases some = {0};
+    CallAliases all = {~0U, ~0U, ~(Sharers)0};
     bool is_known = false;
-    pass->alias_depth++;
+    analysis->alias_depth++;
     VALUE_EACH (callee, callees) {
         if (callee->kind == ATOM_CONSTANT || callee->kind == ATOM_EXTERNAL)
             continue;
-        Passage one = through_atom(question, callee);
-        some =
-            (Passage){some.returned | one.returned, some.kept | one.kept, some.marks | one.marks};
-        all = (Passage){all.returned & one.returned, all.kept & one.kept, all.marks & one.marks};
+        CallAliases one = through_atom(question, callee);
+        some = (CallAliases){some.returned | one.returned, some.kept | one.kept,
+                             some.marks | one.marks};
+        all =
+            (CallAliases){all.returned & one.returned, all.kept & one.kept, all.marks & one.marks};
         is_known = true;
     }
-    pass->alias_depth--;
+    analysis->alias_depth--;
     if (!is_known)
         return through_method(question);
     return question->certainty == ALIAS_SURE ? all : some;
 }
 
-Passage passage_of_call(LayerPass *pass, Origin call, Certainty certainty)
+CallAliases aliases_of_call(Analysis *analysis, Origin call, Certainty certainty)
 {
-    const CallSite *site = resolve_call(pass->resolution, call.module, call.node);
+    const CallSite *site = resolve_call(analysis->resolution, call.module, call.node);
     bool prefers_real = certainty == ALIAS_SURE && site->real_callees.count;
-    Passage passage = through_any(&(Question){pass, certainty, call.node},
-                                  prefers_real ? site->real_callees : site->callees);
+    CallAliases summary = through_any(&(Question){analysis, certainty, call.node},
+                                      prefers_real ? site->real_callees : site->callees);
     /* A context manager may hand back whatever it was given. */
     if (call.node->parent->kind == AST_WITH_ITEM)
-        passage.returned |= ALL_ARGUMENTS;
+        summary.returned |= ALL_ARGUMENTS;
     size_t index = call.node->call.args.count + 1;
     AST_EACH (keyword, call.node->call.keywords) {
         if (string_equal(keyword->keyword.name, "out"))
-            passage.returned |= 1U << operand_place(index);
+            summary.returned |= 1U << operand_place(index);
         index++;
     }
-    return passage;
+    return summary;
 }
 
 /* ---- Sequentials ---- */
@@ -325,26 +330,27 @@ Passage passage_of_call(LayerPass *pass, Origin call, Certainty certainty)
 /* Whether what the child gives may be what reached it; if not, sets what it is. */
 static bool is_passed(const Question *question, const Element *child, Arrival *arrival)
 {
-    Passage passage = through_any(question, child->value);
-    if (passage.marks & (SHARES_KEPT | SHARES_OUTER) || passage.kept & passage.returned) {
+    CallAliases summary = through_any(question, child->value);
+    if (summary.marks & (SHARES_KEPT | SHARES_OUTER) || summary.kept & summary.returned) {
         arrival->keeper = child->written;
         return false;
     }
     bool may_be_absent = child->optional && !child->repeated;
-    return passage.returned || (may_be_absent && question->certainty == ALIAS_POSSIBLE);
+    return summary.returned || (may_be_absent && question->certainty == ALIAS_POSSIBLE);
 }
 
-Arrival arrival_at(LayerPass *pass, const ElementVec *elements, size_t index, Certainty certainty)
+Arrival arrival_at(Analysis *analysis, const ElementVec *elements, size_t index,
+                   Certainty certainty)
 {
-    Map *known = &pass->arrivals[certainty];
-    Arrival *arrival = ARENA_NEW(pass->arena, Arrival);
+    Map *known = &analysis->arrivals[certainty];
+    Arrival *arrival = ARENA_NEW(analysis->arena, Arrival);
     for (index = index < elements->count ? index : elements->count; index-- > 0;) {
         const Element *child = &elements->items[index];
         const Arrival *earlier = map_get_pointer(known, child);
         if (earlier)
             return *arrival = *earlier;
-        map_put_pointer(pass->arena, known, child, arrival);
-        if (!is_passed(&(Question){pass, certainty, NULL}, child, arrival))
+        map_put_pointer(analysis->arena, known, child, arrival);
+        if (!is_passed(&(Question){analysis, certainty, NULL}, child, arrival))
             return *arrival;
     }
     arrival->is_input = true;

@@ -1,8 +1,8 @@
 /* Which tensors pass through a callee without being copied. */
-#ifndef COMPILER_REWRITE_LAYERS_PASSAGE_H
-#define COMPILER_REWRITE_LAYERS_PASSAGE_H
-#include "compiler/rewrite/layers/layer_pass.h"
-#include "compiler/rewrite/layers/sharing.h"
+#ifndef COMPILER_REWRITE_ANALYSIS_ALIASES_CALL_ALIASES_H
+#define COMPILER_REWRITE_ANALYSIS_ALIASES_CALL_ALIASES_H
+#include "compiler/rewrite/analysis/aliases/sharing.h"
+#include "compiler/rewrite/analysis/analysis.h"
 
 /* A bit for each child of a call: the receiver, then the arguments. */
 typedef unsigned OperandSet;
@@ -19,7 +19,7 @@ typedef struct {
     OperandSet returned; /* with which the result shares memory */
     OperandSet kept;     /* that the callee stores */
     Sharers marks;       /* of the result; no parameters */
-} Passage;
+} CallAliases;
 
 /* What reaches a child of a Sequential. */
 typedef struct {
@@ -27,9 +27,10 @@ typedef struct {
     Origin keeper; /* an earlier child that has stored it, or nowhere */
 } Arrival;
 
-Passage passage_of_call(LayerPass *pass, Origin call, Certainty certainty);
+CallAliases aliases_of_call(Analysis *analysis, Origin call, Certainty certainty);
 /* `index` may be the count, for the result. */
-Arrival arrival_at(LayerPass *pass, const ElementVec *elements, size_t index, Certainty certainty);
+Arrival arrival_at(Analysis *analysis, const ElementVec *elements, size_t index,
+                   Certainty certainty);
 
 size_t operand_place(size_t index);
 /* The value that a child of a call passes; for a method, the receiver. */

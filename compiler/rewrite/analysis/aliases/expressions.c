@@ -1,7 +1,7 @@
 /* What each expression shares memory with. A collection shares with its items. */
-#include "compiler/rewrite/layers/alias_walk.h"
-#include "compiler/rewrite/layers/passage.h"
-#include "compiler/rewrite/layers/reads.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/walk.h"
+#include "compiler/rewrite/analysis/reads.h"
 
 enum {
     MAX_NESTED_GENERATORS = 8, /* further ones of a comprehension share the turns of the last */
@@ -129,13 +129,13 @@ static void walk_generator(AliasWalk *walk, const AstNode *comprehension, size_t
     const AstNode *source = generator->generator.iter;
     Sharers iterable = walk_expression(walk, source);
     Slot items = walk_hold(walk, iterable);
-    walk->pass->alias_depth++;
+    walk->analysis->alias_depth++;
     for (unsigned turns = walk_enter_loop(walk); turns > 0; turns--) {
         bind_item(walk, generator, walk_next_item(walk, source, items, iterable));
         walk_turn(walk, comprehension, index + 1, result);
     }
     walk->loop_depth--;
-    walk->pass->alias_depth--;
+    walk->analysis->alias_depth--;
     walk_release(walk, items, NULL);
 }
 
@@ -272,7 +272,7 @@ void walk_augment(AliasWalk *walk, const AstNode *statement)
     suppose_overwritten(walk, statement, target, held);
     walk_release(walk, held, target);
     if (target->kind == AST_NAME && !extends &&
-        !walk->pass->rewrite->framework->augmented_assignment_mutates)
+        !walk->analysis->rewrite->framework->augmented_assignment_mutates)
         walk_bind(walk, target, 0);
 }
 
@@ -320,12 +320,12 @@ static Sharers walk_call(AliasWalk *walk, const AstNode *call)
         if (operands.held & 1U << place)
             suppose_overwritten(walk, call, call_operand(child), operands.slots[place]);
     }
-    Passage passage =
-        passage_of_call(walk->pass, (Origin){walk->function.module, call}, walk->certainty);
+    CallAliases summary =
+        aliases_of_call(walk->analysis, (Origin){walk->function.module, call}, walk->certainty);
     if (call_collects(call))
         put_into(walk, call->call.func, operands_among(walk, &operands, ALL_ARGUMENTS));
-    walk_keep(walk, operands_among(walk, &operands, passage.kept));
-    Sharers result = operands_among(walk, &operands, passage.returned) | passage.marks;
+    walk_keep(walk, operands_among(walk, &operands, summary.kept));
+    Sharers result = operands_among(walk, &operands, summary.returned) | summary.marks;
     for (size_t place = 0; place < OPERAND_LIMIT; place++) {
         if (operands.held & 1U << place)
             walk_release(walk, operands.slots[place], call);
@@ -388,8 +388,8 @@ static Sharers walk_by_kind(AliasWalk *walk, const AstNode *node)
 
 Sharers walk_expression(AliasWalk *walk, const AstNode *expression)
 {
-    walk->pass->alias_depth++;
+    walk->analysis->alias_depth++;
     Sharers value = walk_by_kind(walk, expression);
-    walk->pass->alias_depth--;
+    walk->analysis->alias_depth--;
     return value;
 }

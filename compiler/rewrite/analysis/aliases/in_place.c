@@ -1,8 +1,8 @@
-#include "compiler/rewrite/layers/in_place.h"
-#include "compiler/rewrite/layers/aliases.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/passage.h"
-#include "compiler/rewrite/layers/reads.h"
+#include "compiler/rewrite/analysis/aliases/in_place.h"
+#include "compiler/rewrite/analysis/aliases/aliases.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/reads.h"
 
 enum {
     FIRST_INPUT = 1,     /* among the parameters of a method */
@@ -13,7 +13,7 @@ enum {
 typedef struct Search Search;
 
 struct Search {
-    LayerPass *pass;
+    Analysis *analysis;
     Origin (*at_call)(Search *search, const Construction *called, Origin call);
     /* Looks beside the child of a Sequential; sets `passes_on` if the value crosses its edge. */
     Origin (*beside)(Search *search, const ElementVec *elements, size_t index, bool *passes_on);
@@ -32,8 +32,8 @@ static Origin *begin(Search *search, const void *key, Origin *found)
         *found = *result;
         return NULL;
     }
-    result = ARENA_NEW(search->pass->arena, Origin);
-    map_put_pointer(search->pass->arena, search->results, key, result);
+    result = ARENA_NEW(search->analysis->arena, Origin);
+    map_put_pointer(search->analysis->arena, search->results, key, result);
     return result;
 }
 
@@ -41,7 +41,7 @@ static Origin *begin(Search *search, const void *key, Origin *found)
 static Origin search_class(Search *search, const Class *cls, const AstNode *entry)
 {
     Origin found = {0};
-    if (entry_method(search->pass, cls).node != entry)
+    if (entry_method(search->analysis, cls).node != entry)
         return found;
     Origin *result = begin(search, cls, &found);
     for (size_t i = 0; result && !found.node && i < cls->constructions.count; i++)
@@ -74,11 +74,11 @@ static Origin search_container(Search *search, const Placement *placement)
 }
 
 /* `self.act.forward(x)` */
-static bool is_entry_call(const LayerPass *pass, const Use *read)
+static bool is_entry_call(const Analysis *analysis, const Use *read)
 {
     const AstNode *parent = read->at.node->parent;
-    return string_equal(read->name, pass->rewrite->framework->entry) && parent->kind == AST_CALL &&
-           parent->call.func == read->at.node;
+    return string_equal(read->name, analysis->rewrite->framework->entry) &&
+           parent->kind == AST_CALL && parent->call.func == read->at.node;
 }
 
 static Origin search_instance(Search *search, const Construction *built)
@@ -89,7 +89,7 @@ static Origin search_instance(Search *search, const Construction *built)
         const Use *use = &built->uses.items[i];
         if (use->kind == USE_CALL && use->at.node->kind == AST_CALL)
             found = search->at_call(search, built, use->at);
-        else if (use->kind == USE_READ && is_entry_call(search->pass, use))
+        else if (use->kind == USE_READ && is_entry_call(search->analysis, use))
             found = search->at_call(search, built, (Origin){use->at.module, use->at.node->parent});
     }
     for (size_t i = 0; result && !found.node && i < built->placements.count; i++)
@@ -101,23 +101,23 @@ static Origin search_instance(Search *search, const Construction *built)
 static Origin search_networks(Search *search, const AstNode *function)
 {
     const Class *cls = function && function->parent->kind == AST_CLASS_DEF
-                           ? resolve_class_at(search->pass->resolution, function->parent)
+                           ? resolve_class_at(search->analysis->resolution, function->parent)
                            : NULL;
     return cls ? search_class(search, cls, function) : (Origin){0};
 }
 
-static Verdict in_place_verdict(LayerPass *pass, const Construction *built)
+static Verdict in_place_verdict(Analysis *analysis, const Construction *built)
 {
     const ApiSymbol *base = built->cls->framework_base;
     const char *name = base ? base->framework->inplace_param : NULL;
     if (!name || !api_param(&base->params, name))
         return VERDICT_NO;
-    return argument_verdict(pass, built, name, json_true());
+    return argument_verdict(analysis, built, name, json_true());
 }
 
-bool layer_works_in_place(LayerPass *pass, const Construction *built)
+bool layer_works_in_place(Analysis *analysis, const Construction *built)
 {
-    Verdict verdict = in_place_verdict(pass, built);
+    Verdict verdict = in_place_verdict(analysis, built);
     return verdict >= VERDICT_SOMETIMES || (verdict == VERDICT_UNDECIDED && !built->speculative);
 }
 
@@ -148,35 +148,35 @@ typedef struct {
 
 typedef VEC(Caller) CallerVec;
 
-static void index_call(LayerPass *pass, Origin call)
+static void index_call(Analysis *analysis, Origin call)
 {
-    VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
+    VALUE_EACH (callee, resolve_call(analysis->resolution, call.module, call.node)->callees) {
         const Atom *inner = atom_unwrapped(callee);
         if (inner->kind != ATOM_FUNCTION)
             continue;
-        CallerVec *callers = map_get_pointer(pass->callers, inner->definition.node);
+        CallerVec *callers = map_get_pointer(analysis->callers, inner->definition.node);
         if (!callers) {
-            callers = ARENA_NEW(pass->arena, CallerVec);
-            map_put_pointer(pass->arena, pass->callers, inner->definition.node, callers);
+            callers = ARENA_NEW(analysis->arena, CallerVec);
+            map_put_pointer(analysis->arena, analysis->callers, inner->definition.node, callers);
         }
-        VEC_PUSH(pass->arena, callers, (Caller){call, bound_parameters(callee)});
+        VEC_PUSH(analysis->arena, callers, (Caller){call, bound_parameters(callee)});
     }
 }
 
 /* The calls that name a def or lambda, or NULL. Few requests need the index. */
-static const CallerVec *callers_of(LayerPass *pass, const AstNode *function)
+static const CallerVec *callers_of(Analysis *analysis, const AstNode *function)
 {
-    if (!pass->callers) {
-        pass->callers = ARENA_NEW(pass->arena, Map);
-        VEC_EACH (const Module *const, module, &pass->resolution->modules) {
+    if (!analysis->callers) {
+        analysis->callers = ARENA_NEW(analysis->arena, Map);
+        VEC_EACH (const Module *const, module, &analysis->resolution->modules) {
             const AstNode *root = (*module)->tree ? (*module)->tree->root : NULL;
             for (const AstNode *node = root; node; node = ast_next(node, root)) {
                 if (node->kind == AST_CALL)
-                    index_call(pass, (Origin){*module, node});
+                    index_call(analysis, (Origin){*module, node});
             }
         }
     }
-    return map_get_pointer(pass->callers, function);
+    return map_get_pointer(analysis->callers, function);
 }
 
 static Origin observer_among(const Search *search, Origin call, OperandSet operands)
@@ -186,7 +186,7 @@ static Origin observer_among(const Search *search, Origin call, OperandSet opera
     for (const AstNode *child = call.node->first_child; child && !found.node;
          child = child->next_sibling) {
         if (operands & 1U << operand_place(index++))
-            found = operand_observer(search->pass, (Origin){call.module, call_operand(child)},
+            found = operand_observer(search->analysis, (Origin){call.module, call_operand(child)},
                                      search->certainty);
     }
     return found;
@@ -226,7 +226,7 @@ static bool follows_a_copy(const Search *search, const Construction *built)
             return false;
         ElementVec elements = resolve_elements(placement->holder);
         Arrival arrival =
-            arrival_at(search->pass, &elements, placement->element, search->certainty);
+            arrival_at(search->analysis, &elements, placement->element, search->certainty);
         if (arrival.is_input || arrival.keeper.node)
             return false;
     }
@@ -240,7 +240,7 @@ static Origin input_at_call(Search *search, const Construction *called, Origin c
     if (loop && (search->certainty == ALIAS_SURE || only_threads(loop)) &&
         follows_a_copy(search, called))
         return (Origin){0};
-    const AstNode *entry = entry_method(search->pass, called->cls).node;
+    const AstNode *entry = entry_method(search->analysis, called->cls).node;
     if (!entry && call.node->parent->kind == AST_EXPR)
         return call;
     return observer_among(search, call,
@@ -252,19 +252,20 @@ static Origin input_at_call(Search *search, const Construction *called, Origin c
 static Origin input_beside(Search *search, const ElementVec *elements, size_t index,
                            bool *passes_on)
 {
-    Arrival arrival = arrival_at(search->pass, elements, index, search->certainty);
+    Arrival arrival = arrival_at(search->analysis, elements, index, search->certainty);
     bool is_fixed = index < elements->count && !elements->items[index].unordered &&
                     !elements->items[index].repeated;
     *passes_on = arrival.is_input && (is_fixed || search->certainty == ALIAS_POSSIBLE);
     return arrival.keeper;
 }
 
-static Search input_search(LayerPass *pass, Certainty certainty, size_t parameter)
+static Search input_search(Analysis *analysis, Certainty certainty, size_t parameter)
 {
-    if (!pass->observers[certainty])
-        pass->observers[certainty] = ARENA_ARRAY(pass->arena, Map, PARAMETER_MARKS);
-    return (Search){pass,      input_at_call, input_beside, &pass->observers[certainty][parameter],
-                    certainty, parameter};
+    if (!analysis->observers[certainty])
+        analysis->observers[certainty] = ARENA_ARRAY(analysis->arena, Map, PARAMETER_MARKS);
+    return (Search){analysis,     input_at_call,
+                    input_beside, &analysis->observers[certainty][parameter],
+                    certainty,    parameter};
 }
 
 static Origin parameter_observer(Search search, const AstNode *function)
@@ -274,7 +275,7 @@ static Origin parameter_observer(Search search, const AstNode *function)
     if (!result)
         return found;
     found = search_networks(&search, function);
-    const CallerVec *callers = found.node ? NULL : callers_of(search.pass, function);
+    const CallerVec *callers = found.node ? NULL : callers_of(search.analysis, function);
     for (size_t i = 0; callers && !found.node && i < callers->count; i++) {
         const Caller *caller = &callers->items[i];
         found = observer_among(&search, caller->call,
@@ -284,78 +285,78 @@ static Origin parameter_observer(Search search, const AstNode *function)
     return *result = found;
 }
 
-Origin operand_observer(LayerPass *pass, Origin operand, Certainty certainty)
+Origin operand_observer(Analysis *analysis, Origin operand, Certainty certainty)
 {
-    if (pass->alias_depth > MAX_ALIAS_DEPTH)
+    if (analysis->alias_depth > MAX_ALIAS_DEPTH)
         return certainty == ALIAS_POSSIBLE ? operand : (Origin){0};
     Origin function = body_evaluating(operand);
     const Overwrite *overwrite =
-        map_get_pointer(&aliases_in(pass, function, certainty)->overwrites, operand.node);
+        map_get_pointer(&aliases_in(analysis, function, certainty)->overwrites, operand.node);
     if (!overwrite)
         return (Origin){0};
     Origin found =
         overwrite->observer ? (Origin){operand.module, overwrite->observer} : (Origin){0};
-    pass->alias_depth++;
+    analysis->alias_depth++;
     for (size_t i = 0; !found.node && i < PARAMETER_MARKS; i++) {
         if (overwrite->parameters & parameter_mark(i))
-            found = parameter_observer(input_search(pass, certainty, i), function.node);
+            found = parameter_observer(input_search(analysis, certainty, i), function.node);
     }
-    pass->alias_depth--;
+    analysis->alias_depth--;
     return !found.node && overwrite->is_repeated ? operand : found;
 }
 
-Origin input_observer(LayerPass *pass, const Construction *built)
+Origin input_observer(Analysis *analysis, const Construction *built)
 {
-    Search search = input_search(pass, ALIAS_POSSIBLE, FIRST_INPUT);
+    Search search = input_search(analysis, ALIAS_POSSIBLE, FIRST_INPUT);
     return search_instance(&search, built);
 }
 
-Origin sure_input_observer(LayerPass *pass, const Construction *built)
+Origin sure_input_observer(Analysis *analysis, const Construction *built)
 {
-    if (!input_observer(pass, built).node)
+    if (!input_observer(analysis, built).node)
         return (Origin){0};
-    Search search = input_search(pass, ALIAS_SURE, FIRST_INPUT);
+    Search search = input_search(analysis, ALIAS_SURE, FIRST_INPUT);
     Origin found = search_instance(&search, built);
     bool is_sure = found.node && (found.node->parent->kind == AST_EXPR ||
-                                  in_place_verdict(pass, built) >= VERDICT_SOMETIMES);
+                                  in_place_verdict(analysis, built) >= VERDICT_SOMETIMES);
     return is_sure ? found : (Origin){0};
 }
 
 /* ---- The result ---- */
 
-static const Construction *in_place_layer(LayerPass *pass, Value layers)
+static const Construction *in_place_layer(Analysis *analysis, Value layers)
 {
     const Construction **found =
-        layers.count ? map_get_pointer(&pass->in_place_layers, layers.items) : NULL;
+        layers.count ? map_get_pointer(&analysis->in_place_layers, layers.items) : NULL;
     if (found || !layers.count)
         return found ? *found : NULL;
-    found = ARENA_NEW(pass->arena, const Construction *);
-    map_put_pointer(pass->arena, &pass->in_place_layers, layers.items, found);
+    found = ARENA_NEW(analysis->arena, const Construction *);
+    map_put_pointer(analysis->arena, &analysis->in_place_layers, layers.items, found);
     VALUE_EACH (atom, layers) {
         if (!*found && atom->kind == ATOM_INSTANCE &&
-            layer_works_in_place(pass, atom->construction))
+            layer_works_in_place(analysis, atom->construction))
             *found = atom->construction;
     }
     return *found;
 }
 
-static bool call_mutates(LayerPass *pass, Origin call)
+static bool call_mutates(Analysis *analysis, Origin call)
 {
-    const AstNode *flag = ast_keyword_value(call.node, pass->rewrite->framework->inplace_param);
+    const AstNode *flag = ast_keyword_value(call.node, analysis->rewrite->framework->inplace_param);
     if (ast_is_constant(flag, CONSTANT_BOOL))
         return flag->constant.integer;
-    Value callees = resolve_call(pass->resolution, call.module, call.node)->callees;
+    Value callees = resolve_call(analysis->resolution, call.module, call.node)->callees;
     const Atom *first = callees.count ? callees.items[0] : NULL;
     if (first && first->kind == ATOM_FOREIGN && first->symbol &&
         first->symbol->traits & API_MUTATES_INPUT)
         return true;
-    return in_place_layer(pass, callees);
+    return in_place_layer(analysis, callees);
 }
 
 /* Whether the operation right around `value` writes to it. */
-static bool is_overwritten(LayerPass *pass, Origin value)
+static bool is_overwritten(Analysis *analysis, Origin value)
 {
-    const Framework *framework = pass->rewrite->framework;
+    const Framework *framework = analysis->rewrite->framework;
     const AstNode *parent = value.node->parent;
     if (parent->kind == AST_AUG_ASSIGN)
         return parent->aug_assign.target == value.node && framework->augmented_assignment_mutates;
@@ -366,12 +367,12 @@ static bool is_overwritten(LayerPass *pass, Origin value)
         return method && method->traits & API_MUTATES_INPUT;
     }
     return parent->kind == AST_CALL && first_input(parent) == value.node &&
-           call_mutates(pass, (Origin){value.module, parent});
+           call_mutates(analysis, (Origin){value.module, parent});
 }
 
 static Origin result_at_use(Search *search, Origin value)
 {
-    if (is_overwritten(search->pass, value))
+    if (is_overwritten(search->analysis, value))
         return (Origin){value.module, value.node->parent};
     return value.node->parent->kind == AST_RETURN
                ? search_networks(search, function_around(value.node))
@@ -384,7 +385,7 @@ static Origin result_at_call(Search *search, const Construction *called, Origin 
     const Variable *variable = assigned_variable(call.module, call.node);
     if (!variable)
         return result_at_use(search, call);
-    AstVec reads = reads_after(search->pass->arena, variable, call.node->parent);
+    AstVec reads = reads_after(search->analysis->arena, variable, call.node->parent);
     Origin found = {0};
     for (size_t i = 0; !found.node && i < reads.count; i++)
         found = result_at_use(search, (Origin){call.module, reads.items[i]});
@@ -395,7 +396,7 @@ static Origin result_beside(Search *search, const ElementVec *elements, size_t i
                             bool *passes_on)
 {
     for (size_t i = index + 1; i < elements->count; i++) {
-        const Construction *next = in_place_layer(search->pass, elements->items[i].value);
+        const Construction *next = in_place_layer(search->analysis, elements->items[i].value);
         if (next)
             return next->call;
         if (!elements->items[i].optional || elements->items[i].repeated)
@@ -405,11 +406,11 @@ static Origin result_beside(Search *search, const ElementVec *elements, size_t i
     return (Origin){0};
 }
 
-Origin result_mutator(LayerPass *pass, const Construction *built)
+Origin result_mutator(Analysis *analysis, const Construction *built)
 {
-    if (!pass->rewrite->framework->inplace_param)
+    if (!analysis->rewrite->framework->inplace_param)
         return (Origin){0};
-    return search_instance(&(Search){pass, result_at_call, result_beside, &pass->result_mutators,
-                                     .parameter = FIRST_INPUT},
+    return search_instance(&(Search){analysis, result_at_call, result_beside,
+                                     &analysis->result_mutators, .parameter = FIRST_INPUT},
                            built);
 }

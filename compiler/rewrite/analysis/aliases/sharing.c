@@ -1,4 +1,4 @@
-#include "compiler/rewrite/layers/sharing.h"
+#include "compiler/rewrite/analysis/aliases/sharing.h"
 
 /* A set of overwrites. Sets share their tails, and a read visits each link once. */
 struct Pending {

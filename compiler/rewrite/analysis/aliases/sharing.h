@@ -1,7 +1,7 @@
 /* Which of a function's variables and pending operands may share memory at one point of its run.
  * Each has a slot, and their number is fixed, so that every step takes constant time. */
-#ifndef COMPILER_REWRITE_LAYERS_SHARING_H
-#define COMPILER_REWRITE_LAYERS_SHARING_H
+#ifndef COMPILER_REWRITE_ANALYSIS_ALIASES_SHARING_H
+#define COMPILER_REWRITE_ANALYSIS_ALIASES_SHARING_H
 #include "compiler/python/ast.h"
 
 /* What a value may share memory with: the marks below, and above them a bit for each slot. */

@@ -1,4 +1,4 @@
-#include "compiler/rewrite/layers/alias_walk.h"
+#include "compiler/rewrite/analysis/aliases/walk.h"
 
 enum {
     SPARE_SLOTS = 24,

@@ -1,10 +1,10 @@
 /* The state of a walk through one function, which alias_*.c and aliases.c share. */
-#ifndef COMPILER_REWRITE_LAYERS_ALIAS_WALK_H
-#define COMPILER_REWRITE_LAYERS_ALIAS_WALK_H
-#include "compiler/rewrite/layers/aliases.h"
+#ifndef COMPILER_REWRITE_ANALYSIS_ALIASES_WALK_H
+#define COMPILER_REWRITE_ANALYSIS_ALIASES_WALK_H
+#include "compiler/rewrite/analysis/aliases/aliases.h"
 
 typedef struct {
-    LayerPass *pass;
+    Analysis *analysis;
     Arena *arena;
     Origin function;
     Certainty certainty;

@@ -1,10 +1,10 @@
-#include "compiler/rewrite/calls/actions.h"
-#include "compiler/rewrite/calls/done.h"
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/calls/set_args.h"
+#include "compiler/rewrite/emit/calls/actions.h"
+#include "compiler/rewrite/emit/calls/done.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/emit/calls/set_args.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/plan/effects.h"
 
 /* An input is replaced by rebinding it, and an output by wrapping what is returned. */
 static Action action_at(const NodeSite *site)

@@ -1,7 +1,7 @@
 /* The rule's action at one site. */
-#ifndef COMPILER_REWRITE_CALLS_ACTIONS_H
-#define COMPILER_REWRITE_CALLS_ACTIONS_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_ACTIONS_H
+#define COMPILER_REWRITE_EMIT_CALLS_ACTIONS_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* Whether nothing is left to do. See done.h for `parts`. */
 bool action_is_done(const NodeSite *site, AstVec *parts);

@@ -1,4 +1,4 @@
-#include "compiler/rewrite/calls/building.h"
+#include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/analysis/order.h"
 
 typedef struct Building {
@@ -119,7 +119,7 @@ static bool reaches_base(const Constructor *constructor, const Class *subclass,
     if (owner->kind == AST_CALL)
         return owner->call.args.count == 0 ||
                graph_last_name(owner->call.args.items[0]) == subclass->short_name;
-    const Resolution *resolution = constructor->pass->layers.resolution;
+    const Resolution *resolution = constructor->pass->resolution;
     Name name = resolve_name(resolution, subclass->definition.module, owner);
     const Class *base = name ? resolve_class_named(resolution, name) : NULL;
     return base && class_derives_from(base, constructor->cls);

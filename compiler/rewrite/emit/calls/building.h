@@ -1,8 +1,8 @@
 /* What `__init__` has done by each of its statements, in its own body and in the methods that it
  * calls. That decides where a new layer can be built, and what its template can read there. */
-#ifndef COMPILER_REWRITE_CALLS_BUILDING_H
-#define COMPILER_REWRITE_CALLS_BUILDING_H
-#include "compiler/rewrite/calls/constructor.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_BUILDING_H
+#define COMPILER_REWRITE_EMIT_CALLS_BUILDING_H
+#include "compiler/rewrite/emit/calls/constructor.h"
 
 /* The statement of `__init__` after which a layer for `method` is built: the last that builds
  * anything, before it may return or run that method. NULL if there is no `__init__`. */

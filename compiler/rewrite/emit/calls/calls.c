@@ -1,12 +1,12 @@
-#include "compiler/rewrite/calls/calls.h"
-#include "compiler/rewrite/calls/actions.h"
-#include "compiler/rewrite/calls/functions.h"
-#include "compiler/rewrite/calls/match_nodes.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/calls/references.h"
-#include "compiler/rewrite/calls/unreached.h"
-#include "compiler/rewrite/layers/hazards.h"
+#include "compiler/rewrite/emit/calls/calls.h"
+#include "compiler/rewrite/emit/calls/actions.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/references.h"
+#include "compiler/rewrite/match/functions.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/match/nodes.h"
+#include "compiler/rewrite/match/unreached_nodes.h"
+#include "compiler/rewrite/plan/hazards.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
 {
@@ -55,7 +55,7 @@ static Reach reach_needed(const Match *match)
 /* The graphs of the functions in which a match is sought. */
 typedef VEC(const Graph *) GraphVec;
 
-static GraphVec graphs_to_search(CallPass *pass, const BodyVec *functions, Reach reach)
+static GraphVec graphs_to_search(RulePass *pass, const BodyVec *functions, Reach reach)
 {
     GraphVec graphs = {0};
     VEC_EACH (Body, function, functions) {
@@ -64,18 +64,18 @@ static GraphVec graphs_to_search(CallPass *pass, const BodyVec *functions, Reach
         if (!(is_whole || (reach == REACH_FORWARD_PASS && function->lambdas.count > 0)) ||
             unit->is_context || unit->framework != pass->rewrite->framework ||
             !(function->def->kind == AST_MODULE ||
-              resolve_reaches(pass->layers.resolution, function->def)) ||
+              resolve_reaches(pass->resolution, function->def)) ||
             !match_admits(pass, &pass->rule->match, unit, function->def))
             continue;
         if (!is_whole)
             map_put_pointer(pass->arena, &pass->only_lambdas, function->def, &function->lambdas);
-        VEC_PUSH(pass->arena, &graphs, call_pass_graph(pass, unit, function->def));
+        VEC_PUSH(pass->arena, &graphs, pass_graph(pass, unit, function->def));
     }
     return graphs;
 }
 
 /* The first of a match's node names that none of the graphs has, or NULL. */
-static const char *missing_node(CallPass *pass, const Match *match, const GraphVec *graphs)
+static const char *missing_node(RulePass *pass, const Match *match, const GraphVec *graphs)
 {
     if (!match)
         return NULL;
@@ -94,7 +94,7 @@ static const char *missing_node(CallPass *pass, const Match *match, const GraphV
 }
 
 /* `F.relu` to `my_relu($0)` must not reach the `F.relu` inside `my_relu`. */
-static NodeSiteVec without_own_code(CallPass *pass, const BodyVec *functions, NodeSiteVec sites)
+static NodeSiteVec without_own_code(RulePass *pass, const BodyVec *functions, NodeSiteVec sites)
 {
     Map run = functions_run_by(pass->rewrite, functions, pass->rule);
     size_t kept = 0;
@@ -110,7 +110,7 @@ static NodeSiteVec without_own_code(CallPass *pass, const BodyVec *functions, No
     return sites;
 }
 
-static NodeSiteVec find_sites(CallPass *pass)
+static NodeSiteVec find_sites(RulePass *pass)
 {
     const Match *match = &pass->rule->match;
     BodyVec functions = functions_list(pass->rewrite);
@@ -142,7 +142,7 @@ static void record(const NodeSite *site)
 }
 
 /* Records the sites that are done, and drops them and those that an earlier run wrote. */
-static NodeSiteVec pending_sites(CallPass *pass, const NodeSiteVec *sites)
+static NodeSiteVec pending_sites(RulePass *pass, const NodeSiteVec *sites)
 {
     Map written = {0};
     bool *done = ARENA_ARRAY(pass->arena, bool, sites->count + 1);
@@ -182,13 +182,13 @@ static void check_call_gives_value(Rewrite *rewrite)
                     "it builds a layer and never calls it; use `layer`");
 }
 
-void calls_apply(Rewrite *rewrite)
+void calls_apply(RulePass *pass)
 {
+    Rewrite *rewrite = pass->rewrite;
     if (is_only_for_layers(rewrite, &rewrite->rule->match)) {
         check_call_gives_value(rewrite);
         return;
     }
-    CallPass *pass = call_pass_of(rewrite);
     references_apply(pass);
     NodeSiteVec sites = find_sites(pass);
     sites = pending_sites(pass, &sites);
@@ -201,33 +201,33 @@ void calls_apply(Rewrite *rewrite)
         if ((!new_layer_is_needed(*site) || new_layer_build(*site)) && action_apply(*site))
             record(*site);
     }
-    warn_of_type_tests(&pass->layers);
+    warn_of_type_tests(pass);
 }
 
 /* A site for a call that layers/ matched; it has no links if the call is inside an f-string. */
-static NodeSite delegated_site(Rewrite *rewrite, Unit *unit, const AstNode *call)
+static NodeSite delegated_site(RulePass *pass, Unit *unit, const AstNode *call)
 {
-    NodeSite site = {.pass = call_pass_of(rewrite), .unit = unit, .is_delegated = true};
-    site.graph = call_pass_graph(site.pass, unit, body_around(call));
+    NodeSite site = {.pass = pass, .unit = unit, .is_delegated = true};
+    site.graph = pass_graph(site.pass, unit, body_around(call));
     GraphNode *node = graph_node_at(site.graph, call);
     if (node)
-        VEC_PUSH(rewrite->arena, &site.links, node);
+        VEC_PUSH(pass->arena, &site.links, node);
     return site;
 }
 
-bool calls_layer_call_is_done(Rewrite *rewrite, Unit *unit, const AstNode *call)
+bool calls_layer_call_is_done(RulePass *pass, Unit *unit, const AstNode *call)
 {
-    NodeSite site = delegated_site(rewrite, unit, call);
+    NodeSite site = delegated_site(pass, unit, call);
     return site.links.count > 0 && action_is_done(&site, &(AstVec){0});
 }
 
-bool calls_edit_layer_call(Rewrite *rewrite, Unit *unit, const AstNode *call,
+bool calls_edit_layer_call(RulePass *pass, Unit *unit, const AstNode *call,
                            const char *new_attribute)
 {
-    NodeSite site = delegated_site(rewrite, unit, call);
+    NodeSite site = delegated_site(pass, unit, call);
     site.new_attribute = new_attribute;
     if (site.links.count == 0) {
-        rule_report(rewrite, RULE_NOT_EDITED, unit, call->span, rewrite->rule->where,
+        rule_report(pass->rewrite, RULE_NOT_EDITED, unit, call->span, pass->rule->where,
                     "it is called inside an f-string, a default or a decorator");
         return false;
     }

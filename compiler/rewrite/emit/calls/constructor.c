@@ -1,4 +1,4 @@
-#include "compiler/rewrite/calls/constructor.h"
+#include "compiler/rewrite/emit/calls/constructor.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/text/syntax.h"
 
@@ -71,7 +71,7 @@ const AstNode *method_around(const AstNode *function)
 
 Constructor *constructor_of(const NodeSite *site)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     const AstNode *method = method_around(site->graph->function);
     if (!method)
         return NULL;
@@ -83,7 +83,7 @@ Constructor *constructor_of(const NodeSite *site)
     *constructor = (Constructor){.pass = pass,
                                  .unit = site->unit,
                                  .class_def = class_def,
-                                 .cls = resolve_class_at(pass->layers.resolution, class_def)};
+                                 .cls = resolve_class_at(pass->resolution, class_def)};
     AST_EACH (member, class_def->class_def.body) {
         if (ast_is_function(member) && string_equal(member->function.name, "__init__") &&
             order_self_parameter(member))

@@ -1,10 +1,10 @@
 /* A class's attributes, and its `__init__` as the place for new ones. */
-#ifndef COMPILER_REWRITE_CALLS_CONSTRUCTOR_H
-#define COMPILER_REWRITE_CALLS_CONSTRUCTOR_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_CONSTRUCTOR_H
+#define COMPILER_REWRITE_EMIT_CALLS_CONSTRUCTOR_H
+#include "compiler/rewrite/match/node_site.h"
 
 typedef struct {
-    CallPass *pass;
+    RulePass *pass;
     Unit *unit;
     const AstNode *class_def;
     const Class *cls;    /* NULL if the resolver never reached it */

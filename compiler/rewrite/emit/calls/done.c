@@ -1,9 +1,9 @@
-#include "compiler/rewrite/calls/done.h"
-#include "compiler/rewrite/calls/match_nodes.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/emit/calls/done.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/match/nodes.h"
 
 enum {
     MOST_CANDIDATES = 48,
@@ -41,7 +41,7 @@ static bool is_spelled(const NodeSite *site, const AstNode *found, const Code *c
 static bool is_part_of_match(const NodeSite *site, const Placeholder *placeholder,
                              const AstNode *found)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     const Capture *capture = site_capture(site, placeholder->label);
     const GraphNode *node = capture->node;
     const AstNode *value = through_temporaries(site->unit->parsed->scopes, found);

@@ -1,7 +1,7 @@
 /* Whether a site already has the form that the action would give it. */
-#ifndef COMPILER_REWRITE_CALLS_DONE_H
-#define COMPILER_REWRITE_CALLS_DONE_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_DONE_H
+#define COMPILER_REWRITE_EMIT_CALLS_DONE_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* Each appends to `parts` the expressions that the rule's template accounts for: an earlier run
  * wrote them, so they are no sites of their own. */

@@ -1,9 +1,9 @@
-#include "compiler/rewrite/calls/held.h"
-#include "compiler/rewrite/calls/building.h"
-#include "compiler/rewrite/calls/match_nodes.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/emit/calls/held.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/calls/building.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/match/nodes.h"
 
 bool action_takes_place(const NodeSite *site)
 {
@@ -190,7 +190,7 @@ static TemplateValue argument_value(const Build *build, const Held *held, const 
     if (!node_calls_layer(held->node))
         return (TemplateValue){setting_of_call(build, held->node, name), NULL};
     const AstNode *written =
-        held->built ? argument_in_call(&site->pass->layers, held->built, name) : NULL;
+        held->built ? argument_in_call(site->pass->analysis, held->built, name) : NULL;
     if (written && reaches_anchor(build, held, written) &&
         (held->is_owned || expression_is_repeatable(written)))
         return (TemplateValue){
@@ -243,7 +243,7 @@ static void keep_what_is_read(const Build *build, const Template *template)
 TemplateValue *held_bind(const Build *build, const Template *template)
 {
     const NodeSite *site = build->site;
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     keep_what_is_read(build, template);
     TemplateValue *values =
         ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
@@ -274,7 +274,7 @@ static bool may_be_none(const Build *build, const Held *held, Name attribute)
         ast_block_of(held->assignment) == ast_block_of(build->anchor))
         return assignment_is_optional(held->assignment);
     const Class *cls = build->constructor->cls;
-    const Resolution *resolution = build->site->pass->layers.resolution;
+    const Resolution *resolution = build->site->pass->resolution;
     Value value = cls ? resolve_attribute(resolution, cls, attribute) : (Value){0};
     VALUE_EACH (atom, value) {
         if (atom->kind == ATOM_CONSTANT && atom->constant->kind == CONSTANT_NONE)

@@ -1,8 +1,8 @@
 /* The matched layers as the constructor holds them, and what a `layer` template's placeholders
  * stand for there. */
-#ifndef COMPILER_REWRITE_CALLS_HELD_H
-#define COMPILER_REWRITE_CALLS_HELD_H
-#include "compiler/rewrite/calls/constructor.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_HELD_H
+#define COMPILER_REWRITE_EMIT_CALLS_HELD_H
+#include "compiler/rewrite/emit/calls/constructor.h"
 
 /* A matched call's layer, as the constructor has it. */
 typedef struct {

@@ -4,12 +4,12 @@
  *     x = conv(x)    tanh($0)         x = tanh(conv(x))
  *     x = conv(x)    $0 * tanh($0)    x = conv(x)
  *                                     x = x * tanh(x) */
-#include "compiler/rewrite/calls/actions.h"
-#include "compiler/rewrite/calls/done.h"
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/emit/calls/actions.h"
+#include "compiler/rewrite/emit/calls/done.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
 
 static const Template *template_of(const NodeSite *site)

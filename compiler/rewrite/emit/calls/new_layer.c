@@ -1,11 +1,10 @@
-#include "compiler/rewrite/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/calls/building.h"
-#include "compiler/rewrite/calls/held.h"
-#include "compiler/rewrite/calls/set_args.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/styles/style.h"
+#include "compiler/rewrite/emit/calls/building.h"
+#include "compiler/rewrite/emit/calls/held.h"
+#include "compiler/rewrite/emit/calls/set_args.h"
+#include "compiler/rewrite/plan/hazards.h"
 #include "compiler/rewrite/text/syntax.h"
 
 /* The sites that call the same layers, and so share what replaces them. */
@@ -143,7 +142,7 @@ static void write_assignment(const Build *build, const char *attribute, const Co
 static void warn_of_keys(const Build *build, const char *attribute)
 {
     const NodeSite *site = build->site;
-    LayerPass *layers = &site->pass->layers;
+    RulePass *layers = site->pass;
     const Module *module = resolve_module_of(layers->resolution, site->unit->file);
     const Held *first = &build->held.items[0];
     const Template *template = site->pass->rule->layer;
@@ -170,20 +169,19 @@ static void warn_of_keys(const Build *build, const char *attribute)
                     site->pass->rule->where, attribute);
 }
 
-static void announce_to_styles(const Build *build, const char *attribute)
+static void note_added(const Build *build, const char *attribute)
 {
     const NodeSite *site = build->site;
-    VEC(MatchedLayer) layers = {0};
+    AddedLayer added = {site->unit, build->constructor->class_def, attribute};
     VEC_EACH (const Held, held, &build->held) {
         if (!node_calls_layer(held->node))
             continue;
         MatchedLayer layer = {NULL, held->node->ast->call.func, held->node->symbol};
         VEC_EACH (const Capture, capture, &site->captures)
             layer.label = capture->node == held->node ? capture->label : layer.label;
-        VEC_PUSH(site->pass->arena, &layers, layer);
+        VEC_PUSH(site->pass->arena, &added.matched, layer);
     }
-    opt_note_layer(site->pass->rewrite, site->unit, build->constructor->class_def, attribute,
-                   layers.items, layers.count);
+    VEC_PUSH(site->pass->arena, &site->pass->added_layers, added);
 }
 
 static const char *build_from_template(Build *build)
@@ -203,7 +201,7 @@ static const char *build_from_template(Build *build)
 static ArgumentList constructor_arguments(const NodeSite *site, const Held *held)
 {
     return (ArgumentList){site, held->built->call.node,
-                          constructor_signature(&site->pass->layers, held->built->cls)};
+                          constructor_signature(site->pass->analysis, held->built->cls)};
 }
 
 /* A shared layer's construction is copied. The changes are made to a scratch copy of the file's
@@ -211,7 +209,7 @@ static ArgumentList constructor_arguments(const NodeSite *site, const Held *held
 static const char *build_with_arguments(Build *build)
 {
     const NodeSite *site = build->site;
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     const Held *held = &build->held.items[0];
     if (!held->built || (!held->is_owned && !arguments_are_repeatable(held->built->call.node))) {
         site_decline(site, held->node, "no call in the constructor builds this layer alone");
@@ -250,9 +248,9 @@ bool new_layer_build(NodeSite *site)
     if (!build.constructor || site->graph->function == build.constructor->init)
         return site_decline(site, node,
                             "no constructor can build a layer for this function; use `call`");
-    const Module *module = resolve_module_of(site->pass->layers.resolution, site->unit->file);
+    const Module *module = resolve_module_of(site->pass->resolution, site->unit->file);
     if (site->pass->rule->action == ACTION_REPLACE && held_varies(site, node) &&
-        rule_layer_has_state(&site->pass->layers, module))
+        rule_layer_has_state(site->pass, module))
         return site_decline(site, node,
                             "it calls several layers, which would all get the same weights");
     Sharing *sharing = sharing_of(site, build.constructor);
@@ -264,7 +262,7 @@ bool new_layer_build(NodeSite *site)
         if (!sharing->attribute)
             return false;
         warn_of_keys(&build, sharing->attribute);
-        announce_to_styles(&build, sharing->attribute);
+        note_added(&build, sharing->attribute);
     }
     site->new_attribute = sharing->attribute;
     return true;

@@ -2,9 +2,9 @@
  *
  * A replaced layer that only the matched calls use is edited where it is assigned, and keeps its
  * attribute. One that other code shares stays, and the new layer gets an attribute of its own. */
-#ifndef COMPILER_REWRITE_CALLS_NEW_LAYER_H
-#define COMPILER_REWRITE_CALLS_NEW_LAYER_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_NEW_LAYER_H
+#define COMPILER_REWRITE_EMIT_CALLS_NEW_LAYER_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* The rule's `call`; or, if it has only a `layer`, the call of that. NULL if it has neither. */
 const Template *call_template_of(const NodeSite *site, const Rule *rule);

@@ -1,5 +1,5 @@
-#include "compiler/rewrite/calls/references.h"
-#include "compiler/rewrite/calls/match_nodes.h"
+#include "compiler/rewrite/emit/calls/references.h"
+#include "compiler/rewrite/match/nodes.h"
 
 /* The placeholder in `function($0)` or `function($args)`, if that is all the rule does. */
 static const Placeholder *sole_operand(const Rule *rule)
@@ -42,7 +42,7 @@ static bool can_respell(const Naming *naming, const Placeholder *operand)
     return consumers > 0 && (takes_all || naming->partials.count == 0);
 }
 
-static void respell(CallPass *pass, Unit *unit, const Naming *naming)
+static void respell(RulePass *pass, Unit *unit, const Naming *naming)
 {
     const Template *template = pass->rule->call;
     const AstNode *at = naming->at.node;
@@ -53,7 +53,7 @@ static void respell(CallPass *pass, Unit *unit, const Naming *naming)
     map_put_pointer(pass->arena, &pass->respelled, naming, callee);
 }
 
-static void report_escape(CallPass *pass, Unit *unit, const Naming *naming)
+static void report_escape(RulePass *pass, Unit *unit, const Naming *naming)
 {
     VEC_EACH (const Use, use, &naming->uses) {
         if (use->kind != USE_ESCAPE && (use->kind != USE_EXTERNAL || use->speculative))
@@ -69,10 +69,10 @@ static void report_escape(CallPass *pass, Unit *unit, const Naming *naming)
 }
 
 /* `getattr(F, name)` may be the matched function. */
-static void report_computed_names(CallPass *pass)
+static void report_computed_names(RulePass *pass)
 {
     const Match *match = &pass->rule->match;
-    VEC_EACH (const Gap, gap, &pass->layers.resolution->gaps) {
+    VEC_EACH (const Gap, gap, &pass->resolution->gaps) {
         const ApiSymbol *module = gap->name ? api_lookup(str_from(gap->name)) : NULL;
         Unit *unit = module ? rewrite_unit_of(pass->rewrite, gap->at.module->file) : NULL;
         if (!unit || gap->speculative ||
@@ -88,7 +88,7 @@ static void report_computed_names(CallPass *pass)
     }
 }
 
-void references_apply(CallPass *pass)
+void references_apply(RulePass *pass)
 {
     const Match *match = &pass->rule->match;
     if (match->types.count == 0 || match->attrs.count > 0 || match->nodes.count > 0 ||
@@ -97,7 +97,7 @@ void references_apply(CallPass *pass)
     report_computed_names(pass);
     /* A new name would also reach the calls that other functions make through it. */
     const Placeholder *operand = match->functions.count > 0 ? NULL : sole_operand(pass->rule);
-    VEC_EACH (const Naming *const, item, &pass->layers.resolution->namings) {
+    VEC_EACH (const Naming *const, item, &pass->resolution->namings) {
         const Naming *naming = *item;
         if (naming->cls || !match_has_type(match, naming->name))
             continue;

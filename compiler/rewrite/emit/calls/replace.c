@@ -1,13 +1,13 @@
 /* Replaces and erases nodes. A chain is replaced at one link, and its other links are erased. */
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/calls/actions.h"
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/values.h"
+#include "compiler/rewrite/emit/calls/actions.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
 
 /* What an expression comes to once the erased nodes are gone from it. */
-static const AstNode *remainder_of(const CallPass *pass, const AstNode *expression)
+static const AstNode *remainder_of(const RulePass *pass, const AstNode *expression)
 {
     const AstNode *inner;
     while ((inner = map_get_pointer(&pass->erased, expression)))
@@ -59,7 +59,7 @@ static void assign_to_target(const NodeSite *site, const GraphNode *node, const 
 
 static void erase_node(const NodeSite *site, const GraphNode *node, const AstNode *kept)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     if (node->ast->kind == AST_AUG_ASSIGN && kept == node->ast->aug_assign.value) {
         assign_to_target(site, node, code_of(pass->arena, kept));
     } else if (ast_is_statement(node->ast)) {

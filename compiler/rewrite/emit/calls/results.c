@@ -1,6 +1,7 @@
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/calls/node_names.h"
-#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/analysis/reads.h"
+#include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/text/syntax.h"
 
 static bool is_loop(const AstNode *node)
@@ -18,38 +19,6 @@ static Span stretch_to(uint32_t start, const AstNode *statement)
             stretch.end = node->span.end;
     }
     return stretch;
-}
-
-size_t variable_first_definition(const Variable *variable, uint32_t offset)
-{
-    size_t low = 0;
-    for (size_t high = variable->definitions.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (variable->definitions.items[middle]->span.start < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
-                          const AstNode *statement)
-{
-    const AstVec *definitions = &variable->definitions;
-    size_t first = variable->captured ? 0 : variable_first_definition(variable, stretch.start);
-    for (size_t i = first; i < definitions->count; i++) {
-        const AstNode *definition = definitions->items[i];
-        if (span_contains(stretch, definition->span) ||
-            (definition->parent->kind == AST_NAMED_EXPR &&
-             span_contains(statement->span, definition->span)) ||
-            (definition->kind == AST_NAME && scope_around(scopes, definition) != variable->scope))
-            return true;
-        if (!variable->captured && definition->span.start > stretch.end &&
-            definition->span.start > statement->span.end)
-            break;
-    }
-    return false;
 }
 
 bool expression_survives(Rewrite *rewrite, Unit *unit, const AstNode *expression,
@@ -111,7 +80,7 @@ static const char *obstacle(const NodeSite *site, const GraphNode *node, const G
 
 GraphNode *result_find(const NodeSite *site, const char *name, const GraphNode *user)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     GraphNode *node = map_get(node_names_of(pass, site->graph), str_from(name));
     if (!node) {
         Nearest nearest = {.wanted = name};
@@ -131,7 +100,7 @@ GraphNode *result_find(const NodeSite *site, const char *name, const GraphNode *
  *                  conv_var = x */
 static Name keep_copy(const NodeSite *site, GraphNode *node, Name variable)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     Name copy = map_get_pointer(&pass->results, node);
     if (copy)
         return copy;

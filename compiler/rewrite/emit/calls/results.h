@@ -1,7 +1,7 @@
 /* Keeps a value of the function available until a later statement reads it. */
-#ifndef COMPILER_REWRITE_CALLS_RESULTS_H
-#define COMPILER_REWRITE_CALLS_RESULTS_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_RESULTS_H
+#define COMPILER_REWRITE_EMIT_CALLS_RESULTS_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* The node of that name, if it is sure to have run before `user`; else NULL after an error. */
 GraphNode *result_find(const NodeSite *site, const char *name, const GraphNode *user);
@@ -11,11 +11,6 @@ const Code *result_code(const NodeSite *site, GraphNode *node, const GraphNode *
 /* Whether an expression is the node, or reads its result from a variable. */
 bool result_is(const NodeSite *site, const AstNode *expression, const GraphNode *node);
 
-/* The index of its first definition from `offset` on. */
-size_t variable_first_definition(const Variable *variable, uint32_t offset);
-/* Whether a variable is bound in a stretch of text, by a `:=` of the statement, or by a closure. */
-bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,
-                          const AstNode *statement);
 /* Whether no variable of an expression is bound anew between its statement and a later one. */
 bool expression_survives(Rewrite *rewrite, Unit *unit, const AstNode *expression,
                          const AstNode *statement);

@@ -1,8 +1,8 @@
-#include "compiler/rewrite/calls/set_args.h"
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/emit/hoist.h"
+#include "compiler/rewrite/emit/calls/set_args.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/names/hoist.h"
+#include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
 
 typedef VEC(ApiParam) ApiParamVec;
@@ -116,7 +116,7 @@ static void remove_positionals(const ArgumentList *list)
 
 void arguments_set(const ArgumentList *list, TemplateValue *const *values)
 {
-    CallPass *pass = list->site->pass;
+    RulePass *pass = list->site->pass;
     Unit *unit = list->site->unit;
     remove_positionals(list);
     VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
@@ -200,7 +200,7 @@ static ApiSignature signature_of_def(Arena *arena, const AstNode *function, bool
 
 static ArgumentList arguments_of_node(const NodeSite *site)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     const GraphNode *node = site_first(site);
     const AstNode *call = node_calls_layer(node) ? node->ast->call.func : node->ast;
     Callee callee = callee_of_call(pass->rewrite, site->unit, call);
@@ -265,7 +265,7 @@ bool arguments_share(const ArgumentList *list, const ArgumentChange *change, Tem
 
 bool set_args_site(const NodeSite *site)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     const GraphNode *node = site_first(site);
     if (node_calls_held_layer(node)) {
         edit_expression(site->unit->edits, node->ast->call.func, new_layer_code(site));

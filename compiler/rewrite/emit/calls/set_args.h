@@ -1,7 +1,7 @@
 /* `set_args` on the call of a function or method, or on the call that builds a layer. */
-#ifndef COMPILER_REWRITE_CALLS_SET_ARGS_H
-#define COMPILER_REWRITE_CALLS_SET_ARGS_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_SET_ARGS_H
+#define COMPILER_REWRITE_EMIT_CALLS_SET_ARGS_H
+#include "compiler/rewrite/match/node_site.h"
 
 /* A call whose arguments are to change, and the parameters of what it calls. */
 typedef struct {

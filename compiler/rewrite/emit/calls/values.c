@@ -1,10 +1,10 @@
-#include "compiler/rewrite/calls/values.h"
-#include "compiler/rewrite/calls/effects.h"
-#include "compiler/rewrite/calls/match_nodes.h"
-#include "compiler/rewrite/calls/new_layer.h"
-#include "compiler/rewrite/calls/results.h"
-#include "compiler/rewrite/emit/hoist.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/results.h"
+#include "compiler/rewrite/match/nodes.h"
+#include "compiler/rewrite/names/hoist.h"
+#include "compiler/rewrite/plan/effects.h"
 
 /* What a placeholder stands for, before anything is edited for it. One member is set. */
 typedef struct {
@@ -31,22 +31,23 @@ static const char *member_suggestion(const NodeSite *site, const Placeholder *pl
 bool layer_has_parameter(const NodeSite *site, const GraphNode *node,
                          const Placeholder *placeholder)
 {
-    LayerPass *layers = &site->pass->layers;
+    RulePass *layers = site->pass;
     ConstructionVec instances = node_instances(site->pass, site->unit, node);
     VEC_EACH (const Construction *const, built, &instances) {
-        if (constructor_accepts(layers, (*built)->cls, placeholder->member))
+        if (constructor_accepts(layers->analysis, (*built)->cls, placeholder->member))
             continue;
-        const char *nearest = constructor_nearest(layers, (*built)->cls, placeholder->member);
+        const char *nearest =
+            constructor_nearest(layers->analysis, (*built)->cls, placeholder->member);
         return unbound(site, node, placeholder, member_suggestion(site, placeholder, nearest));
     }
     return true;
 }
 
-static bool keeps_as_attribute(CallPass *pass, const Construction *built, const char *name)
+static bool keeps_as_attribute(RulePass *pass, const Construction *built, const char *name)
 {
     const ApiSymbol *base = built->cls->framework_base;
     return (base && api_has_attribute(base, name)) ||
-           resolve_instance_attribute(pass->layers.resolution, built,
+           resolve_instance_attribute(pass->resolution, built,
                                       intern_string(pass->rewrite->comp, name))
                    .count > 0;
 }
@@ -54,13 +55,13 @@ static bool keeps_as_attribute(CallPass *pass, const Construction *built, const 
 const Code *layer_argument_code(const NodeSite *site, const GraphNode *node, const Code *layer,
                                 const char *name)
 {
-    CallPass *pass = site->pass;
+    RulePass *pass = site->pass;
     ConstructionVec instances = node_instances(pass, site->unit, node);
     const char *literal = NULL;
     bool is_literal = instances.count > 0;
     bool is_kept = instances.count > 0;
     VEC_EACH (const Construction *const, built, &instances) {
-        const char *one = argument_literal(&pass->layers, *built, name);
+        const char *one = argument_literal(pass->analysis, *built, name);
         is_literal &= one && (!literal || string_equal(one, literal));
         is_kept &= keeps_as_attribute(pass, *built, name);
         literal = one;

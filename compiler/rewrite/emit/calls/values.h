@@ -1,7 +1,7 @@
 /* What the placeholders of a template that runs in the forward pass stand for at one site. */
-#ifndef COMPILER_REWRITE_CALLS_VALUES_H
-#define COMPILER_REWRITE_CALLS_VALUES_H
-#include "compiler/rewrite/calls/call_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_CALLS_VALUES_H
+#define COMPILER_REWRITE_EMIT_CALLS_VALUES_H
+#include "compiler/rewrite/match/node_site.h"
 
 typedef struct {
     const NodeSite *site;

@@ -1,6 +1,6 @@
-#include "compiler/rewrite/layers/adapters.h"
+#include "compiler/rewrite/emit/layers/adapters.h"
 #include "compiler/python/parser.h"
-#include "compiler/rewrite/emit/names.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
@@ -16,12 +16,12 @@ static const char *with_name(Arena *arena, const char *text, const char *name)
     return buffer_text(&out).data;
 }
 
-static const Variable *global_named(const LayerPass *pass, const Module *module, const char *name)
+static const Variable *global_named(const RulePass *pass, const Module *module, const char *name)
 {
     return scope_lookup(scopes_module(module->scopes), intern_string(pass->rewrite->comp, name));
 }
 
-static bool module_defines(const LayerPass *pass, const Module *module, const char *text)
+static bool module_defines(const RulePass *pass, const Module *module, const char *text)
 {
     SyntaxFault fault;
     const SourceFile *file = source_create(pass->arena, "<adapter>", str_from(text));
@@ -38,7 +38,7 @@ static bool module_defines(const LayerPass *pass, const Module *module, const ch
     return true;
 }
 
-Adapter *adapter_plan(LayerPass *pass, const Module *module, const char *name, const char *text,
+Adapter *adapter_plan(RulePass *pass, const Module *module, const char *name, const char *text,
                       const AstNode *after)
 {
     Arena *arena = pass->arena;
@@ -61,7 +61,7 @@ Adapter *adapter_plan(LayerPass *pass, const Module *module, const char *name, c
     }
 }
 
-static void define_after_class(LayerPass *pass, const Adapter *adapter)
+static void define_after_class(RulePass *pass, const Adapter *adapter)
 {
     const SourceFile *file = adapter->module->file;
     Str margin = source_indent_at(file, adapter->after->span.start);
@@ -77,10 +77,10 @@ static void define_after_class(LayerPass *pass, const Adapter *adapter)
         line += length + 1;
     }
     Span last_line = source_line_span(file, source_line_at(file, adapter->after->span.end - 1));
-    edit_insert(layers_unit(pass, adapter->module)->edits, last_line.end, code);
+    edit_insert(pass_unit(pass, adapter->module)->edits, last_line.end, code);
 }
 
-void adapter_define(LayerPass *pass, Adapter *adapter)
+void adapter_define(RulePass *pass, Adapter *adapter)
 {
     if (!adapter || adapter->is_defined)
         return;
@@ -88,26 +88,10 @@ void adapter_define(LayerPass *pass, Adapter *adapter)
     if (adapter->after)
         define_after_class(pass, adapter);
     else
-        names_add_definition(pass->rewrite, layers_unit(pass, adapter->module), adapter->text);
+        names_add_definition(pass->rewrite, pass_unit(pass, adapter->module), adapter->text);
 }
 
-static bool is_generated_subclass(const Class *cls)
-{
-    if (!cls->definition.node || cls->bases.count != 1)
-        return false;
-    const AstNode *first = cls->definition.node->class_def.body.items[0];
-    return ast_is_docstring(first) && strstr(cls->short_name, cls->bases.items[0]->short_name) &&
-           str_ends_with(first->wrapper.value->constant.text, SUBCLASS_PROMISE);
-}
-
-const Class *adapter_plain_class(const Class *cls)
-{
-    while (is_generated_subclass(cls))
-        cls = cls->bases.items[0];
-    return cls;
-}
-
-bool template_is_global(const LayerPass *pass, const Module *module, const Template *template)
+bool template_is_global(const RulePass *pass, const Module *module, const Template *template)
 {
     for (size_t i = 0; template && i < template->names.count; i++) {
         const TemplateName *name = &template->names.items[i];
@@ -131,19 +115,19 @@ static const AstNode *below_imports(const Module *module)
     return body.items[body.count - 1];
 }
 
-const char *template_text(LayerPass *pass, const Module *module, const Template *template,
+const char *template_text(RulePass *pass, const Module *module, const Template *template,
                           const char *const *texts)
 {
     size_t count = template->placeholders.count;
     TemplateValue *values = ARENA_ARRAY(pass->arena, TemplateValue, count + 1);
     for (size_t i = 0; i < count; i++)
         values[i].code = code_format(pass->arena, "%s", texts[i]);
-    Unit *unit = layers_unit(pass, module);
+    Unit *unit = pass_unit(pass, module);
     Code *code = template_expand(pass->rewrite, unit, below_imports(module), template, values);
     return str_copy(pass->arena, edits_preview(unit->edits, code));
 }
 
-const char *adapter_spell(LayerPass *pass, const Module *module, const char *qualified)
+const char *adapter_spell(RulePass *pass, const Module *module, const char *qualified)
 {
-    return names_spell(pass->rewrite, layers_unit(pass, module), below_imports(module), qualified);
+    return names_spell(pass->rewrite, pass_unit(pass, module), below_imports(module), qualified);
 }

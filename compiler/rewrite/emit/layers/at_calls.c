@@ -3,10 +3,10 @@
  *     x = self.conv(x)    ->    x = torch.tanh(self.conv(x))
  *
  * It is exact only if every call of the layer is in sight, and calls nothing that must stay. */
-#include "compiler/rewrite/calls/calls.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/holding.h"
+#include "compiler/rewrite/emit/calls/calls.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/emit/layers/layer_attribute.h"
+#include "compiler/rewrite/plan/hazards.h"
 
 enum {
     MAX_ROUNDS =
@@ -20,11 +20,11 @@ typedef struct {
 } DoneCall;
 
 typedef struct {
-    LayerPass *pass;
+    RulePass *pass;
     Map walked_classes; /* of networks whose children are run from a list of them */
     Map unfinished;     /* the modules with calls that the resolver did not follow */
     Map excluded;       /* the layers that have to be edited where they are built */
-    Map holdings;       /* the target `self.NAME` to the Anchor of its layers */
+    Map holdings;       /* the assigned `self.NAME` to the EditTarget of its layers */
     Map edited_calls;
     VEC(DoneCall) done_calls;
 } Plan;
@@ -132,42 +132,42 @@ static bool exclude(Plan *plan, const Layer *layer)
     return is_new;
 }
 
-static Anchor *holding_of(const Plan *plan, const Construction *built)
+static EditTarget *holding_of(const Plan *plan, const Construction *built)
 {
     size_t depth = 0;
-    const AstNode *target = holding_target(plan->pass, built, &depth);
-    return target ? map_get_pointer(&plan->holdings, target) : NULL;
+    const AstNode *assigned = holding_assigned(plan->pass, built, &depth);
+    return assigned ? map_get_pointer(&plan->holdings, assigned) : NULL;
 }
 
 static void add_to_holding(Plan *plan, Layer *layer)
 {
     Arena *arena = plan->pass->arena;
     size_t depth = 0;
-    const AstNode *target = holding_target(plan->pass, layer->built, &depth);
-    Anchor *anchor = target ? map_get_pointer(&plan->holdings, target) : NULL;
-    if (target && !anchor) {
-        anchor = ARENA_NEW(arena, Anchor);
-        anchor->depth = depth;
-        map_put_pointer(arena, &plan->holdings, target, anchor);
+    const AstNode *assigned = holding_assigned(plan->pass, layer->built, &depth);
+    EditTarget *target = assigned ? map_get_pointer(&plan->holdings, assigned) : NULL;
+    if (assigned && !target) {
+        target = ARENA_NEW(arena, EditTarget);
+        target->depth = depth;
+        map_put_pointer(arena, &plan->holdings, assigned, target);
     }
-    if (anchor)
-        VEC_PUSH(arena, &anchor->layers, layer);
+    if (target)
+        VEC_PUSH(arena, &target->layers, layer);
 }
 
 /* Whether `self.<new>` at the call would be the new layer of just this instance. */
 static bool is_called_by_holder(const Construction *built, const AstNode *call,
                                 const Construction *other)
 {
-    const AstNode *target = built->placements.items[0].at.node;
+    const AstNode *assigned = built->placements.items[0].at.node;
     const AstNode *others =
         other->placements.count == 1 ? other->placements.items[0].at.node : NULL;
-    return others && ast_equal(call->call.func, target) &&
-           ast_ancestor(others, AST_CLASS_DEF) == ast_ancestor(target, AST_CLASS_DEF);
+    return others && ast_equal(call->call.func, assigned) &&
+           ast_ancestor(others, AST_CLASS_DEF) == ast_ancestor(assigned, AST_CLASS_DEF);
 }
 
 static bool calls_only_candidates(const Plan *plan, const Construction *built, Origin call)
 {
-    const LayerPass *pass = plan->pass;
+    const RulePass *pass = plan->pass;
     VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
         if (callee->kind == ATOM_CONSTANT)
             continue;
@@ -248,7 +248,7 @@ static bool has_wanted_name(const Rule *rule, const Construction *built)
 
 static void exclude_out_of_sight(Plan *plan)
 {
-    LayerPass *pass = plan->pass;
+    RulePass *pass = plan->pass;
     VEC_EACH (Layer *, layer, &pass->layers) {
         if (!is_candidate(plan, *layer) || is_idle((*layer)->built))
             continue;
@@ -261,19 +261,19 @@ static void exclude_out_of_sight(Plan *plan)
 
 static void exclude_by_holding(Plan *plan)
 {
-    LayerPass *pass = plan->pass;
+    RulePass *pass = plan->pass;
     MAP_EACH (entry, &plan->holdings) {
-        Anchor *anchor = entry->value;
-        anchor->can_go = leaves_layer_unused(pass->rule) && anchor_is_exclusive(pass, anchor) &&
-                         holding_can_remove(pass, anchor);
-        if (pass->rule->layer && !holding_can_add(pass, anchor))
+        EditTarget *target = entry->value;
+        target->can_go = leaves_layer_unused(pass->rule) && target_is_exclusive(pass, target) &&
+                         holding_can_remove(pass, target);
+        if (pass->rule->layer && !holding_can_add(pass, target))
             entry->value = NULL;
     }
     VEC_EACH (Layer *, layer, &pass->layers) {
         const Construction *built = (*layer)->built;
         if (!is_candidate(plan, *layer) || is_idle(built))
             continue;
-        const Anchor *holding = holding_of(plan, built);
+        const EditTarget *holding = holding_of(plan, built);
         /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
         bool prefers_identity = pass->rule->action == ACTION_ERASE &&
                                 !(holding && holding->can_go) && !needs_calls_erased(built);
@@ -285,7 +285,7 @@ static void exclude_by_holding(Plan *plan)
 
 static void spread_exclusions(Plan *plan)
 {
-    LayerPass *pass = plan->pass;
+    RulePass *pass = plan->pass;
     Map sites = layers_group(pass, site_of);
     size_t rounds = 0;
     while (exclude_at_shared_sites(plan, &sites) || exclude_at_shared_calls(plan)) {
@@ -300,20 +300,20 @@ static void spread_exclusions(Plan *plan)
 static bool edit_calls_of(Plan *plan, const Construction *built)
 {
     static const bool outcomes[] = {false, true};
-    LayerPass *pass = plan->pass;
+    RulePass *pass = plan->pass;
     bool is_edited = false;
     VEC_EACH (Use, use, &built->uses) {
         if (use->kind != USE_CALL)
             continue;
         const bool *outcome = map_get_pointer(&plan->edited_calls, use->at.node);
         if (!outcome) {
-            Unit *unit = layers_unit(pass, use->at.module);
-            bool is_done = calls_layer_call_is_done(pass->rewrite, unit, use->at.node);
+            Unit *unit = pass_unit(pass, use->at.module);
+            bool is_done = calls_layer_call_is_done(pass, unit, use->at.node);
             if (is_done)
                 VEC_PUSH(pass->arena, &plan->done_calls, (DoneCall){use->at, built->cls});
             outcome = &outcomes[!is_done &&
                                 calls_edit_layer_call(
-                                    pass->rewrite, unit, use->at.node,
+                                    pass, unit, use->at.node,
                                     pass->rule->layer ? holding_new_attribute(pass, built) : NULL)];
             map_put_pointer(pass->arena, &plan->edited_calls, use->at.node, (void *)outcome);
         }
@@ -324,13 +324,13 @@ static bool edit_calls_of(Plan *plan, const Construction *built)
 
 static void carry_out(Plan *plan, Layer *layer)
 {
-    LayerPass *pass = plan->pass;
+    RulePass *pass = plan->pass;
     if (is_idle(layer->built)) {
         layer->state = LAYER_IRRELEVANT;
         return;
     }
     bool is_edited = edit_calls_of(plan, layer->built);
-    const Anchor *holding = holding_of(plan, layer->built);
+    const EditTarget *holding = holding_of(plan, layer->built);
     bool goes = holding && holding->can_go;
     if (is_edited && holding && holding->layers.items[0] == layer)
         holding_edit(pass, holding, goes);
@@ -351,7 +351,7 @@ static void warn_of_done_calls(const Plan *plan)
         layers_report(plan->pass, LAYERS_ALREADY_THERE, call->at, call->cls->short_name);
 }
 
-void edit_at_calls(LayerPass *pass)
+void edit_at_calls(RulePass *pass)
 {
     const Rule *rule = pass->rule;
     if (!rule_acts_at_calls(rule))

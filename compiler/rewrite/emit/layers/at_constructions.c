@@ -1,28 +1,29 @@
 /* Edits where layers are built: the call itself, the call under a guard, or a helper's call. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/factory.h"
-#include "compiler/rewrite/layers/guard.h"
-#include "compiler/rewrite/layers/set_args.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/emit/layers/factory.h"
+#include "compiler/rewrite/emit/layers/set_args.h"
+#include "compiler/rewrite/match/guard.h"
 #include "compiler/rewrite/text/syntax.h"
 
 static const char unreachable_arguments[] =
     "the rule needs arguments of it that cannot be named where it is built";
 
-void settle_edited(LayerPass *pass, const LayerVec *layers, const Recipe *recipe, Origin site)
+void settle_edited(RulePass *pass, const LayerVec *layers, const Replacement *replacement,
+                   Origin site)
 {
-    if (recipe)
-        adapter_define(pass, recipe->adapter);
-    if (recipe && recipe->script_obstacle)
-        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, recipe->key.cls->short_name,
-                      recipe->script_obstacle);
+    if (replacement)
+        adapter_define(pass, replacement->adapter);
+    if (replacement && replacement->script_obstacle)
+        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, replacement->key.cls->short_name,
+                      replacement->script_obstacle);
     VEC_EACH (Layer *, layer, layers) {
-        (*layer)->subclassed = recipe && recipe->subclasses;
+        (*layer)->subclassed = replacement && replacement->subclasses;
         layers_settle(pass, *layer, LAYER_EDITED, site);
     }
 }
 
-/* ---- One anchor ---- */
+/* ---- One target ---- */
 
 /* `New($args, key=value)`: the call keeps its layout and its comments. */
 static bool extends_call(const Template *template)
@@ -34,33 +35,33 @@ static bool extends_call(const Template *template)
     return first && first == template->placeholders.items && first->kind == PLACEHOLDER_ARGS;
 }
 
-static bool keyword_may_repeat(LayerPass *pass, const Anchor *anchor, const Template *template)
+static bool keyword_may_repeat(RulePass *pass, const EditTarget *target, const Template *template)
 {
     if (!extends_call(template))
         return false;
     AST_EACH (keyword, template->tree->root->call.keywords) {
         Name name = keyword->keyword.name;
-        VEC_EACH (Layer *, layer, &anchor->layers) {
+        VEC_EACH (Layer *, layer, &target->layers) {
             const Construction *built = (*layer)->built;
-            Supply supply = argument_supply(pass, built, name);
-            if (constructor_param(pass, built->cls, name) && (supply.last || !supply.is_certain) &&
-                !anchor_written(pass, anchor, name))
+            Supply supply = argument_supply(pass->analysis, built, name);
+            if (constructor_param(pass->analysis, built->cls, name) &&
+                (supply.last || !supply.is_certain) && !target_written(pass, target, name))
                 return true;
         }
     }
     return false;
 }
 
-static void extend_call(LayerPass *pass, const Anchor *anchor, const Template *template,
+static void extend_call(RulePass *pass, const EditTarget *target, const Template *template,
                         const TemplateValue *values)
 {
-    Origin at = anchor_at(pass, anchor);
-    Unit *unit = layers_unit(pass, at.module);
+    Origin at = target_at(pass, target);
+    Unit *unit = pass_unit(pass, at.module);
     const AstNode *root = template->tree->root;
     AST_EACH (keyword, root->call.keywords) {
         Code *value = template_expand_part(pass->rewrite, unit, at.node, template,
                                            keyword->keyword.value, values);
-        const AstNode *written = anchor_written(pass, anchor, keyword->keyword.name);
+        const AstNode *written = target_written(pass, target, keyword->keyword.name);
         Code *argument = code_format(pass->arena, "%s=", keyword->keyword.name);
         code_append(argument, value, PRECEDENCE_LAMBDA);
         if (written)
@@ -73,7 +74,7 @@ static void extend_call(LayerPass *pass, const Anchor *anchor, const Template *t
         template_expand_part(pass->rewrite, unit, at.node, template, root->call.func, values));
 }
 
-static void replace_anchor(LayerPass *pass, Origin at, const Code *code, const Code *guard)
+static void replace_target(RulePass *pass, Origin at, const Code *code, const Code *guard)
 {
     Code *guarded = code_create(pass->arena);
     guarded->precedence = PRECEDENCE_CONDITIONAL;
@@ -84,70 +85,71 @@ static void replace_anchor(LayerPass *pass, Origin at, const Code *code, const C
         code_puts(guarded, " else ");
         code_expression(guarded, at.node, PRECEDENCE_CONDITIONAL);
     }
-    edit_expression(layers_unit(pass, at.module)->edits, at.node, guard ? guarded : code);
+    edit_expression(pass_unit(pass, at.module)->edits, at.node, guard ? guarded : code);
 }
 
-static bool edit_plainly(LayerPass *pass, const Anchor *anchor, const Recipe *recipe,
+static bool edit_plainly(RulePass *pass, const EditTarget *target, const Replacement *replacement,
                          const Code *guard)
 {
-    Origin at = anchor_at(pass, anchor);
-    bool in_place = !guard && anchor->depth == 0;
+    Origin at = target_at(pass, target);
+    bool in_place = !guard && target->depth == 0;
     const Code *code = NULL;
-    if (recipe) {
-        const Template *template = recipe->template;
-        const TemplateValue *values = anchor_values(pass, anchor, template);
-        if (!values || keyword_may_repeat(pass, anchor, template))
+    if (replacement) {
+        const Template *template = replacement->template;
+        const TemplateValue *values = target_values(pass, target, template);
+        if (!values || keyword_may_repeat(pass, target, template))
             return false;
         if (in_place && extends_call(template)) {
-            extend_call(pass, anchor, template, values);
+            extend_call(pass, target, template, values);
             return true;
         }
         code =
-            template_expand(pass->rewrite, layers_unit(pass, at.module), at.node, template, values);
-    } else if (set_args_fits(pass, anchor)) {
+            template_expand(pass->rewrite, pass_unit(pass, at.module), at.node, template, values);
+    } else if (set_args_fits(pass, target)) {
         if (in_place) {
-            set_args_in_place(pass, anchor);
+            set_args_in_place(pass, target);
             return true;
         }
-        code = set_args_call(pass, anchor);
+        code = set_args_call(pass, target);
     }
     if (code)
-        replace_anchor(pass, at, code, guard);
+        replace_target(pass, at, code, guard);
     return code;
 }
 
 /* A callable that takes the same arguments as the class; NULL if there can be none. */
-static Code *stand_in(LayerPass *pass, const Anchor *anchor, const Recipe *recipe)
+static Code *stand_in(RulePass *pass, const EditTarget *target, const Replacement *replacement)
 {
-    Origin at = anchor_at(pass, anchor);
-    if (recipe && recipe->takes_anything)
-        return template_expand_part(pass->rewrite, layers_unit(pass, at.module), at.node,
-                                    recipe->template, recipe->template->tree->root->call.func,
-                                    NULL);
-    VEC_EACH (Layer *, layer, &anchor->layers) {
-        if ((*layer)->built->partial || anchor->depth > 0)
+    Origin at = target_at(pass, target);
+    if (replacement && replacement->takes_anything)
+        return template_expand_part(pass->rewrite, pass_unit(pass, at.module), at.node,
+                                    replacement->template,
+                                    replacement->template->tree->root->call.func, NULL);
+    VEC_EACH (Layer *, layer, &target->layers) {
+        if ((*layer)->built->partial || target->depth > 0)
             return NULL;
     }
-    Adapter *factory = recipe ? factory_for_recipe(pass, recipe)
-                              : factory_for_set_args(pass, at.module, anchor_built(anchor)->cls);
-    adapter_define(pass, factory && recipe ? recipe->adapter : NULL);
+    Adapter *factory = replacement
+                           ? factory_for_replacement(pass, replacement)
+                           : factory_for_set_args(pass, at.module, target_built(target)->cls);
+    adapter_define(pass, factory && replacement ? replacement->adapter : NULL);
     adapter_define(pass, factory);
     return factory ? code_format(pass->arena, "%s", factory->name) : NULL;
 }
 
-const char *edit_anchor(LayerPass *pass, const Anchor *anchor, const Recipe *recipe,
+const char *edit_target(RulePass *pass, const EditTarget *target, const Replacement *replacement,
                         const Code *guard)
 {
-    if (recipe && recipe->obstacle)
-        return recipe->obstacle;
-    if (edit_plainly(pass, anchor, recipe, guard))
+    if (replacement && replacement->obstacle)
+        return replacement->obstacle;
+    if (edit_plainly(pass, target, replacement, guard))
         return NULL;
-    Code *callee = stand_in(pass, anchor, recipe);
+    Code *callee = stand_in(pass, target, replacement);
     if (!callee)
         return unreachable_arguments;
-    Origin at = anchor_at(pass, anchor);
+    Origin at = target_at(pass, target);
     if (!guard) {
-        edit_expression(layers_unit(pass, at.module)->edits, at.node->call.func, callee);
+        edit_expression(pass_unit(pass, at.module)->edits, at.node->call.func, callee);
         return NULL;
     }
     Code *call = code_create(pass->arena);
@@ -155,15 +157,15 @@ const char *edit_anchor(LayerPass *pass, const Anchor *anchor, const Recipe *rec
     code_puts(call, "(");
     code_span(call, span_of_arguments(at.module->file, at.node));
     code_puts(call, ")");
-    replace_anchor(pass, at, call, guard);
+    replace_target(pass, at, call, guard);
     return NULL;
 }
 
-/* ---- Choosing anchors ---- */
+/* ---- Choosing targets ---- */
 
-static const CallSite *building_call(LayerPass *pass, const Anchor *anchor)
+static const CallSite *building_call(RulePass *pass, const EditTarget *target)
 {
-    Origin call = anchor_built(anchor)->call;
+    Origin call = target_built(target)->call;
     return resolve_call(pass->resolution, call.module, call.node);
 }
 
@@ -179,21 +181,21 @@ static bool gives_only(Value callees, const Class *cls)
     return true;
 }
 
-/* All that the building call gives by way of the anchor. */
-static const ConstructionVec *given_at(LayerPass *pass, const Anchor *anchor)
+/* All that the building call gives by way of the target. */
+static const ConstructionVec *given_at(RulePass *pass, const EditTarget *target)
 {
-    const CallSite *site = building_call(pass, anchor);
-    if (anchor->depth == 0)
+    const CallSite *site = building_call(pass, target);
+    if (target->depth == 0)
         return &site->constructions;
     Map *by_depth = map_get_pointer(&pass->given_at, site);
     if (!by_depth) {
-        by_depth = ARENA_ARRAY(pass->arena, Map, MAX_ANCHOR_DEPTH + 1);
+        by_depth = ARENA_ARRAY(pass->arena, Map, MAX_HELPER_DEPTH + 1);
         map_put_pointer(pass->arena, &pass->given_at, site, by_depth);
     }
-    Map *by_node = &by_depth[anchor->depth];
+    Map *by_node = &by_depth[target->depth];
     for (size_t i = 0, count = by_node->count ? 0 : site->constructions.count; i < count; i++) {
         const Construction *built = site->constructions.items[i];
-        const AstNode *node = anchor_origin(pass, built, anchor->depth).node;
+        const AstNode *node = target_origin(pass, built, target->depth).node;
         ConstructionVec *given = node ? map_get_pointer(by_node, node) : NULL;
         if (node && !given) {
             given = ARENA_NEW(pass->arena, ConstructionVec);
@@ -202,16 +204,16 @@ static const ConstructionVec *given_at(LayerPass *pass, const Anchor *anchor)
         if (given)
             VEC_PUSH(pass->arena, given, built);
     }
-    const ConstructionVec *given = map_get_pointer(by_node, anchor_at(pass, anchor).node);
+    const ConstructionVec *given = map_get_pointer(by_node, target_at(pass, target).node);
     return given ? given : &site->constructions;
 }
 
-/* Whether the anchor also gives an instance that must stay. Those of another class, and those
+/* Whether the target also gives an instance that must stay. Those of another class, and those
  * whose class an edit has already changed, do not count if a guard will test the class. */
-static bool gives_others(LayerPass *pass, const Anchor *anchor, bool tests_class)
+static bool gives_others(RulePass *pass, const EditTarget *target, bool tests_class)
 {
-    const Class *cls = anchor_built(anchor)->cls;
-    const ConstructionVec *given = given_at(pass, anchor);
+    const Class *cls = target_built(target)->cls;
+    const ConstructionVec *given = given_at(pass, target);
     VEC_EACH (const Construction *const, built, given) {
         const Layer *layer = layers_find(pass, *built);
         bool is_harmless =
@@ -223,10 +225,10 @@ static bool gives_others(LayerPass *pass, const Anchor *anchor, bool tests_class
     return false;
 }
 
-bool anchor_is_exclusive(LayerPass *pass, const Anchor *anchor)
+bool target_is_exclusive(RulePass *pass, const EditTarget *target)
 {
-    return gives_only(building_call(pass, anchor)->real_callees, NULL) &&
-           !gives_others(pass, anchor, false);
+    return gives_only(building_call(pass, target)->real_callees, NULL) &&
+           !gives_others(pass, target, false);
 }
 
 static bool is_guarded(const LayerVec *layers)
@@ -250,27 +252,27 @@ static Code *both(Arena *arena, Code *left, Code *right)
     return code;
 }
 
-/* Whether an edit can be confined to the anchor's layers; if so, `guard` gets the test, if any. */
-static bool confine(LayerPass *pass, const Anchor *anchor, Code **guard)
+/* Whether an edit can be confined to the target's layers; if so, `guard` gets the test, if any. */
+static bool confine(RulePass *pass, const EditTarget *target, Code **guard)
 {
-    const Construction *built = anchor_built(anchor);
-    if (anchor->depth > 0)
-        return !is_guarded(&anchor->layers) && anchor_is_exclusive(pass, anchor);
-    if (gives_others(pass, anchor, true))
+    const Construction *built = target_built(target);
+    if (target->depth > 0)
+        return !is_guarded(&target->layers) && target_is_exclusive(pass, target);
+    if (gives_others(pass, target, true))
         return false;
     bool is_certain = guard_facts(pass, &pass->rule->match, built).knows_class ||
-                      (gives_only(building_call(pass, anchor)->callees, built->cls) &&
-                       !gives_others(pass, anchor, false));
-    Code *on_class = is_certain ? NULL : guard_on_class(pass, &anchor->layers);
-    if (!is_certain && !on_class && !anchor_is_exclusive(pass, anchor))
+                      (gives_only(building_call(pass, target)->callees, built->cls) &&
+                       !gives_others(pass, target, false));
+    Code *on_class = is_certain ? NULL : guard_on_class(pass, &target->layers);
+    if (!is_certain && !on_class && !target_is_exclusive(pass, target))
         return false;
     *guard = both(pass->arena, on_class,
-                  is_guarded(&anchor->layers) ? guard_on_arguments(pass, &anchor->layers) : NULL);
+                  is_guarded(&target->layers) ? guard_on_arguments(pass, &target->layers) : NULL);
     return true;
 }
 
 /* `table[options.pop("type")](**options)`: a new callee would leave the key among the arguments. */
-static bool edit_drops_removal(const LayerPass *pass, Origin call)
+static bool edit_drops_removal(const RulePass *pass, Origin call)
 {
     static const char *const removers[] = {"pop", "popitem", "popleft", NULL};
     const AstNode *callee = call.node->call.func;
@@ -280,57 +282,58 @@ static bool edit_drops_removal(const LayerPass *pass, Origin call)
     return false;
 }
 
-static void try_anchor(LayerPass *pass, const Anchor *anchor)
+static void try_target(RulePass *pass, const EditTarget *target)
 {
     Code *guard = NULL;
-    Origin at = anchor_at(pass, anchor);
-    if (at.module->is_context || !confine(pass, anchor, &guard))
+    Origin at = target_at(pass, target);
+    if (at.module->is_context || !confine(pass, target, &guard))
         return;
     bool sets_args = pass->rule->action == ACTION_SET_ARGS;
-    const Recipe *recipe = sets_args ? NULL : recipe_for_layers(pass, at.module, &anchor->layers);
+    const Replacement *replacement =
+        sets_args ? NULL : replacement_for_layers(pass, at.module, &target->layers);
     const char *obstacle =
         edit_drops_removal(pass, at)
             ? "the expression that picks its class also removes an item, which an edit would skip"
-            : edit_anchor(pass, anchor, recipe, guard);
+            : edit_target(pass, target, replacement, guard);
     if (!obstacle) {
-        settle_edited(pass, &anchor->layers, recipe, at);
+        settle_edited(pass, &target->layers, replacement, at);
         return;
     }
-    layers_report(pass, LAYERS_CANNOT_EDIT, at, anchor_built(anchor)->cls->short_name, obstacle);
-    VEC_EACH (Layer *, layer, &anchor->layers)
+    layers_report(pass, LAYERS_CANNOT_EDIT, at, target_built(target)->cls->short_name, obstacle);
+    VEC_EACH (Layer *, layer, &target->layers)
         (*layer)->state = LAYER_LEFT;
 }
 
 /* The pending layers, by their expression at that depth and their class. */
-static Map anchors_at_depth(LayerPass *pass, size_t depth)
+static Map targets_at_depth(RulePass *pass, size_t depth)
 {
-    Map anchors = {0};
+    Map targets = {0};
     VEC_EACH (Layer *, layer, &pass->layers) {
         const Construction *built = (*layer)->built;
         const AstNode *node =
-            (*layer)->state == LAYER_PENDING ? anchor_origin(pass, built, depth).node : NULL;
+            (*layer)->state == LAYER_PENDING ? target_origin(pass, built, depth).node : NULL;
         if (!node)
             continue;
         const void *words[] = {node, built->cls};
         Str key = {(const char *)words, sizeof words};
-        Anchor *anchor = map_get(&anchors, key);
-        if (!anchor) {
-            anchor = ARENA_NEW(pass->arena, Anchor);
-            anchor->depth = depth;
-            map_put(pass->arena, &anchors, (Str){str_copy(pass->arena, key), key.length}, anchor);
+        EditTarget *target = map_get(&targets, key);
+        if (!target) {
+            target = ARENA_NEW(pass->arena, EditTarget);
+            target->depth = depth;
+            map_put(pass->arena, &targets, (Str){str_copy(pass->arena, key), key.length}, target);
         }
-        VEC_PUSH(pass->arena, &anchor->layers, *layer);
+        VEC_PUSH(pass->arena, &target->layers, *layer);
     }
-    return anchors;
+    return targets;
 }
 
 /* A layer that only unsubmitted code could build is not worth a warning of its own. */
-static void warn_of_shared(LayerPass *pass, const Anchor *anchor)
+static void warn_of_shared(RulePass *pass, const EditTarget *target)
 {
     bool has_real_layer = false;
-    VEC_EACH (const Construction *const, built, &building_call(pass, anchor)->constructions)
+    VEC_EACH (const Construction *const, built, &building_call(pass, target)->constructions)
         has_real_layer |= !(*built)->speculative;
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    VEC_EACH (Layer *, layer, &target->layers) {
         const Construction *built = (*layer)->built;
         (*layer)->state = LAYER_LEFT;
         if ((!built->speculative || !has_real_layer) && (*layer)->arguments != VERDICT_NO)
@@ -339,32 +342,32 @@ static void warn_of_shared(LayerPass *pass, const Anchor *anchor)
 }
 
 /* A layer that a context file both names and builds is none of the request's sites. */
-static void leave_to_context(LayerPass *pass)
+static void leave_to_context(RulePass *pass)
 {
     VEC_EACH (Layer *, layer, &pass->layers)
         if ((*layer)->state == LAYER_PENDING && layer_site(*layer).module->is_context)
             (*layer)->state = LAYER_LEFT;
 }
 
-static void warn_of_context(LayerPass *pass, const Anchor *anchor)
+static void warn_of_context(RulePass *pass, const EditTarget *target)
 {
-    VEC_EACH (Layer *const, layer, &anchor->layers)
+    VEC_EACH (Layer *const, layer, &target->layers)
         layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(*layer),
                       (*layer)->built->cls->short_name,
                       "it is built in a file that is only context");
 }
 
-void edit_at_anchors(LayerPass *pass)
+void edit_at_constructions(RulePass *pass)
 {
     leave_to_context(pass);
-    for (size_t depth = 0; depth <= MAX_ANCHOR_DEPTH; depth++) {
-        Map anchors = anchors_at_depth(pass, depth);
-        MAP_EACH (entry, &anchors)
-            try_anchor(pass, entry->value);
+    for (size_t depth = 0; depth <= MAX_HELPER_DEPTH; depth++) {
+        Map targets = targets_at_depth(pass, depth);
+        MAP_EACH (entry, &targets)
+            try_target(pass, entry->value);
     }
-    Map left = anchors_at_depth(pass, 0);
+    Map left = targets_at_depth(pass, 0);
     MAP_EACH (entry, &left) {
-        if (anchor_at(pass, entry->value).module->is_context)
+        if (target_at(pass, entry->value).module->is_context)
             warn_of_context(pass, entry->value);
         else
             warn_of_shared(pass, entry->value);

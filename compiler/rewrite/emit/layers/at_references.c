@@ -3,11 +3,11 @@
  *     act=nn.ReLU    ->    act=nn.GELU
  *                          act=partial(nn.GELU, approximate="tanh")
  *                          act=gelu_for_relu        since one consumer passes `inplace` */
-#include "compiler/rewrite/emit/names.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/factory.h"
-#include "compiler/rewrite/layers/set_args.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/emit/layers/factory.h"
+#include "compiler/rewrite/emit/layers/set_args.h"
+#include "compiler/rewrite/names/names.h"
 
 static const void *indirect_naming(const Layer *layer)
 {
@@ -57,7 +57,7 @@ static bool is_inspected(const Naming *naming)
     return false;
 }
 
-static bool builds_only_matches(const LayerPass *pass, const Naming *naming)
+static bool builds_only_matches(const RulePass *pass, const Naming *naming)
 {
     VEC_EACH (const Construction *const, built, &naming->constructions) {
         const Layer *layer = layers_find(pass, *built);
@@ -163,9 +163,9 @@ static bool consumer_fits(const Split *split, const Construction *built, const A
                                : !is_open && count == split->forwarded.count;
 }
 
-static Code *class_code(LayerPass *pass, const Split *split, Origin at)
+static Code *class_code(RulePass *pass, const Split *split, Origin at)
 {
-    Unit *unit = layers_unit(pass, at.module);
+    Unit *unit = pass_unit(pass, at.module);
     const Template *template = split->template;
     TemplateValue *unused =
         ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
@@ -189,22 +189,22 @@ static Code *class_code(LayerPass *pass, const Split *split, Origin at)
     return code;
 }
 
-static bool respell(LayerPass *pass, const LayerVec *layers, const Recipe *recipe)
+static bool respell(RulePass *pass, const LayerVec *layers, const Replacement *replacement)
 {
     const Naming *naming = layers->items[0]->built->naming;
     Split split;
-    if (!split_template(pass->arena, recipe->template, &split) ||
+    if (!split_template(pass->arena, replacement->template, &split) ||
         !template_is_global(pass, naming->at.module, pass->rule->layer))
         return false;
     const AstNode *dropped = split.forwards_all ? NULL : partial_around(naming);
     if (dropped && expression_has_effect(pass->resolution, (Origin){naming->at.module, dropped}))
         dropped = NULL;
     VEC_EACH (Layer *, layer, layers) {
-        if (!recipe->takes_anything && !consumer_fits(&split, (*layer)->built, dropped))
+        if (!replacement->takes_anything && !consumer_fits(&split, (*layer)->built, dropped))
             return false;
     }
-    edit_expression(layers_unit(pass, naming->at.module)->edits,
-                    dropped ? dropped : naming->at.node, class_code(pass, &split, naming->at));
+    edit_expression(pass_unit(pass, naming->at.module)->edits, dropped ? dropped : naming->at.node,
+                    class_code(pass, &split, naming->at));
     return true;
 }
 
@@ -224,36 +224,37 @@ static bool is_class_attribute(const AstNode *value)
     return owner->kind == AST_CLASS_DEF && !is_dataclass_field;
 }
 
-static bool name_factory(LayerPass *pass, const Naming *naming, const Recipe *recipe)
+static bool name_factory(RulePass *pass, const Naming *naming, const Replacement *replacement)
 {
-    Adapter *factory = recipe ? factory_for_recipe(pass, recipe)
-                              : factory_for_set_args(pass, naming->at.module, naming->cls);
+    Adapter *factory = replacement ? factory_for_replacement(pass, replacement)
+                                   : factory_for_set_args(pass, naming->at.module, naming->cls);
     if (!factory)
         return false;
-    adapter_define(pass, recipe ? recipe->adapter : NULL);
+    adapter_define(pass, replacement ? replacement->adapter : NULL);
     adapter_define(pass, factory);
-    edit_expression(layers_unit(pass, naming->at.module)->edits, naming->at.node,
+    edit_expression(pass_unit(pass, naming->at.module)->edits, naming->at.node,
                     code_format(pass->arena,
                                 is_class_attribute(naming->at.node) ? "staticmethod(%s)" : "%s",
                                 factory->name));
     return true;
 }
 
-static void try_naming(LayerPass *pass, const Naming *naming, const LayerVec *layers)
+static void try_naming(RulePass *pass, const Naming *naming, const LayerVec *layers)
 {
     if (is_inspected(naming) || !builds_only_matches(pass, naming))
         return;
     bool sets_args = pass->rule->action == ACTION_SET_ARGS;
-    const Recipe *recipe = sets_args ? NULL : recipe_for_layers(pass, naming->at.module, layers);
-    if (recipe && recipe->obstacle)
+    const Replacement *replacement =
+        sets_args ? NULL : replacement_for_layers(pass, naming->at.module, layers);
+    if (replacement && replacement->obstacle)
         return;
     bool is_plain = sets_args ? set_args_at_naming(pass, layers, partial_around(naming))
-                              : respell(pass, layers, recipe);
-    if (is_plain || name_factory(pass, naming, recipe))
-        settle_edited(pass, layers, recipe, naming->at);
+                              : respell(pass, layers, replacement);
+    if (is_plain || name_factory(pass, naming, replacement))
+        settle_edited(pass, layers, replacement, naming->at);
 }
 
-void edit_at_namings(LayerPass *pass)
+void edit_at_references(RulePass *pass)
 {
     Map namings = layers_group(pass, indirect_naming);
     MAP_EACH (entry, &namings)

@@ -1,15 +1,15 @@
 /* Chains of layers that stand side by side in a Sequential. A chain is edited whole or not at all,
  * and a replaced link leaves an Identity, so that no child is renumbered. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/match.h"
-#include "compiler/rewrite/layers/reads.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/reads.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/plan/hazards.h"
 
 typedef struct {
-    LayerPass *pass;
+    RulePass *pass;
     const MatchVec *links;
-    Map chains; /* the expressions of the links, to an Anchor for each */
+    Map chains; /* the expressions of the links, to an EditTarget for each */
 } Finder;
 
 /* One child of a container, against one link. */
@@ -18,14 +18,14 @@ typedef struct {
     ConstructionVec layers;
 } Fit;
 
-static bool is_placed(LayerPass *pass, const Match *link, const Construction *built,
+static bool is_placed(RulePass *pass, const Match *link, const Construction *built,
                       Verdict at_least)
 {
     return match_place(pass, link, built) >= at_least &&
            match_place(pass, &pass->rule->match, built) >= at_least;
 }
 
-static Fit fit_link(LayerPass *pass, const Match *link, const Element *element)
+static Fit fit_link(RulePass *pass, const Match *link, const Element *element)
 {
     Fit fit = {VERDICT_NO};
     bool has_others = false;
@@ -68,37 +68,37 @@ static bool always_follows(const Element *first, const Element *second)
            are_written_together(first->written.node, second->written.node);
 }
 
-static size_t outermost_depth(LayerPass *pass, const Construction *built)
+static size_t outermost_depth(RulePass *pass, const Construction *built)
 {
     size_t depth = 0;
-    while (depth < MAX_ANCHOR_DEPTH && anchor_origin(pass, built, depth + 1).node)
+    while (depth < MAX_HELPER_DEPTH && target_origin(pass, built, depth + 1).node)
         depth++;
     return depth;
 }
 
 static void record_chain(Finder *finder, const Fit *fits)
 {
-    LayerPass *pass = finder->pass;
+    RulePass *pass = finder->pass;
     size_t count = finder->links->count;
     const void **nodes = ARENA_ARRAY(pass->arena, const void *, count);
     for (size_t i = 0; i < count; i++) {
         const Construction *built = fits[i].layers.items[0];
-        nodes[i] = anchor_origin(pass, built, outermost_depth(pass, built)).node;
+        nodes[i] = target_origin(pass, built, outermost_depth(pass, built)).node;
     }
     Str key = {(const char *)nodes, count * sizeof *nodes};
-    Anchor *anchors = map_get(&finder->chains, key);
-    if (!anchors) {
-        anchors = ARENA_ARRAY(pass->arena, Anchor, count);
-        map_put(pass->arena, &finder->chains, key, anchors);
+    EditTarget *targets = map_get(&finder->chains, key);
+    if (!targets) {
+        targets = ARENA_ARRAY(pass->arena, EditTarget, count);
+        map_put(pass->arena, &finder->chains, key, targets);
     }
     for (size_t i = 0; i < count; i++) {
-        anchors[i].depth = outermost_depth(pass, fits[i].layers.items[0]);
-        anchors[i].links = anchors;
+        targets[i].depth = outermost_depth(pass, fits[i].layers.items[0]);
+        targets[i].links = targets;
         VEC_EACH (const Construction *, built, &fits[i].layers) {
             Layer *layer = layers_find(pass, *built);
             layer = layer ? layer : layers_add(pass, *built);
             layer->is_gap = i > 0 && pass->rule->action == ACTION_REPLACE;
-            VEC_PUSH(pass->arena, &anchors[i].layers, layer);
+            VEC_PUSH(pass->arena, &targets[i].layers, layer);
         }
     }
 }
@@ -108,13 +108,14 @@ static void record_chain(Finder *finder, const Fit *fits)
 static size_t find_chain(Finder *finder, const Construction *container, const ElementVec *elements,
                          size_t start)
 {
-    LayerPass *pass = finder->pass;
+    RulePass *pass = finder->pass;
     Fit first = fit_link(pass, finder->links->items[0], &elements->items[start]);
     if (first.verdict == VERDICT_NO)
         return 0;
     Fit *fits = ARENA_ARRAY(pass->arena, Fit, finder->links->count);
     fits[0] = first;
-    bool is_certain = first.verdict == VERDICT_YES && !entry_method(pass, container->cls).node;
+    bool is_certain =
+        first.verdict == VERDICT_YES && !entry_method(pass->analysis, container->cls).node;
     size_t at = start + 1;
     for (size_t link = 1; link < finder->links->count; at++) {
         if (at == elements->count)
@@ -135,12 +136,12 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
     return is_certain ? at : 0;
 }
 
-/* Whether each of the anchor's layers is run only as this link, and it gives no others. */
-static bool is_only_link(LayerPass *pass, const Anchor *anchor)
+/* Whether each of the target's layers is run only as this link, and it gives no others. */
+static bool is_only_link(RulePass *pass, const EditTarget *target)
 {
-    const AstNode *node = anchor_at(pass, anchor).node;
-    const Match *link = pass->rule->match.chain.items[anchor - anchor->links];
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    const AstNode *node = target_at(pass, target).node;
+    const Match *link = pass->rule->match.chain.items[target - target->links];
+    VEC_EACH (Layer *, layer, &target->layers) {
         const Construction *built = (*layer)->built;
         VEC_EACH (Placement, placement, &built->placements) {
             if (placement->at.node != built->placements.items[0].at.node)
@@ -151,21 +152,21 @@ static bool is_only_link(LayerPass *pass, const Anchor *anchor)
                 return false;
         }
         if ((*layer)->state != LAYER_PENDING || !is_placed(pass, link, built, VERDICT_YES) ||
-            anchor_origin(pass, built, anchor->depth).node != node)
+            target_origin(pass, built, target->depth).node != node)
             return false;
     }
-    return anchor_is_exclusive(pass, anchor);
+    return target_is_exclusive(pass, target);
 }
 
-static bool is_editable(LayerPass *pass, const Anchor *anchor)
+static bool is_editable(RulePass *pass, const EditTarget *target)
 {
-    if (!is_only_link(pass, anchor)) {
-        layers_report(pass, LAYERS_SHARED_LINK, anchor_at(pass, anchor),
-                      anchor_built(anchor)->cls->short_name);
+    if (!is_only_link(pass, target)) {
+        layers_report(pass, LAYERS_SHARED_LINK, target_at(pass, target),
+                      target_built(target)->cls->short_name);
         return false;
     }
-    VEC_EACH (Layer *, layer, &anchor->layers) {
-        bool is_first = anchor == anchor->links;
+    VEC_EACH (Layer *, layer, &target->layers) {
+        bool is_first = target == target->links;
         if ((is_first && edit_loses_in_place_effect(pass, *layer)) ||
             edit_breaks_uses(pass, *layer))
             return false;
@@ -173,16 +174,16 @@ static bool is_editable(LayerPass *pass, const Anchor *anchor)
     return true;
 }
 
-static bool is_done(LayerPass *pass, const Anchor *anchor)
+static bool is_done(RulePass *pass, const EditTarget *target)
 {
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    VEC_EACH (Layer *, layer, &target->layers) {
         if ((*layer)->state == LAYER_PENDING)
             settle_if_done(pass, *layer);
     }
-    return anchor->layers.items[0]->state == LAYER_DONE;
+    return target->layers.items[0]->state == LAYER_DONE;
 }
 
-static bool holds_links(LayerPass *pass, const Anchor *anchors, const AstNode **found)
+static bool holds_links(RulePass *pass, const EditTarget *targets, const AstNode **found)
 {
     const Template *template = pass->rule->layer;
     const MatchVec *links = &pass->rule->match.chain;
@@ -192,76 +193,77 @@ static bool holds_links(LayerPass *pass, const Anchor *anchors, const AstNode **
         for (size_t link = 0; link < links->count && !placeholder->member; link++)
             held += placeholder->label &&
                     string_equal(placeholder->label, links->items[link]->label) &&
-                    found[i] == anchor_at(pass, &anchors[link]).node;
+                    found[i] == target_at(pass, &targets[link]).node;
     }
     return held == links->count;
 }
 
 /* A replacement such as `nn.Sequential($conv, $norm)` holds the chain again. */
-static bool is_in_replacement(LayerPass *pass, const Anchor *anchors)
+static bool is_in_replacement(RulePass *pass, const EditTarget *targets)
 {
     const Template *template = pass->rule->layer;
     if (pass->rule->action != ACTION_REPLACE || !template)
         return false;
-    Origin at = anchor_at(pass, anchors);
+    Origin at = target_at(pass, targets);
     const AstNode **found =
         ARENA_ARRAY(pass->arena, const AstNode *, template->placeholders.count + 1);
     for (const AstNode *whole = at.node->parent; !ast_is_statement(whole); whole = whole->parent) {
-        if (template_matches(pass->rewrite, layers_unit(pass, at.module), template, whole, found) &&
-            holds_links(pass, anchors, found))
+        if (template_matches(pass->rewrite, pass_unit(pass, at.module), template, whole, found) &&
+            holds_links(pass, targets, found))
             return true;
     }
     return false;
 }
 
 /* Only the first link counts as a match. */
-static void leave_gap(LayerPass *pass, const Anchor *anchor)
+static void leave_gap(RulePass *pass, const EditTarget *target)
 {
-    Origin at = anchor_at(pass, anchor);
-    edit_anchor(pass, anchor,
-                recipe_for_gap(pass, (RecipeKey){at.module, anchor_built(anchor)->cls}), NULL);
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    Origin at = target_at(pass, target);
+    edit_target(pass, target,
+                replacement_for_gap(pass, (ReplacementKey){at.module, target_built(target)->cls}),
+                NULL);
+    VEC_EACH (Layer *, layer, &target->layers) {
         (*layer)->state = LAYER_EDITED;
-        (*layer)->site = anchor_at(pass, anchor->links);
+        (*layer)->site = target_at(pass, target->links);
     }
 }
 
-static void edit_chain(LayerPass *pass, const Anchor *anchors, size_t count)
+static void edit_chain(RulePass *pass, const EditTarget *targets, size_t count)
 {
     const Rule *rule = pass->rule;
-    const Anchor *edited = rule->action == ACTION_INSERT_AFTER ? &anchors[count - 1] : anchors;
-    Origin at = anchor_at(pass, edited);
-    if (rule->action == ACTION_FORBID || is_in_replacement(pass, anchors)) {
-        layers_settle(pass, anchors->layers.items[0], LAYER_DONE, at);
+    const EditTarget *edited = rule->action == ACTION_INSERT_AFTER ? &targets[count - 1] : targets;
+    Origin at = target_at(pass, edited);
+    if (rule->action == ACTION_FORBID || is_in_replacement(pass, targets)) {
+        layers_settle(pass, targets->layers.items[0], LAYER_DONE, at);
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!rule_fits_class(pass, &anchors[i].layers, rule->match.chain.items[i]->label,
-                             &anchors[i] == edited))
+        if (!rule_fits_class(pass, &targets[i].layers, rule->match.chain.items[i]->label,
+                             &targets[i] == edited))
             return;
     }
     if (rule_inserts(rule) && is_done(pass, edited))
         return;
     for (size_t i = 0; i < count; i++) {
-        if (!is_editable(pass, &anchors[i]))
+        if (!is_editable(pass, &targets[i]))
             return;
     }
-    const Recipe *recipe = rule->action == ACTION_SET_ARGS
-                               ? NULL
-                               : recipe_for_layers(pass, at.module, &edited->layers);
-    const char *obstacle = edit_anchor(pass, edited, recipe, NULL);
+    const Replacement *replacement = rule->action == ACTION_SET_ARGS
+                                         ? NULL
+                                         : replacement_for_layers(pass, at.module, &edited->layers);
+    const char *obstacle = edit_target(pass, edited, replacement, NULL);
     if (obstacle) {
-        layers_report(pass, LAYERS_CANNOT_EDIT, at, anchor_built(edited)->cls->short_name,
+        layers_report(pass, LAYERS_CANNOT_EDIT, at, target_built(edited)->cls->short_name,
                       obstacle);
         return;
     }
-    settle_edited(pass, &edited->layers, recipe, at);
+    settle_edited(pass, &edited->layers, replacement, at);
     for (size_t i = 1;
          i < count && (rule->action == ACTION_REPLACE || rule->action == ACTION_ERASE); i++)
-        leave_gap(pass, &anchors[i]);
+        leave_gap(pass, &targets[i]);
 }
 
-void edit_chains(LayerPass *pass)
+void edit_chains(RulePass *pass)
 {
     Finder finder = {pass, &pass->rule->match.chain};
     VEC_EACH (const Construction *const, container, &pass->resolution->constructions) {

@@ -1,10 +1,10 @@
 /* Recognises layers that already have the form which the rule would give them, so that a result
  * can be sent back and stays as it is. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/factory.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/set_args.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/emit/layers/factory.h"
+#include "compiler/rewrite/emit/layers/set_args.h"
+#include "compiler/rewrite/plan/hazards.h"
 
 static const AstNode *call_around(const AstNode *node)
 {
@@ -13,7 +13,7 @@ static const AstNode *call_around(const AstNode *node)
 }
 
 /* Whether a call is one that some rule puts around a layer. */
-static bool is_wrapper(LayerPass *pass, Origin call)
+static bool is_wrapper(RulePass *pass, Origin call)
 {
     VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
         bool is_pair = callee->kind == ATOM_CLASS && callee->cls->symbol &&
@@ -25,13 +25,13 @@ static bool is_wrapper(LayerPass *pass, Origin call)
     for (size_t i = 0; i < pass->rewrite->rule_count; i++) {
         const Template *layer = pass->rewrite->rules[i].layer;
         if (layer &&
-            template_matches(pass->rewrite, layers_unit(pass, call.module), layer, call.node, NULL))
+            template_matches(pass->rewrite, pass_unit(pass, call.module), layer, call.node, NULL))
             return true;
     }
     return false;
 }
 
-static bool wraps(LayerPass *pass, const AstNode *outer, Origin inner)
+static bool wraps(RulePass *pass, const AstNode *outer, Origin inner)
 {
     while (inner.node != outer) {
         inner.node = call_around(inner.node);
@@ -42,16 +42,17 @@ static bool wraps(LayerPass *pass, const AstNode *outer, Origin inner)
 }
 
 /* Whether `whole`, which is or holds the layer's expression, is what the template would write. */
-static bool is_form(LayerPass *pass, const Construction *built, const Template *template, Origin at,
+static bool is_form(RulePass *pass, const Construction *built, const Template *template, Origin at,
                     const AstNode *whole)
 {
     const AstNode **found =
         ARENA_ARRAY(pass->arena, const AstNode *, template->placeholders.count + 1);
-    if (!template_matches(pass->rewrite, layers_unit(pass, at.module), template, whole, found))
+    if (!template_matches(pass->rewrite, pass_unit(pass, at.module), template, whole, found))
         return false;
     for (size_t i = 0; i < template->placeholders.count; i++) {
         const char *member = template->placeholders.items[i].member;
-        if (whole == at.node && member && found[i] != argument_in_call(pass, built, member))
+        if (whole == at.node && member &&
+            found[i] != argument_in_call(pass->analysis, built, member))
             return false;
         if (whole != at.node && found[i] && span_contains(found[i]->span, at.node->span))
             return !member && wraps(pass, found[i], at);
@@ -59,63 +60,65 @@ static bool is_form(LayerPass *pass, const Construction *built, const Template *
     return true;
 }
 
-static bool stands_in_form(LayerPass *pass, const Construction *built, const Recipe *recipe,
-                           Origin at)
+static bool stands_in_form(RulePass *pass, const Construction *built,
+                           const Replacement *replacement, Origin at)
 {
-    if (!recipe->template || (recipe->adapter && !recipe->adapter->is_defined))
+    if (!replacement->template || (replacement->adapter && !replacement->adapter->is_defined))
         return false;
-    AstKind kind = recipe->template->tree->root->kind;
+    AstKind kind = replacement->template->tree->root->kind;
     for (const AstNode *whole = at.node; !ast_is_statement(whole); whole = whole->parent) {
-        if (whole->kind == kind && is_form(pass, built, recipe->template, at, whole))
+        if (whole->kind == kind && is_form(pass, built, replacement->template, at, whole))
             return true;
     }
     return false;
 }
 
-/* Tries each recipe that an earlier pass may have chosen. */
-static bool any_recipe_stands(LayerPass *pass, const Construction *built, Origin at)
+/* Tries each replacement that an earlier pass may have chosen. */
+static bool any_replacement_stands(RulePass *pass, const Construction *built, Origin at)
 {
     const Rule *rule = pass->rule;
-    RecipeKey key = {at.module, built->cls};
+    ReplacementKey key = {at.module, built->cls};
     if (rule_inserts(rule) && !rule->call &&
-        stands_in_form(pass, built,
-                       recipe_for(pass, (RecipeKey){at.module, built->cls, .nests = true}), at))
+        stands_in_form(
+            pass, built,
+            replacement_for(pass, (ReplacementKey){at.module, built->cls, .nests = true}), at))
         return true;
-    while (!stands_in_form(pass, built, recipe_for(pass, key), at)) {
+    while (!stands_in_form(pass, built, replacement_for(pass, key), at)) {
         if (!rule_inserts(rule) ||
-            !layer_has_attribute(pass, built, recipe_attribute(pass, key.serial++)))
+            !layer_has_attribute(pass, built, replacement_attribute(pass, key.serial++)))
             return false;
     }
     return true;
 }
 
-static bool is_own_subclass(LayerPass *pass, const Construction *built)
+static bool is_own_subclass(RulePass *pass, const Construction *built)
 {
     for (const Class *cls = built->cls; cls != adapter_plain_class(cls);
          cls = cls->bases.items[0]) {
-        RecipeKey key = {cls->definition.module, cls->bases.items[0]};
+        ReplacementKey key = {cls->definition.module, cls->bases.items[0]};
         do {
-            const Adapter *adapter = recipe_for(pass, key)->adapter;
+            const Adapter *adapter = replacement_for(pass, key)->adapter;
             if (adapter && adapter->is_defined && string_equal(adapter->name, cls->short_name))
                 return true;
-        } while (layer_has_attribute(pass, built, recipe_attribute(pass, key.serial++)));
+        } while (layer_has_attribute(pass, built, replacement_attribute(pass, key.serial++)));
     }
     return false;
 }
 
-static bool is_in_own_factory(LayerPass *pass, const Construction *built)
+static bool is_in_own_factory(RulePass *pass, const Construction *built)
 {
     const AstNode *function = function_around(built->call.node);
-    const Recipe *recipe = recipe_for(pass, (RecipeKey){built->call.module, built->cls});
-    if (!function || function->kind == AST_LAMBDA || !recipe->template ||
-        !str_starts_with(str_from(function->function.name), recipe->factory_name))
+    const Replacement *replacement =
+        replacement_for(pass, (ReplacementKey){built->call.module, built->cls});
+    if (!function || function->kind == AST_LAMBDA || !replacement->template ||
+        !str_starts_with(str_from(function->function.name), replacement->factory_name))
         return false;
-    const Adapter *factory = factory_for_recipe(pass, recipe);
+    const Adapter *factory = factory_for_replacement(pass, replacement);
     return factory && factory->is_defined && string_equal(factory->name, function->function.name);
 }
 
 /* Whether the attribute is named as `edit_at_calls` names a new layer. */
-static bool follows_its_layer(LayerPass *pass, const Placement *placement)
+static bool follows_its_layer(RulePass *pass, const Placement *placement)
 {
     const char *suffix = string_format(pass->arena, "_%s", rule_operation_name(pass));
     Str name = str_from(placement->name);
@@ -133,16 +136,16 @@ static bool follows_its_layer(LayerPass *pass, const Placement *placement)
 }
 
 /* The new layer of an insert, if it is of the matched class, must not get an insert of its own. */
-static bool is_inserted_layer(LayerPass *pass, const Construction *built)
+static bool is_inserted_layer(RulePass *pass, const Construction *built)
 {
     const Template *layer = pass->rule->layer;
     if (!layer || !rule_acts_at_calls(pass->rule))
         return false;
     VEC_EACH (Placement, placement, &built->placements) {
         bool has_its_name = placement->name && (str_starts_with(str_from(placement->name),
-                                                                recipe_attribute(pass, 0)) ||
+                                                                replacement_attribute(pass, 0)) ||
                                                 follows_its_layer(pass, placement));
-        if (has_its_name && template_matches(pass->rewrite, layers_unit(pass, built->call.module),
+        if (has_its_name && template_matches(pass->rewrite, pass_unit(pass, built->call.module),
                                              layer, built->call.node, NULL))
             return true;
     }
@@ -150,15 +153,15 @@ static bool is_inserted_layer(LayerPass *pass, const Construction *built)
 }
 
 /* What is left of a layer whose calls have all been replaced. */
-static bool is_left_behind(LayerPass *pass, const Construction *built)
+static bool is_left_behind(RulePass *pass, const Construction *built)
 {
     return pass->rule->action == ACTION_REPLACE && rule_acts_at_calls(pass->rule) &&
            built->placements.count && !layer_is_run(built) &&
-           entry_method(pass, built->placements.items[0].holder->cls).node;
+           entry_method(pass->analysis, built->placements.items[0].holder->cls).node;
 }
 
 /* The attributes that a class hands to the rule's `call`, as in `checkpoint(self.block, x)`. */
-static const Map *handed_attributes(LayerPass *pass, Origin class_def)
+static const Map *handed_attributes(RulePass *pass, Origin class_def)
 {
     Map *names = map_get_pointer(&pass->handed_attributes, class_def.node);
     if (names)
@@ -167,7 +170,7 @@ static const Map *handed_attributes(LayerPass *pass, Origin class_def)
     map_put_pointer(pass->arena, &pass->handed_attributes, class_def.node, names);
     const Template *call = pass->rule->call;
     const AstNode **found = ARENA_ARRAY(pass->arena, const AstNode *, call->placeholders.count);
-    Unit *unit = layers_unit(pass, class_def.module);
+    Unit *unit = pass_unit(pass, class_def.module);
     for (const AstNode *node = class_def.node; node; node = ast_next(node, class_def.node)) {
         if (node->kind != call->tree->root->kind ||
             !template_matches(pass->rewrite, unit, call, node, found))
@@ -183,14 +186,14 @@ static const Map *handed_attributes(LayerPass *pass, Origin class_def)
 }
 
 /* Once it is handed over in place of being called, its calls are no longer in sight. */
-static bool is_handed_to_call(LayerPass *pass, const Construction *built)
+static bool is_handed_to_call(RulePass *pass, const Construction *built)
 {
     if (!rule_calls_old_layer(pass->rule) || built->placements.count != 1)
         return false;
     const Placement *placement = &built->placements.items[0];
     bool is_handed = false;
     VEC_EACH (Use, use, &built->uses) {
-        Unit *unit = layers_unit(pass, use->at.module);
+        Unit *unit = pass_unit(pass, use->at.module);
         if (use->kind == USE_ESCAPE)
             is_handed |=
                 template_matches(pass->rewrite, unit, pass->rule->call, use->at.node, NULL);
@@ -204,7 +207,7 @@ static bool is_handed_to_call(LayerPass *pass, const Construction *built)
 }
 
 /* A factory that is entered as if from outside may be passed anything. */
-static bool is_applied_by_all_callers(LayerPass *pass, const Construction *built)
+static bool is_applied_by_all_callers(RulePass *pass, const Construction *built)
 {
     if (!built->speculative || built->placements.count || !built->arguments.open_external)
         return false;
@@ -219,7 +222,7 @@ static bool is_applied_by_all_callers(LayerPass *pass, const Construction *built
     return has_caller;
 }
 
-void settle_if_done(LayerPass *pass, Layer *layer)
+void settle_if_done(RulePass *pass, Layer *layer)
 {
     const Construction *built = layer->built;
     if (pass->rule->action == ACTION_SET_ARGS) {
@@ -236,11 +239,11 @@ void settle_if_done(LayerPass *pass, Layer *layer)
         layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;
     }
-    for (size_t depth = 0; depth <= MAX_ANCHOR_DEPTH; depth++) {
-        Origin at = anchor_origin(pass, built, depth);
+    for (size_t depth = 0; depth <= MAX_HELPER_DEPTH; depth++) {
+        Origin at = target_origin(pass, built, depth);
         if (!at.node)
             return;
-        if (any_recipe_stands(pass, built, at)) {
+        if (any_replacement_stands(pass, built, at)) {
             layers_settle(pass, layer, LAYER_DONE, at);
             return;
         }

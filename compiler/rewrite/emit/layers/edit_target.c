@@ -1,8 +1,8 @@
-#include "compiler/rewrite/layers/anchor.h"
-#include "compiler/rewrite/emit/names.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/emit/layers/edit_target.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/names/names.h"
 
-static const AstVec *returns_of(LayerPass *pass, const AstNode *function)
+static const AstVec *returns_of(RulePass *pass, const AstNode *function)
 {
     AstVec *returns = map_get_pointer(&pass->returns, function);
     if (returns)
@@ -24,9 +24,10 @@ static const AstNode *return_of(Origin call)
     const AstNode *parent = call.node->parent;
     if (parent->kind == AST_RETURN)
         return parent;
-    const AstNode *target = parent->kind == AST_ASSIGN ? parent->assign.targets.items[0] : NULL;
-    const Variable *variable =
-        target && target->kind == AST_NAME ? scopes_variable(call.module->scopes, target) : NULL;
+    const AstNode *assigned = parent->kind == AST_ASSIGN ? parent->assign.targets.items[0] : NULL;
+    const Variable *variable = assigned && assigned->kind == AST_NAME
+                                   ? scopes_variable(call.module->scopes, assigned)
+                                   : NULL;
     if (!variable || variable->definitions.count != 1 || variable->uses.count == 0)
         return NULL;
     const AstNode *last = variable->uses.items[variable->uses.count - 1]->parent;
@@ -34,7 +35,7 @@ static const AstNode *return_of(Origin call)
 }
 
 /* Whether a return statement is known not to run in an activation: it would build a layer. */
-static bool is_passed_over(LayerPass *pass, Origin statement, const Activation *activation)
+static bool is_passed_over(RulePass *pass, Origin statement, const Activation *activation)
 {
     const AstNode *value = statement.node->wrapper.value;
     if (!value || value->kind != AST_CALL)
@@ -55,7 +56,7 @@ static bool is_passed_over(LayerPass *pass, Origin statement, const Activation *
 }
 
 /* Whether the call's value is all that the activation can return. */
-static bool is_result_of(LayerPass *pass, Origin call, const Activation *activation)
+static bool is_result_of(RulePass *pass, Origin call, const Activation *activation)
 {
     const AstNode *function = activation->function.node;
     if (function->kind == AST_LAMBDA)
@@ -75,7 +76,7 @@ static bool is_result_of(LayerPass *pass, Origin call, const Activation *activat
     return last->kind == AST_RETURN || last->kind == AST_RAISE;
 }
 
-static bool calls_only(const LayerPass *pass, Origin call, const AstNode *function)
+static bool calls_only(const RulePass *pass, Origin call, const AstNode *function)
 {
     Value callees = resolve_call(pass->resolution, call.module, call.node)->callees;
     VALUE_EACH (callee, callees) {
@@ -85,7 +86,7 @@ static bool calls_only(const LayerPass *pass, Origin call, const AstNode *functi
     return callees.count > 0;
 }
 
-Origin anchor_origin(LayerPass *pass, const Construction *built, size_t depth)
+Origin target_origin(RulePass *pass, const Construction *built, size_t depth)
 {
     Origin at = built->call;
     const Activation *activation = built->activation;
@@ -100,21 +101,21 @@ Origin anchor_origin(LayerPass *pass, const Construction *built, size_t depth)
     return at;
 }
 
-const Construction *anchor_built(const Anchor *anchor)
+const Construction *target_built(const EditTarget *target)
 {
-    return anchor->layers.items[0]->built;
+    return target->layers.items[0]->built;
 }
 
-Origin anchor_at(LayerPass *pass, const Anchor *anchor)
+Origin target_at(RulePass *pass, const EditTarget *target)
 {
-    return anchor_origin(pass, anchor_built(anchor), anchor->depth);
+    return target_origin(pass, target_built(target), target->depth);
 }
 
-bool anchor_can_inline(LayerPass *pass, const Anchor *anchor)
+bool target_can_inline(RulePass *pass, const EditTarget *target)
 {
-    for (size_t level = 0; level < anchor->depth; level++) {
+    for (size_t level = 0; level < target->depth; level++) {
         const AstNode *function =
-            function_around(anchor_origin(pass, anchor_built(anchor), level).node);
+            function_around(target_origin(pass, target_built(target), level).node);
         if (function->kind == AST_LAMBDA)
             continue;
         AstList body = function->function.body;
@@ -127,15 +128,16 @@ bool anchor_can_inline(LayerPass *pass, const Anchor *anchor)
 
 /* ---- Carrying an expression out of the helpers ---- */
 
-static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *expression, size_t level);
+static Code *carry(RulePass *pass, const EditTarget *target, const AstNode *expression,
+                   size_t level);
 
-static bool is_bound_call(const LayerPass *pass, Origin call)
+static bool is_bound_call(const RulePass *pass, Origin call)
 {
     return resolve_call(pass->resolution, call.module, call.node)->callees.items[0]->receiver.count;
 }
 
 /* What a call passes for a parameter: an argument or the receiver. NULL for the default. */
-static const AstNode *passed_for(const LayerPass *pass, Origin call, const AstNode *parameter)
+static const AstNode *passed_for(const RulePass *pass, Origin call, const AstNode *parameter)
 {
     const AstNode *by_keyword = ast_keyword_value(call.node, parameter->arg.name);
     const AstNode *parameters = parameter->parent;
@@ -159,52 +161,53 @@ static const AstNode *passed_for(const LayerPass *pass, Origin call, const AstNo
     return by_keyword;
 }
 
-static Code *carry_parameter(LayerPass *pass, const Anchor *anchor, const AstNode *parameter,
+static Code *carry_parameter(RulePass *pass, const EditTarget *target, const AstNode *parameter,
                              size_t level)
 {
-    Origin call = anchor_origin(pass, anchor_built(anchor), level + 1);
+    Origin call = target_origin(pass, target_built(target), level + 1);
     if (call_unpacks(call.node))
         return NULL;
     const AstNode *passed = passed_for(pass, call, parameter);
     if (passed)
-        return expression_is_repeatable(passed) ? carry(pass, anchor, passed, level + 1) : NULL;
+        return expression_is_repeatable(passed) ? carry(pass, target, passed, level + 1) : NULL;
     const AstNode *fallback = ast_default_of(parameter);
-    return fallback ? carry(pass, anchor, fallback, level) : NULL;
+    return fallback ? carry(pass, target, fallback, level) : NULL;
 }
 
-/* NULL for a local variable, or for what cannot be named at the anchor. */
-static Code *carry_name(LayerPass *pass, const Anchor *anchor, Origin name, size_t level)
+/* NULL for a local variable, or for what cannot be named at the target. */
+static Code *carry_name(RulePass *pass, const EditTarget *target, Origin name, size_t level)
 {
     const Variable *variable = scopes_variable(name.module->scopes, name.node);
     if (variable->scope->kind != SCOPE_MODULE) {
         const AstNode *helper =
-            function_around(anchor_origin(pass, anchor_built(anchor), level).node);
+            function_around(target_origin(pass, target_built(target), level).node);
         bool is_parameter = variable->scope->node == helper && variable->definitions.count == 1 &&
                             variable->definitions.items[0]->kind == AST_ARG;
-        return is_parameter ? carry_parameter(pass, anchor, variable->definitions.items[0], level)
+        return is_parameter ? carry_parameter(pass, target, variable->definitions.items[0], level)
                             : NULL;
     }
-    Origin at = anchor_at(pass, anchor);
+    Origin at = target_at(pass, target);
     Name id = name.node->name.id;
     const Variable *there = scope_lookup(scope_around(at.module->scopes, at.node), id);
     bool is_builtin = !variable->definitions.count && !(there && there->definitions.count);
     if (there == variable || is_builtin)
         return code_format(pass->arena, "%s", id);
     Name qualified = resolve_name(pass->resolution, name.module, name.node);
-    Unit *unit = layers_unit(pass, at.module);
+    Unit *unit = pass_unit(pass, at.module);
     return qualified ? code_format(pass->arena, "%s",
                                    names_spell(pass->rewrite, unit, at.node, qualified))
                      : NULL;
 }
 
 /* `level` counts the helpers between the expression and the building call. */
-static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *expression, size_t level)
+static Code *carry(RulePass *pass, const EditTarget *target, const AstNode *expression,
+                   size_t level)
 {
-    if (level == anchor->depth)
+    if (level == target->depth)
         return code_of(pass->arena, expression);
-    const Module *module = anchor_origin(pass, anchor_built(anchor), level).module;
+    const Module *module = target_origin(pass, target_built(target), level).module;
     if (expression->kind == AST_NAME)
-        return carry_name(pass, anchor, (Origin){module, expression}, level);
+        return carry_name(pass, target, (Origin){module, expression}, level);
     Code *code = code_create(pass->arena);
     code->precedence = precedence_of(module->file, expression);
     uint32_t copied = expression->span.start;
@@ -213,7 +216,7 @@ static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *express
             return NULL;
         if (node->kind != AST_NAME)
             continue;
-        Code *value = carry_name(pass, anchor, (Origin){module, node}, level);
+        Code *value = carry_name(pass, target, (Origin){module, node}, level);
         if (!value)
             return NULL;
         Span before = {copied, node->span.start};
@@ -226,12 +229,12 @@ static Code *carry(LayerPass *pass, const Anchor *anchor, const AstNode *express
     return code;
 }
 
-Code *anchor_expression(LayerPass *pass, const Anchor *anchor, const AstNode *expression)
+Code *target_expression(RulePass *pass, const EditTarget *target, const AstNode *expression)
 {
-    return carry(pass, anchor, expression, 0);
+    return carry(pass, target, expression, 0);
 }
 
-Code *anchor_argument(LayerPass *pass, const Anchor *anchor, const AstNode *argument)
+Code *target_argument(RulePass *pass, const EditTarget *target, const AstNode *argument)
 {
     Code *code = code_create(pass->arena);
     const AstNode *value = argument;
@@ -243,7 +246,7 @@ Code *anchor_argument(LayerPass *pass, const Anchor *anchor, const AstNode *argu
         code_puts(code, "*");
         value = argument->wrapper.value;
     }
-    Code *carried = anchor_expression(pass, anchor, value);
+    Code *carried = target_expression(pass, target, value);
     if (!carried)
         return NULL;
     code_append(code, carried, PRECEDENCE_LAMBDA);

@@ -3,42 +3,42 @@
  *
  *     def conv3x3(i, o): return nn.Conv2d(i, o, 3)    depth 0
  *     self.conv1 = conv3x3(64, width)                 depth 1 */
-#ifndef COMPILER_REWRITE_LAYERS_ANCHOR_H
-#define COMPILER_REWRITE_LAYERS_ANCHOR_H
-#include "compiler/rewrite/layers/layer_pass.h"
+#ifndef COMPILER_REWRITE_EMIT_LAYERS_EDIT_TARGET_H
+#define COMPILER_REWRITE_EMIT_LAYERS_EDIT_TARGET_H
+#include "compiler/rewrite/match/rule_pass.h"
 
 enum {
-    MAX_ANCHOR_DEPTH = 4,
+    MAX_HELPER_DEPTH = 4,
 };
 
-typedef struct Anchor Anchor;
+typedef struct EditTarget EditTarget;
 
-struct Anchor {
+struct EditTarget {
     LayerVec layers; /* all that it gives, which one call builds */
     size_t depth;
-    const Anchor *links; /* for a chain, the anchor of each link */
-    bool can_go;         /* for the value of `self.NAME = ...`: the statement may be removed */
+    const EditTarget *links; /* for a chain, the target of each link */
+    bool can_go;             /* for the value of `self.NAME = ...`: the statement may be removed */
 };
 
 /* The call that gives the instance from `depth` helpers away, or nowhere. */
-Origin anchor_origin(LayerPass *pass, const Construction *built, size_t depth);
-/* The same for an anchor. */
-Origin anchor_at(LayerPass *pass, const Anchor *anchor);
-const Construction *anchor_built(const Anchor *anchor);
+Origin target_origin(RulePass *pass, const Construction *built, size_t depth);
+/* The same for a target. */
+Origin target_at(RulePass *pass, const EditTarget *target);
+const Construction *target_built(const EditTarget *target);
 
-/* An expression of the building call, as it would be written at the anchor; NULL if it cannot be.
+/* An expression of the building call, as it would be written at the target; NULL if it cannot be.
  */
-Code *anchor_expression(LayerPass *pass, const Anchor *anchor, const AstNode *expression);
+Code *target_expression(RulePass *pass, const EditTarget *target, const AstNode *expression);
 /* The same for one of that call's `args` or `keywords`. */
-Code *anchor_argument(LayerPass *pass, const Anchor *anchor, const AstNode *argument);
-/* Whether the building call could stand in place of the anchor: the helpers do nothing else. */
-bool anchor_can_inline(LayerPass *pass, const Anchor *anchor);
+Code *target_argument(RulePass *pass, const EditTarget *target, const AstNode *argument);
+/* Whether the building call could stand in place of the target: the helpers do nothing else. */
+bool target_can_inline(RulePass *pass, const EditTarget *target);
 
 /* The expression in the building call that gives all of the layers an argument, or NULL. */
-const AstNode *anchor_written(LayerPass *pass, const Anchor *anchor, const char *name);
+const AstNode *target_written(RulePass *pass, const EditTarget *target, const char *name);
 /* An argument's value, to be evaluated again beside the call; NULL if that might be noticed. */
-Code *anchor_repeated_argument(LayerPass *pass, const Anchor *anchor, const char *name);
-/* What a template's placeholders stand for at the anchor; NULL if one cannot be written there, or
+Code *target_repeated_argument(RulePass *pass, const EditTarget *target, const char *name);
+/* What a template's placeholders stand for at the target; NULL if one cannot be written there, or
  * if an argument would be evaluated other than once. */
-TemplateValue *anchor_values(LayerPass *pass, const Anchor *anchor, const Template *template);
+TemplateValue *target_values(RulePass *pass, const EditTarget *target, const Template *template);
 #endif

@@ -1,8 +1,8 @@
-#include "compiler/rewrite/layers/factory.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/emit/layers/factory.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 
 typedef struct {
-    LayerPass *pass;
+    RulePass *pass;
     const Module *module;
     const Class *cls;
     const ApiSignature *signature;
@@ -12,9 +12,9 @@ typedef struct {
     bool has_failed;
 } Factory;
 
-static Factory start_factory(LayerPass *pass, const Module *module, const Class *cls)
+static Factory start_factory(RulePass *pass, const Module *module, const Class *cls)
 {
-    return (Factory){pass, module, cls, constructor_signature(pass, cls),
+    return (Factory){pass, module, cls, constructor_signature(pass->analysis, cls),
                      .preamble = {.arena = pass->arena}};
 }
 
@@ -32,7 +32,7 @@ static void declare(Factory *factory, const char *name)
         factory->positional_count = (size_t)position + 1;
     if (position >= 0)
         return;
-    const ApiParam *param = constructor_param(factory->pass, factory->cls, name);
+    const ApiParam *param = constructor_param(factory->pass->analysis, factory->cls, name);
     VEC_EACH (const ApiParam *, keyword, &factory->keywords) {
         if (*keyword == param)
             return;
@@ -46,7 +46,7 @@ static void declare(Factory *factory, const char *name)
 static const char *peek(Factory *factory, const char *name)
 {
     Arena *arena = factory->pass->arena;
-    const ApiParam *param = constructor_param(factory->pass, factory->cls, name);
+    const ApiParam *param = constructor_param(factory->pass->analysis, factory->cls, name);
     if (!param || (!param->required && !param->default_text)) {
         factory->has_failed = true;
         return name;
@@ -157,21 +157,21 @@ static const char *expand(Factory *factory, const Template *template)
     return template_text(factory->pass, factory->module, template, texts);
 }
 
-Adapter *factory_for_recipe(LayerPass *pass, const Recipe *recipe)
+Adapter *factory_for_replacement(RulePass *pass, const Replacement *replacement)
 {
-    if (!template_is_global(pass, recipe->key.module, pass->rule->layer) ||
+    if (!template_is_global(pass, replacement->key.module, pass->rule->layer) ||
         pass->rule->match.chain.count)
         return NULL;
-    Factory factory = start_factory(pass, recipe->key.module, recipe->key.cls);
-    declare_members(&factory, recipe->template);
-    const char *result = expand(&factory, recipe->template);
+    Factory factory = start_factory(pass, replacement->key.module, replacement->key.cls);
+    declare_members(&factory, replacement->template);
+    const char *result = expand(&factory, replacement->template);
     const char *purpose = rule_inserts(pass->rule) ? string_format(pass->arena, "builds it with %s",
                                                                    rule_operation_name(pass))
                                                    : "builds what stands in its place";
-    return finish(&factory, recipe->factory_name, purpose, result);
+    return finish(&factory, replacement->factory_name, purpose, result);
 }
 
-Adapter *factory_for_set_args(LayerPass *pass, const Module *module, const Class *cls)
+Adapter *factory_for_set_args(RulePass *pass, const Module *module, const Class *cls)
 {
     Factory factory = start_factory(pass, module, cls);
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
@@ -184,7 +184,7 @@ Adapter *factory_for_set_args(LayerPass *pass, const Module *module, const Class
     Map changed = {0};
     Buffer names = {.arena = pass->arena};
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
-        const ApiParam *param = constructor_param(pass, cls, change->name);
+        const ApiParam *param = constructor_param(pass->analysis, cls, change->name);
         const char *fallback = param ? param->default_text : NULL;
         const char *value = change->value ? expand(&factory, change->value) : fallback;
         factory.has_failed |= !value;

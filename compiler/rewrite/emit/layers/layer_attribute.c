@@ -1,23 +1,23 @@
-#include "compiler/rewrite/layers/holding.h"
-#include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/emit/layers/layer_attribute.h"
+#include "compiler/rewrite/emit/layers/replacement.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
-const AstNode *holding_target(LayerPass *pass, const Construction *built, size_t *depth)
+const AstNode *holding_assigned(RulePass *pass, const Construction *built, size_t *depth)
 {
     if (built->placements.count != 1 || built->placements.items[0].kind != PLACED_IN_ATTRIBUTE)
         return NULL;
-    const AstNode *target = built->placements.items[0].at.node;
-    if (!target || target->kind != AST_ATTRIBUTE || !ast_is_name(target->attribute.value, "self") ||
-        !ast_ancestor(target, AST_CLASS_DEF))
+    const AstNode *assigned = built->placements.items[0].at.node;
+    if (!assigned || assigned->kind != AST_ATTRIBUTE ||
+        !ast_is_name(assigned->attribute.value, "self") || !ast_ancestor(assigned, AST_CLASS_DEF))
         return NULL;
-    const AstNode *statement = target->parent;
+    const AstNode *statement = assigned->parent;
     const AstNode *value = statement->kind == AST_ANN_ASSIGN ? statement->ann_assign.value : NULL;
     if (statement->kind == AST_ASSIGN && statement->assign.targets.count == 1)
         value = statement->assign.value;
-    for (*depth = 0; value && *depth <= MAX_ANCHOR_DEPTH; ++*depth) {
-        if (anchor_origin(pass, built, *depth).node == value)
-            return target;
+    for (*depth = 0; value && *depth <= MAX_HELPER_DEPTH; ++*depth) {
+        if (target_origin(pass, built, *depth).node == value)
+            return assigned;
     }
     return NULL;
 }
@@ -29,7 +29,7 @@ typedef struct {
     bool is_called_blindly;
 } Outside;
 
-static void index_outside_reads(LayerPass *pass)
+static void index_outside_reads(RulePass *pass)
 {
     map_put_pointer(pass->arena, &pass->outside_reads, pass, pass);
     VEC_EACH (const Module *const, module, &pass->resolution->modules) {
@@ -48,7 +48,7 @@ static void index_outside_reads(LayerPass *pass)
     }
 }
 
-static void judge_read(const LayerPass *pass, Outside *outside, Origin read)
+static void judge_read(const RulePass *pass, Outside *outside, Origin read)
 {
     const AstNode *call = read.node->parent;
     if (call->kind != AST_CALL || call->call.func != read.node) {
@@ -72,7 +72,7 @@ static bool is_looked_up(const AstNode *text)
            (callee->kind == AST_NAME && string_is_one_of(callee->name.id, finders));
 }
 
-static void note_path(LayerPass *pass, Str text)
+static void note_path(RulePass *pass, Str text)
 {
     if (!memchr(text.data, '.', text.length) || memchr(text.data, ' ', text.length))
         return;
@@ -85,7 +85,7 @@ static void note_path(LayerPass *pass, Str text)
 }
 
 /* `get_submodule("block.drop")`, or a key of `dict(named_modules())`. */
-static bool is_in_dotted_path(LayerPass *pass, Name name)
+static bool is_in_dotted_path(RulePass *pass, Name name)
 {
     if (!pass->path_parts) {
         pass->path_parts = ARENA_NEW(pass->arena, Map);
@@ -99,7 +99,7 @@ static bool is_in_dotted_path(LayerPass *pass, Name name)
     return name && map_get(pass->path_parts, str_from(name));
 }
 
-bool attribute_has_blind_use(LayerPass *pass, Name name, bool as_callee)
+bool attribute_has_blind_use(RulePass *pass, Name name, bool as_callee)
 {
     if (is_in_dotted_path(pass, name))
         return true;
@@ -114,31 +114,31 @@ bool attribute_has_blind_use(LayerPass *pass, Name name, bool as_callee)
     return outside->is_called_blindly || (outside->is_read_blindly && !as_callee);
 }
 
-static const AstNode *target_of(const Construction *built)
+static const AstNode *assigned_to(const Construction *built)
 {
     return built->placements.items[0].at.node;
 }
 
 /* If the old statement stays, its arguments are evaluated a second time. */
-static TemplateValue *values_beside(LayerPass *pass, const Anchor *anchor)
+static TemplateValue *values_beside(RulePass *pass, const EditTarget *target)
 {
     const Template *template = pass->rule->layer;
-    if (anchor->can_go)
-        return anchor_values(pass, anchor, template);
+    if (target->can_go)
+        return target_values(pass, target, template);
     TemplateValue *values =
         ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
     for (size_t i = 0; i < template->placeholders.count; i++) {
         const char *name = template->placeholders.items[i].member;
-        values[i].code = name ? anchor_repeated_argument(pass, anchor, name) : NULL;
+        values[i].code = name ? target_repeated_argument(pass, target, name) : NULL;
         if (!values[i].code)
             return NULL;
     }
     return values;
 }
 
-bool holding_can_add(LayerPass *pass, const Anchor *anchor)
+bool holding_can_add(RulePass *pass, const EditTarget *target)
 {
-    return values_beside(pass, anchor);
+    return values_beside(pass, target);
 }
 
 static Str attribute_key(Arena *arena, const AstNode *class_def, const char *name)
@@ -146,8 +146,8 @@ static Str attribute_key(Arena *arena, const AstNode *class_def, const char *nam
     return str_from(string_format(arena, "%p %s", (const void *)class_def, name));
 }
 
-static bool is_attribute_taken(LayerPass *pass, const Construction *holder,
-                               const AstNode *class_def, const char *name)
+static bool is_attribute_taken(RulePass *pass, const Construction *holder, const AstNode *class_def,
+                               const char *name)
 {
     if (layer_has_attribute(pass, holder, name) ||
         map_get(&pass->taken_attributes, attribute_key(pass->arena, class_def, name)))
@@ -163,17 +163,17 @@ static bool is_attribute_taken(LayerPass *pass, const Construction *holder,
            resolve_attribute(pass->resolution, cls, intern_string(pass->rewrite->comp, name)).count;
 }
 
-const char *holding_new_attribute(LayerPass *pass, const Construction *built)
+const char *holding_new_attribute(RulePass *pass, const Construction *built)
 {
     Arena *arena = pass->arena;
-    const AstNode *target = target_of(built);
-    const AstNode *class_def = ast_ancestor(target, AST_CLASS_DEF);
-    Str key = attribute_key(arena, class_def, target->attribute.attr);
+    const AstNode *assigned = assigned_to(built);
+    const AstNode *class_def = ast_ancestor(assigned, AST_CLASS_DEF);
+    Str key = attribute_key(arena, class_def, assigned->attribute.attr);
     const char *name = map_get(&pass->new_attributes, key);
     if (name)
         return name;
     const char *base = pass->rule->name ? pass->rule->name
-                                        : string_format(arena, "%s_%s", target->attribute.attr,
+                                        : string_format(arena, "%s_%s", assigned->attribute.attr,
                                                         rule_operation_name(pass));
     Str series = attribute_key(arena, class_def, string_format(arena, "%s#", base));
     size_t *serial = map_get(&pass->new_attributes, series);
@@ -190,7 +190,7 @@ const char *holding_new_attribute(LayerPass *pass, const Construction *built)
 }
 
 /* How often a class says `.NAME`, or a module has the string "NAME". */
-static size_t count_mentions(LayerPass *pass, const AstNode *root, Name name)
+static size_t count_mentions(RulePass *pass, const AstNode *root, Name name)
 {
     Map *counts = map_get_pointer(&pass->mentions, root);
     if (!counts) {
@@ -215,7 +215,7 @@ static size_t count_mentions(LayerPass *pass, const AstNode *root, Name name)
     return count ? *count : 0;
 }
 
-static size_t count_in_family(LayerPass *pass, const Class *cls, Name name)
+static size_t count_in_family(RulePass *pass, const Class *cls, Name name)
 {
     size_t count = count_mentions(pass, cls->definition.node, name);
     VEC_EACH (const Class *, subclass, &cls->subclasses)
@@ -224,10 +224,10 @@ static size_t count_in_family(LayerPass *pass, const Class *cls, Name name)
 }
 
 /* The distinct calls `self.NAME(...)` of the layers; 0 if they have any other use. */
-static size_t count_calls(LayerPass *pass, const Anchor *anchor, Name name)
+static size_t count_calls(RulePass *pass, const EditTarget *target, Name name)
 {
     Map calls = {0};
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    VEC_EACH (Layer *, layer, &target->layers) {
         VEC_EACH (Use, use, &(*layer)->built->uses) {
             const AstNode *callee = use->kind == USE_CALL ? use->at.node->call.func : NULL;
             if (use->kind == USE_EXTERNAL)
@@ -246,14 +246,14 @@ static size_t count_calls(LayerPass *pass, const Anchor *anchor, Name name)
     return calls.count;
 }
 
-bool holding_can_remove(LayerPass *pass, const Anchor *anchor)
+bool holding_can_remove(RulePass *pass, const EditTarget *target)
 {
-    const AstNode *target = target_of(anchor_built(anchor));
-    Name name = target->attribute.attr;
-    Origin at = anchor_at(pass, anchor);
-    const Class *cls = resolve_class_at(pass->resolution, ast_ancestor(target, AST_CLASS_DEF));
-    size_t calls = count_calls(pass, anchor, name);
-    if (!cls || !calls || !ast_is_function(target->parent->parent) ||
+    const AstNode *assigned = assigned_to(target_built(target));
+    Name name = assigned->attribute.attr;
+    Origin at = target_at(pass, target);
+    const Class *cls = resolve_class_at(pass->resolution, ast_ancestor(assigned, AST_CLASS_DEF));
+    size_t calls = count_calls(pass, target, name);
+    if (!cls || !calls || !ast_is_function(assigned->parent->parent) ||
         count_mentions(pass, at.module->tree->root, name) ||
         count_in_family(pass, cls, name) != calls + 1 || attribute_has_blind_use(pass, name, false))
         return false;
@@ -265,10 +265,10 @@ bool holding_can_remove(LayerPass *pass, const Anchor *anchor)
     return true;
 }
 
-void holding_edit(LayerPass *pass, const Anchor *anchor, bool removes)
+void holding_edit(RulePass *pass, const EditTarget *target, bool removes)
 {
-    Origin at = anchor_at(pass, anchor);
-    Unit *unit = layers_unit(pass, at.module);
+    Origin at = target_at(pass, target);
+    Unit *unit = pass_unit(pass, at.module);
     const AstNode *statement = at.node->parent;
     if (!pass->rule->layer) {
         if (removes)
@@ -276,10 +276,10 @@ void holding_edit(LayerPass *pass, const Anchor *anchor, bool removes)
         return;
     }
     Code *code =
-        code_format(pass->arena, "self.%s = ", holding_new_attribute(pass, anchor_built(anchor)));
+        code_format(pass->arena, "self.%s = ", holding_new_attribute(pass, target_built(target)));
     code_append(code,
                 template_expand(pass->rewrite, unit, at.node, pass->rule->layer,
-                                values_beside(pass, anchor)),
+                                values_beside(pass, target)),
                 PRECEDENCE_LAMBDA);
     if (removes)
         edit_replace(unit->edits, statement->span, code);

@@ -1,12 +1,12 @@
-#include "compiler/rewrite/layers/layers.h"
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/edits.h"
-#include "compiler/rewrite/layers/hazards.h"
-#include "compiler/rewrite/layers/match.h"
+#include "compiler/rewrite/emit/layers/layers.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/plan/hazards.h"
 
-typedef bool Obstacle(LayerPass *pass, const Layer *layer);
+typedef bool Obstacle(RulePass *pass, const Layer *layer);
 
-static void leave_obstructed(LayerPass *pass, Obstacle *is_obstructed)
+static void leave_obstructed(RulePass *pass, Obstacle *is_obstructed)
 {
     VEC_EACH (Layer *, layer, &pass->layers) {
         if ((*layer)->state == LAYER_PENDING && (*layer)->arguments != VERDICT_NO &&
@@ -20,7 +20,7 @@ static const void *class_of(const Layer *layer)
     return layer->built->cls;
 }
 
-static void leave_misfits(LayerPass *pass)
+static void leave_misfits(RulePass *pass)
 {
     Map classes = layers_group(pass, class_of);
     MAP_EACH (entry, &classes) {
@@ -33,7 +33,7 @@ static void leave_misfits(LayerPass *pass)
 }
 
 /* Each step takes the layers that it can edit exactly, so the plainest edits come first. */
-static void edit_layers(LayerPass *pass)
+static void edit_layers(RulePass *pass)
 {
     match_collect(pass);
     leave_misfits(pass);
@@ -46,28 +46,27 @@ static void edit_layers(LayerPass *pass)
     leave_obstructed(pass, edit_loses_in_place_effect);
     edit_at_calls(pass);
     leave_obstructed(pass, edit_breaks_uses);
-    edit_at_namings(pass);
-    edit_at_anchors(pass);
+    edit_at_references(pass);
+    edit_at_constructions(pass);
 }
 
-void layers_apply(Rewrite *rewrite)
+void layers_apply(RulePass *pass)
 {
-    const Rule *rule = rewrite->rule;
+    const Rule *rule = pass->rule;
     if (rule->action == ACTION_SET_INPUT)
         return;
-    LayerPass pass = {rewrite, rewrite->arena, rule, rewrite_resolution(rewrite)};
     if (rule->match.chain.count) {
-        edit_chains(&pass);
-        warn_of_unreached(&pass, rule->match.chain.items[0]);
+        edit_chains(pass);
+        warn_of_unreached(pass, rule->match.chain.items[0]);
     } else {
-        edit_layers(&pass);
-        warn_of_unreached(&pass, &rule->match);
+        edit_layers(pass);
+        warn_of_unreached(pass, &rule->match);
     }
-    VEC_EACH (Layer *, layer, &pass.layers) {
+    VEC_EACH (Layer *, layer, &pass->layers) {
         if ((*layer)->state != LAYER_EDITED)
             continue;
-        warn_of_changed_keys(&pass, *layer);
-        warn_of_side_effects(&pass, *layer);
+        warn_of_changed_keys(pass, *layer);
+        warn_of_side_effects(pass, *layer);
     }
-    warn_of_type_tests(&pass);
+    warn_of_type_tests(pass);
 }

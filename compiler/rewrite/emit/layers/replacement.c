@@ -1,26 +1,5 @@
-#include "compiler/rewrite/layers/recipe.h"
-#include "compiler/rewrite/layers/arguments.h"
-
-bool rule_inserts(const Rule *rule)
-{
-    return rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER;
-}
-
-bool rule_acts_at_calls(const Rule *rule)
-{
-    return rule_inserts(rule) || rule->action == ACTION_ERASE || rule->call || rule->name;
-}
-
-bool rule_calls_old_layer(const Rule *rule)
-{
-    for (size_t i = 0; rule->call && i < rule->call->placeholders.count; i++) {
-        const Placeholder *placeholder = &rule->call->placeholders.items[i];
-        if (placeholder->kind == PLACEHOLDER_CALLEE ||
-            (placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member))
-            return true;
-    }
-    return false;
-}
+#include "compiler/rewrite/emit/layers/replacement.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 
 /* The last name of what the template calls, or its operator; NULL for anything else. */
 static const char *outermost_name(const Template *template)
@@ -36,7 +15,7 @@ static const char *outermost_name(const Template *template)
     return callee->kind == AST_NAME ? callee->name.id : NULL;
 }
 
-const char *rule_operation_name(LayerPass *pass)
+const char *rule_operation_name(RulePass *pass)
 {
     const Rule *rule = pass->rule;
     const char *name = rule->name ? rule->name : outermost_name(rule->layer);
@@ -44,7 +23,7 @@ const char *rule_operation_name(LayerPass *pass)
     return snake_case(pass->arena, name ? name : "step");
 }
 
-const char *recipe_attribute(LayerPass *pass, size_t serial)
+const char *replacement_attribute(RulePass *pass, size_t serial)
 {
     const Rule *rule = pass->rule;
     const char *prefix = rule->action == ACTION_INSERT_BEFORE  ? "pre_"
@@ -56,7 +35,7 @@ const char *recipe_attribute(LayerPass *pass, size_t serial)
     return serial ? string_format(pass->arena, "%s_%zu", name, serial) : name;
 }
 
-bool layer_has_attribute(LayerPass *pass, const Construction *built, const char *name)
+bool layer_has_attribute(RulePass *pass, const Construction *built, const char *name)
 {
     VEC_EACH (Use, use, &built->uses) {
         if (use->kind == USE_WRITE && string_equal(use->name, name))
@@ -76,68 +55,72 @@ bool layer_has_attribute(LayerPass *pass, const Construction *built, const char 
     return false;
 }
 
-static const Framework *framework_of(const LayerPass *pass, const Class *cls)
+static const Framework *framework_of(const RulePass *pass, const Class *cls)
 {
     return cls->framework_base ? cls->framework_base->framework : pass->rewrite->framework;
 }
 
-static void by_identity(LayerPass *pass, Recipe *recipe)
+static void by_identity(RulePass *pass, Replacement *replacement)
 {
-    const ApiSymbol *identity = framework_of(pass, recipe->key.cls)->identity;
-    recipe->template =
+    const ApiSymbol *identity = framework_of(pass, replacement->key.cls)->identity;
+    replacement->template =
         template_derive(pass->rewrite, string_format(pass->arena, "%s()", identity->name));
-    recipe->takes_anything = true;
+    replacement->takes_anything = true;
 }
 
-static void by_nesting(LayerPass *pass, Recipe *recipe)
+static void by_nesting(RulePass *pass, Replacement *replacement)
 {
     const char *added = pass->rule->layer->text;
     bool is_first = pass->rule->action == ACTION_INSERT_BEFORE;
     const char *text = string_format(pass->arena, "%s(%s, %s)",
-                                     framework_of(pass, recipe->key.cls)->sequential->name,
+                                     framework_of(pass, replacement->key.cls)->sequential->name,
                                      is_first ? added : "$layer", is_first ? "$layer" : added);
-    recipe->template = template_derive(pass->rewrite, text);
+    replacement->template = template_derive(pass->rewrite, text);
 }
 
-static void choose_insert(LayerPass *pass, Recipe *recipe)
+static void choose_insert(RulePass *pass, Replacement *replacement)
 {
     const Rule *rule = pass->rule;
-    const Class *cls = recipe->key.cls;
+    const Class *cls = replacement->key.cls;
     bool is_container = cls->framework_base && cls->framework_base->traits & API_CONTAINER;
-    if (recipe->key.nests) {
-        by_nesting(pass, recipe);
+    if (replacement->key.nests) {
+        by_nesting(pass, replacement);
     } else if (!is_container || !rule->layer) {
         bool hooks = framework_of(pass, cls)->has_reliable_hooks;
-        (hooks ? recipe_by_hook : recipe_by_subclass)(pass, recipe);
+        (hooks ? replacement_by_hook : replacement_by_subclass)(pass, replacement);
     } else if (rule->action == ACTION_INSERT_AFTER && !rule->call &&
-               cls->framework_base->traits & API_SEQUENTIAL && !entry_method(pass, cls).node) {
-        recipe_by_appending(pass, recipe);
+               cls->framework_base->traits & API_SEQUENTIAL &&
+               !entry_method(pass->analysis, cls).node) {
+        replacement_by_appending(pass, replacement);
     } else {
-        recipe->obstacle = "it is a container, so it cannot hold the new layer without running it "
-                           "or renumbering its children";
+        replacement->obstacle =
+            "it is a container, so it cannot hold the new layer without running it "
+            "or renumbering its children";
     }
 }
 
-static void choose(LayerPass *pass, Recipe *recipe)
+static void choose(RulePass *pass, Replacement *replacement)
 {
     const Rule *rule = pass->rule;
-    const Class *cls = recipe->key.cls;
+    const Class *cls = replacement->key.cls;
     if (rule->action == ACTION_REPLACE && !rule->call)
-        recipe->template = rule->layer;
+        replacement->template = rule->layer;
     else if (!framework_of(pass, cls)->root)
-        recipe->obstacle = "no framework is known for it; set the `framework` option";
+        replacement->obstacle = "no framework is known for it; set the `framework` option";
     else if (rule->action == ACTION_ERASE)
-        by_identity(pass, recipe);
-    else if (!template_is_global(pass, recipe->key.module, rule->call))
-        recipe->obstacle = "`call` uses a local name, and not every call of the layer is written "
-                           "where that name is defined";
+        by_identity(pass, replacement);
+    else if (!template_is_global(pass, replacement->key.module, rule->call))
+        replacement->obstacle =
+            "`call` uses a local name, and not every call of the layer is written "
+            "where that name is defined";
     else if (rule_inserts(rule))
-        choose_insert(pass, recipe);
+        choose_insert(pass, replacement);
     else
-        (rule_calls_old_layer(rule) ? recipe_by_subclass : recipe_by_new_class)(pass, recipe);
+        (rule_calls_old_layer(rule) ? replacement_by_subclass
+                                    : replacement_by_new_class)(pass, replacement);
 }
 
-static const char *factory_name(LayerPass *pass, const Class *cls)
+static const char *factory_name(RulePass *pass, const Class *cls)
 {
     const char *old = snake_case(pass->arena, cls->short_name);
     const char *new = rule_operation_name(pass);
@@ -148,32 +131,33 @@ static const char *factory_name(LayerPass *pass, const Class *cls)
     return string_format(pass->arena, "%s_for_%s", new, old);
 }
 
-const Recipe *recipe_for(LayerPass *pass, RecipeKey key)
+const Replacement *replacement_for(RulePass *pass, ReplacementKey key)
 {
     uintptr_t words[] = {(uintptr_t)key.module, (uintptr_t)key.cls, key.nests, key.serial};
     Str bytes = {(const char *)words, sizeof words};
-    Recipe *recipe = map_get(&pass->recipes, bytes);
-    if (recipe)
-        return recipe;
-    recipe = ARENA_NEW(pass->arena, Recipe);
-    *recipe = (Recipe){.key = key, .factory_name = factory_name(pass, key.cls)};
-    choose(pass, recipe);
-    if (!recipe->template && !recipe->obstacle)
-        recipe->obstacle = "the rule's template cannot be used for it";
-    map_put(pass->arena, &pass->recipes, (Str){str_copy(pass->arena, bytes), bytes.length}, recipe);
-    return recipe;
+    Replacement *replacement = map_get(&pass->replacements, bytes);
+    if (replacement)
+        return replacement;
+    replacement = ARENA_NEW(pass->arena, Replacement);
+    *replacement = (Replacement){.key = key, .factory_name = factory_name(pass, key.cls)};
+    choose(pass, replacement);
+    if (!replacement->template && !replacement->obstacle)
+        replacement->obstacle = "the rule's template cannot be used for it";
+    map_put(pass->arena, &pass->replacements, (Str){str_copy(pass->arena, bytes), bytes.length},
+            replacement);
+    return replacement;
 }
 
-const Recipe *recipe_for_gap(LayerPass *pass, RecipeKey key)
+const Replacement *replacement_for_gap(RulePass *pass, ReplacementKey key)
 {
-    Recipe *recipe = ARENA_NEW(pass->arena, Recipe);
-    recipe->key = key;
-    by_identity(pass, recipe);
-    return recipe;
+    Replacement *replacement = ARENA_NEW(pass->arena, Replacement);
+    replacement->key = key;
+    by_identity(pass, replacement);
+    return replacement;
 }
 
 /* A test of a network's `children()` would meet the Sequential in place of the layer. */
-static bool is_ever_tested(LayerPass *pass, const Class *cls)
+static bool is_ever_tested(RulePass *pass, const Class *cls)
 {
     bool *answer = map_get_pointer(&pass->tested_classes, cls);
     if (answer)
@@ -200,19 +184,20 @@ static bool can_nest(const Construction *built)
     return true;
 }
 
-const Recipe *recipe_for_layers(LayerPass *pass, const Module *module, const LayerVec *layers)
+const Replacement *replacement_for_layers(RulePass *pass, const Module *module,
+                                          const LayerVec *layers)
 {
     const Rule *rule = pass->rule;
-    RecipeKey key = {module, layers->items[0]->built->cls,
-                     .nests = rule_inserts(rule) && !rule->call};
+    ReplacementKey key = {module, layers->items[0]->built->cls,
+                          .nests = rule_inserts(rule) && !rule->call};
     VEC_EACH (Layer *, layer, layers)
         key.nests &= can_nest((*layer)->built);
     key.nests = key.nests && !is_ever_tested(pass, key.cls);
     bool adds_attribute = !key.nests && (rule_inserts(rule) || rule_calls_old_layer(rule));
     for (size_t i = 0; adds_attribute && i < layers->count; i++) {
-        while (
-            layer_has_attribute(pass, layers->items[i]->built, recipe_attribute(pass, key.serial)))
+        while (layer_has_attribute(pass, layers->items[i]->built,
+                                   replacement_attribute(pass, key.serial)))
             key.serial++;
     }
-    return recipe_for(pass, key);
+    return replacement_for(pass, key);
 }

@@ -8,19 +8,19 @@
  *     the same, around $callee        BlockViaCheckpoint($args)  a subclass
  *
  * Hooks and subclasses keep the layer's checkpoint keys, attributes and place in its container. */
-#ifndef COMPILER_REWRITE_LAYERS_RECIPE_H
-#define COMPILER_REWRITE_LAYERS_RECIPE_H
-#include "compiler/rewrite/layers/adapters.h"
+#ifndef COMPILER_REWRITE_EMIT_LAYERS_REPLACEMENT_H
+#define COMPILER_REWRITE_EMIT_LAYERS_REPLACEMENT_H
+#include "compiler/rewrite/emit/layers/adapters.h"
 
 typedef struct {
     const Module *module; /* where it is written */
     const Class *cls;     /* of the layers */
     bool nests;           /* an insert may put the layer in a Sequential of its own */
     size_t serial;        /* tells apart the attributes of several inserts on one layer */
-} RecipeKey;
+} ReplacementKey;
 
 typedef struct {
-    RecipeKey key;
+    ReplacementKey key;
     const Template *template; /* NULL if there is an obstacle */
     const char *obstacle;
     Adapter *adapter;         /* that the template names, or NULL */
@@ -28,30 +28,25 @@ typedef struct {
     bool takes_anything;      /* the new class accepts the old one's arguments, and ignores them */
     bool subclasses;
     const char *script_obstacle; /* why TorchScript may refuse the adapter, or NULL */
-} Recipe;
+} Replacement;
 
-const Recipe *recipe_for(LayerPass *pass, RecipeKey key);
-/* The recipe that suits all of the layers, which are of one class. */
-const Recipe *recipe_for_layers(LayerPass *pass, const Module *module, const LayerVec *layers);
+const Replacement *replacement_for(RulePass *pass, ReplacementKey key);
+/* The replacement that suits all of the layers, which are of one class. */
+const Replacement *replacement_for_layers(RulePass *pass, const Module *module,
+                                          const LayerVec *layers);
 /* What the later links of a replaced chain become. */
-const Recipe *recipe_for_gap(LayerPass *pass, RecipeKey key);
+const Replacement *replacement_for_gap(RulePass *pass, ReplacementKey key);
 
-bool rule_inserts(const Rule *rule);
-/* Whether it is best done where a layer is called: all but a plain swap or a change of arguments.
- */
-bool rule_acts_at_calls(const Rule *rule);
-/* Whether the rule's `call` runs the matched layer itself. */
-bool rule_calls_old_layer(const Rule *rule);
 /* What the rule adds, as a name: `tanh`, `batch_norm2d`. */
-const char *rule_operation_name(LayerPass *pass);
+const char *rule_operation_name(RulePass *pass);
 /* The attribute under which an insert with that serial keeps its layer on the matched one. */
-const char *recipe_attribute(LayerPass *pass, size_t serial);
+const char *replacement_attribute(RulePass *pass, size_t serial);
 /* Whether the instance may already have an attribute of that name. */
-bool layer_has_attribute(LayerPass *pass, const Construction *built, const char *name);
+bool layer_has_attribute(RulePass *pass, const Construction *built, const char *name);
 
-/* Each fills in a recipe; see recipe_adapters.c. */
-void recipe_by_hook(LayerPass *pass, Recipe *recipe);
-void recipe_by_subclass(LayerPass *pass, Recipe *recipe);
-void recipe_by_appending(LayerPass *pass, Recipe *recipe);
-void recipe_by_new_class(LayerPass *pass, Recipe *recipe);
+/* Each fills in a replacement; see replacement_adapters.c. */
+void replacement_by_hook(RulePass *pass, Replacement *replacement);
+void replacement_by_subclass(RulePass *pass, Replacement *replacement);
+void replacement_by_appending(RulePass *pass, Replacement *replacement);
+void replacement_by_new_class(RulePass *pass, Replacement *replacement);
 #endif

@@ -1,6 +1,6 @@
 /* The text of the hooks and classes that run a rule's `call` or `layer` with a matched layer. */
-#include "compiler/rewrite/layers/arguments.h"
-#include "compiler/rewrite/layers/recipe.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/replacement.h"
 
 /* A value that the adapter keeps on a layer: the new layer, or an argument that `call` uses. */
 typedef struct {
@@ -11,9 +11,9 @@ typedef struct {
 
 /* An adapter under way, and how its code names what the placeholders stand for. */
 typedef struct {
-    LayerPass *pass;
+    RulePass *pass;
     Arena *arena;
-    Recipe *recipe;
+    Replacement *replacement;
     const Framework *framework;
     const char *self;
     const char *old_layer; /* a callable; NULL if the adapter takes the layer's place */
@@ -22,16 +22,17 @@ typedef struct {
     VEC(Held) held;
 } Draft;
 
-static Draft start_draft(LayerPass *pass, Recipe *recipe, const char *self)
+static Draft start_draft(RulePass *pass, Replacement *replacement, const char *self)
 {
-    const ApiSymbol *base = recipe->key.cls->framework_base;
-    Draft draft = {pass, pass->arena, recipe, base ? base->framework : pass->rewrite->framework,
-                   self};
+    const ApiSymbol *base = replacement->key.cls->framework_base;
+    Draft draft = {pass, pass->arena, replacement,
+                   base ? base->framework : pass->rewrite->framework, self};
     const Template *layer = pass->rule->layer;
     if (!layer)
         return draft;
-    const Module *module = recipe->key.module;
-    Held held = {recipe_attribute(pass, recipe->key.serial), layer->text, .is_passed = true};
+    const Module *module = replacement->key.module;
+    Held held = {replacement_attribute(pass, replacement->key.serial), layer->text,
+                 .is_passed = true};
     if (!layer->placeholders.count && template_is_global(pass, module, layer))
         held = (Held){held.attribute, template_text(pass, module, layer, NULL)};
     VEC_PUSH(pass->arena, &draft.held, held);
@@ -40,13 +41,14 @@ static Draft start_draft(LayerPass *pass, Recipe *recipe, const char *self)
 
 static const char *held_argument(Draft *draft, const Placeholder *placeholder)
 {
-    const ApiSymbol *symbol = adapter_plain_class(draft->recipe->key.cls)->symbol;
+    const ApiSymbol *symbol = adapter_plain_class(draft->replacement->key.cls)->symbol;
     const char *name = placeholder->member;
     if (draft->old_layer && symbol && api_keeps_argument(symbol, name))
         return name;
     if (draft->old_layer)
-        name = string_format(draft->arena, "%s_%s",
-                             recipe_attribute(draft->pass, draft->recipe->key.serial), name);
+        name =
+            string_format(draft->arena, "%s_%s",
+                          replacement_attribute(draft->pass, draft->replacement->key.serial), name);
     VEC_EACH (Held, held, &draft->held) {
         if (string_equal(held->attribute, name))
             return name;
@@ -82,13 +84,13 @@ static const char *operation_text(Draft *draft)
     for (size_t i = 0; i < call->placeholders.count; i++) {
         texts[i] = placeholder_text(draft, &call->placeholders.items[i]);
         if (!texts[i]) {
-            draft->recipe->obstacle =
+            draft->replacement->obstacle =
                 string_format(draft->arena, "it is not called where `%s` has a value",
                               call->placeholders.items[i].text);
             return "None";
         }
     }
-    return template_text(draft->pass, draft->recipe->key.module, call, texts);
+    return template_text(draft->pass, draft->replacement->key.module, call, texts);
 }
 
 /* The same, on the one value that flows through an insert. */
@@ -122,17 +124,17 @@ static void write_held(const Draft *draft, Buffer *out, const char *indented_own
 static void finish(Draft *draft, const char *name, Buffer *text, const char *arguments,
                    const AstNode *after)
 {
-    Recipe *recipe = draft->recipe;
-    if (recipe->obstacle)
+    Replacement *replacement = draft->replacement;
+    if (replacement->obstacle)
         return;
-    recipe->adapter =
-        adapter_plan(draft->pass, recipe->key.module, name, buffer_text(text).data, after);
+    replacement->adapter =
+        adapter_plan(draft->pass, replacement->key.module, name, buffer_text(text).data, after);
     const char *passed = passed_list(draft, true);
     if (!*arguments && *passed)
         passed += sizeof ", " - 1;
     const char *call =
-        string_format(draft->arena, "%s(%s%s)", recipe->adapter->name, arguments, passed);
-    recipe->template = template_derive(draft->pass->rewrite, call);
+        string_format(draft->arena, "%s(%s%s)", replacement->adapter->name, arguments, passed);
+    replacement->template = template_derive(draft->pass->rewrite, call);
 }
 
 static bool names_tensor(const AstNode *annotation)
@@ -144,14 +146,14 @@ static bool names_tensor(const AstNode *annotation)
 
 static bool takes_one_input(const Draft *draft)
 {
-    ApiSignature inputs = entry_signature(draft->pass, draft->recipe->key.cls);
+    ApiSignature inputs = entry_signature(draft->pass->analysis, draft->replacement->key.cls);
     return inputs.count == 1 && inputs.items[0].required &&
            inputs.items[0].kind <= API_PARAM_ORDINARY;
 }
 
 static void note_typing(Draft *draft)
 {
-    const AstNode *entry = entry_method(draft->pass, draft->recipe->key.cls).node;
+    const AstNode *entry = entry_method(draft->pass->analysis, draft->replacement->key.cls).node;
     bool is_plain = takes_one_input(draft);
     if (is_plain && entry) {
         AST_EACH (arg, entry->function.args->arguments.args)
@@ -159,7 +161,7 @@ static void note_typing(Draft *draft)
         is_plain &= names_tensor(entry->function.returns);
     }
     if (draft->framework->compiles_by_annotation && !is_plain)
-        draft->recipe->script_obstacle = "it is typed for one tensor in and one out";
+        draft->replacement->script_obstacle = "it is typed for one tensor in and one out";
 }
 
 static const char *side_of(const Rule *rule)
@@ -187,17 +189,18 @@ static const char *wrapper_name(const Draft *draft)
 {
     const char *name = string_format(draft->arena, "with_%s_%s", rule_operation_name(draft->pass),
                                      side_of(draft->pass->rule));
-    size_t serial = draft->recipe->key.serial;
+    size_t serial = draft->replacement->key.serial;
     return serial ? string_format(draft->arena, "%s_%zu", name, serial) : name;
 }
 
 /* A later rule's hook is added first, and has to run nearer to the layer. */
-void recipe_by_hook(LayerPass *pass, Recipe *recipe)
+void replacement_by_hook(RulePass *pass, Replacement *replacement)
 {
-    Draft draft = start_draft(pass, recipe, "module");
+    Draft draft = start_draft(pass, replacement, "module");
     draft.old_layer = "module.forward";
     note_typing(&draft);
-    const char *tensor = adapter_spell(pass, recipe->key.module, draft.framework->tensor->name);
+    const char *tensor =
+        adapter_spell(pass, replacement->key.module, draft.framework->tensor->name);
     bool is_before = pass->rule->action == ACTION_INSERT_BEFORE;
     Buffer text = {.arena = pass->arena};
     buffer_printf(&text, "def _" ADAPTER_NAME "_hook(module, inputs: tuple[%s]", tensor);
@@ -219,9 +222,9 @@ void recipe_by_hook(LayerPass *pass, Recipe *recipe)
     finish(&draft, wrapper_name(&draft), &text, "$layer", NULL);
 }
 
-void recipe_by_appending(LayerPass *pass, Recipe *recipe)
+void replacement_by_appending(RulePass *pass, Replacement *replacement)
 {
-    Draft draft = start_draft(pass, recipe, "layers");
+    Draft draft = start_draft(pass, replacement, "layers");
     const Held *held = &draft.held.items[0];
     Buffer text = {.arena = pass->arena};
     buffer_printf(&text,
@@ -253,7 +256,7 @@ static size_t inputs_needed(const Rule *rule, const ApiSignature *signature)
 /* Names the inputs as the layer's own entry method does. Returns the list of parameters. */
 static const char *declare_inputs(Draft *draft)
 {
-    ApiSignature signature = entry_signature(draft->pass, draft->recipe->key.cls);
+    ApiSignature signature = entry_signature(draft->pass->analysis, draft->replacement->key.cls);
     size_t count = inputs_needed(draft->pass->rule, &signature);
     Buffer names = {.arena = draft->arena};
     Buffer declared = {.arena = draft->arena};
@@ -288,7 +291,8 @@ static const char *subclass_body(Draft *draft)
         return string_format(draft->arena, "        output = %s\n        return %s\n", old,
                              operation_on(draft, "output"));
     if (!rule->all_inputs && rule->index >= inputs.count)
-        draft->recipe->obstacle = string_format(draft->arena, "it has no input %zu", rule->index);
+        draft->replacement->obstacle =
+            string_format(draft->arena, "it has no input %zu", rule->index);
     Buffer out = {.arena = draft->arena};
     for (size_t i = 0; i < inputs.count; i++) {
         if (rule->all_inputs || i == rule->index)
@@ -299,7 +303,7 @@ static const char *subclass_body(Draft *draft)
     return buffer_text(&out).data;
 }
 
-static const char *subclass_name(LayerPass *pass, const char *base)
+static const char *subclass_name(RulePass *pass, const char *base)
 {
     const char *operation = camel_case(pass->arena, rule_operation_name(pass));
     if (pass->rule->action == ACTION_INSERT_BEFORE)
@@ -308,21 +312,23 @@ static const char *subclass_name(LayerPass *pass, const char *base)
                          pass->rule->action == ACTION_REPLACE ? "Via" : "Then", operation);
 }
 
-void recipe_by_subclass(LayerPass *pass, Recipe *recipe)
+void replacement_by_subclass(RulePass *pass, Replacement *replacement)
 {
     Arena *arena = pass->arena;
-    const Class *cls = recipe->key.cls;
+    const Class *cls = replacement->key.cls;
     const AstNode *after =
-        cls->definition.module == recipe->key.module ? cls->definition.node : NULL;
+        cls->definition.module == replacement->key.module ? cls->definition.node : NULL;
     if (cls->definition.node && cls->definition.node->parent->kind != AST_MODULE) {
-        recipe->obstacle = "it needs a subclass, and its class is not defined at the top level";
+        replacement->obstacle =
+            "it needs a subclass, and its class is not defined at the top level";
         return;
     }
-    Draft draft = start_draft(pass, recipe, "self");
+    Draft draft = start_draft(pass, replacement, "self");
     if (draft.framework->compiles_by_annotation)
-        recipe->script_obstacle = "it calls `super()`";
+        replacement->script_obstacle = "it calls `super()`";
     const char *entry = draft.framework->entry;
-    const char *base = after ? cls->short_name : adapter_spell(pass, recipe->key.module, cls->name);
+    const char *base =
+        after ? cls->short_name : adapter_spell(pass, replacement->key.module, cls->name);
     draft.old_layer = string_format(arena, "super().%s", entry);
     const char *parameters = declare_inputs(&draft);
     const char *body = subclass_body(&draft);
@@ -342,19 +348,19 @@ void recipe_by_subclass(LayerPass *pass, Recipe *recipe)
         buffer_putc(&text, '\n');
     }
     buffer_printf(&text, "    def %s(self, %s):\n%s", entry, parameters, body);
-    recipe->subclasses = true;
+    replacement->subclasses = true;
     finish(&draft, subclass_name(pass, cls->short_name), &text, "$args", after);
 }
 
-void recipe_by_new_class(LayerPass *pass, Recipe *recipe)
+void replacement_by_new_class(RulePass *pass, Replacement *replacement)
 {
-    Draft draft = start_draft(pass, recipe, "self");
+    Draft draft = start_draft(pass, replacement, "self");
     note_typing(&draft);
     const char *parameters = declare_inputs(&draft);
     const char *operation = operation_text(&draft);
     Buffer text = {.arena = pass->arena};
     buffer_printf(&text, "class " ADAPTER_NAME "(%s):\n",
-                  adapter_spell(pass, recipe->key.module, draft.framework->layer_base->name));
+                  adapter_spell(pass, replacement->key.module, draft.framework->layer_base->name));
     if (draft.held.count) {
         buffer_printf(&text, "    def __init__(self%s):\n        super().__init__()\n",
                       passed_list(&draft, false));

@@ -1,7 +1,7 @@
-#include "compiler/rewrite/layers/set_args.h"
-#include "compiler/rewrite/emit/names.h"
-#include "compiler/rewrite/layers/adapters.h"
-#include "compiler/rewrite/layers/arguments.h"
+#include "compiler/rewrite/emit/layers/set_args.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/adapters.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
 
 /* One change, at one call. */
@@ -13,25 +13,26 @@ typedef struct {
 
 typedef VEC(Setting) SettingVec;
 
-static bool change_is_done(LayerPass *pass, const Construction *built, const ArgumentChange *change)
+static bool change_is_done(RulePass *pass, const Construction *built, const ArgumentChange *change)
 {
-    Supply supply = argument_supply(pass, built, change->name);
+    Supply supply = argument_supply(pass->analysis, built, change->name);
     if (!supply.is_certain || !supply.last)
         return supply.is_certain && !change->value;
     Origin written = supply.last->written;
     if (!change->value) {
         /* Before `*args`, an argument is removed by spelling out its default. */
-        const ApiParam *param = constructor_param(pass, built->cls, change->name);
+        const ApiParam *param = constructor_param(pass->analysis, built->cls, change->name);
         return param && call_unpacks(built->call.node) &&
                supply.last->passing == PASSED_BY_POSITION &&
-               string_equal(param->default_text, argument_literal(pass, built, change->name));
+               string_equal(param->default_text,
+                            argument_literal(pass->analysis, built, change->name));
     }
     return written.node && !change->value->placeholders.count &&
-           template_matches(pass->rewrite, layers_unit(pass, written.module), change->value,
+           template_matches(pass->rewrite, pass_unit(pass, written.module), change->value,
                             written.node, NULL);
 }
 
-bool set_args_is_applied(LayerPass *pass, const Construction *built)
+bool set_args_is_applied(RulePass *pass, const Construction *built)
 {
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
         if (!change_is_done(pass, built, change))
@@ -61,7 +62,7 @@ static bool has_starred(const AstNode *call)
     return false;
 }
 
-static bool can_change(LayerPass *pass, const Construction *built, const ArgumentChange *change,
+static bool can_change(RulePass *pass, const Construction *built, const ArgumentChange *change,
                        const AstNode *written)
 {
     const AstNode *call = built->call.node;
@@ -72,21 +73,21 @@ static bool can_change(LayerPass *pass, const Construction *built, const Argumen
         return !(shifts_others && has_starred(call)) &&
                !expression_has_effect(pass->resolution, (Origin){built->call.module, written});
     }
-    Supply supply = argument_supply(pass, built, change->name);
+    Supply supply = argument_supply(pass->analysis, built, change->name);
     if (call_unpacks(call) && !supply.is_certain)
         return false;
     return !supply.last || (supply.last->partial && supply.last->passing != PASSED_BY_POSITION);
 }
 
 /* The call stays, so a value may only repeat arguments that are mere lookups. */
-static TemplateValue *repeatable_values(LayerPass *pass, const Anchor *anchor,
+static TemplateValue *repeatable_values(RulePass *pass, const EditTarget *target,
                                         const Template *template)
 {
     TemplateValue *values =
         ARENA_ARRAY(pass->arena, TemplateValue, template->placeholders.count + 1);
     for (size_t i = 0; i < template->placeholders.count; i++) {
         const char *name = template->placeholders.items[i].member;
-        Code *code = name ? anchor_repeated_argument(pass, anchor, name) : NULL;
+        Code *code = name ? target_repeated_argument(pass, target, name) : NULL;
         if (!code)
             return NULL;
         values[i].code = code;
@@ -94,30 +95,30 @@ static TemplateValue *repeatable_values(LayerPass *pass, const Anchor *anchor,
     return values;
 }
 
-bool set_args_fits(LayerPass *pass, const Anchor *anchor)
+bool set_args_fits(RulePass *pass, const EditTarget *target)
 {
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
-        const AstNode *written = anchor_written(pass, anchor, change->name);
-        VEC_EACH (Layer *, layer, &anchor->layers) {
+        const AstNode *written = target_written(pass, target, change->name);
+        VEC_EACH (Layer *, layer, &target->layers) {
             if (!can_change(pass, (*layer)->built, change, written))
                 return false;
         }
-        if (change->value && !repeatable_values(pass, anchor, change->value))
+        if (change->value && !repeatable_values(pass, target, change->value))
             return false;
     }
-    return anchor_can_inline(pass, anchor);
+    return target_can_inline(pass, target);
 }
 
-static SettingVec settings_at(LayerPass *pass, const Anchor *anchor)
+static SettingVec settings_at(RulePass *pass, const EditTarget *target)
 {
-    Origin at = anchor_at(pass, anchor);
+    Origin at = target_at(pass, target);
     SettingVec settings = {0};
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
-        Setting setting = {change->name, anchor_written(pass, anchor, change->name)};
+        Setting setting = {change->name, target_written(pass, target, change->name)};
         if (change->value)
             setting.value =
-                template_expand(pass->rewrite, layers_unit(pass, at.module), at.node, change->value,
-                                repeatable_values(pass, anchor, change->value));
+                template_expand(pass->rewrite, pass_unit(pass, at.module), at.node, change->value,
+                                repeatable_values(pass, target, change->value));
         VEC_PUSH(pass->arena, &settings, setting);
     }
     return settings;
@@ -154,10 +155,10 @@ static const char *keyword_needed(const ApiSignature *signature, const SettingVe
     return NULL;
 }
 
-static void edit_call(LayerPass *pass, Origin call, const ApiSignature *signature,
+static void edit_call(RulePass *pass, Origin call, const ApiSignature *signature,
                       const SettingVec *settings)
 {
-    EditSet *edits = layers_unit(pass, call.module)->edits;
+    EditSet *edits = pass_unit(pass, call.module)->edits;
     AST_EACH_CHILD (argument, call.node) {
         const Setting *setting = setting_of(settings, argument);
         const char *keyword = keyword_needed(signature, settings, call.node, argument);
@@ -178,11 +179,11 @@ static void edit_call(LayerPass *pass, Origin call, const ApiSignature *signatur
     }
 }
 
-void set_args_in_place(LayerPass *pass, const Anchor *anchor)
+void set_args_in_place(RulePass *pass, const EditTarget *target)
 {
-    const Construction *built = anchor_built(anchor);
-    SettingVec settings = settings_at(pass, anchor);
-    edit_call(pass, built->call, constructor_signature(pass, built->cls), &settings);
+    const Construction *built = target_built(target);
+    SettingVec settings = settings_at(pass, target);
+    edit_call(pass, built->call, constructor_signature(pass->analysis, built->cls), &settings);
 }
 
 static void list_argument(Code *list, const Code *argument)
@@ -202,22 +203,22 @@ static Code *call_code(Arena *arena, const Code *callee, const Code *arguments)
     return code;
 }
 
-Code *set_args_call(LayerPass *pass, const Anchor *anchor)
+Code *set_args_call(RulePass *pass, const EditTarget *target)
 {
-    const Construction *built = anchor_built(anchor);
+    const Construction *built = target_built(target);
     const AstNode *call = built->call.node;
-    SettingVec settings = settings_at(pass, anchor);
+    SettingVec settings = settings_at(pass, target);
     Code *list = code_create(pass->arena);
     for (const AstNode *argument = call->call.func->next_sibling; argument;
          argument = argument->next_sibling) {
         const Setting *setting = setting_of(&settings, argument);
         if (setting && !setting->value)
             continue;
-        const char *keyword =
-            keyword_needed(constructor_signature(pass, built->cls), &settings, call, argument);
+        const char *keyword = keyword_needed(constructor_signature(pass->analysis, built->cls),
+                                             &settings, call, argument);
         if (setting && argument->kind == AST_KEYWORD)
             keyword = setting->name;
-        const Code *value = setting ? setting->value : anchor_argument(pass, anchor, argument);
+        const Code *value = setting ? setting->value : target_argument(pass, target, argument);
         if (!value)
             return NULL;
         list_argument(list, keyword ? keyword_code(pass->arena, keyword, value) : value);
@@ -226,11 +227,11 @@ Code *set_args_call(LayerPass *pass, const Anchor *anchor)
         if (!setting->written && setting->value)
             list_argument(list, keyword_code(pass->arena, setting->name, setting->value));
     }
-    Code *callee = anchor_expression(pass, anchor, call->call.func);
+    Code *callee = target_expression(pass, target, call->call.func);
     return callee ? call_code(pass->arena, callee, list) : NULL;
 }
 
-static bool partial_can_bind(LayerPass *pass, const LayerVec *layers, const AstNode *partial,
+static bool partial_can_bind(RulePass *pass, const LayerVec *layers, const AstNode *partial,
                              const ArgumentChange *change)
 {
     const Template *value = change->value;
@@ -239,7 +240,7 @@ static bool partial_can_bind(LayerPass *pass, const LayerVec *layers, const AstN
                   !template_is_global(pass, module, value)))
         return false;
     VEC_EACH (Layer *, layer, layers) {
-        Supply supply = argument_supply(pass, (*layer)->built, change->name);
+        Supply supply = argument_supply(pass->analysis, (*layer)->built, change->name);
         const Argument *last = supply.last;
         if (!supply.is_certain || (last && !(partial && last->passing == PASSED_BY_KEYWORD &&
                                              is_argument_of(last->written.node, partial))))
@@ -248,10 +249,10 @@ static bool partial_can_bind(LayerPass *pass, const LayerVec *layers, const AstN
     return true;
 }
 
-bool set_args_at_naming(LayerPass *pass, const LayerVec *layers, const AstNode *partial)
+bool set_args_at_naming(RulePass *pass, const LayerVec *layers, const AstNode *partial)
 {
     Origin naming = layers->items[0]->built->naming->at;
-    Unit *unit = layers_unit(pass, naming.module);
+    Unit *unit = pass_unit(pass, naming.module);
     VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
         if (!partial_can_bind(pass, layers, partial, change))
             return false;

@@ -1,30 +1,30 @@
-/* What the placeholders of a `layer` template stand for at an anchor. */
-#include "compiler/rewrite/layers/anchor.h"
-#include "compiler/rewrite/layers/arguments.h"
+/* What the placeholders of a `layer` template stand for at a target. */
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/emit/layers/edit_target.h"
 
-/* The arguments of the call at the anchor, and how the template uses them. */
+/* The arguments of the call at the target, and how the template uses them. */
 typedef struct {
     size_t whole_uses; /* of $layer and $args, which evaluate them all */
     AstVec named;      /* by $layer.NAME, in the template's order */
     bool is_deferred;
 } Evaluation;
 
-static Code *all_arguments(LayerPass *pass, const Anchor *anchor, const Placeholder *placeholder)
+static Code *all_arguments(RulePass *pass, const EditTarget *target, const Placeholder *placeholder)
 {
-    VEC_EACH (Layer *, layer, &anchor->layers) {
+    VEC_EACH (Layer *, layer, &target->layers) {
         if ((*layer)->built->partial)
             return NULL;
     }
-    if (!anchor_can_inline(pass, anchor))
+    if (!target_can_inline(pass, target))
         return NULL;
-    const AstNode *call = anchor_built(anchor)->call.node;
+    const AstNode *call = target_built(target)->call.node;
     Code *code = code_create(pass->arena);
     AST_EACH_CHILD (argument, call) {
         if (argument == call->call.func ||
             (argument->kind == AST_KEYWORD &&
              template_overrides(placeholder, argument->keyword.name)))
             continue;
-        Code *carried = anchor_argument(pass, anchor, argument);
+        Code *carried = target_argument(pass, target, argument);
         if (!carried)
             return NULL;
         if (code->pieces.count)
@@ -34,11 +34,11 @@ static Code *all_arguments(LayerPass *pass, const Anchor *anchor, const Placehol
     return code;
 }
 
-static Code *shared_literal(LayerPass *pass, const Anchor *anchor, const char *name)
+static Code *shared_literal(RulePass *pass, const EditTarget *target, const char *name)
 {
-    const char *literal = argument_literal(pass, anchor_built(anchor), name);
-    VEC_EACH (Layer *, layer, &anchor->layers) {
-        if (!string_equal(literal, argument_literal(pass, (*layer)->built, name)))
+    const char *literal = argument_literal(pass->analysis, target_built(target), name);
+    VEC_EACH (Layer *, layer, &target->layers) {
+        if (!string_equal(literal, argument_literal(pass->analysis, (*layer)->built, name)))
             return NULL;
     }
     Code *code = code_format(pass->arena, "%s", literal);
@@ -47,33 +47,33 @@ static Code *shared_literal(LayerPass *pass, const Anchor *anchor, const char *n
     return code;
 }
 
-const AstNode *anchor_written(LayerPass *pass, const Anchor *anchor, const char *name)
+const AstNode *target_written(RulePass *pass, const EditTarget *target, const char *name)
 {
-    const AstNode *written = argument_in_call(pass, anchor_built(anchor), name);
-    VEC_EACH (Layer *, layer, &anchor->layers) {
-        if (argument_in_call(pass, (*layer)->built, name) != written)
+    const AstNode *written = argument_in_call(pass->analysis, target_built(target), name);
+    VEC_EACH (Layer *, layer, &target->layers) {
+        if (argument_in_call(pass->analysis, (*layer)->built, name) != written)
             return NULL;
     }
     return written;
 }
 
-static Code *named_argument(LayerPass *pass, const Anchor *anchor, const char *name,
+static Code *named_argument(RulePass *pass, const EditTarget *target, const char *name,
                             Evaluation *evaluation)
 {
-    const AstNode *written = anchor_written(pass, anchor, name);
-    Code *code = written ? anchor_expression(pass, anchor, written) : NULL;
+    const AstNode *written = target_written(pass, target, name);
+    Code *code = written ? target_expression(pass, target, written) : NULL;
     if (!code)
-        return shared_literal(pass, anchor, name);
+        return shared_literal(pass, target, name);
     if (!expression_is_repeatable(written))
         VEC_PUSH(pass->arena, &evaluation->named, written);
     return code;
 }
 
 /* The text as it is now, which later edits of its span leave alone. */
-static Code *copy_of(LayerPass *pass, const Anchor *anchor, const Code *code)
+static Code *copy_of(RulePass *pass, const EditTarget *target, const Code *code)
 {
-    const Module *module = anchor_at(pass, anchor).module;
-    Str text = edits_preview(layers_unit(pass, module)->edits, code);
+    const Module *module = target_at(pass, target).module;
+    Str text = edits_preview(pass_unit(pass, module)->edits, code);
     Code *copy = code_format(pass->arena, "%.*s", STR_ARG(text));
     const Piece *first = code->pieces.items;
     bool is_quoted = code->pieces.count == 1 && first->kind == PIECE_EXPRESSION;
@@ -82,23 +82,23 @@ static Code *copy_of(LayerPass *pass, const Anchor *anchor, const Code *code)
     return copy;
 }
 
-Code *anchor_repeated_argument(LayerPass *pass, const Anchor *anchor, const char *name)
+Code *target_repeated_argument(RulePass *pass, const EditTarget *target, const char *name)
 {
     Evaluation evaluation = {0};
-    Code *code = named_argument(pass, anchor, name, &evaluation);
-    return code && !evaluation.named.count ? copy_of(pass, anchor, code) : NULL;
+    Code *code = named_argument(pass, target, name, &evaluation);
+    return code && !evaluation.named.count ? copy_of(pass, target, code) : NULL;
 }
 
-static Code *value_at(LayerPass *pass, const Anchor *anchor, const Placeholder *placeholder,
+static Code *value_at(RulePass *pass, const EditTarget *target, const Placeholder *placeholder,
                       Evaluation *evaluation)
 {
     evaluation->is_deferred |= placeholder->deferred;
     if (placeholder->member)
-        return named_argument(pass, anchor, placeholder->member, evaluation);
+        return named_argument(pass, target, placeholder->member, evaluation);
     evaluation->whole_uses++;
     return placeholder->kind == PLACEHOLDER_ARGS
-               ? all_arguments(pass, anchor, placeholder)
-               : code_of(pass->arena, anchor_at(pass, anchor).node);
+               ? all_arguments(pass, target, placeholder)
+               : code_of(pass->arena, target_at(pass, target).node);
 }
 
 /* Whether text from `from` means the same at `to`, which stands before it in a container. */
@@ -121,11 +121,11 @@ static bool can_move(Origin from, const AstNode *to)
 }
 
 /* A value from a later link of a chain, whose own text is about to go. */
-static Code *value_from_link(LayerPass *pass, const Anchor *anchor, const Anchor *link,
+static Code *value_from_link(RulePass *pass, const EditTarget *target, const EditTarget *link,
                              const Placeholder *placeholder)
 {
-    Origin from = anchor_at(pass, link);
-    Origin to = anchor_at(pass, anchor);
+    Origin from = target_at(pass, link);
+    Origin to = target_at(pass, target);
     if (from.module != to.module || !can_move(from, to.node))
         return placeholder->member ? shared_literal(pass, link, placeholder->member) : NULL;
     Evaluation evaluation = {0};
@@ -133,13 +133,14 @@ static Code *value_from_link(LayerPass *pass, const Anchor *anchor, const Anchor
     return code && !evaluation.named.count ? copy_of(pass, link, code) : NULL;
 }
 
-static const Anchor *labelled_link(const LayerPass *pass, const Anchor *anchor, const char *label)
+static const EditTarget *labelled_link(const RulePass *pass, const EditTarget *target,
+                                       const char *label)
 {
     const MatchVec *chain = &pass->rule->match.chain;
-    for (size_t i = 0; label && anchor->links && i < chain->count; i++) {
+    for (size_t i = 0; label && target->links && i < chain->count; i++) {
         if (string_equal(chain->items[i]->label, label) &&
-            anchor_built(&anchor->links[i]) != anchor_built(anchor))
-            return &anchor->links[i];
+            target_built(&target->links[i]) != target_built(target))
+            return &target->links[i];
     }
     return NULL;
 }
@@ -154,7 +155,7 @@ static bool is_named(const Evaluation *evaluation, const AstNode *argument)
 }
 
 /* Each argument that is more than a lookup must still run once, and in its order. */
-static bool keeps_evaluation(LayerPass *pass, const Anchor *anchor, const Evaluation *evaluation)
+static bool keeps_evaluation(RulePass *pass, const EditTarget *target, const Evaluation *evaluation)
 {
     const AstVec *named = &evaluation->named;
     if (named->count && (evaluation->whole_uses || evaluation->is_deferred))
@@ -163,7 +164,7 @@ static bool keeps_evaluation(LayerPass *pass, const Anchor *anchor, const Evalua
         if (named->items[i]->span.start <= named->items[i - 1]->span.start)
             return false;
     }
-    Origin at = anchor_at(pass, anchor);
+    Origin at = target_at(pass, target);
     AST_EACH_CHILD (argument, at.node) {
         if (argument == at.node->call.func || is_named(evaluation, argument))
             continue;
@@ -183,7 +184,7 @@ static size_t count_instances(const Template *template)
     return count;
 }
 
-TemplateValue *anchor_values(LayerPass *pass, const Anchor *anchor, const Template *template)
+TemplateValue *target_values(RulePass *pass, const EditTarget *target, const Template *template)
 {
     /* `$layer` twice is one instance, which only a factory can name. */
     if (count_instances(template) > 1)
@@ -193,11 +194,11 @@ TemplateValue *anchor_values(LayerPass *pass, const Anchor *anchor, const Templa
     Evaluation evaluation = {0};
     for (size_t i = 0; i < template->placeholders.count; i++) {
         const Placeholder *placeholder = &template->placeholders.items[i];
-        const Anchor *link = labelled_link(pass, anchor, placeholder->label);
-        values[i].code = link ? value_from_link(pass, anchor, link, placeholder)
-                              : value_at(pass, anchor, placeholder, &evaluation);
+        const EditTarget *link = labelled_link(pass, target, placeholder->label);
+        values[i].code = link ? value_from_link(pass, target, link, placeholder)
+                              : value_at(pass, target, placeholder, &evaluation);
         if (!values[i].code)
             return NULL;
     }
-    return keeps_evaluation(pass, anchor, &evaluation) ? values : NULL;
+    return keeps_evaluation(pass, target, &evaluation) ? values : NULL;
 }

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/styles/opt/opt.h"
+#include "compiler/rewrite/emit/commit.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/section.h"
 #include "compiler/rewrite/text/layout.h"

@@ -3,7 +3,7 @@
  * methods; what the rules do to layers becomes code that edits copies of the live ones. */
 #ifndef COMPILER_REWRITE_STYLES_OPT_OPT_H
 #define COMPILER_REWRITE_STYLES_OPT_OPT_H
-#include "compiler/rewrite/pass.h"
+#include "compiler/rewrite/state/units.h"
 
 /* Takes out what an earlier rewrite in this style added, which is then written afresh. */
 void opt_start(Rewrite *rewrite);

@@ -43,8 +43,6 @@ typedef struct OptPlan {
     const AstTree **sent; /* by unit: the tree before any rule */
     VEC(Step *) steps;
     Map layer_sites; /* see opt_site_key */
-    bool is_in_layer_rule;
-    bool reached_call_site; /* the layer rule did */
 } OptPlan;
 
 /* classes.c: the top-level classes of a unit that get a subclass, in source order. */

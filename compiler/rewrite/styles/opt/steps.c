@@ -1,6 +1,6 @@
 /* Notes what each rule must do to the live layers. */
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/layers/layers.h"
+#include "compiler/rewrite/emit/layers/layers.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
 #include <string.h>
@@ -138,10 +138,7 @@ static bool apply_to_text(Rewrite *rewrite)
     OptPlan *plan = rewrite->opt;
     Rule *rule = rewrite->rule;
     size_t diagnostics = rewrite->comp->diagnostics.count;
-    plan->is_in_layer_rule = true;
-    plan->reached_call_site = false;
-    layers_apply(rewrite);
-    plan->is_in_layer_rule = false;
+    layers_apply(pass_create(rewrite));
     VEC_EACH (const Site, site, &rule->sites)
         map_put(rewrite->arena, &plan->layer_sites, opt_site_key(rewrite->arena, site), rule);
     if (rule->action == ACTION_FORBID)
@@ -150,8 +147,7 @@ static bool apply_to_text(Rewrite *rewrite)
     bool may_match = rule->sites.count > 0 || rewrite->comp->diagnostics.count > diagnostics;
     revise_warnings(rewrite->comp, diagnostics);
     warn_of_loose_layers(rewrite);
-    if (plan->reached_call_site || rule->call || rule->action == ACTION_INSERT_BEFORE ||
-        rule->action == ACTION_INSERT_AFTER)
+    if (rule->call || rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER)
         rewrite_discard(rewrite);
     return may_match;
 }
@@ -194,20 +190,18 @@ static const char *spell_held_layer(Rewrite *rewrite, Unit *unit, const AstNode 
     return string_format(rewrite->arena, "self%.*s", STR_ARG(path));
 }
 
-void opt_note_layer(Rewrite *rewrite, Unit *unit, const AstNode *class_def, const char *attribute,
-                    const MatchedLayer *layers, size_t layer_count)
+void opt_note_added_layers(const RulePass *pass)
 {
-    if (rewrite->options.style != STYLE_OPT)
-        return;
-    if (rewrite->opt->is_in_layer_rule) {
-        rewrite->opt->reached_call_site = true;
-        return;
+    Rewrite *rewrite = pass->rewrite;
+    if (pass->added_layers.count > 0)
+        opt_check_construction(rewrite);
+    VEC_EACH (const AddedLayer, added, &pass->added_layers) {
+        Addition addition = {added->unit, added->class_def->class_def.name, added->attribute};
+        VEC_EACH (const MatchedLayer, layer, &added->matched)
+            VEC_PUSH(
+                rewrite->arena, &addition.layers,
+                (LayerCode){layer->label, spell_held_layer(rewrite, added->unit, layer->callee)});
+        Step *step = current_step(rewrite);
+        VEC_PUSH(rewrite->arena, &step->additions, addition);
     }
-    opt_check_construction(rewrite);
-    Addition addition = {unit, class_def->class_def.name, attribute};
-    for (size_t i = 0; i < layer_count; i++)
-        VEC_PUSH(rewrite->arena, &addition.layers,
-                 (LayerCode){layers[i].label, spell_held_layer(rewrite, unit, layers[i].callee)});
-    Step *step = current_step(rewrite);
-    VEC_PUSH(rewrite->arena, &step->additions, addition);
 }

@@ -1,0 +1,6 @@
+compiler_sources += files(
+  'hoist.c',
+  'imports.c',
+  'names.c',
+  'variables.c',
+)

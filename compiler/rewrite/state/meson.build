@@ -1,0 +1,5 @@
+compiler_sources += files(
+  'hazards.c',
+  'messages.c',
+  'units.c',
+)
