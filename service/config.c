@@ -32,7 +32,7 @@ typedef struct {
 #define AT(member) offsetof(Config, member)
 
 static const Flag flags[] = {
-    {"listen", "HOST:PORT", "127.0.0.1:8484", "the address to serve; port 0 takes a free one",
+    {"listen", "HOST:PORT", "127.0.0.1:8484", "the address, or unix:PATH; port 0 takes a free one",
      AT(listen), FLAG_TEXT},
     {"workers", "N", NULL, "compiler processes (default: one a core)", AT(workers), FLAG_COUNT, 1},
     {"http-threads", "N", NULL, "threads that serve HTTP (default: one a core, up to 8)",
@@ -72,6 +72,8 @@ static const Flag flags[] = {
      AT(client_timeout), FLAG_TIME, 1},
     {"drain-timeout", "TIME", "35s", "for requests to finish after SIGTERM", AT(drain_timeout),
      FLAG_TIME},
+    {"idle-timeout", "TIME", "0", "stop after this long with no request; 0 for never",
+     AT(idle_timeout), FLAG_TIME},
 };
 
 static const char *const examples[] = {
@@ -171,12 +173,12 @@ static void print_help(void)
     puts("  --help, --version");
 }
 
-static bool answers_at_once(int argc, char **argv)
+static bool answers_at_once(char **words)
 {
-    for (int i = 1; i < argc; i++) {
-        if (string_equal(argv[i], "--help") || string_equal(argv[i], "-h"))
+    for (; *words; words++) {
+        if (string_equal(*words, "--help") || string_equal(*words, "-h"))
             print_help();
-        else if (string_equal(argv[i], "--version"))
+        else if (string_equal(*words, "--version"))
             printf("graftd " GRAFT_VERSION " (CPython %s, compiler %.12s)\n", job_parser_version(),
                    job_compiler_build());
         else
@@ -211,15 +213,15 @@ static bool settle(Config *config)
            complain("--log-level takes info or warning, not \"%s\"", config->log_level);
 }
 
-ConfigOutcome config_load(Config *config, int argc, char **argv)
+ConfigOutcome config_load(Config *config, char **words)
 {
-    if (answers_at_once(argc, argv))
+    if (answers_at_once(words))
         return CONFIG_ANSWERED;
     *config = (Config){0};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (!set_from_environment(config, &flags[i]))
             return CONFIG_INVALID;
-    for (char **words = argv + 1; *words;)
+    while (*words)
         if (!set_from_words(config, &words))
             return CONFIG_INVALID;
     return settle(config) ? CONFIG_READY : CONFIG_INVALID;

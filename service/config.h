@@ -9,6 +9,7 @@
 
 /* Text that was not set is NULL. */
 typedef struct {
+    char **command; /* see program_run */
     const char *listen;
     size_t workers;
     size_t http_threads;
@@ -34,6 +35,7 @@ typedef struct {
     size_t max_connections;
     Micros client_timeout;
     Micros drain_timeout;
+    Micros idle_timeout;
 } Config;
 
 typedef enum {
@@ -42,5 +44,5 @@ typedef enum {
     CONFIG_INVALID,  /* and stderr says why */
 } ConfigOutcome;
 
-ConfigOutcome config_load(Config *config, int argc, char **argv);
+ConfigOutcome config_load(Config *config, char **words);
 #endif

@@ -50,6 +50,7 @@ void exchange_end(Connection *connection)
                                                       .problem = problem_code(PROBLEM_TOO_SLOW)}
                                          : (Response){.status = STATUS_CLIENT_LEFT};
         record(server, exchange, now);
+        server->last_request_end = now;
         server->open_requests--;
     }
     upload_release(&server->uploads, &exchange->upload);

@@ -6,10 +6,16 @@
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
+
+#define UNIX_PREFIX "unix:"
 
 Endpoint endpoint_of(const struct sockaddr *address)
 {
+    if (address->sa_family == AF_UNIX)
+        return (Endpoint){.host = "local"};
     const struct sockaddr_in *ipv4 = (const void *)address;
     const struct sockaddr_in6 *ipv6 = (const void *)address;
     bool is_ipv4 = address->sa_family == AF_INET;
@@ -67,8 +73,43 @@ static int listen_on(const struct addrinfo *place, const char *address)
     return -1;
 }
 
+/* A socket's file outlives its server. */
+static bool is_abandoned(const struct sockaddr_un *name)
+{
+    struct stat status;
+    if (lstat(name->sun_path, &status) != 0 || !S_ISSOCK(status.st_mode))
+        return false;
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    bool refused =
+        connect(probe, (const struct sockaddr *)name, sizeof *name) != 0 && errno == ECONNREFUSED;
+    close(probe);
+    return refused;
+}
+
+static int listen_on_file(const char *address)
+{
+    const char *path = address + strlen(UNIX_PREFIX);
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    if (!*path || strlen(path) >= sizeof name.sun_path) {
+        complain("--listen takes unix:PATH with a path of 1 to %zu bytes",
+                 sizeof name.sun_path - 1);
+        return -1;
+    }
+    stpcpy(name.sun_path, path);
+    if (is_abandoned(&name))
+        unlink(path);
+    struct addrinfo place = {
+        .ai_family = AF_UNIX, .ai_addr = (struct sockaddr *)&name, .ai_addrlen = sizeof name};
+    mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
+    int listener = listen_on(&place, address);
+    umask(mask);
+    return listener;
+}
+
 int listener_open(const char *address, bool loopback_only)
 {
+    if (str_starts_with(str_from(address), UNIX_PREFIX))
+        return listen_on_file(address);
     struct addrinfo *found = resolve(address);
     if (!found)
         return -1;
@@ -87,6 +128,11 @@ void listener_announce(int listener)
 {
     struct sockaddr_storage address = {0};
     getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    if (address.ss_family == AF_UNIX) {
+        (void)fprintf(stderr, "graftd: listening on " UNIX_PREFIX "%s\n",
+                      ((struct sockaddr_un *)&address)->sun_path);
+        return;
+    }
     Endpoint endpoint = endpoint_of((struct sockaddr *)&address);
     bool ipv6 = address.ss_family == AF_INET6;
     (void)fprintf(stderr, "graftd: listening on http://%s%s%s:%u\n", ipv6 ? "[" : "", endpoint.host,

@@ -9,7 +9,8 @@ typedef struct {
     unsigned port;
 } Endpoint;
 
-/* Listens on HOST:PORT or [HOST]:PORT. Complains and returns -1 if it cannot, or may not. */
+/* Listens on HOST:PORT, [HOST]:PORT or unix:PATH, which only its owner may use. Complains and
+ * returns -1 if it cannot, or may not. */
 int listener_open(const char *address, bool loopback_only);
 Endpoint endpoint_of(const struct sockaddr *address);
 /* Prints the line that tells people, and programs that asked for a free port, where to connect. */

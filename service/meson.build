@@ -22,6 +22,7 @@ service = declare_dependency(
     'metrics.c',
     'origin.c',
     'pool.c',
+    'program.c',
     'protocol.c',
     'quantity.c',
     'rate_limit.c',

@@ -203,7 +203,7 @@ static void *keep_running(void *argument)
     pthread_mutex_lock(&pool->mutex);
     while (!pool->halted) {
         pthread_mutex_unlock(&pool->mutex);
-        bool started = worker_process_start(&worker->process, pool->config->job_memory);
+        bool started = worker_process_start(&worker->process, pool->config);
         pthread_mutex_lock(&pool->mutex);
         if (started) {
             attend(worker);

@@ -157,10 +157,17 @@ static bool attend(Server *server, int signals, Micros patience)
     return false;
 }
 
+static bool has_idled_out(const Server *server)
+{
+    Micros timeout = server->config->idle_timeout;
+    return timeout && !server->open_requests && clock_now() - server->last_request_end > timeout;
+}
+
 static void serve(Server *server, int signals)
 {
     Micros next_sweep = 0;
-    while (!attend(server, signals, SWEEP_INTERVAL)) {
+    server->last_request_end = clock_now();
+    while (!attend(server, signals, SWEEP_INTERVAL) && !has_idled_out(server)) {
         if (clock_now() < next_sweep)
             continue;
         watchdog_sweep(&server->watchdog, server->config->client_timeout);

@@ -27,11 +27,12 @@ typedef struct Server {
     HttpThread *http_threads;
     size_t http_thread_count;
     atomic_size_t open_requests;
+    _Atomic Micros last_request_end;
     atomic_size_t deferred_requests; /* those whose connections are suspended */
     atomic_bool draining;
     atomic_bool halted; /* no request may be deferred any more */
 } Server;
 
-/* Serves until SIGTERM or SIGINT, then drains. Returns false if it could not start. */
+/* Serves until SIGTERM, SIGINT or --idle-timeout, then drains. False if it could not start. */
 bool server_run(const Config *config);
 #endif

@@ -93,11 +93,16 @@ static void prepare(void)
     json_set_alloc_funcs(allocate_or_exit, free);
     digest_of("", 0); /* OpenSSL reads its configuration on first use */
     if (!job_prepare())
-        fail("cannot start the parser from " GRAFT_PYTHON_HOME);
+        fail("cannot start CPython");
 }
 
-void worker_main(size_t job_memory)
+void worker_main(size_t job_memory, const char *build)
 {
+    /* pip replaces the library under a running server, whose cache keys name the old build. */
+    if (!string_equal(build, job_compiler_build())) {
+        complain("worker: another build has been installed; restart graftd");
+        _exit(WORKER_EXIT_FAILED);
+    }
     prepare();
     int statm = open("/proc/self/statm", O_RDONLY);
     size_t idle_size = address_space(statm);

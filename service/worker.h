@@ -3,6 +3,7 @@
 #define SERVICE_WORKER_H
 #include <stddef.h>
 
-/* Runs one job after another, until the front process closes the socket. */
-_Noreturn void worker_main(size_t job_memory);
+/* Runs one job after another, until the front process closes the socket. `build` is that
+ * process's. */
+_Noreturn void worker_main(size_t job_memory, const char *build);
 #endif

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -27,13 +26,24 @@ static void select_environment(char *selected[COUNT_OF(inherited) + 1])
     selected[count] = NULL;
 }
 
+static char **worker_arguments(const Config *config, Arena *arena)
+{
+    StringVec words = {0};
+    for (char **word = config->command; *word; word++)
+        VEC_PUSH(arena, &words, *word);
+    VEC_PUSH(arena, &words, WORKER_FLAG);
+    VEC_PUSH(arena, &words, string_format(arena, "%zu", config->job_memory));
+    VEC_PUSH(arena, &words, job_compiler_build());
+    VEC_PUSH(arena, &words, NULL);
+    return (char **)words.items;
+}
+
 /* A new image, not a fork, so that it holds no token and no other client's source. It has a
  * process group of its own, so that Ctrl-C lets its job finish. */
-static int spawn(pid_t *pid, int socket, size_t job_memory)
+static int spawn(pid_t *pid, int socket, const Config *config)
 {
-    char memory[24];
-    (void)snprintf(memory, sizeof memory, "%zu", job_memory);
-    char *arguments[] = {"graftd", WORKER_FLAG, memory, NULL};
+    Arena *arena = arena_create();
+    char **arguments = worker_arguments(config, arena);
     char *environment[COUNT_OF(inherited) + 1];
     select_environment(environment);
 
@@ -52,6 +62,7 @@ static int spawn(pid_t *pid, int socket, size_t job_memory)
     int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    arena_destroy(arena);
     return error;
 }
 
@@ -66,7 +77,7 @@ static bool await_ready(WorkerProcess *process)
     return false;
 }
 
-bool worker_process_start(WorkerProcess *process, size_t job_memory)
+bool worker_process_start(WorkerProcess *process, const Config *config)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -74,7 +85,7 @@ bool worker_process_start(WorkerProcess *process, size_t job_memory)
         return false;
     }
     process->socket = ends[0];
-    int error = spawn(&process->pid, ends[1], job_memory);
+    int error = spawn(&process->pid, ends[1], config);
     close(ends[1]);
     if (!error)
         return await_ready(process);

@@ -1,6 +1,7 @@
 /* A worker process, from the outside. */
 #ifndef SERVICE_WORKER_PROCESS_H
 #define SERVICE_WORKER_PROCESS_H
+#include "service/config.h"
 #include "service/protocol.h"
 #include <sys/types.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 } WorkerEnd;
 
 /* Returns once it is ready for a job. It dies with the thread that started it. */
-bool worker_process_start(WorkerProcess *process, size_t job_memory);
+bool worker_process_start(WorkerProcess *process, const Config *config);
 void worker_process_kill(const WorkerProcess *process);
 /* Any number of threads may wait. The pid stays reserved, so killing it is safe until it is reaped.
  */

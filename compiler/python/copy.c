@@ -51,7 +51,7 @@ static Name copy_name(const Copier *copier, PyObject *object)
 
 static Str copy_bytes(const Copier *copier, PyObject *bytes)
 {
-    Str text = {PyBytes_AS_STRING(bytes), (size_t)PyBytes_GET_SIZE(bytes)};
+    Str text = {PyBytes_AsString(bytes), (size_t)PyBytes_Size(bytes)};
     return (Str){str_copy(copier->arena, text), text.length};
 }
 
@@ -84,7 +84,7 @@ static AstConstant copy_constant(const Copier *copier, PyObject *object)
     if (PyLong_Check(object))
         return copy_integer(copier, object);
     if (PyFloat_Check(object))
-        return (AstConstant){.kind = CONSTANT_FLOAT, .real = PyFloat_AS_DOUBLE(object)};
+        return (AstConstant){.kind = CONSTANT_FLOAT, .real = PyFloat_AsDouble(object)};
     if (PyBytes_Check(object))
         return (AstConstant){.kind = CONSTANT_BYTES, .text = copy_bytes(copier, object)};
     if (PyComplex_Check(object))
@@ -173,28 +173,28 @@ static AstNode *copy_child(Copier *copier, Parent *parent, PyObject *object)
 
 static AstList copy_children(Copier *copier, Parent *parent, PyObject *list)
 {
-    size_t count = (size_t)PyList_GET_SIZE(list);
+    size_t count = (size_t)PyList_Size(list);
     AstList nodes = {ARENA_ARRAY(copier->arena, AstNode *, count), count};
     for (size_t i = 0; i < count; i++)
-        nodes.items[i] = copy_child(copier, parent, PyList_GET_ITEM(list, i));
+        nodes.items[i] = copy_child(copier, parent, PyList_GetItem(list, (Py_ssize_t)i));
     return nodes;
 }
 
 static AstNames copy_names(const Copier *copier, PyObject *list)
 {
-    size_t count = (size_t)PyList_GET_SIZE(list);
+    size_t count = (size_t)PyList_Size(list);
     AstNames names = {ARENA_ARRAY(copier->arena, Name, count), count};
     for (size_t i = 0; i < count; i++)
-        names.items[i] = copy_name(copier, PyList_GET_ITEM(list, i));
+        names.items[i] = copy_name(copier, PyList_GetItem(list, (Py_ssize_t)i));
     return names;
 }
 
 static AstOperators copy_operators(const Copier *copier, PyObject *list)
 {
-    size_t count = (size_t)PyList_GET_SIZE(list);
+    size_t count = (size_t)PyList_Size(list);
     AstOperators operators = {ARENA_ARRAY(copier->arena, AstOperator, count), count};
     for (size_t i = 0; i < count; i++)
-        operators.items[i] = (AstOperator)code_of(PyList_GET_ITEM(list, i));
+        operators.items[i] = (AstOperator)code_of(PyList_GetItem(list, (Py_ssize_t)i));
     return operators;
 }
 
@@ -238,8 +238,8 @@ static void copy_unknown_field(Copier *copier, Parent *parent, PyObject *value)
         copy_child(copier, parent, value);
         return;
     }
-    for (Py_ssize_t i = 0; i < PyList_GET_SIZE(value); i++)
-        copy_unknown_field(copier, parent, PyList_GET_ITEM(value, i));
+    for (Py_ssize_t i = 0; i < PyList_Size(value); i++)
+        copy_unknown_field(copier, parent, PyList_GetItem(value, i));
 }
 
 /* Syntax that we have no kind for still keeps its children, so that names in it count as uses. */

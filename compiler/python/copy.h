@@ -1,8 +1,7 @@
 /* Copies CPython's tree into an arena. Private to this folder. */
 #ifndef COMPILER_PYTHON_COPY_H
 #define COMPILER_PYTHON_COPY_H
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
+#include "compiler/python/stable_abi.h"
 
 #include "compiler/python/ast.h"
 

@@ -1,6 +1,7 @@
 compiler_sources += files(
   'ast.c',
   'copy.c',
+  'interpreter.c',
   'newer_syntax.c',
   'node_classes.c',
   'parser.c',

@@ -53,7 +53,7 @@ const char *newer_syntax_hint(Arena *arena, const SourceFile *file, const Syntax
             matches(syntax->line, line))
             return string_format(arena,
                                  "this looks like %s, which needs Python 3.%d; this server parses "
-                                 "with 3.%d, so build it on a newer Python",
+                                 "with 3.%d, so install it in a newer Python",
                                  syntax->feature, syntax->minor, minor);
     }
     return NULL;

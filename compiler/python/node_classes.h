@@ -1,7 +1,7 @@
 /* The running interpreter's node classes, matched with our kinds. Private to this folder. */
 #ifndef COMPILER_PYTHON_NODE_CLASSES_H
 #define COMPILER_PYTHON_NODE_CLASSES_H
-#include <Python.h>
+#include "compiler/python/stable_abi.h"
 
 #include "compiler/python/schema.h"
 

@@ -1,8 +1,12 @@
 #include "compiler/python/copy.h"
 
+#include "compiler/python/interpreter.h"
 #include "compiler/python/newer_syntax.h"
 #include "compiler/python/parser.h"
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const DiagnosticKind syntax_error = {SEVERITY_ERROR, "syntax-error", "%s", NULL,
                                             .is_omission = true};
@@ -27,58 +31,42 @@ typedef struct {
     Compilation *comp;
     Arena *arena;
     const SourceFile *file;
-    int start_symbol;
+    const char *mode; /* "exec" or "eval" */
     bool indented;
     SyntaxFault *fault;
 } Parse;
 
+/* The flags of CPython's `compile`. */
+typedef enum {
+    STAGE_BYTECODE = 0,
+    STAGE_TREE = 0x400, /* ast.PyCF_ONLY_AST */
+} Stage;
+
+static PyObject *compile;
 static PyObject *symtable;
 
-static void *take_pool(void *context, size_t size)
+static PyObject *import_function(const char *module_name, const char *name)
 {
-    (void)context;
-    return malloc(size);
-}
-
-static void return_pool(void *context, void *pool, size_t size)
-{
-    (void)context;
-    (void)size;
-    free(pool);
-}
-
-static bool start_interpreter(void)
-{
-    /* CPython would unmap its pools after each parse, and fault them in again for the next. */
-    PyObject_SetArenaAllocator(&(PyObjectArenaAllocator){NULL, take_pool, return_pool});
-    PyConfig config;
-    PyConfig_InitIsolatedConfig(&config);
-    config.site_import = 0;
-    config.write_bytecode = 0;
-    /* Without a home, the library takes that of whichever python3 is first on PATH. */
-    bool started =
-        !PyStatus_Exception(PyConfig_SetBytesString(&config, &config.home, GRAFT_PYTHON_HOME)) &&
-        !PyStatus_Exception(PyWideStringList_Append(&config.warnoptions, L"ignore")) &&
-        !PyStatus_Exception(Py_InitializeFromConfig(&config));
-    PyConfig_Clear(&config);
-    return started;
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *function = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return function;
 }
 
 bool parser_start(void)
 {
-    if (Py_IsInitialized())
+    if (compile)
         return true;
-    if (!start_interpreter())
+    if (!interpreter_start())
         return false;
     /* Trees hold no cycles, and collecting adds a sixth to a parse. */
     PyGC_Disable();
     /* The parser imports this when it meets \N{...} or a name that is not ASCII. */
     PyObject *unicodedata = PyImport_ImportModule("unicodedata");
     Py_XDECREF(unicodedata);
-    PyObject *tables = PyImport_ImportModule("_symtable");
-    symtable = tables ? PyObject_GetAttrString(tables, "symtable") : NULL;
-    Py_XDECREF(tables);
-    return unicodedata && symtable && copy_prepare();
+    symtable = unicodedata ? import_function("_symtable", "symtable") : NULL;
+    compile = symtable ? import_function("builtins", "compile") : NULL;
+    return compile && copy_prepare();
 }
 
 static char version[32];
@@ -93,6 +81,11 @@ __attribute__((constructor)) static void note_version(void)
 const char *parser_version(void)
 {
     return version;
+}
+
+static int minor_version(void)
+{
+    return (int)strtol(version + strlen("3."), NULL, 10);
 }
 
 static bool fail(const Parse *parse, const DiagnosticKind *kind, const char *message, Span span)
@@ -127,7 +120,7 @@ static uint32_t number_attribute(PyObject *error, const char *name)
 /* Takes over the result of a call. NULL if that failed or is no string. */
 static const char *take_string(Arena *arena, PyObject *object)
 {
-    const char *utf8 = object ? PyUnicode_AsUTF8(object) : NULL;
+    const char *utf8 = object ? PyUnicode_AsUTF8AndSize(object, NULL) : NULL;
     const char *string = utf8 ? str_copy(arena, str_from(utf8)) : NULL;
     Py_XDECREF(object);
     PyErr_Clear();
@@ -255,18 +248,17 @@ static void fail_from_exception(const Parse *parse, bool counts_bytes)
 }
 
 /* Returns a new reference to a tree or to bytecode. */
-static PyObject *run_cpython(const Parse *parse, int stage)
+static PyObject *run_cpython(const Parse *parse, Stage stage)
 {
     const char *text = parse->file->text.data + parse->file->line_starts[0];
     if (parse->indented)
         text = string_format(parse->arena, BLOCK_OPENER "%s", text);
-    /* The text is UTF-8 by now, whatever its `coding:` line says. */
-    PyCompilerFlags flags = {.cf_flags = stage | PyCF_IGNORE_COOKIE,
-                             .cf_feature_version = PY_MINOR_VERSION};
     errno = 0;
-    PyObject *result = Py_CompileStringExFlags(text, FILENAME, parse->start_symbol, &flags, 0);
+    /* It goes as a str, since it is UTF-8 by now, whatever its `coding:` line says. */
+    PyObject *result =
+        PyObject_CallFunction(compile, "sssiO", text, FILENAME, parse->mode, stage, Py_True);
     if (!result)
-        fail_from_exception(parse, stage != PyCF_ONLY_AST);
+        fail_from_exception(parse, stage == STAGE_BYTECODE);
     return result;
 }
 
@@ -283,7 +275,7 @@ static void fail_from_copy(const Parse *parse, CopyFault fault)
 
 static const AstTree *parse_tree(Parse parse)
 {
-    PyObject *top = run_cpython(&parse, PyCF_ONLY_AST);
+    PyObject *top = run_cpython(&parse, STAGE_TREE);
     if (!top)
         return NULL;
     CopyFault fault = {0};
@@ -303,23 +295,23 @@ static const AstTree *parse_tree(Parse parse)
 const AstTree *try_parse_module(Compilation *comp, Arena *arena, const SourceFile *file,
                                 SyntaxFault *fault)
 {
-    Parse parse = {comp, arena, file, Py_file_input, is_indented(file), fault};
+    Parse parse = {comp, arena, file, "exec", is_indented(file), fault};
     return check_text(&parse) ? parse_tree(parse) : NULL;
 }
 
 const AstTree *try_parse_expression(Compilation *comp, Arena *arena, const SourceFile *file,
                                     SyntaxFault *fault)
 {
-    Parse parse = {comp, arena, file, Py_eval_input, false, fault};
+    Parse parse = {comp, arena, file, "eval", false, fault};
     return check_text(&parse) ? parse_tree(parse) : NULL;
 }
 
 bool try_compile_module(Compilation *comp, Arena *arena, const SourceFile *file, SyntaxFault *fault)
 {
-    Parse parse = {comp, arena, file, Py_file_input, is_indented(file), fault};
+    Parse parse = {comp, arena, file, "exec", is_indented(file), fault};
     if (!check_text(&parse))
         return false;
-    PyObject *code = run_cpython(&parse, 0);
+    PyObject *code = run_cpython(&parse, STAGE_BYTECODE);
     Py_XDECREF(code);
     /* If the fault is the parser's, this replaces it with one whose columns are read rightly. */
     if (!code)
@@ -347,7 +339,7 @@ Diagnostic *syntax_fault_report(Compilation *comp, const SourceFile *file, const
 {
     Diagnostic *diagnostic = diag_report(comp, fault->kind, file, fault->span, fault->message);
     if (fault->kind == &syntax_error)
-        diagnostic->hint = newer_syntax_hint(comp->arena, file, fault, PY_MINOR_VERSION);
+        diagnostic->hint = newer_syntax_hint(comp->arena, file, fault, minor_version());
     return diagnostic;
 }
 

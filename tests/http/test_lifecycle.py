@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,7 @@ def test_help_and_version(graftd):
         (["--db="], "needs a value"),
         (["--log-level", "loud"], "info or warning"),
         (["--listen", "8484"], "HOST:PORT"),
+        (["--listen", "unix:" + "x" * 108], "1 to 107 bytes"),
         (["--listen", "0.0.0.0:0"], "--allow-anonymous"),
         (["--listen", "[::]:0"], "--allow-anonymous"),
         (["--tokens", "/dev/null"], "no token"),
@@ -157,3 +159,29 @@ def test_workers_die_with_the_server(start):
             return True
 
     wait_until(has_ended, "the worker to die")
+
+
+def test_a_socket_file_is_taken_over_only_from_a_server_that_has_gone(tmp_path):
+    path = tmp_path / "socket"
+    path.write_text("precious")
+    assert "in use" in run("--listen", f"unix:{path}").stderr
+    assert path.read_text() == "precious"
+    path.unlink()
+    with socket.socket(socket.AF_UNIX) as other:
+        other.bind(str(path))
+        other.listen()
+        assert "in use" in run("--listen", f"unix:{path}").stderr
+    result = run("--listen", f"unix:{path}", "--workers", "1", "--idle-timeout", "1ms")
+    assert result.returncode == 0
+    assert f"listening on unix:{path}" in result.stderr
+
+
+def test_a_server_with_a_job_is_not_idle(start, background):
+    server = start("--idle-timeout", "1s")
+    with frozen_workers(server):
+        reply = background(send, server)
+        await_metric(server, "workers_busy", 1)
+        time.sleep(1.5)
+        assert server.get("/readyz").status == 200
+    assert_rewritten(reply.result())
+    assert server.process.wait(PATIENCE) == 0

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import importlib.metadata
+import importlib.util
 import os
 import shlex
 import subprocess
@@ -142,9 +143,13 @@ def _cython_version() -> str:
 
 
 def _python_includes() -> list[str]:
-    folder = Path(sysconfig.get_path("include"))
-    if not (folder / "Python.h").exists():
-        raise BuildError(
-            f"Python's headers are needed, and are not in {folder}: install python3-dev"
-        )
-    return [f"-I{folder}"]
+    """A system's Python comes without its headers, so the server's wheel brings them."""
+    own = Path(sysconfig.get_path("include"))
+    server = importlib.util.find_spec("graft_server")
+    brought = (
+        [Path(server.origin).parent / "include" / own.name] if server and server.origin else []
+    )
+    for folder in (own, *brought):
+        if (folder / "Python.h").exists():
+            return [f"-I{folder}"]
+    raise BuildError(f"Python's headers are needed, and are not in {own}: install python3-dev")
