@@ -11,7 +11,7 @@ from graft import __version__
 from graft.cli.terminal import EXIT_ERROR, EXIT_INTERRUPTED, show_error, tell
 from graft.errors import GraftError
 
-_NAMES = ["graph", "rewrite", "udf"]
+_NAMES = ["graph", "rewrite", "server", "udf"]
 
 
 class _Commands(click.Group):
@@ -44,6 +44,6 @@ class _Commands(click.Group):
 def main() -> None:
     """Rewrite PyTorch and MindSpore models, and compile graph programs.
 
-    The work is done by the server at GRAFT_URL (default: http://127.0.0.1:8484).
-    Set GRAFT_TOKEN if it asks for one.
+    The work is done by the server at GRAFT_URL; set GRAFT_TOKEN if it asks for one. Without
+    GRAFT_URL it is the server on 127.0.0.1:8484, or else a private one that starts by itself.
     """

@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from graft.user_cache import user_cache
+
 from .errors import BuildError
 
 _FORMAT = "engine-1"
@@ -19,8 +21,7 @@ _GRACE_SECONDS = 3600
 
 
 def cache_root() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft"
-    return Path(os.environ.get("GRAFT_CACHE") or default).absolute() / _FORMAT
+    return user_cache() / _FORMAT
 
 
 def digest(*parts: str | bytes) -> str:

@@ -1,0 +1,1 @@
+"""The server that the client starts for a user who has none."""
