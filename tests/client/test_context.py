@@ -62,6 +62,29 @@ def test_an_erased_layer_does_not_break_a_wrapper_that_never_names_it(project, g
     assert "self.drop = nn.Identity()" in Path("pkg/base.py").read_text()
 
 
+@pytest.mark.parametrize(
+    ("rule", "last", "status", "kept"),
+    [
+        (ERASE, "drop(1)", 0, "nn.Identity()"),
+        ({"match": ERASE["match"], "replace": {"layer": "nn.GELU()"}}, "drop.p", 1, "nn.Dropout()"),
+    ],
+)
+def test_a_use_at_the_end_of_many_unsent_helpers_is_seen(project, rewrite, rule, last, status, kept):
+    files = {
+        f"pkg/h{i}.py": f"from .h{i + 1} import f{i + 1}\n\ndef f{i}(v):\n    f{i + 1}(v)\n"
+        for i in range(8)
+    }
+    inner, path = "from .base import Base as Part\n", "v.part.part.part"
+    for i in range(3):
+        holder = BASE.replace("Base", f"N{i}").replace("drop", "part").replace("nn.Dropout", "Part")
+        files[f"pkg/n{i}.py"], inner = inner + holder, f"from .n{i} import N{i} as Part\n"
+    files["pkg/h8.py"] = f"def f8(v):\n    print({path}.{last})\n"
+    files["pkg/main.py"] = inner + "from .h0 import f0\n\ndef main():\n    f0(Part())\n"
+    project({**files, "pkg/__init__.py": "", "pkg/base.py": BASE, "rules.json": json.dumps(rule)})
+    rewrite("--write", "pkg/base.py", status=status)
+    assert f"self.drop = {kept}" in Path("pkg/base.py").read_text()
+
+
 def test_a_name_is_followed_through_the_project_in_rounds(project, rewrite):
     project({**ALIASES, "net.py": USES_ALIAS})
     rewrite("--write", "net.py")

@@ -131,3 +131,105 @@ def test_a_layer_that_is_found_by_a_dotted_path_keeps_its_attribute(graftd):
     rule = {"match": DROP["match"], "erase": True}
     reply = graftd.rewrite({"block.py": block, "use.py": use}, rules=[rule])
     assert "self.drop = nn.Identity()" in reply["files"]["block.py"]
+
+
+def helpers(last, count=9):
+    """`f0` hands its argument on through that many files."""
+    files = {
+        f"h{i}.py": f"from h{i + 1} import f{i + 1}\ndef f{i}(v):\n    return f{i + 1}(v)\n"
+        for i in range(count)
+    }
+    return files | {f"h{count}.py": f"def f{count}(v):\n    return {last}\n"}
+
+
+@pytest.mark.parametrize("action", [{"erase": True}, {"replace": DROP["replace"]}])
+@pytest.mark.parametrize(
+    ("last", "use"),
+    [
+        ("v", "f0(Top()).mid.block.body[1].p"),
+        ("v.mid.block.body[1].p", "f0(Top())"),
+        ("v.mid.block.body[1]", "f0(Top()).p"),
+        ("v['net'].mid.block.body[1].p", "f0({'net': Top()})"),
+    ],
+)
+def test_a_read_behind_many_helpers_leaves_the_layer(graftd, last, use, action):
+    files = helpers(last) | {
+        "block.py": BLOCK,
+        "mid.py": HEAD + "from block import Block\n" + network("Mid", "self.block = Block()"),
+        "top.py": HEAD + "from mid import Mid\n" + network("Top", "self.mid = Mid()"),
+        "main.py": f"from h0 import f0\nfrom top import Top\ndef main():\n    return {use}\n",
+    }
+    reply = graftd.rewrite(files, rules=[{"match": DROP["match"], **action}])
+    assert (reply["changed"], reply["complete"], codes(reply)) == (False, False, ["attribute-read"])
+
+
+@pytest.mark.parametrize("context", [[], ["use.py"]])
+@pytest.mark.parametrize("taken", ["type(self.b.body[1])", "self.b.body[1].__class__"])
+def test_a_layer_whose_class_is_built_again_is_left(graftd, taken, context):
+    init = f"self.b = Block(); self.again = {taken}(0.3)"
+    files = {"block.py": BLOCK, "use.py": HEAD + "from block import Block\n" + network("Net", init)}
+    reply = graftd.rewrite(files, rules=[DROP], context=context)
+    assert "block.py" not in reply["files"]
+    assert ("cannot-edit" in codes(reply), reply["complete"]) == (True, False)
+
+
+LOADER = """\
+import importlib, pkgutil, pydoc, hydra
+from torch import nn
+def load(path):
+    module, name = path.rsplit(".", 1)
+    return getattr(importlib.import_module(module), name)
+def make(path):
+    return load(path)()
+"""
+
+
+@pytest.mark.parametrize(
+    ("layer", "code"),
+    [
+        ("pydoc.locate('torch.nn.ReLU')()", "forbidden"),
+        ("pkgutil.resolve_name('torch.nn:ReLU')()", "forbidden"),
+        ("__import__('torch').nn.ReLU()", "forbidden"),
+        ("pydoc.locate(kind)()", "undecided-match"),
+        ("load('torch.nn.ReLU')()", "undecided-match"),
+        ("make(kind)", "undecided-match"),
+        ("nn.Sequential(*[make(each) for each in kind])", "undecided-match"),
+        ("importlib.import_module(kind).ReLU()", "undecided-match"),
+        ("hydra.utils.instantiate({'_target_': 'torch.nn.ReLU'})", "undecided-match"),
+    ],
+)
+def test_a_ban_sees_a_class_that_is_found_by_text(graftd, layer, code):
+    net = "from loader import *\n" + network("Net", f"self.act = {layer}", ", kind")
+    rule = {"match": GELU["match"], "forbid": "no ReLU"}
+    reply = graftd.rewrite({"loader.py": LOADER, "net.py": net}, rules=[rule], status=422)
+    assert codes(reply) == [code]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def train(kind, net):\n    return load(kind)(net.parameters()).step()\n",
+        network("Net", "self.a = getattr(importlib.import_module(f'.{kind}'), kind)()", ", kind"),
+        network("Net", "self.a = pydoc.locate('torch.nn.Tanh')()"),
+        "def is_plain(kind):\n    return kind == 'torch.nn.ReLU'\n",
+    ],
+)
+def test_a_lookup_that_gives_no_matching_layer_is_no_warning(graftd, code):
+    assert graftd.rewrite(LOADER + code, rules=[GELU])["diagnostics"] == []
+
+
+def test_a_framework_that_is_sent_too_is_still_the_framework(graftd):
+    files = {
+        "torch/__init__.py": "from . import nn\n",
+        "torch/nn/__init__.py": "from .modules.activation import ReLU\n",
+        "torch/nn/modules/activation.py": "class ReLU: pass\nTABLE = {'relu': ReLU}\n",
+        "torch/nn/modules/block.py": "from .activation import ReLU\ndef f():\n    return ReLU()\n",
+        "net.py": HEAD + network("Net", "self.act = nn.ReLU()"),
+    }
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert reply["files"] == {"net.py": files["net.py"].replace("ReLU", "GELU")}
+    assert [(each["file"], each["line"]) for each in reply["diagnostics"]] == [
+        ("torch/nn/modules/activation.py", 2),
+        ("torch/nn/modules/block.py", 3),
+    ]
+    assert not reply["complete"]

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/driver/apply.h"
+#include "compiler/rewrite/driver/own_framework.h"
 #include "compiler/rewrite/driver/rule_focus.h"
 #include "compiler/rewrite/driver/syntax_check.h"
 #include "compiler/rewrite/emit/calls/calls.h"
@@ -79,6 +80,7 @@ static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findin
     rewrite->rules = reading->rules;
     rewrite->rule = rule;
     focus_on_rule(rewrite, rule);
+    own_framework_report(rewrite);
     if (!match_picks_calls(&rule->match)) {
         if (rewrite->options.style == STYLE_OPT)
             opt_apply_layer_rule(rewrite);

@@ -3,6 +3,7 @@ compiler_sources += files(
   'detect.c',
   'findings.c',
   'options.c',
+  'own_framework.c',
   'reply.c',
   'rewrite.c',
   'rule_focus.c',

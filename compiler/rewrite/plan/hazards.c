@@ -179,6 +179,8 @@ bool edit_breaks_uses(RulePass *pass, const Layer *layer)
     VEC_EACH (Use, use, &built->uses) {
         const char *obstacle =
             use->kind == USE_CALL ? call_obstacle(pass, layer, use->at.node) : NULL;
+        if (use->kind == USE_REBUILD && !new_class.is_same)
+            obstacle = "other code takes its class, as with `type`, and builds another of it";
         if (obstacle) {
             layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(layer), name, obstacle);
             return true;

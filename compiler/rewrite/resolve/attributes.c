@@ -59,8 +59,30 @@ Value method_of_library(Interpreter *in, Value receiver, Name name)
     return value_of(method);
 }
 
+/* `type(self)(...)` in a layer's own method never runs once the layer is replaced. */
+static void note_type_taken(Interpreter *in, Value instances, Origin at)
+{
+    if (!at.node || is_through_self(in, at) || !value_shows_focus(instances))
+        return;
+    Value *taken = map_get_pointer(&in->types_taken, at.node);
+    if (!taken) {
+        taken = ARENA_NEW(in->arena, Value);
+        map_put_pointer(in->arena, &in->types_taken, at.node, taken);
+    }
+    *taken = value_join(in, *taken, instances);
+}
+
+void note_rebuild(Interpreter *in, const Naming *naming, Origin at)
+{
+    const Value *taken = map_get_pointer(&in->types_taken, naming->at.node);
+    VALUE_EACH (atom, taken ? *taken : NO_VALUE)
+        if (atom->kind == ATOM_INSTANCE && class_of(atom) == naming->cls)
+            note_use(in, atom, (Use){.kind = USE_REBUILD, .at = at});
+}
+
 Value classes_of(Interpreter *in, Value instances, Origin at)
 {
+    note_type_taken(in, instances, at);
     size_t start = gather_begin(in);
     VALUE_EACH (atom, instances) {
         if (atom->kind == ATOM_INSTANCE)
@@ -290,6 +312,8 @@ static void look_in(Interpreter *in, Lookup *lookup, const Atom *atom)
         look_in_instance(in, lookup, atom);
     else if (atom->kind == ATOM_EXTERNAL)
         find(in, lookup, external_attribute(in, lookup->name), TRUTH_EITHER);
+    else if (atom == in->any_module.items[0] && reach_has_name(in->reach, lookup->name))
+        find(in, lookup, unknown_member(in, lookup->at), TRUTH_EITHER);
     else if (atom_is_opaque(atom) && atom->form != FORM_TEXT)
         find(in, lookup, part_of_opaque(in, atom), TRUTH_EITHER);
     else if (atom_is_namespace(atom))
@@ -455,9 +479,9 @@ static void gather_by_unknown_name(Interpreter *in, const Atom *holder, const At
         gather(in, name->kind == ATOM_EXTERNAL ? in->external : in->unknown);
     } else if (atom_is_namespace(holder)) {
         gather_library_by_prefix(in, holder, name, at);
-    } else if (holder == in->any_module.items[0]) {
-        note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .at = at});
-        gather(in, in->unknown);
+    } else if (holder == in->any_module.items[0] ||
+               (holder == in->own_module.items[0] && in->focus->names.count)) {
+        gather(in, unknown_member(in, at));
     } else if (holder->kind == ATOM_CLASS && holder->cls->definition.node) {
         entries_gather(in, class_info(holder->cls)->members, value_of(name));
         gather(in, in->unknown);

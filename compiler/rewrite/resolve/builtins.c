@@ -406,6 +406,7 @@ static const struct {
     const char *name;
     Builtin *model;
 } builtins[] = {
+    {"__import__", builtin_import},
     {"abs", gives_number},
     {"all", gives_boolean},
     {"any", gives_boolean},

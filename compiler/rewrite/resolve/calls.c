@@ -187,6 +187,16 @@ static Value call_slice(Interpreter *in, const Atom *slice, const Call *call)
     return in->data;
 }
 
+/* A hint stands for what it builds too, which may yet be put into a network. */
+static Value call_unknown(Interpreter *in, const Atom *callee, const Call *call)
+{
+    need_source_of(in, callee);
+    if (callee->is_hint && (in->at.home || in->root.is_entry))
+        note_hint_used(in, callee, call->at);
+    Value result = call_unfollowed(in, value_of(callee), call);
+    return callee->is_hint ? value_of(callee) : result;
+}
+
 static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
 {
     switch (callee->kind) {
@@ -218,8 +228,7 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
     case ATOM_DICT:
         return NO_VALUE;
     default:
-        need_source_of(in, callee);
-        return call_unfollowed(in, value_of(callee), call);
+        return call_unknown(in, callee, call);
     }
 }
 

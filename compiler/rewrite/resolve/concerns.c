@@ -1,9 +1,7 @@
 /* Which of the statements that run pass the focus on, so that their users have to run too. They are
  * those that handle it themselves, the networks around those, and the functions and tables that
  * give any of these. A trainer that merely builds such a network is run, and ends the chain.
- *
- * So does the network around a *settled* one, whose layers of the focus are the same whoever builds
- * it. Code further out can only read their attributes, and is found by those names. */
+ * So does the network around a settled one: see settling.c. */
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
 
@@ -48,41 +46,23 @@ bool atom_is_in_focus(const Atom *atom)
 static bool is_concerned_class(const Interpreter *in, const Class *cls)
 {
     const ClassInfo *info = class_info(cls);
-    return info->is_root && !info->is_settled && reach_concerns(in->reach, cls->definition.node);
+    return info->is_root && !class_is_settled(info) &&
+           reach_concerns(in->reach, cls->definition.node);
 }
 
 /* `net.block.body[1].p` can stand anywhere, so the reach starts again from each such read. */
 static void reach_readers(Interpreter *in, ClassInfo *cls)
 {
-    const char *rest = cls->has_readers_reached ? "" : cls->view.symbol->attributes;
+    const ApiSymbol *symbol = cls->view.symbol;
+    if (cls->has_readers_reached || !symbol || !symbol->attributes)
+        return;
     cls->has_readers_reached = true;
-    while (*rest) {
+    for (const char *rest = symbol->attributes; *rest;) {
         Str name = {rest, strcspn(rest, " ")};
         if (name.length)
             reach_outside_reads(in->reach, intern(in->comp, name));
         rest += name.length + (rest[name.length] == ' ');
     }
-}
-
-/* A layer that overwrites its input may change what any caller goes on to read. */
-static bool is_settled_layer(Interpreter *in, const Atom *atom)
-{
-    if (atom->kind != ATOM_INSTANCE || !class_of(atom)->symbol || in->focus->follows_calls ||
-        in->focus->is_everything)
-        return false;
-    const Construction *built = atom->construction;
-    if (built->arguments.open_external || built->arguments.open_unknown ||
-        call_record(in, built->call)->has_open_callee)
-        return false;
-    VEC_EACH (const Argument, argument, &built->arguments)
-        if (!value_constant(argument->value) ||
-            (string_equal(argument->name, framework_torch.inplace_param) &&
-             value_truth(in, argument->value) != TRUTH_FALSE))
-            return false;
-    if (!built->cls->symbol->attributes || container_traits(atom))
-        return false;
-    reach_readers(in, class_info(built->cls));
-    return true;
 }
 
 typedef struct {
@@ -140,7 +120,7 @@ static bool may_give_focus(const Interpreter *in, const Atom *function)
 static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned depth)
 {
     if (atom_is_in_focus(atom))
-        return !search->skips_settled || !is_settled_layer(search->in, atom);
+        return !search->skips_settled || !layer_is_settled(search->in, atom);
     if (!depth)
         return true;
     switch (atom->kind) {
@@ -165,7 +145,7 @@ static bool atom_holds_focus(const Search *search, const Atom *atom, unsigned de
 static bool holds_focus(const Search *search, Value value, unsigned depth)
 {
     VALUE_EACH (atom, value)
-        if (atom->kind >= ATOM_FOREIGN && atom_holds_focus(search, atom, depth))
+        if (atom->is_hint || (atom->kind >= ATOM_FOREIGN && atom_holds_focus(search, atom, depth)))
             return true;
     return false;
 }
@@ -194,38 +174,16 @@ static void concern(Interpreter *in, Origin at)
         reach_concern(in->reach, at.module->index, at.node);
 }
 
-/* Once unsettled, a class stays so. */
-static void settle(Interpreter *in, ClassInfo *cls, bool is_settled)
-{
-    in->has_unsettled |= cls->is_settled && !is_settled;
-    cls->is_unsettled |= !is_settled;
-    cls->is_settled = !cls->is_unsettled;
-}
-
-/* `F.relu(x)`: no option for a caller to choose, and nothing that overwrites its tensor. */
-static bool is_plain_function_call(const Atom *callee, const AstNode *call)
-{
-    return callee->kind == ATOM_FOREIGN && call->kind == AST_CALL && call->call.args.count == 1 &&
-           !call->call.keywords.count && call->call.args.items[0]->kind != AST_STARRED &&
-           !str_ends_with(str_from(callee->name), "_");
-}
-
-static bool focus_is_on_functions(const Focus *focus)
-{
-    VEC_EACH (const ApiSymbol *const, symbol, &focus->symbols)
-        if ((*symbol)->kind != API_FUNCTION)
-            return false;
-    return !focus->names.count && !focus->is_everything;
-}
-
 /* An edit there holds for all its callers, so they have to be seen. */
 void concern_user(Interpreter *in, const Atom *atom, Origin at)
 {
     if (!atom_is_in_focus(atom))
         return;
-    if (at.node && in->root.cls && focus_is_on_functions(in->focus) &&
-        !is_plain_function_call(atom, at.node))
-        settle(in, class_info(&in->root.cls->view), false);
+    if (atom->kind == ATOM_INSTANCE)
+        reach_readers(in, class_info(class_of(atom)));
+    if (at.node && in->root.cls && focus_has_only_functions(in->focus) &&
+        !call_is_settled(atom, at.node))
+        class_unsettle(in, class_info(&in->root.cls->view));
     concern(in, at);
 }
 
@@ -235,7 +193,7 @@ static bool is_concerned_callee(const Interpreter *in, Origin callee)
     const ClassInfo *cls = statement->kind == AST_CLASS_DEF
                                ? module_info(callee.module)->notes[statement->index]
                                : NULL;
-    return reach_concerns(in->reach, statement) && !(cls && cls->is_settled);
+    return reach_concerns(in->reach, statement) && !(cls && class_is_settled(cls));
 }
 
 void concern_giver(Interpreter *in, const Definition *root)
@@ -270,11 +228,14 @@ static bool class_holds_focus(Interpreter *in, const ClassInfo *cls, bool skips_
 void concern_class(Interpreter *in, ClassInfo *cls)
 {
     if (!class_holds_focus(in, cls, false)) {
-        if (cls->view.is_network && focus_is_on_functions(in->focus))
-            settle(in, cls, true);
+        if (cls->view.is_network && focus_has_only_functions(in->focus))
+            class_settle(cls);
         return;
     }
-    settle(in, cls, cls->view.is_network && !class_holds_focus(in, cls, true));
+    if (cls->view.is_network && !class_holds_focus(in, cls, true))
+        class_settle(cls);
+    else
+        class_unsettle(in, cls);
     concern(in, cls->view.definition);
 }
 
@@ -310,7 +271,7 @@ bool concern_after_unsettling(Interpreter *in)
 void concern_root(Interpreter *in)
 {
     if (in->root.cls)
-        settle(in, class_info(&in->root.cls->view), false);
+        class_unsettle(in, class_info(&in->root.cls->view));
     if (in->root.definition)
         concern(in, in->root.definition->at);
 }

@@ -19,6 +19,8 @@ void place_layers(Interpreter *in, Value value, Placement placement)
     VALUE_EACH (atom, value) {
         if (placement.kind == PLACED_IN_CONTAINER)
             need_source_of(in, atom);
+        if (atom->is_hint && atom->kind == ATOM_UNKNOWN && atom_is_layer(placement.holder->atom))
+            note_hint_used(in, atom, placement.at);
         if (atom->kind != ATOM_INSTANCE)
             continue;
         note_held_name(in, atom, placement.name);

@@ -53,15 +53,25 @@ static bool is_layer_class(const Atom *atom)
     return atom->kind == ATOM_CLASS && atom->cls->framework_base;
 }
 
-static bool is_layer_or_its_class(const Atom *atom, unsigned depth)
+static bool is_built_layer(const Atom *atom, unsigned depth)
 {
     (void)depth;
-    return is_layer_class(atom) || (atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base);
+    return atom->kind == ATOM_INSTANCE && class_of(atom)->framework_base;
+}
+
+static bool is_layer_or_its_class(const Atom *atom, unsigned depth)
+{
+    return is_layer_class(atom) || is_built_layer(atom, depth);
 }
 
 bool value_holds_layers(Value value)
 {
     return value_holds(value, is_layer_or_its_class);
+}
+
+bool value_holds_built_layers(Value value)
+{
+    return value_holds(value, is_built_layer);
 }
 
 static bool is_maker(const Atom *atom, unsigned depth)
@@ -72,7 +82,7 @@ static bool is_maker(const Atom *atom, unsigned depth)
 static bool is_layer_or_callable(const Atom *atom, unsigned depth)
 {
     return is_layer_or_its_class(atom, depth) || atom->kind == ATOM_FUNCTION ||
-           atom->kind == ATOM_MEMBER ||
+           atom->kind == ATOM_MEMBER || atom->is_hint ||
            (depth == MAX_SEARCH_DEPTH && value_is_tracked(value_of(atom)));
 }
 
@@ -90,7 +100,7 @@ bool value_holds_makers(Value value)
 static bool is_in_focus(const Atom *atom, unsigned depth)
 {
     (void)depth;
-    return atom_is_in_focus(atom);
+    return atom->is_hint || atom_is_in_focus(atom);
 }
 
 bool value_shows_focus(Value value)

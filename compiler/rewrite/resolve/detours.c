@@ -51,11 +51,25 @@ bool is_detour(Interpreter *in, const Atom *callee, const Call *call)
     return !holds_focus_itself(in, callee) && !call_brings_focus(in, call);
 }
 
-/* What a forward pass calls is seen once in any case: it may hand back a tensor that it is given.
- */
-bool may_take_detour(const Interpreter *in, const Definition *definition)
+/* Itself, or in a list or an object, as a trainer holds its model. */
+static bool is_handed_layers(const Atom *callee, const Call *call)
 {
-    return in->at.detours < detours_allowed(in) || (in->root.is_entry && !definition->runs);
+    VEC_EACH (const Argument, argument, &call->arguments)
+        if (value_holds_built_layers(argument->value))
+            return true;
+    VALUE_EACH (receiver, callee->receiver)
+        if (!atom_is_layer(receiver) && value_holds_built_layers(value_of(receiver)))
+            return true;
+    return false;
+}
+
+/* What a forward pass calls is seen once in any case: it may hand back a tensor that it is given.
+ * A network is followed however far it is handed, since any helper may reach into it. */
+bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call)
+{
+    return in->at.detours < detours_allowed(in) ||
+           (in->root.is_entry && !callee->function->definition->runs) ||
+           is_handed_layers(callee, call);
 }
 
 bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call)

@@ -8,12 +8,22 @@ bool focus_has_symbol(const Focus *focus, const ApiSymbol *symbol)
     return false;
 }
 
-bool focus_has_only_layers(const Focus *focus)
+static bool has_only(const Focus *focus, ApiKind kind)
 {
     VEC_EACH (const ApiSymbol *const, symbol, &focus->symbols)
-        if ((*symbol)->kind != API_LAYER)
+        if ((*symbol)->kind != kind)
             return false;
     return !focus->is_everything && !focus->names.count;
+}
+
+bool focus_has_only_layers(const Focus *focus)
+{
+    return has_only(focus, API_LAYER);
+}
+
+bool focus_has_only_functions(const Focus *focus)
+{
+    return has_only(focus, API_FUNCTION);
 }
 
 bool focus_has_name(const Focus *focus, Name name)

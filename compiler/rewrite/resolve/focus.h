@@ -20,6 +20,7 @@ bool focus_has_symbol(const Focus *focus, const ApiSymbol *symbol);
 /* Whether the framework builds one of `symbols` inside it. */
 bool focus_is_built_by(const Focus *focus, const ApiSymbol *symbol);
 bool focus_has_only_layers(const Focus *focus);
+bool focus_has_only_functions(const Focus *focus);
 bool focus_has_name(const Focus *focus, Name name);
 
 /* The words by which code can get at the focus's symbols. */

@@ -327,7 +327,7 @@ Value call_function(Interpreter *in, const Atom *callee, const Call *call)
     note_forwarding(in, definition->at, call);
     unsigned detours = in->at.detours;
     bool strays = is_detour(in, callee, call);
-    if (strays && !may_take_detour(in, definition))
+    if (strays && !may_take_detour(in, callee, call))
         return call_unfollowed(in, value_of(callee), call);
     /* A wrapper is on the way to the function that it wraps. */
     in->at.detours = strays ? detours + !callee->function->wrapper.count : 0;

@@ -128,7 +128,7 @@ static bool is_record(const Interpreter *in, const Atom *instance)
 
 static const Atom *general_atom(Interpreter *in, const Atom *atom, unsigned depth)
 {
-    if (atom->is_general)
+    if (atom->is_general || atom->is_hint)
         return atom;
     switch (atom->kind) {
     case ATOM_UNKNOWN: /* beside a function of the focus, it makes a call undecided */

@@ -11,9 +11,9 @@ enum {
  * finds `src/a`, from any folder around the importer that is not itself a package. */
 static ModuleInfo *find_top_level(Interpreter *in, const ModuleInfo *importer, Name name)
 {
-    ModuleInfo *found = map_get_pointer(&in->top->children, name);
-    if (framework_named(name) && !(found && found->view.file && found->view.is_package))
+    if (framework_named(name)) /* its table says more than its source, if that was sent too */
         return NULL;
+    ModuleInfo *found = map_get_pointer(&in->top->children, name);
     const ModuleInfo *folder = importer->view.is_package ? importer : importer->parent;
     for (; folder && !(found && found->view.file); folder = folder->parent) {
         ModuleInfo *near = folder->view.file ? NULL : map_get_pointer(&folder->children, name);
@@ -54,15 +54,29 @@ static const Atom *import_dotted(Interpreter *in, const ModuleInfo *importer, co
     return start;
 }
 
+static bool may_be_of_framework(Str start)
+{
+    for (const char *const *name = framework_names; *name; name++)
+        if (framework_owning(start) || strncmp(*name, start.data, start.length) == 0)
+            return true;
+    return false;
+}
+
+static Value import_one_by_name(Interpreter *in, const Atom *name)
+{
+    bool is_known = atom_is_constant(name, CONSTANT_STR);
+    const char *start = name->kind == ATOM_DATA && name->name ? name->name : "";
+    start = is_known ? name->constant->text.data : start;
+    if (is_known && *start && *start != '.')
+        return value_of(import_dotted(in, in->at.module, NULL, start));
+    return may_be_of_framework(str_from(start)) ? in->any_module : in->own_module;
+}
+
 Value import_by_name(Interpreter *in, Value names)
 {
     size_t start = gather_begin(in);
-    VALUE_EACH (name, names) {
-        const char *dotted = atom_is_constant(name, CONSTANT_STR) ? name->constant->text.data : "";
-        bool is_absolute = *dotted && *dotted != '.';
-        gather(in, is_absolute ? value_of(import_dotted(in, in->at.module, NULL, dotted))
-                               : in->any_module);
-    }
+    VALUE_EACH (name, names)
+        gather(in, import_one_by_name(in, name));
     return gather_end(in, start);
 }
 

@@ -13,6 +13,7 @@ typedef enum {
     WORD_VALUE = 1 << 4,     /* imported or a member, and neither called nor followed by a dot */
     WORD_AT_IMPORT = 1 << 5, /* outside functions and import statements */
     WORD_CALLED = 1 << 6,    /* called, and not after a dot */
+    WORD_QUOTED = 1 << 7,    /* the end of a string that is a dotted path: "torch.nn.ReLU" */
     WORD_TAKEN = WORD_IMPORTED | WORD_MEMBER, /* in any way from another module */
 } WordRole;
 
@@ -46,6 +47,9 @@ Outline index_scan(Index *index, uint32_t file, Str text, Arena *arena);
 /* The files that have the word in one of the roles. */
 FileVec index_files(const Index *index, Arena *arena, const char *word, unsigned roles);
 bool index_has(const Index *index, uint32_t file, const char *word, unsigned roles);
+
+/* The `c` of `a.b.c` or `a.b:c`; empty if the text is no such path. */
+Str dotted_path_end(Str text);
 
 /* ---- For the scanner ---- */
 

@@ -40,6 +40,8 @@ Construction *construction_new(Interpreter *in, const Atom *cls, const Call *cal
     if (call->record && cls->naming) {
         construction->naming = cls->naming;
         VEC_PUSH(in->arena, &((Naming *)cls->naming)->constructions, construction);
+        if (cls->naming->computed)
+            note_rebuild(in, cls->naming, call->at);
     }
     return construction;
 }

@@ -210,6 +210,8 @@ void attribute_store_named(Interpreter *in, Value holder, Name name, Value value
 Value special_method(Interpreter *in, const Atom *instance, Name name);
 Value method_of_library(Interpreter *in, Value receiver, Name name);
 Value classes_of(Interpreter *in, Value instances, Origin at);
+/* The class that `naming` names is built at `at`. */
+void note_rebuild(Interpreter *in, const Naming *naming, Origin at);
 
 /* modules.c */
 void modules_register(Interpreter *in);
@@ -262,10 +264,27 @@ void concern_holder(Interpreter *in, const Object *object, Value stored);
 void note_forwarding(Interpreter *in, Origin callee, const Call *call);
 void note_held_name(Interpreter *in, const Atom *layer, Name name);
 
+/* settling.c */
+bool layer_is_settled(Interpreter *in, const Atom *atom);
+bool call_is_settled(const Atom *callee, const AstNode *call);
+bool class_is_settled(const ClassInfo *cls);
+/* Does nothing once it has been unsettled. */
+void class_settle(ClassInfo *cls);
+void class_unsettle(Interpreter *in, ClassInfo *cls);
+
+/* lookups.c */
+/* Whether it is the dotted name of a class or function of the focus. */
+bool text_spells_focus(Interpreter *in, Str text);
+/* What `at` finds by an unknown name in an unknown module. */
+Value unknown_member(Interpreter *in, Origin at);
+/* A layer may be built from the hint at `at`. */
+void note_hint_used(Interpreter *in, const Atom *hint, Origin at);
+Builtin builtin_locate, builtin_import;
+
 /* detours.c */
 bool call_brings_focus(Interpreter *in, const Call *call);
 bool is_detour(Interpreter *in, const Atom *callee, const Call *call);
-bool may_take_detour(const Interpreter *in, const Definition *definition);
+bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call);
 /* A network around a finished one, such as a feature extractor, can only call its layers. */
 bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call);
 
@@ -331,6 +350,7 @@ bool may_enter(Interpreter *in, const Call *call);
 /* contents.c */
 /* A framework's layer or a subclass of one, built or not. */
 bool value_holds_layers(Value value);
+bool value_holds_built_layers(Value value);
 /* A layer's class, or a function in a table, which may give one. */
 bool value_holds_makers(Value value);
 bool value_shows_focus(Value value);

@@ -221,6 +221,8 @@ static const struct {
     {"itertools.cycle", model_some_of},
     {"itertools.islice", model_some_of},
     {"itertools.repeat", model_repeat},
+    {"pkgutil.resolve_name", builtin_locate},
+    {"pydoc.locate", builtin_locate},
     {"types.MappingProxyType", model_first},
     {"types.SimpleNamespace", model_namespace},
     {"typing.OrderedDict", builtin_dict},

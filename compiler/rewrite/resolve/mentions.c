@@ -1,4 +1,5 @@
 #include "compiler/rewrite/resolve/mentions.h"
+#include "compiler/rewrite/resolve/index.h"
 #include <string.h>
 
 bool is_def_or_class(const AstNode *node)
@@ -33,6 +34,10 @@ static Name mentioned_name(Compilation *comp, const AstNode *node)
     if (node->kind == AST_ALIAS) {
         const char *dot = strrchr(node->alias.name, '.');
         return dot ? intern_string(comp, dot + 1) : node->alias.name;
+    }
+    if (ast_is_constant(node, CONSTANT_STR)) {
+        Str last = dotted_path_end(node->constant.text);
+        return last.length ? intern(comp, last) : NULL;
     }
     if (node->kind == AST_CLASS_DEF)
         return node->class_def.name;

@@ -5,7 +5,7 @@
 
 typedef struct Mention Mention;
 
-/* An attribute, an import's alias, a def or a class. */
+/* An attribute, an import's alias, a def, a class, or a string that is a dotted path. */
 struct Mention {
     const AstNode *node;
     const Mention *next;

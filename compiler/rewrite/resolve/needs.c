@@ -122,10 +122,11 @@ void visit_users_of_unseen_code(Interpreter *in)
     for (size_t i = 0; i < in->program->count; i++) {
         const ProgramFile *source = &in->program->files[i];
         bool uses_unseen = false;
-        for (size_t k = 0; !source->is_context && !uses_unseen && k < source->outline.imports.count;
-             k++)
-            uses_unseen =
-                is_unseen(in, imported_module(in, in->files[i], source->outline.imports.items[k]));
+        VEC_EACH (const ImportedModule, name, &source->outline.imports) {
+            const Atom *module = imported_module(in, in->files[i], *name);
+            uses_unseen |= !source->is_context && is_unseen(in, module);
+            in->lacks_own_modules |= source->is_context && module && own_name(in, module);
+        }
         if (uses_unseen)
             reach_visit_file(in->reach, i);
     }

@@ -8,6 +8,7 @@ typedef enum {
     SEEK_ATTRIBUTE,  /* see reach_attribute */
     SEEK_DEFINITION, /* a def or a class */
     SEEK_IMPORTER,   /* a function that imports by name */
+    SEEK_PATH,       /* the end of a dotted path in a string */
     SEEK_COUNT,
 } Seek;
 
@@ -15,6 +16,7 @@ static const unsigned roles_for[SEEK_COUNT] = {
     [SEEK_GLOBAL] = WORD_TAKEN,        [SEEK_OWN] = WORD_ANYWHERE,
     [SEEK_MODULE] = WORD_VALUE,        [SEEK_ATTRIBUTE] = WORD_ATTRIBUTE,
     [SEEK_DEFINITION] = WORD_ANYWHERE, [SEEK_IMPORTER] = WORD_TAKEN,
+    [SEEK_PATH] = WORD_QUOTED,
 };
 
 typedef struct {
@@ -236,12 +238,22 @@ static void found_variable(Reach *reach, size_t file, Seek how, const Variable *
             reach_use(reach, file, *use);
 }
 
+static void search_paths(Reach *reach, size_t file, Name name)
+{
+    const Mentions *mentions = program_parse(reach->program, file)->mentions;
+    for (const Mention *each = map_get_pointer(&mentions->by_name, name); each; each = each->next)
+        if (each->node->kind == AST_CONSTANT)
+            reach_use(reach, file, each->node);
+}
+
 static void search_file(Reach *reach, size_t file, Search search)
 {
     const ProgramFile *source = program_parse(reach->program, file);
     const Mention *mention = map_get_pointer(&source->mentions->by_name, search.name);
     for (; mention; mention = mention->next) {
         const AstNode *node = mention->node;
+        if (node->kind == AST_CONSTANT)
+            continue;
         if (node->kind == AST_ATTRIBUTE)
             found_attribute(reach, file, search.seek, node);
         else if (node->kind == AST_ALIAS)
@@ -276,8 +288,12 @@ static void search_files(Reach *reach, Search search)
 {
     FileVec files =
         index_files(&reach->program->index, reach->arena, search.name, roles_for[search.seek]);
-    VEC_EACH (const uint32_t, file, &files)
-        search_file(reach, *file, search);
+    VEC_EACH (const uint32_t, file, &files) {
+        if (search.seek == SEEK_PATH)
+            search_paths(reach, *file, search.name);
+        else
+            search_file(reach, *file, search);
+    }
 }
 
 bool reach_next(Reach *reach, Reached *next)
@@ -324,14 +340,19 @@ static void seek_each(Reach *reach, Seek how, const NameVec *names)
 static void visit_computed_names(Reach *reach)
 {
     Program *program = reach->program;
-    FileVec files = index_files(&program->index, reach->arena, "eval", WORD_CALLED);
-    VEC_EACH (const uint32_t, file, &files)
-        reach_builtin(reach, *file, "eval");
-    files = index_files(&program->index, reach->arena, "globals", WORD_CALLED);
+    static const char *const builtins[] = {"eval", "__import__"};
+    static const char *const importers[] = {"import_module", "locate", "resolve_name"};
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        FileVec callers = index_files(&program->index, reach->arena, builtins[i], WORD_CALLED);
+        VEC_EACH (const uint32_t, file, &callers)
+            reach_builtin(reach, *file, builtins[i]);
+    }
+    FileVec files = index_files(&program->index, reach->arena, "globals", WORD_CALLED);
     VEC_EACH (const uint32_t, file, &files)
         if (program->files[*file].outline.has_star_import)
             visit_own_lookups(reach, *file);
-    seek(reach, SEEK_IMPORTER, intern_string(program->comp, "import_module"));
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        seek(reach, SEEK_IMPORTER, intern_string(program->comp, importers[i]));
 }
 
 Reach *reach_create(Program *program, Arena *arena, const Focus *focus)
@@ -341,6 +362,8 @@ Reach *reach_create(Program *program, Arena *arena, const Focus *focus)
     Spellings spellings = focus_spellings(focus, program->comp, arena);
     seek_each(reach, SEEK_GLOBAL, &spellings.members);
     seek_each(reach, SEEK_MODULE, &spellings.modules);
+    seek_each(reach, SEEK_PATH, &spellings.members);
+    seek_each(reach, SEEK_PATH, &focus->names);
     seek_each(reach, SEEK_OWN, &focus->names);
     seek_each(reach, SEEK_DEFINITION, &focus->helpers);
     if (focus->symbols.count || focus->names.count)

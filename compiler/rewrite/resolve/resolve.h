@@ -84,6 +84,7 @@ struct Atom {
     AtomKind kind : 8;
     Form form : 8;
     bool is_general;  /* private: see generalise.c */
+    bool is_hint;     /* private: see lookups.c */
     uint32_t mark;    /* private */
     uint32_t serial;  /* private: the work done when it was made */
     const Atom *self; /* private */
@@ -154,6 +155,7 @@ typedef enum {
     USE_INDEX,     /* of a container: `at` is the subscript, `other` the index */
     USE_ITERATE,   /* of a container: `at` loops over it, unpacks it or takes its length */
     USE_COPY,      /* `at` is a copy.deepcopy call; the copy is the same Construction */
+    USE_REBUILD,   /* of an instance: `at` builds another of its class, as `type(layer)(...)` */
     USE_ESCAPE,    /* `at` hands it to a library, or to something unknown; `other` is the callee */
     USE_EXTERNAL,  /* `at` hands it to a callee or caller that was not submitted */
 } UseKind;

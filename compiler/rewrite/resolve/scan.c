@@ -44,6 +44,18 @@ static bool is_word_byte(char byte)
            (byte >= '0' && byte <= '9') || (byte & 0x80);
 }
 
+Str dotted_path_end(Str text)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        bool is_separator = text.data[i] == '.' || text.data[i] == ':';
+        if (is_separator ? i == start : !is_word_byte(text.data[i]))
+            return STR("");
+        start = is_separator ? i + 1 : start;
+    }
+    return start ? str_slice(text, start, text.length) : STR("");
+}
+
 static bool is_line_break(char byte)
 {
     return byte == '\n' || byte == '\r';
@@ -217,6 +229,7 @@ static void scan_string(Scanner *scanner, bool has_fields)
     size_t width = strncmp(scanner->at, closer, sizeof closer) == 0 ? sizeof closer : 1;
     const char stops[] = {quote, '\\', has_fields ? '{' : quote, width > 1 ? '\0' : '\n', '\r', 0};
     scanner->at += width;
+    const char *start = scanner->at;
     for (;;) {
         scanner->at += strcspn(scanner->at, stops);
         char byte = *scanner->at;
@@ -225,6 +238,9 @@ static void scan_string(Scanner *scanner, bool has_fields)
             return;
         }
         if (strncmp(scanner->at, closer, width) == 0) {
+            Str last = dotted_path_end((Str){start, (size_t)(scanner->at - start)});
+            if (last.length)
+                note(scanner, last, WORD_QUOTED);
             scanner->at += width;
             return;
         }

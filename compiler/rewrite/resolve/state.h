@@ -195,6 +195,13 @@ typedef enum {
     RECORD_ENUM,
 } RecordKind;
 
+/* See settling.c. */
+typedef enum {
+    SETTLING_UNJUDGED,
+    SETTLING_SETTLED, /* so far, no caller bears on what it holds of the focus */
+    SETTLING_OPEN,    /* one does, which is final */
+} Settling;
+
 struct ClassInfo {
     Class view;
     const Atom *atom; /* without a naming */
@@ -202,8 +209,7 @@ struct ClassInfo {
     RecordKind record;
     AtomKind payload; /* ATOM_DICT or ATOM_SEQUENCE for a subclass of one */
     bool has_readers_reached;
-    bool is_unsettled;
-    bool is_settled; /* it holds the focus, but no caller bears on that: see concerns.c */
+    Settling settling;
     bool is_root;
     bool is_in_focus;
     Truth is_leaf; /* 0 until it is asked */
@@ -382,8 +388,9 @@ struct Interpreter {
     size_t import_work; /* of the work so far, what imports took */
     uint32_t placing_mark;
     Effects effects;
-    bool has_unsettled; /* a class is no longer settled, so its users are to be judged again */
-    bool is_answering;  /* a query must leave the result as it is */
+    bool has_unsettled;     /* a class is no longer settled, so its users are to be judged again */
+    bool lacks_own_modules; /* only a part of the project was sent */
+    bool is_answering;      /* a query must leave the result as it is */
     Root root;
 
     AtomVec gathered;
@@ -392,13 +399,17 @@ struct Interpreter {
     Buffer key;
 
     Value small_integers[SMALL_INTEGERS];
-    Value any_module; /* an ATOM_UNKNOWN of its own: imported by a name that is not known */
+    /* Each an ATOM_UNKNOWN of its own, imported by a name that is not known. That of the second is
+     * relative, or starts as no framework's does. */
+    Value any_module, own_module;
     Value unknown, external, data, number, text, none, yes, no, boolean;
     KnownNames names;
     ModuleInfo *top; /* the folder that holds all files */
     Map modules_by_file, modules_by_name, classes_by_name, classes_by_node;
     Map foreign, symbols, builtins, prefixes, signatures, networks, computed_namings;
     Map summaries;
+    Map unknown_members;            /* see lookups.c */
+    Map types_taken;                /* by `type(layer)` or the like: to the Value of its layers */
     Map general_atoms, generalised; /* see generalise.c */
     Map settings;                   /* see note_settings */
     Map held_names;                 /* of the attributes that hold a layer of the focus */

@@ -184,7 +184,9 @@ static void escape_contents(Interpreter *in, Escape *escape, Object *object, uns
 static void escape_value(Interpreter *in, Escape *escape, Value value, unsigned depth)
 {
     VALUE_EACH (atom, value) {
-        if (atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT) {
+        if (atom->is_hint && atom->kind == ATOM_CONSTANT && escape->use.kind == USE_ESCAPE) {
+            note_hint_used(in, atom, escape->use.at);
+        } else if (atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT) {
             escape_contents(in, escape, atom->object, depth);
         } else if (atom->kind == ATOM_PARTIAL && depth) {
             VEC_EACH (Argument, argument, &atom->partial->arguments)
@@ -221,7 +223,8 @@ static void call_back(Interpreter *in, const Atom *function, Value callee, Origi
 
 void note_escape(Interpreter *in, Value value, Value callee, Origin at)
 {
-    if (!value.count || (value.count == 1 && value.items[0]->kind < ATOM_FOREIGN))
+    if (!value.count ||
+        (value.count == 1 && value.items[0]->kind < ATOM_FOREIGN && !value.items[0]->is_hint))
         return;
     bool is_external = callee.count == 1 && callee.items[0]->kind == ATOM_EXTERNAL;
     Escape escape = {

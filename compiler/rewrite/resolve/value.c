@@ -39,6 +39,7 @@ Value value_from_constant(Interpreter *in, const AstConstant *constant)
 {
     Atom *atom = atom_new(in, ATOM_CONSTANT);
     atom->constant = constant;
+    atom->is_hint = constant->kind == CONSTANT_STR && text_spells_focus(in, constant->text);
     return value_of(atom);
 }
 
@@ -104,6 +105,7 @@ void values_start(Interpreter *in)
 {
     in->unknown = value_of(atom_new(in, ATOM_UNKNOWN));
     in->any_module = value_of(atom_new(in, ATOM_UNKNOWN));
+    in->own_module = value_of(atom_new(in, ATOM_UNKNOWN));
     in->external = value_of(atom_new(in, ATOM_EXTERNAL));
     in->data = value_of(data_new(in, FORM_ANY));
     in->number = value_of(data_new(in, FORM_NUMBER));
