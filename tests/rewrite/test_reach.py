@@ -233,3 +233,25 @@ def test_a_framework_that_is_sent_too_is_still_the_framework(graftd):
         ("torch/nn/modules/block.py", 3),
     ]
     assert not reply["complete"]
+
+
+def test_a_class_that_a_module_imports_on_first_use_is_followed(graftd):
+    lazy = "def __getattr__(name):\n    if name == 'Block':\n        from .b import Block\n"
+    files = {
+        "pkg/__init__.py": lazy + "        return Block\n    raise AttributeError(name)\n",
+        "pkg/b.py": HEAD + network("Block", "self.act = act()", ", act"),
+        "net.py": HEAD + "from pkg import Block\n" + network("Net", "self.b = Block(nn.ReLU)"),
+    }
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert (reply["changed"], reply["complete"], reply.get("needs", [])) == (True, True, [])
+
+
+def test_options_that_are_sorted_by_key_stay_apart(graftd):
+    source = (
+        HEAD
+        + network("Block", "self.a = act(); self.n = norm(4)", ", act=None, norm=nn.LayerNorm")
+        + "def small(**more):\n    options = dict(dict(act=nn.ReLU), **more)\n"
+        + "    return Block(**{key: options.pop(key) for key in list(options) if key in KNOWN})\n"
+    )
+    rule = {**GELU, "match": {"type": "nn.ReLU", "attr": "n"}}
+    assert graftd.rewrite(source, rules=[rule])["rules"][0]["matches"] == 0

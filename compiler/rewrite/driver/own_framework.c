@@ -51,6 +51,8 @@ static void report_uses(Rewrite *rewrite, Unit *unit, const char *word)
 
 void own_framework_report(Rewrite *rewrite)
 {
+    if (!rewrite->focus.symbols.count)
+        return;
     for (Unit *unit = rewrite->units; unit < rewrite->units + rewrite->unit_count; unit++) {
         if (unit->is_context || !is_in_framework(unit, rewrite->framework))
             continue;

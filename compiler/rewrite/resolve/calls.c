@@ -221,7 +221,7 @@ static Value call_atom(Interpreter *in, const Atom *callee, const Call *call)
         note_use(in, callee, (Use){.kind = USE_CALL, .at = call->at});
         return call_unfollowed(in, in->data, call);
     case ATOM_DATA: /* a method of a tensor, or a generalised class that can use no argument */
-        if (call->partial || (call->record && call->at.node->call.func->kind == AST_NAME))
+        if (call->partial || (call->record && call->at.node->call.func->kind != AST_ATTRIBUTE))
             return in->unknown;
         return call_unfollowed(in, value_of(callee), call);
     case ATOM_CONSTANT:

@@ -10,6 +10,7 @@ enum {
     DETOURS_WHILE_IMPORTING = 3,
     DETOURS_AFTER_CALLS = 2, /* a network that is handed on may have its layers called there */
     DETOURS_OTHERWISE = 1,
+    DETOURS_FOR_CONSTRUCTORS = 1, /* more: an object that lacks its fields loses their classes */
 };
 
 static unsigned detours_allowed(const Interpreter *in)
@@ -67,7 +68,8 @@ static bool is_handed_layers(const Atom *callee, const Call *call)
  * A network is followed however far it is handed, since any helper may reach into it. */
 bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call)
 {
-    return in->at.detours < detours_allowed(in) ||
+    unsigned more = callee->name == in->names.init ? DETOURS_FOR_CONSTRUCTORS : 0;
+    return in->at.detours < detours_allowed(in) + more ||
            (in->root.is_entry && !callee->function->definition->runs) ||
            is_handed_layers(callee, call);
 }

@@ -85,7 +85,7 @@ Truth entry_gather(Interpreter *in, Object *object, Name key);
 Truth entries_gather(Interpreter *in, Object *object, Value key);
 void entries_remove(Interpreter *in, Object *object, Value key, bool certain);
 void entries_copy(Interpreter *in, Object *to, Object *from, bool certain);
-Value entry_key_value(Interpreter *in, const Entry *entry);
+Value entry_key_value(Interpreter *in, Table *table, const Entry *entry);
 
 /* frame.c */
 typedef struct {

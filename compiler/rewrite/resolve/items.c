@@ -30,9 +30,9 @@ ElementVec dict_view(Interpreter *in, Object *dict, DictView view)
         if (view == VIEW_ITEMS && out_of_work(in))
             value = value_join(in, value, in->unknown);
         else if (view == VIEW_ITEMS)
-            value = tuple_of(in, (Value[]){entry_key_value(in, entry), value}, 2);
+            value = tuple_of(in, (Value[]){entry_key_value(in, dict->table, entry), value}, 2);
         else if (view == VIEW_KEYS)
-            value = entry_key_value(in, entry);
+            value = entry_key_value(in, dict->table, entry);
         if (view == VIEW_ITEMS && !out_of_work(in))
             value.items[0]->object->elements.items[1].written = entry->written;
         VEC_PUSH(in->arena, &elements,
@@ -460,8 +460,33 @@ void item_store_in(Interpreter *in, const Atom *holder, Value index, Element sto
     }
 }
 
+static bool is_unpacked_as_keywords(const Variable *variable)
+{
+    VEC_EACH (const AstNode *const, use, &variable->uses)
+        if ((*use)->parent->kind == AST_KEYWORD && !(*use)->parent->keyword.name)
+            return true;
+    return false;
+}
+
+/* `row["act"] = act` and then `Block(**row)` show that a row of mere data is a dict. It becomes
+ * one, so that it can hold the class. */
+static void reveal_dict(Interpreter *in, const AstNode *holder)
+{
+    Cell *cell = holder->kind == AST_NAME ? variable_to_narrow(in, holder) : NULL;
+    if (!cell || !value_has(cell->value, ATOM_DATA) ||
+        !is_unpacked_as_keywords(scopes_variable(in->at.module->view.scopes, holder)))
+        return;
+    const Atom *dict = dict_new(in);
+    entries_store(in, dict->object, in->text, in->data, NOWHERE, false);
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, cell->value)
+        gather(in, value_of(atom->kind == ATOM_DATA ? dict : atom));
+    cell_narrow(in, cell, gather_end(in, start));
+}
+
 void item_store(Interpreter *in, const AstNode *target, Value value, Origin written)
 {
+    reveal_dict(in, target->subscript.value);
     Value holder = evaluate(in, target->subscript.value);
     Value index = evaluate(in, target->subscript.slice);
     Element stored = {.value = value, .written = written};

@@ -161,17 +161,28 @@ static Value model_dataclass(Interpreter *in, const Call *call)
                : value_of(foreign_named(in, intern_string(in->comp, "dataclasses.dataclass")));
 }
 
+static Value with_fields(Interpreter *in, const Atom *copy, const Call *fields)
+{
+    if (copy->kind == ATOM_DATA) { /* a generalised record, which may now get a class */
+        Call no_fields = {.at = fields->at, .record = fields->record};
+        copy = model_namespace(in, &no_fields).items[0];
+        entries_store(in, copy->object, in->text, in->data, NOWHERE, false);
+    }
+    if (copy->kind == ATOM_INSTANCE)
+        dict_fill(in, copy->object, fields, true);
+    else
+        call_unfollowed(in, value_of(copy), fields);
+    return value_of(copy);
+}
+
 static Value model_replace(Interpreter *in, const Call *call)
 {
     Call rest = call_without_first(call);
     Value copies = model_copy(in, call);
-    VALUE_EACH (atom, copies) {
-        if (atom->kind == ATOM_INSTANCE)
-            dict_fill(in, atom->object, &rest, true);
-        else
-            call_unfollowed(in, value_of(atom), &rest);
-    }
-    return copies;
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, copies)
+        gather(in, with_fields(in, atom, &rest));
+    return gather_end(in, start);
 }
 
 static Value model_asdict(Interpreter *in, const Call *call)

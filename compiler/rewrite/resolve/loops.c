@@ -30,6 +30,14 @@ void loop_begin(Interpreter *in, Loop *loop, const AstNode *node)
     in->at.loop = loop;
 }
 
+static bool has_network_class(Value value)
+{
+    VALUE_EACH (atom, value)
+        if (atom_unwrapped(atom)->kind == ATOM_CLASS && atom_unwrapped(atom)->cls->is_network)
+            return true;
+    return false;
+}
+
 /* A trainer that keeps a whole network has no bearing on how that is built. */
 static bool takes_parts(Interpreter *in, const Object *object, Value stored)
 {
@@ -40,7 +48,8 @@ static bool takes_parts(Interpreter *in, const Object *object, Value stored)
         (object->home && object->home->sealed))
         return false; /* a finished network escapes to a call that is summarised */
     bool is_network_or_collection = !object->context || object == in->at.home;
-    return is_network_or_collection ? value_holds_layers(stored) : value_shows_focus(stored);
+    return is_network_or_collection ? value_holds_layers(stored)
+                                    : value_shows_focus(stored) || has_network_class(stored);
 }
 
 void object_note_change(Interpreter *in, const Object *object, Value stored)

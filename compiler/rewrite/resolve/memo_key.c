@@ -103,6 +103,8 @@ static bool write_atom(Interpreter *in, KeyWriter *writer, const Atom *atom, uns
     } else if (atom_is_constant(atom, CONSTANT_STR)) {
         buffer_putc(writer->out, (char)CONSTANT_STR);
         write_word(writer, (uintptr_t)atom_key(in, atom));
+    } else if (atom->kind == ATOM_DATA) {
+        write_word(writer, (uintptr_t)atom->name);
     } else if (atom->kind == ATOM_PARTIAL) {
         return write_partial(in, writer, atom->partial, depth);
     } else if (atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT) {

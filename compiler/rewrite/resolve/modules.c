@@ -235,9 +235,28 @@ Value module_member(Interpreter *in, ModuleInfo *module, Name name)
     return child ? value_of(child->atom) : value;
 }
 
+/* What the module's own `__getattr__` gives, as for a class that it imports on first use. */
+static Value lazy_member(Interpreter *in, ModuleInfo *module, Name name)
+{
+    const Cell *hook = module->finished ? module_cell(in, module, in->names.getattr) : NULL;
+    const Atom *function = hook && hook->value.count == 1 ? hook->value.items[0] : NULL;
+    if (!function || function->kind != ATOM_FUNCTION || function->function->definition->active ||
+        !in->guard || in->is_answering)
+        return NO_VALUE;
+    Argument text = {.value = value_from_text(in, str_from(name))};
+    Value given = function_run(in, function, &(Call){.arguments = {&text, 1, 1}});
+    size_t start = gather_begin(in);
+    VALUE_EACH (atom, given)
+        if (!atom_is_opaque(atom))
+            gather(in, value_of(atom));
+    return gather_end(in, start);
+}
+
 Value module_attribute(Interpreter *in, ModuleInfo *module, Name name)
 {
     Value value = module_member(in, module, name);
+    if (!value.count && may_bind(in, module, name))
+        value = lazy_member(in, module, name);
     if (value.count)
         return value;
     if (!module->finished && may_bind(in, module, name)) /* in a cycle, or nested too deeply */

@@ -250,14 +250,15 @@ Truth entry_gather(Interpreter *in, Object *object, Name key)
     return possible ? TRUTH_EITHER : TRUTH_FALSE;
 }
 
-static Truth gather_by_prefix(Interpreter *in, Object *object, Name prefix)
+static Truth gather_by_computed_key(Interpreter *in, Object *object, const Atom *key)
 {
+    bool is_other = object->table && key == object->table->other_key;
     spend(in, 0);
     Truth found = TRUTH_FALSE;
     for (size_t i = 0; object->table && i < object->table->entries.count; i++) {
         Entry *entry = object->table->entries.items[i];
         in->result.work++;
-        if (entry_fits(entry, prefix)) {
+        if (is_other ? !entry->key : entry_fits(entry, prefix_of(key))) {
             gather(in, cell_read(in, &entry->cell));
             found = TRUTH_EITHER;
         }
@@ -271,8 +272,7 @@ Truth entries_gather(Interpreter *in, Object *object, Value key)
     unsigned found = 0;
     VALUE_EACH (atom, key) {
         Name name = atom_key(in, atom);
-        found |=
-            name ? entry_gather(in, object, name) : gather_by_prefix(in, object, prefix_of(atom));
+        found |= name ? entry_gather(in, object, name) : gather_by_computed_key(in, object, atom);
     }
     if (found != TRUTH_TRUE)
         object->surveyed = in->clock;
@@ -318,9 +318,15 @@ void entries_copy(Interpreter *in, Object *to, Object *from, bool certain)
     }
 }
 
-Value entry_key_value(Interpreter *in, const Entry *entry)
+/* A loop over the keys meets the named ones by name. So the text that stands for the rest finds
+ * only the rest, and `{key: options[key] for key in options}` keeps its values apart. */
+Value entry_key_value(Interpreter *in, Table *table, const Entry *entry)
 {
-    if (entry->key_value.count)
+    if (entry->key_value.count && !value_is_same(entry->key_value, in->text))
         return entry->key_value;
-    return entry->key ? value_from_text(in, str_from(entry->key)) : in->text;
+    if (entry->key)
+        return value_from_text(in, str_from(entry->key));
+    if (!table->other_key)
+        table->other_key = atom_copy(in, in->text.items[0]);
+    return value_of(table->other_key);
 }

@@ -86,7 +86,8 @@ typedef struct {
 typedef struct {
     VEC(Entry *) entries;
     VEC(Entry *) computed;
-    Map index; /* of the named entries, once they are many */
+    const Atom *other_key; /* see entry_key_value */
+    Map index;             /* of the named entries, once they are many */
     Arena *arena;
 } Table;
 
