@@ -343,15 +343,6 @@ static Value builtin_vars(Interpreter *in, const Call *call)
     return value_of(locals);
 }
 
-static Value builtin_eval(Interpreter *in, const Call *call)
-{
-    Value text = call_value_at(call, 0);
-    note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME,
-                       .external = value_is_same(text, in->external),
-                       .at = call->at});
-    return in->unknown;
-}
-
 static Value builtin_super(Interpreter *in, const Call *call)
 {
     const Frame *frame = in->at.frame->function;

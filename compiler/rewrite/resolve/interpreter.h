@@ -279,7 +279,7 @@ bool text_spells_focus(Interpreter *in, Str text);
 Value unknown_member(Interpreter *in, Origin at);
 /* A layer may be built from the hint at `at`. */
 void note_hint_used(Interpreter *in, const Atom *hint, Origin at);
-Builtin builtin_locate, builtin_import;
+Builtin builtin_locate, builtin_import, builtin_eval;
 
 /* detours.c */
 bool call_brings_focus(Interpreter *in, const Call *call);

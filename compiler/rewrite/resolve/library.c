@@ -163,7 +163,7 @@ static Value model_dataclass(Interpreter *in, const Call *call)
 
 static Value with_fields(Interpreter *in, const Atom *copy, const Call *fields)
 {
-    if (copy->kind == ATOM_DATA) { /* a generalised record, which may now get a class */
+    if (copy->kind == ATOM_DATA && call_brings_focus(in, fields)) { /* a generalised record */
         Call no_fields = {.at = fields->at, .record = fields->record};
         copy = model_namespace(in, &no_fields).items[0];
         entries_store(in, copy->object, in->text, in->data, NOWHERE, false);

@@ -1,6 +1,7 @@
 /* Classes that code finds by text, with no expression that names them:
  *
  *     pydoc.locate("torch.nn.ReLU")               the class itself
+ *     eval("nn.ReLU")                             the same; any other text is a gap
  *     instantiate({"type": "torch.nn.ReLU"})      a gap, if a library gets the string
  *     getattr(import_module(module), name)        a gap, if what it gives is used as a layer
  *
@@ -52,16 +53,64 @@ void note_hint_used(Interpreter *in, const Atom *hint, Origin at)
     note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .at = is_found_here ? hint->definition : at});
 }
 
+static Str first_part(const char *dotted)
+{
+    return (Str){dotted, strcspn(dotted, ".")};
+}
+
+/* `start` is what the first part of `dotted` means. */
+static Value follow_path(Interpreter *in, Value start, const char *dotted, Origin at)
+{
+    for (const char *dot = strchr(dotted, '.'); dot; dot = strchr(dot + 1, '.'))
+        start = attribute_load(in, start, intern(in->comp, first_part(dot + 1)), at);
+    return start;
+}
+
 static Value member_at_path(Interpreter *in, const char *dotted, Origin at)
 {
-    Value value = NO_VALUE;
-    for (bool is_first = true; *dotted; is_first = false) {
-        Str part = {dotted, strcspn(dotted, ".")};
-        value = is_first ? import_by_name(in, value_from_text(in, part))
-                         : attribute_load(in, value, intern(in->comp, part), at);
-        dotted += part.length + (dotted[part.length] == '.');
+    return follow_path(in, import_by_name(in, value_from_text(in, first_part(dotted))), dotted, at);
+}
+
+static Value variable_named(Interpreter *in, Name name)
+{
+    const Variable *variable = scope_lookup(in->at.frame->scope, name);
+    Frame *holder = NULL;
+    Cell *cell = variable && variable->scope->kind != SCOPE_MODULE
+                     ? variable_cell(in, variable, &holder)
+                     : module_cell(in, in->at.module, name);
+    return cell && cell->value.count ? cell_read(in, cell)
+                                     : module_fallback(in, in->at.module, name);
+}
+
+static bool is_dotted_name(const Atom *text)
+{
+    static const char letters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+    return atom_is_constant(text, CONSTANT_STR) && text->constant->text.length &&
+           strspn(text->constant->text.data, letters) == text->constant->text.length;
+}
+
+static Value evaluate_text(Interpreter *in, const Atom *text, const Call *call)
+{
+    if (is_dotted_name(text) && call->arguments.count == 1) {
+        const char *dotted = text->constant->text.data;
+        Value start = variable_named(in, intern(in->comp, first_part(dotted)));
+        return follow_path(in, start, dotted, call->at);
     }
-    return value;
+    bool is_external = text->kind == ATOM_EXTERNAL;
+    note_gap(in, (Gap){.kind = GAP_COMPUTED_NAME, .external = is_external, .at = call->at});
+    if (is_external && call->at.node) /* the callers say what it is */
+        reach_concern(in->reach, call->at.module->index, call->at.node);
+    return in->unknown;
+}
+
+Value builtin_eval(Interpreter *in, const Call *call)
+{
+    Value texts = call_value_at(call, 0);
+    size_t start = gather_begin(in);
+    VALUE_EACH (text, texts)
+        gather(in, evaluate_text(in, text, call));
+    return name_at(in, gather_end(in, start), call->at, true);
 }
 
 Value builtin_locate(Interpreter *in, const Call *call)
