@@ -1,0 +1,149 @@
+"""What differs between the frameworks, behind one interface."""
+
+from __future__ import annotations
+
+import abc
+import copy
+import dataclasses
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+NAMES = ("torch", "mindspore")
+
+
+class Framework(abc.ABC):
+    """`names` are the short names that rules use, and `entry` is the forward method."""
+
+    name: str
+    entry: str
+    base: Any
+    tensor: Any
+    names: dict[str, Any]
+    children_attribute: str
+    hook_tables: Sequence[str]
+
+    @abc.abstractmethod
+    def own_state(self, layer: Any) -> list[dict[str, Any]]:
+        """The layer's own tables of parameters and of buffers."""
+
+    @abc.abstractmethod
+    def state(self, network: Any) -> dict[str, Any]:
+        """What a checkpoint holds, by path. A tied tensor comes once for each of its paths."""
+
+    @abc.abstractmethod
+    def assign(self, target: Any, value: Any) -> None:
+        """Overwrites a parameter or buffer with a tensor's values."""
+
+    @abc.abstractmethod
+    def normal(self, shape: Sequence[int], seed: int) -> Any: ...
+
+    @abc.abstractmethod
+    def seed(self, seed: int) -> None: ...
+
+    @abc.abstractmethod
+    def set_training(self, network: Any, training: bool) -> None: ...
+
+    @abc.abstractmethod
+    def call(self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        """One forward pass, on copies of the inputs, with the same random numbers each time."""
+
+    @abc.abstractmethod
+    def copy(self, tensor: Any) -> Any: ...
+
+    @abc.abstractmethod
+    def equal(self, left: Any, right: Any) -> bool: ...
+
+    def identity(self) -> Any:
+        return self.names["nn"].Identity()
+
+    def children(self, layer: Any) -> dict[str, Any]:
+        return getattr(layer, self.children_attribute)  # type: ignore[no-any-return]
+
+    def put(self, holder: Any, name: str, layer: Any) -> None:
+        self.children(holder)[name] = layer
+
+    def is_sequence(self, layer: Any) -> bool:
+        """Whether it runs its children one after another."""
+        nn = self.names["nn"]
+        sequence = getattr(nn, "SequentialCell", None) or nn.Sequential
+        return getattr(type(layer), self.entry) is getattr(sequence, self.entry)
+
+    def owns(self, thing: Any) -> bool:
+        return str(getattr(thing, "__module__", "")).partition(".")[0] == self.name
+
+    def signature(self, function: Callable[..., Any]) -> inspect.Signature | None:
+        try:
+            return inspect.signature(function)
+        except (TypeError, ValueError):
+            return None
+
+    def inherit(self, new: Any, old: Any) -> None:
+        """Gives a replacement what the constructor added to the layer that it replaces."""
+        for name in self.hook_tables:
+            getattr(new, name, {}).update(getattr(old, name, {}))
+
+    def match_precision(self, new: Any, old: Any) -> None:  # noqa: B027
+        """Gives a replacement the type and device of the layer that it replaces."""
+
+    def walk(self, network: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+        """Each layer with its path, the network first. A shared one comes once for each path."""
+        seen: list[Any] = []
+
+        def below(layer: Any, path: str) -> Iterator[tuple[str, Any]]:
+            yield path, layer
+            seen.append(layer)
+            for name, child in self.children(layer).items():
+                if child is not None and not any(child is each for each in seen):
+                    yield from below(child, f"{path}.{name}".lstrip("."))
+            seen.pop()
+
+        return below(network, path)
+
+    def tensors(self, value: Any) -> list[Any]:
+        """Copies of the tensors and numbers in an output, however it is nested."""
+        if isinstance(value, self.tensor):
+            return [self.copy(value)]
+        if isinstance(value, (bool, int, float)):
+            return [self.normal([1], 0) * 0 + value]
+        if isinstance(value, Mapping):
+            value = list(value.values())
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+            value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+        if isinstance(value, (list, tuple)):
+            return [tensor for item in value for tensor in self.tensors(item)]
+        return []
+
+    def run(
+        self,
+        network: Any,
+        inputs: Sequence[Any],
+        training: bool,
+        keywords: Mapping[str, Any] | None = None,
+    ) -> list[Any]:
+        """The output's tensors. Running statistics are as they were afterwards."""
+        self.set_training(network, training)
+        statistics = [(each, self.copy(each)) for each in self.statistics(network) if training]
+        try:
+            return self.tensors(self.call(network, inputs, copy.copy(keywords or {})))
+        finally:
+            for target, value in statistics:
+                self.assign(target, value)
+
+    def statistics(self, network: Any) -> list[Any]:
+        """The state that a forward pass may change."""
+        return [each for each in self.state(network).values() if not self.is_trained(each)]
+
+    def is_trained(self, tensor: Any) -> bool:
+        return bool(tensor.requires_grad)
+
+
+def framework_named(name: str) -> Framework:
+    return import_module(f"graft.live.on_{name}").FRAMEWORK  # type: ignore[no-any-return]
+
+
+def framework_of(network: Any) -> Framework | None:
+    found = (framework_named(name) for name in NAMES if name in sys.modules)
+    return next((each for each in found if isinstance(network, each.base)), None)

@@ -1,0 +1,1 @@
+"""Small networks and rules, generated from a seed, and judged against the live edit."""
