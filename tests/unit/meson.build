@@ -1,6 +1,7 @@
 # A suite is test_NAME.c, beside what it needs to link.
 suites = {
   'base': [compiler],
+  'frameworks': [compiler],
   'python': [compiler],
   'service': [service],
   'storage': [storage],

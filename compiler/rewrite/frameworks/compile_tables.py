@@ -1,4 +1,4 @@
-"""Turns the rows that generate.py printed into constant C data: compile_tables.py OUT TSV..."""
+"""Turns what generate.py and observe.py printed into C data: compile_tables.py OUT TSV..."""
 
 import ast
 import functools
@@ -13,6 +13,7 @@ LANDMARKS = {
     "torch": ("nn.Module", "nn.Sequential", "nn.Identity", "Tensor"),
     "mindspore": ("nn.Cell", "nn.SequentialCell", "nn.Identity", "Tensor"),
 }
+MOST_COLUMNS = 6  # of a fact; empty ones at the end are not printed
 
 
 class Row(NamedTuple):
@@ -30,6 +31,10 @@ class Row(NamedTuple):
 
 def string(text: str | None) -> str:
     return json.dumps(text, ensure_ascii=False) if text else "NULL"
+
+
+def words(text: str) -> str:
+    return string(f" {text} " if text else None)
 
 
 def default_text(default: ast.expr | None) -> str | None:
@@ -69,13 +74,18 @@ class Writer:
         self.package = path.stem
         self.release, *lines = path.read_text().replace("~", self.package).splitlines()
         self.rows = [Row(*line.split("\t")) for line in lines]
-        self.index = {row.name: number for number, row in enumerate(self.rows)}
+        # A function hides the module that it is named after, as `nn.utils.weight_norm` does.
+        ranked = sorted(enumerate(self.rows), key=lambda item: item[1].kind != "module")
+        self.index = {row.name: number for number, row in ranked}
+        self.facts: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
+        observed = path.with_suffix(".observed.tsv").read_text().replace("~", self.package)
+        for name, fact, *columns in (line.split("\t") for line in observed.splitlines()):
+            self.facts[name, fact].append(columns + [""] * MOST_COLUMNS)
         self.arrays: dict[tuple[str, str], str] = {}
         self.members: dict[str, dict[str, str]] = defaultdict(dict)
         for row in self.rows:
             for name in (row.name, *row.aliases.split()):
                 parent, _, member = name.rpartition(".")
-                # A function hides the module that it is named after.
                 if member not in self.members[parent] or row.kind != "module":
                     self.members[parent][member] = row.name
 
@@ -95,9 +105,52 @@ class Writer:
         parameter, _, value = condition.partition("=")
         return f"{{{self.address(name)}, {string(parameter)}, {string(value)}}}"
 
+    def fact(self, name: str, fact: str, column: int = 0) -> str:
+        return next((columns[column] for columns in self.facts[name, fact]), "")
+
+    def child(self, columns: list[str]) -> str:
+        path, built, parameter, calls, reads, derived = columns[:MOST_COLUMNS]
+        fields = [
+            string(path),
+            self.address(built) if built else "NULL",
+            string(parameter),
+            str(int(calls != "never")),
+            str(int(calls != "")),
+            words(reads),
+            words(derived),
+        ]
+        return f"{{{', '.join(fields)}}}"
+
+    def key(self, text: str) -> str:
+        name, _, settings = text.partition(":")
+        return f"{{{string(name)}, 0x{settings}}}"
+
+    def observed(self, name: str) -> list[str]:
+        """The last fields of a symbol."""
+        becomes = self.fact(name, "becomes")
+        switches = self.fact(name, "keys").split()
+        return [
+            self.address(becomes) if becomes else "NULL",
+            self.counted("ApiChild", [*map(self.child, self.facts[name, "child"])]),
+            self.counted("char *const", [string(switch.rstrip("=")) for switch in switches]),
+            str(sum(not switch.endswith("=") for switch in switches)),
+            self.counted("ApiKey", [*map(self.key, self.fact(name, "keys", 1).split())]),
+        ]
+
+    def sharing_names(self) -> str:
+        names = {
+            name.rpartition(".")[2]
+            for row in self.rows
+            if row.kind != "layer" and "gives_" in self.fact(row.name, "traits")
+            for name in (row.name, *row.aliases.split())
+        }
+        return " ".join(sorted(names))
+
     def symbol(self, row: Row) -> str:
         is_opaque = row.params == "?"
         traits = row.traits.split() + ["opaque_arguments"] * is_opaque
+        traits += self.fact(row.name, "traits").split()
+        traits += ["keys_known"] * bool(self.facts[row.name, "keys"])
         members = sorted(self.members[row.name].items())
         fields = [
             string(row.name),
@@ -112,6 +165,7 @@ class Writer:
             string(f" {row.attributes} " if row.kind == "layer" else None),
             string(" ".join(word for word in row.state.split() if word[0] != "?")),
             string(f" {' '.join(word[1:] for word in row.state.split() if word[0] == '?')} "),
+            *self.observed(row.name),
         ]
         return f"{{{', '.join(fields)}}},"
 
@@ -123,6 +177,8 @@ class Writer:
         landmarks = ", ".join(
             f".{field} = {self.address(name)}" for field, name in zip(fields, names, strict=True)
         )
+        landmarks += f", .sharing_operations = {words(self.sharing_names())}"
+        landmarks += f", .view_attributes = {words(self.fact(names[-1], 'views'))}"
         return [
             f"{declaration};",
             *(f"static const {t} {name}[] = {{{v}}};" for (t, v), name in self.arrays.items()),

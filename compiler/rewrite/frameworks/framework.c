@@ -7,7 +7,6 @@ const Framework framework_torch = {
     .name = "torch",
     .entry = "forward",
     .inplace_param = "inplace",
-    .augmented_assignment_mutates = true,
     .has_reliable_hooks = true,
     .compiles_by_annotation = true,
     TORCH_TABLES,
@@ -24,7 +23,6 @@ const Framework framework_mindspore = {
 
 const Framework framework_python = {
     .name = "python",
-    .augmented_assignment_mutates = true,
 };
 
 const char *const framework_names[] = {"mindspore", "torch", "python", NULL};
@@ -90,6 +88,21 @@ const ApiSymbol *api_lookup(Str qualified)
     const Framework *framework = framework_owning(qualified);
     take_part(&qualified);
     return framework ? follow(framework->root, qualified) : NULL;
+}
+
+bool api_may_exist(Str qualified)
+{
+    const Framework *framework = framework_owning(qualified);
+    const ApiSymbol *symbol = framework ? framework->root : NULL;
+    take_part(&qualified);
+    while (symbol && qualified.data) {
+        Str part = take_part(&qualified);
+        const ApiSymbol *member = api_member(symbol, part);
+        if (!member)
+            return !(symbol->traits & API_LISTED) || str_starts_with(part, "_");
+        symbol = member;
+    }
+    return true;
 }
 
 const ApiSymbol *api_lookup_relative(const Framework *framework, Str name)
@@ -177,7 +190,80 @@ bool api_has_attribute(const ApiSymbol *layer, const char *name)
 
 bool api_switches_state(const ApiSymbol *layer, const char *param)
 {
-    return lists_word(layer->state_switches, param);
+    for (size_t i = 0; i < layer->key_switch_count; i++) {
+        if (string_equal(layer->key_switches[i], param))
+            return true;
+    }
+    return !(layer->traits & API_KEYS_KNOWN) && lists_word(layer->state_switches, param);
+}
+
+bool api_keys(Arena *arena, const ApiSymbol *layer, const char *const *values, StringVec *keys)
+{
+    unsigned setting = 0;
+    for (size_t i = 0; i < layer->key_switch_count; i++) {
+        const char *usual = api_param(&layer->params, layer->key_switches[i])->default_text;
+        if (!values[i] || string_equal(values[i], usual))
+            continue;
+        if (i >= layer->key_flag_count || !lists_word(" False True ", values[i]))
+            return false;
+        setting |= 1U << i;
+    }
+    for (size_t i = 0; i < layer->key_count; i++) {
+        if (layer->keys[i].settings >> setting & 1)
+            VEC_PUSH(arena, keys, layer->keys[i].name);
+    }
+    return layer->traits & API_KEYS_KNOWN;
+}
+
+const ApiChild *api_child(const ApiSymbol *layer, const char *path)
+{
+    for (size_t i = 0; i < layer->child_count; i++) {
+        if (string_equal(layer->children[i].path, path))
+            return &layer->children[i];
+    }
+    return NULL;
+}
+
+const ApiChild *api_child_for(const ApiSymbol *layer, const char *param)
+{
+    for (size_t i = 0; i < layer->child_count; i++) {
+        if (string_equal(layer->children[i].param, param))
+            return &layer->children[i];
+    }
+    return NULL;
+}
+
+bool api_child_is_read(const ApiChild *child, const char *attribute)
+{
+    return lists_word(child->reads, attribute);
+}
+
+/* MindSpore is observed on a CPU. On Ascend more of its operations are views, as in PyTorch. */
+bool api_may_share_input(const Framework *framework, const char *name)
+{
+    /* These need another device or library than the tables are made with. */
+    static const char unobserved[] = " cuda from_numpy getitem numpy rearrange xpu ";
+    return lists_word(framework->sharing_operations, name) ||
+           lists_word(framework_torch.sharing_operations, name) || lists_word(unobserved, name);
+}
+
+/* Only PyTorch can be made to tell, and the derivative is the same under the same name. */
+bool api_needs_result(const ApiSymbol *symbol)
+{
+    static const char *const homes[] = {"torch.nn", "torch.nn.functional", "torch"};
+    for (size_t i = 0; symbol->framework != &framework_torch && i < COUNT_OF(homes); i++) {
+        const ApiSymbol *twin =
+            api_member(api_lookup(str_from(homes[i])), str_from(api_last_name(symbol)));
+        if (twin)
+            return twin->traits & API_NEEDS_RESULT;
+    }
+    return symbol->traits & API_NEEDS_RESULT;
+}
+
+bool api_attribute_is_view(const Framework *framework, const char *name)
+{
+    return lists_word(framework->view_attributes, name) ||
+           lists_word(framework_torch.view_attributes, name);
 }
 
 bool api_keeps_argument(const ApiSymbol *layer, const char *param)

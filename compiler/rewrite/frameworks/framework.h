@@ -1,6 +1,6 @@
 /* What the rewriter knows of PyTorch and MindSpore. All of it is constant data: the symbols are
- * generated from the installed frameworks (see generate.py), so nothing is set up per request and
- * two symbols are the same object exactly when their pointers are equal. */
+ * generated from the installed frameworks (see generate.py and observe.py), so nothing is set up
+ * per request and two symbols are the same object exactly when their pointers are equal. */
 #ifndef COMPILER_REWRITE_FRAMEWORKS_FRAMEWORK_H
 #define COMPILER_REWRITE_FRAMEWORKS_FRAMEWORK_H
 #include "compiler/base/text.h"
@@ -27,6 +27,13 @@ typedef enum {
     API_HAS_STATE = 1 << 4,        /* may hold parameters or buffers, so it adds checkpoint keys */
     API_MUTATES_INPUT = 1 << 5,    /* always writes to its first input or receiver: `relu_` */
     API_OPAQUE_ARGUMENTS = 1 << 6, /* the signature is unknown: `params` is empty */
+    API_GIVES_VIEW = 1 << 7,       /* the result may be a view of the first input: `unfold` */
+    API_GIVES_INPUT = 1 << 8,      /* the result may be that very input: `contiguous`, Dropout */
+    API_KEYS_KNOWN = 1 << 9,       /* the layer could be built, so `keys` is complete */
+    API_LISTED = 1 << 10,          /* a module of which `members` has every public name */
+    API_LOADED = 1 << 11,          /* a module that importing the framework's package loads */
+    API_NEEDS_RESULT = 1 << 12,    /* ask `api_needs_result` */
+    API_SHARES_INPUT = API_GIVES_VIEW | API_GIVES_INPUT,
     API_CONTAINER = API_SEQUENTIAL | API_LAYER_LIST | API_LAYER_DICT,
 } ApiTrait;
 
@@ -61,6 +68,29 @@ typedef struct {
     const char *value;
 } ApiInnerLayer;
 
+/* What a framework layer holds, at any depth, and how its own code treats that. */
+typedef struct {
+    const char *path; /* `out_proj`, `layers.0.linear1`; one item stands for a stack of copies */
+    /* The class that is built by default, or the function that stands in for a layer, as F.relu
+     * does for `activation`. NULL if the child is only ever handed in. */
+    const ApiSymbol *symbol;
+    const char *param; /* the argument that chooses it, or NULL */
+    bool is_called;    /* in some mode. Attention uses only the weights of `out_proj` */
+    bool is_bypassed;  /* not called in some mode, as on a fused path for inference */
+    /* Between spaces, or NULL: the child's attributes that the owner reads, but for those that
+     * every layer has. Ask `api_child_is_read`. */
+    const char *reads;
+    /* Likewise, the owner's attributes that its constructor computes from the child. They go stale
+     * if the child is swapped later. */
+    const char *derived;
+} ApiChild;
+
+/* A checkpoint key. Ask `api_keys`. */
+typedef struct {
+    const char *name;
+    uint64_t settings; /* bit N: it exists when the flags away from their defaults are N's bits */
+} ApiKey;
+
 typedef struct {
     const char *name;
     const ApiSymbol *symbol;
@@ -90,6 +120,15 @@ struct ApiSymbol {
     /* Of a layer, the sorted names of its own parameters and buffers; NULL if none is known. */
     const char *state;
     const char *state_switches; /* ask `api_switches_state` */
+    const ApiSymbol *becomes;   /* the class that a lazy layer turns into at its first call */
+    const ApiChild *children;   /* sorted by path */
+    size_t child_count;
+    /* The arguments that decide a layer's keys. The first `key_flag_count` are true or false. */
+    const char *const *key_switches;
+    size_t key_switch_count;
+    size_t key_flag_count;
+    const ApiKey *keys;
+    size_t key_count;
 };
 
 /* What a method of a layer or container does with its arguments. */
@@ -113,8 +152,9 @@ struct Framework {
     const ApiSymbol *tensor;
     /* The argument that makes a layer or function overwrite its input when true. */
     const char *inplace_param;
-    bool augmented_assignment_mutates; /* `x += y` writes to the tensor x */
-    bool sequential_takes_list;        /* `SequentialCell([a, b])` */
+    const char *sharing_operations; /* ask `api_may_share_input` */
+    const char *view_attributes;    /* ask `api_attribute_is_view` */
+    bool sequential_takes_list;     /* `SequentialCell([a, b])` */
     /* Assigning a layer to an attribute prefixes its parameters' names, which are the checkpoint
      * keys; otherwise keys are paths. */
     bool names_parameters;
@@ -140,6 +180,8 @@ const Framework *framework_owning(Str qualified);
 const ApiSymbol *api_lookup(Str qualified);
 /* As a rule spells it: in full, or relative to the framework (`nn.ReLU`, `ops.relu`). */
 const ApiSymbol *api_lookup_relative(const Framework *framework, Str name);
+/* False only if the framework surely lacks the full name. The tables do not list every module. */
+bool api_may_exist(Str qualified);
 /* One step of a lookup: `nn` and "ReLU". NULL if absent. */
 const ApiSymbol *api_member(const ApiSymbol *parent, Str name);
 /* NULL if tensors have no such method. */
@@ -156,6 +198,23 @@ bool api_is_subclass(const ApiSymbol *symbol, const ApiSymbol *base);
 bool api_has_attribute(const ApiSymbol *layer, const char *name);
 /* Whether an argument of a layer decides which checkpoint keys it has, as `bias` does. */
 bool api_switches_state(const ApiSymbol *layer, const char *param);
+/* Appends the layer's checkpoint keys, sorted, its children's among them. `values` has an item for
+ * each of `key_switches`: the argument's text, or NULL for its default. False if that does not
+ * tell the keys, as for `bias=use_bias` or `num_layers=2`. */
+bool api_keys(Arena *arena, const ApiSymbol *layer, const char *const *values, StringVec *keys);
+/* By its path; NULL if absent. */
+const ApiChild *api_child(const ApiSymbol *layer, const char *path);
+/* The child that an argument of the constructor becomes; NULL if none. */
+const ApiChild *api_child_for(const ApiSymbol *layer, const char *param);
+bool api_child_is_read(const ApiChild *child, const char *attribute);
+/* By the last name of a function or method: whether its result may share memory with its first
+ * input, on any device. */
+bool api_may_share_input(const Framework *framework, const char *name);
+/* Whether the backward pass of a layer, function or method reads its result, which nothing may
+ * then overwrite: true of ReLU and softmax, false of GELU. */
+bool api_needs_result(const ApiSymbol *symbol);
+/* `T`, `data`, `real`. */
+bool api_attribute_is_view(const Framework *framework, const char *name);
 /* Whether `layer.NAME` is the constructor's argument NAME, just as it was passed. */
 bool api_keeps_argument(const ApiSymbol *layer, const char *param);
 /* The named parameter, never `*args` or `**kwargs`; NULL if absent. */

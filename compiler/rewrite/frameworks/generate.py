@@ -45,7 +45,10 @@ PROFILES = {
     "torch": Profile(
         modules="""nn nn.functional . nn.init nn.utils nn.parameter nn.modules linalg fft special
             utils.checkpoint jit fx amp autograd ao.nn.intrinsic ao.nn.quantized ao.quantization
-            nn.quantized nn.intrinsic quantization""",
+            nn.quantized nn.intrinsic quantization nn.attention nn.parallel
+            nn.utils.parametrizations nn.utils.parametrize
+            nn.utils.prune nn.utils.rnn autograd.functional compiler cpu.amp cuda.amp
+            distributions func optim optim.lr_scheduler sparse""",
         layer_base="nn.Module",
         traits={
             "nn.Sequential": "sequential",
@@ -153,7 +156,10 @@ class Table:
         self.profile = PROFILES[package]
         self.symbols: dict[int, Symbol] = {}
         self.loose: dict[str, Symbol] = {}  # by name, since their identity means nothing
+        self.import_module(".")
+        self.loaded = set(sys.modules)
         modules = [self.import_module(name) for name in self.profile.modules.split()]
+        self.listed = {id(module) for module in modules}
         self.layer_base = self.find(self.profile.layer_base)
         base = self.profile.primitive_base
         self.primitive_base = self.find(base) if base else ()
@@ -234,8 +240,14 @@ class Table:
     def add_loose(self, value: object, name: str, kind: str) -> None:
         self.loose[name] = Symbol(value, name, kind)
 
+    def is_data(self, value: object) -> bool:
+        """`torch.ops` and `torch.classes` are modules that make up their members."""
+        if isinstance(value, ModuleType):
+            return value.__name__.partition(".")[0] == self.package
+        return isinstance(value, (int, float, str, tuple, list, dict))
+
     def add_remaining_names(self, modules: list[ModuleType]) -> None:
-        """Constants, and submodules whose contents are not listed: templates may name them."""
+        """Data, and submodules whose contents are not listed: rules may name them."""
         for symbol in self.symbols.values():
             for found in pkgutil.iter_modules(
                 vars(symbol.value).get("__path__", []) if symbol.kind == "module" else []
@@ -244,8 +256,9 @@ class Table:
                     self.add_loose(None, f"{symbol.name}.{found.name}", "module")
         for module in modules:
             for name, value in vars(module).items():
-                if name[0] != "_" and isinstance(value, (int, float)):
-                    self.add_loose(value, f"{module.__name__}.{name}", "other")
+                whole = f"{module.__name__}.{name}"
+                if name[0] != "_" and whole not in self.loose and self.is_data(value):
+                    self.add_loose(value, whole, "other")
         for symbol in self.symbols.values():
             for name in (symbol.name, *symbol.aliases):
                 self.loose.pop(name, None)
@@ -329,6 +342,12 @@ class Table:
     def traits(self, symbol: Symbol) -> set[str]:
         if symbol.kind in ("function", "method"):
             return {"mutates_input"} if re.search(r"[^_]_$", symbol.name) else set()
+        if symbol.kind == "module":
+            marks = {
+                "listed": id(symbol.value) in self.listed,
+                "loaded": symbol.name in self.loaded,
+            }
+            return {trait for trait, holds in marks.items() if holds}
         if symbol.kind != "layer":
             return set()
         marked = self.profile.traits.items()

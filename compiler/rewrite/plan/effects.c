@@ -69,9 +69,10 @@ static bool may_mutate(const NodeSite *site, const GraphNode *node)
 }
 
 /* Whether the result may share memory with the first input. */
-static bool gives_view(const GraphNode *node)
+static bool gives_view(const RulePass *pass, const GraphNode *node)
 {
-    return node->type && node->inputs.count > 0 && operation_gives_view(dotted_last(node->type));
+    return node->type && node->inputs.count > 0 &&
+           api_may_share_input(pass->rewrite->framework, dotted_last(node->type));
 }
 
 static void add_sharer(Arena *arena, NodeVec *sharers, GraphNode *node)
@@ -85,19 +86,20 @@ static void add_sharer(Arena *arena, NodeVec *sharers, GraphNode *node)
 }
 
 /* The nodes before `limit` whose results share memory with the input. */
-static NodeVec sharers_of(Arena *arena, const GraphInput *input, uint32_t limit)
+static NodeVec sharers_of(const RulePass *pass, const GraphInput *input, uint32_t limit)
 {
+    Arena *arena = pass->arena;
     NodeVec sharers = {0};
     VEC_EACH (GraphNode *const, provider, &input->providers)
         add_sharer(arena, &sharers, *provider);
     for (size_t i = 0; i < sharers.count && sharers.count < MAX_SHARERS; i++) {
         const GraphNode *sharer = sharers.items[i];
-        if (gives_view(sharer))
+        if (gives_view(pass, sharer))
             add_sharer(arena, &sharers, sharer->inputs.items[0].source);
         VEC_EACH (GraphNode *const, user, &sharer->users) {
             if ((*user)->index >= limit)
                 break;
-            if (gives_view(*user) && (*user)->inputs.items[0].source == sharer)
+            if (gives_view(pass, *user) && (*user)->inputs.items[0].source == sharer)
                 add_sharer(arena, &sharers, *user);
         }
     }
@@ -140,7 +142,7 @@ static const GraphNode *overwriter_of(const NodeSite *site, const GraphNode *rea
             !span_contains(outer->ast->span, reader->ast->span))
             end = outer->ast->span.end;
     }
-    NodeVec sharers = sharers_of(site->pass->arena, input, place->index);
+    NodeVec sharers = sharers_of(site->pass, input, place->index);
     VEC_EACH (GraphNode *const, sharer, &sharers) {
         VEC_EACH (GraphNode *const, item, &(*sharer)->users) {
             const GraphNode *user = *item;
@@ -318,7 +320,7 @@ static const GraphNode *last_mutator(RulePass *pass, const GraphNode *node)
                 continue;
             if (user->mutates && !is_on_collection && user->index > last->index)
                 last = user;
-            if (gives_view(user))
+            if (gives_view(pass, user))
                 add_sharer(pass->arena, &views, user);
         }
     }
@@ -348,7 +350,8 @@ void effects_warn_of_alias(const NodeSite *site)
     const GraphNode *last = site_last(site);
     const GraphNode *source = first->inputs.items[0].source;
     bool is_shared = !source || source->users.count > 1 || source->kind == NODE_INPUT;
-    if (is_shared && !warn_of_mutator(site, last, last) && source && !gives_view(first))
+    bool was_view = first->symbol && (first->symbol->traits & API_SHARES_INPUT) == API_GIVES_VIEW;
+    if (is_shared && !warn_of_mutator(site, last, last) && source && !was_view)
         warn_of_mutator(site, source, last);
 }
 

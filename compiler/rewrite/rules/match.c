@@ -78,7 +78,7 @@ static void check_type(Rewrite *rewrite, const char *type, const char *where)
         rule_report(rewrite, RULE_NOT_A_TYPE, NULL, (Span){0}, where, type);
     else if (dotted_starts_with(type, "operator"))
         check_operator(rewrite, type, where);
-    else if (qualified && !symbol)
+    else if (qualified && !api_may_exist(str_from(qualified)))
         template_report_unknown_name(rewrite, where, type, qualified);
 }
 

@@ -135,12 +135,11 @@ static void follow_framework_name(Rewrite *rewrite, const Template *template, Te
     const ApiSymbol *symbol = api_lookup(str_from(name->qualified));
     while (symbol && symbol->kind == API_MODULE && name->node->parent &&
            name->node->parent->kind == AST_ATTRIBUTE) {
-        bool is_listed = symbol->member_count > 0;
         name->node = name->node->parent;
         name->qualified =
             string_format(rewrite->arena, "%s.%s", name->qualified, name->node->attribute.attr);
         symbol = api_member(symbol, str_from(name->node->attribute.attr));
-        if (!symbol && is_listed && !name->import)
+        if (!api_may_exist(str_from(name->qualified)) && !name->import)
             diag_hint(rewrite->comp,
                       template_report_unknown_name(rewrite, template->where,
                                                    ast_dotted_name(rewrite->arena, name->node),

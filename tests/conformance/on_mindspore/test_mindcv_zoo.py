@@ -86,6 +86,11 @@ def test_tables_describe_the_installed_mindspore():
     assert stale_rows("mindspore") == []
 
 
+@pytest.mark.full
+def test_tables_say_what_mindspore_does():
+    assert stale_rows("mindspore", "observe.py", ".observed.tsv") == []
+
+
 def test_every_family_is_listed():
     assert set(mindcv.list_modules()) == set(FAMILIES) | BROKEN
 

@@ -55,6 +55,11 @@ def test_tables_describe_the_installed_torch():
     assert stale_rows("torch") == []
 
 
+@pytest.mark.full
+def test_tables_say_what_torch_does():
+    assert stale_rows("torch", "observe.py", ".observed.tsv") == []
+
+
 def test_every_family_is_listed():
     models = torchvision.models
     builders = map(models.get_model_builder, models.list_models(module=models))

@@ -8,8 +8,8 @@ from support import ROOT
 FOLDER = ROOT / "compiler" / "rewrite" / "frameworks"
 
 
-def stale_rows(framework):
-    command = [sys.executable, FOLDER / "generate.py", framework]
+def stale_rows(framework, script="generate.py", suffix=".tsv"):
+    command = [sys.executable, FOLDER / script, framework]
     generated = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    committed = (FOLDER / f"{framework}.tsv").read_text()
+    committed = (FOLDER / f"{framework}{suffix}").read_text()
     return sorted(set(generated.splitlines()) ^ set(committed.splitlines()))

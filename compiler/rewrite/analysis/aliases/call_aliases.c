@@ -17,40 +17,6 @@ static bool is_listed(const char *names, const char *name)
     return false;
 }
 
-bool operation_gives_view(const char *name)
-{
-    return is_listed(" adjoint as_strided atleast_1d atleast_2d atleast_3d broadcast_to chunk "
-                     "contiguous detach diagonal dsplit expand expand_as expand_dims flatten "
-                     "from_numpy getitem hsplit moveaxis movedim narrow numpy permute ravel "
-                     "rearrange reshape reshape_as select split split_with_sizes squeeze swapaxes "
-                     "swapdims t tensor_split transpose unbind unflatten unsqueeze view "
-                     "view_as view_as_complex view_as_real vsplit ",
-                     name);
-}
-
-bool attribute_gives_view(const char *name)
-{
-    return is_listed(" H T data imag mH mT real ", name);
-}
-
-/* A conversion to what a tensor already is, and dropout outside training, give it back. */
-static bool may_give_input(const char *name)
-{
-    return operation_gives_view(name) ||
-           is_listed(" alpha_dropout as_tensor asarray bfloat16 conj cpu cuda double dropout "
-                     "dropout1d dropout2d dropout3d feature_alpha_dropout float half "
-                     "requires_grad_ to type type_as ",
-                     name);
-}
-
-static bool layer_may_give_input(const ApiSymbol *layer)
-{
-    return layer->traits & API_IDENTITY ||
-           is_listed(" AlphaDropout DeQuantStub Dropout Dropout1d Dropout2d Dropout3d "
-                     "FeatureAlphaDropout Flatten QuantStub Unflatten ",
-                     api_last_name(layer));
-}
-
 bool call_collects(const AstNode *call)
 {
     const AstNode *callee = call->call.func;
@@ -175,7 +141,7 @@ static CallAliases through_framework_layer(const Question *question, const Const
         return (CallAliases){.returned = end.is_input ? FIRST_ARGUMENT : 0,
                              .marks = end.keeper.node ? SHARES_KEPT : 0};
     }
-    return layer_may_give_input(base) || layer_works_in_place(question->analysis, built)
+    return base->traits & API_SHARES_INPUT || layer_works_in_place(question->analysis, built)
                ? passes_first
                : (CallAliases){0};
 }
@@ -208,7 +174,7 @@ static CallAliases through_library(const Question *question, const Atom *functio
 {
     const ApiSymbol *symbol = function->symbol;
     const char *name = dotted_last(function->name);
-    if (may_give_input(name) ||
+    if (api_may_share_input(question->analysis->rewrite->framework, name) ||
         (symbol && (symbol->traits & API_MUTATES_INPUT || may_set_flag(question, symbol))))
         return passes_first;
     return (CallAliases){0};
@@ -246,7 +212,8 @@ static CallAliases through_method(const Question *question)
     const ApiSymbol *method =
         api_tensor_method(question->analysis->rewrite->framework, str_from(name));
     CallAliases summary = {.returned = RECEIVER};
-    if (may_give_input(name) || (method && method->traits & API_MUTATES_INPUT))
+    if (api_may_share_input(question->analysis->rewrite->framework, name) ||
+        (method && method->traits & API_MUTATES_INPUT))
         return summary;
     return is_listed(" copy get items pop popleft values ", name) ? guessed(question, summary)
                                                                   : (CallAliases){0};

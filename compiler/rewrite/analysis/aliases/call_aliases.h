@@ -42,9 +42,6 @@ OperandSet operands_for(const AstNode *call, const AstNode *function, size_t bou
 /* How many parameters of the function behind a callee have their values before the call. */
 size_t bound_parameters(const Atom *callee);
 
-/* By the last name of a function or method: whether its result is a view of its first input. */
-bool operation_gives_view(const char *name);
-bool attribute_gives_view(const char *name);
 /* Whether the call puts its arguments into its receiver: `items.append(x)`. */
 bool call_collects(const AstNode *call);
 #endif

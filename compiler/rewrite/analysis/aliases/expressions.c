@@ -47,7 +47,9 @@ static Sharers walk_part(AliasWalk *walk, const AstNode *part)
 {
     Sharers value = walk_expression(walk, part->first_child);
     if (part->kind == AST_ATTRIBUTE)
-        return attribute_gives_view(part->attribute.attr) ? value : walk_guess(walk, value);
+        return api_attribute_is_view(walk->analysis->rewrite->framework, part->attribute.attr)
+                   ? value
+                   : walk_guess(walk, value);
     Slot whole = walk_hold(walk, value);
     walk_expression(walk, part->subscript.slice);
     value = walk_release(walk, whole, part);
@@ -266,14 +268,10 @@ void walk_augment(AliasWalk *walk, const AstNode *statement)
     const AstNode *target = statement->aug_assign.target;
     Slot held = walk_hold(walk, walk_expression(walk, target));
     Sharers value = walk_expression(walk, statement->aug_assign.value);
-    bool extends = is_sequence(walk, statement->aug_assign.value);
-    if (extends)
+    if (is_sequence(walk, statement->aug_assign.value))
         put_into(walk, target, value);
     suppose_overwritten(walk, statement, target, held);
     walk_release(walk, held, target);
-    if (target->kind == AST_NAME && !extends &&
-        !walk->analysis->rewrite->framework->augmented_assignment_mutates)
-        walk_bind(walk, target, 0);
 }
 
 /* A call's receiver and arguments, each in the place that it has in an OperandSet. */

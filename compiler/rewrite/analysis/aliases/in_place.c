@@ -359,7 +359,7 @@ static bool is_overwritten(Analysis *analysis, Origin value)
     const Framework *framework = analysis->rewrite->framework;
     const AstNode *parent = value.node->parent;
     if (parent->kind == AST_AUG_ASSIGN)
-        return parent->aug_assign.target == value.node && framework->augmented_assignment_mutates;
+        return parent->aug_assign.target == value.node;
     if (parent->kind == AST_SUBSCRIPT)
         return parent->subscript.value == value.node && parent->context == CONTEXT_STORE;
     if (parent->kind == AST_ATTRIBUTE) {

@@ -119,12 +119,8 @@ Flow *parse_aug_assign(Builder *builder, const AstNode *ast)
     builder_add_input(builder, node, before);
     builder_add_input(builder, node, value);
 
-    const Framework *framework = builder->graph->unit->framework;
     Flow *result = builder_result(builder, node);
-    if (target->kind != AST_NAME || framework->augmented_assignment_mutates ||
-        framework == &framework_python)
-        parse_mutation(builder, node, target, true);
-    else
-        flow_bind(&builder->data, builder_slot(builder, target), result);
+    /* MindSpore makes a new tensor on a CPU, but writes to the old one on Ascend. */
+    parse_mutation(builder, node, target, true);
     return result;
 }
