@@ -192,6 +192,34 @@ paths:
         "200": {$ref: "#/components/responses/Well"}
         "503": *unavailable
 
+  /packs:
+    get:
+      operationId: listPacks
+      summary: 'The packs, which `{"use": NAME}` puts in place of a rule'
+      responses:
+        "200":
+          description: In the order of their names.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [packs]
+                properties:
+                  packs: {type: array, items: {$ref: "#/components/schemas/Pack"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /packs/{name}:
+    get:
+      operationId: getPack
+      summary: A pack's file, to read or to copy and change
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}, example: fuse-conv-bn}
+      responses:
+        "200":
+          description: The file as it is written, with `rules` and without `name`.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pack"}
+        default: {$ref: "#/components/responses/Problem"}
   /version:
     get:
       operationId: getVersion
@@ -400,12 +428,28 @@ components:
           description: Drops branches whose test is provably constant.
           $ref: "#/components/schemas/Flag"
         strict: {$ref: "#/components/schemas/Strict"}
+    Pack:
+      type: object
+      required: [summary, keeps_meaning]
+      properties:
+        name: {type: string}
+        summary: {type: string}
+        keeps_meaning:
+          description: Whether the result computes what the original did; `eval` in evaluation mode.
+          enum: [always, eval, "no"]
+        rules: {type: array, items: {$ref: "#/components/schemas/Rule"}}
     Rule:
-      description: A match and exactly one action.
+      description: A match and exactly one action, or `use` alone.
       type: object
       additionalProperties: false
-      required: [match]
+      anyOf: [{required: [match]}, {required: [use]}]
       properties:
+        use: {type: [string, "null"], description: The name of a pack.}
+        weights:
+          description: Templates for the new layer's parameters, by name. Only a client evaluates them.
+          type: [object, "null"]
+          minProperties: 1
+          additionalProperties: {type: string}
         match: {$ref: "#/components/schemas/Match"}
         replace: {$ref: "#/components/schemas/Addition"}
         insert_after: {$ref: "#/components/schemas/Addition"}

@@ -40,7 +40,7 @@ typedef struct {
 } Route;
 
 enum {
-    ROUTE_COUNT = 9
+    ROUTE_COUNT = 11
 };
 extern const Route routes[ROUTE_COUNT];
 
@@ -50,9 +50,11 @@ const Route *route_find(const char *path);
 Response route_refusal(const Route *route, const Request *request);
 
 #define ARTIFACTS_PREFIX "/artifacts/"
+#define PACKS_PREFIX "/packs/"
 
 Handler handle_rewrite, handle_rewrite_slowly;
 Handler handle_udf_compile, handle_udf_compile_slowly;
+Handler handle_packs, handle_pack;
 Handler handle_artifact, handle_artifact_slowly;
 Handler handle_index, handle_health, handle_readiness, handle_version, handle_metrics, handle_spec;
 #endif

@@ -2,6 +2,7 @@
 #include "compiler/job/upload_mistakes.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/driver/rewrite.h"
+#include "compiler/rewrite/rules/packs.h"
 #include "compiler/udf/bundle.h"
 #include "compiler/udf/udf.h"
 
@@ -97,4 +98,14 @@ void job_result_release(JobResult *result)
     json_decref(result->fields);
     json_decref(result->diagnostics);
     *result = (JobResult){0};
+}
+
+json_t *job_packs(void)
+{
+    return packs_list();
+}
+
+Str job_pack(const char *name, Refusal *refusal)
+{
+    return pack_text(name, "/packs", refusal);
 }

@@ -47,6 +47,9 @@ const char *job_parser_version(void);
 const OptionSpec *job_option_specs(JobKind kind);
 /* Returns a new object, or refuses. `options` may be NULL. Dump it with JSON_SORT_KEYS. */
 json_t *job_normalise_options(JobKind kind, const json_t *options, Refusal *refusal);
+/* The packs of rules, as a new array; and one's file, which has no data after a refusal. */
+json_t *job_packs(void);
+Str job_pack(const char *name, Refusal *refusal);
 
 /* Starts the interpreter and does all that needs files. Call it once, before the sandbox closes,
  * on the thread that will run jobs, with a stack of at least 8 MB. */

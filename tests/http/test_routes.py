@@ -122,3 +122,22 @@ def test_unacceptable(graftd):
 def test_an_error_is_a_problem_whatever_is_accepted(graftd):
     reply = graftd.post("/rewrite", "def f(:\n", headers={"Accept": "text/x-diff"})
     assert_problem(reply, 422, "uncompilable")
+
+
+def test_each_listed_pack_is_a_file_whose_rules_can_be_sent(graftd):
+    listed = graftd.get("/packs").json()["packs"]
+    files = sorted((ROOT / "compiler/rewrite/rules/packs").glob("*.json"))
+    assert [pack["name"] for pack in listed] == [file.stem for file in files]
+    for file in files:
+        reply = graftd.get(f"/packs/{file.stem}")
+        assert reply.body == file.read_bytes()
+        for rules in (reply.json()["rules"], [{"use": file.stem}]):
+            reply = graftd.post("/rewrite", "import torch\n", rules=rules)
+            assert len(reply.json()["rules"]) == len(rules)
+
+
+def test_unknown_pack_names_the_nearest(graftd):
+    assert_problem(graftd.get("/packs/rmsnrom"), 404, "not-found", '"rmsnorm"')
+    reply = graftd.post("/rewrite", "import torch\n", rules=[{"use": "rmsnrom"}])
+    assert reply.status == 400
+    assert re.search(r'rules\[0\].*"rmsnorm"', reply.json()["detail"])

@@ -36,6 +36,8 @@ def run_job(files, options):
         timeout=300,
         check=False,
     )
+    if done.returncode == 2 and done.stderr.startswith("graft-job: rules["):
+        return {"refusal": done.stderr.removeprefix("graft-job: ")}
     assert done.returncode in (0, 1), done.stderr
     return json.loads(done.stdout)
 
@@ -49,9 +51,11 @@ def rewritten_sources(case):
 
 
 def describe(reply):
+    if "refusal" in reply:
+        return f"refused: {reply['refusal']}"
     lines = [reply.get("diff", "")]
     for found in reply["diagnostics"]:
         lines.append(f"{found['severity']}[{found['code']}]: {found['message']}\n")
         places = found.get("sites") or [found]
         lines += [f"  {at['file']}:{at['line']}:{at['column']}\n" for at in places if at["file"]]
-    return "".join(lines) + ("" if reply["complete"] else "incomplete\n")
+    return "".join(lines) + ("" if reply.get("complete", True) else "incomplete\n")

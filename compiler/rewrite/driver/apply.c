@@ -31,7 +31,8 @@ static void add_reading(Rewrite *rewrite, ReadingVec *readings, const Framework 
 }
 
 /* A rule is faulty only if no framework can read it: `nn.Linear` is PyTorch's alone. */
-static bool decode(Rewrite *rewrite, const ReadingVec *readings, const json_t *json, size_t index)
+static bool decode(Rewrite *rewrite, const ReadingVec *readings, const ListedRule *listed,
+                   size_t index)
 {
     Compilation *comp = rewrite->comp;
     size_t diagnostics = comp->diagnostics.count;
@@ -39,7 +40,7 @@ static bool decode(Rewrite *rewrite, const ReadingVec *readings, const json_t *j
     bool valid = false;
     VEC_EACH (const Reading, reading, readings) {
         rewrite->framework = reading->framework;
-        reading->valid[index] = rule_decode(rewrite, json, index, &reading->rules[index]);
+        reading->valid[index] = rule_decode(rewrite, listed, &reading->rules[index]);
         valid |= reading->valid[index];
     }
     if (valid) {
@@ -142,8 +143,10 @@ static void check_count(Rewrite *rewrite, const Rule *rule)
 
 bool rules_apply(Rewrite *rewrite, Findings *findings)
 {
-    const json_t *rules = json_object_get(rewrite->comp->options, "rules");
-    rewrite->rule_count = json_array_size(rules);
+    rewrite->packs = json_object();
+    ListedRuleVec rules = packs_expand(
+        rewrite->comp->arena, json_object_get(rewrite->comp->options, "rules"), rewrite->packs);
+    rewrite->rule_count = rules.count;
     ReadingVec readings = {0};
     add_reading(rewrite, &readings, rewrite->framework);
     for (size_t i = 0; i < rewrite->unit_count; i++)
@@ -151,7 +154,7 @@ bool rules_apply(Rewrite *rewrite, Findings *findings)
 
     bool usable = true;
     for (size_t i = 0; i < rewrite->rule_count; i++)
-        usable &= decode(rewrite, &readings, json_array_get(rules, i), i);
+        usable &= decode(rewrite, &readings, &rules.items[i], i);
     if (!usable)
         return false;
     node_names_remember(rewrite, readings.items[0].rules);

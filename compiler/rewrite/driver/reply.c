@@ -10,9 +10,13 @@ static bool is_changed(const Unit *unit)
     return !str_equal(unit->file->text, unit->sent->text);
 }
 
-static json_t *rule_to_json(const Rule *rule)
+/* The rules of a pack share one entry. */
+static void add_to_entry(json_t *entries, const Rule *rule)
 {
-    json_t *sites = json_array();
+    if (json_array_size(entries) == rule->entry)
+        json_array_append_new(entries, json_pack("{s:i, s:[]}", "matches", 0, "sites"));
+    json_t *entry = json_array_get(entries, rule->entry);
+    json_t *sites = json_object_get(entry, "sites");
     VEC_EACH (const Site, site, &rule->sites) {
         const SourceFile *file = site->unit->sent;
         Position position = source_position(file, site->offset);
@@ -20,7 +24,7 @@ static json_t *rule_to_json(const Rule *rule)
                                                (json_int_t)position.line, "column",
                                                (json_int_t)position.column));
     }
-    return json_pack("{s:I, s:o}", "matches", (json_int_t)rule->sites.count, "sites", sites);
+    json_object_set_new(entry, "matches", json_integer((json_int_t)json_array_size(sites)));
 }
 
 static void write_code(Rewrite *rewrite)
@@ -82,7 +86,7 @@ void reply_write(Rewrite *rewrite)
         write_diff(rewrite);
     json_t *rules = json_array();
     for (size_t i = 0; i < rewrite->rule_count; i++)
-        json_array_append_new(rules, rule_to_json(&rewrite->rules[i]));
+        add_to_entry(rules, &rewrite->rules[i]);
     json_object_set_new(comp->fields, "rules", rules);
 }
 

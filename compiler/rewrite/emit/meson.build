@@ -4,6 +4,7 @@ compiler_sources += files(
   'calls/calls.c',
   'calls/constructor.c',
   'calls/done.c',
+  'calls/fusion.c',
   'calls/held.c',
   'calls/insert.c',
   'calls/new_layer.c',

@@ -32,6 +32,15 @@ const Capture *site_capture(const NodeSite *site, const char *label)
     return first;
 }
 
+const char *pass_location(const RulePass *pass, Origin at, const Unit *from)
+{
+    const Unit *unit = pass_unit(pass, at.module);
+    Span span = rewrite_span_as_sent(pass->rewrite, unit->file, at.node->span);
+    unsigned line = source_line_at(unit->sent, span.start);
+    return unit == from ? string_format(pass->arena, "line %u", line)
+                        : string_format(pass->arena, "%s:%u", unit->sent->path, line);
+}
+
 bool site_decline(const NodeSite *site, const GraphNode *node, const char *reason)
 {
     rule_report(site->pass->rewrite, RULE_NOT_EDITED, site->unit, node->ast->span,

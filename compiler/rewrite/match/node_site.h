@@ -32,6 +32,8 @@ GraphNode *site_first(const NodeSite *site);
 GraphNode *site_last(const NodeSite *site);
 /* The node that a placeholder's label names, or the first link if it has none. */
 const Capture *site_capture(const NodeSite *site, const char *label);
+/* "line 12", with the path if it is not in `from`. In the source as it was sent. */
+const char *pass_location(const RulePass *pass, Origin at, const Unit *from);
 /* Warns that the site is left as it is, and returns false. */
 bool site_decline(const NodeSite *site, const GraphNode *node, const char *reason);
 /* Reports that the node cannot take the action at all, and returns false. */

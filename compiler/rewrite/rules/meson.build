@@ -3,7 +3,19 @@ compiler_sources += files(
   'expand.c',
   'form.c',
   'match.c',
+  'packs.c',
   'rule.c',
   'schema.c',
   'template.c',
+  'weights.c',
+)
+compiler_sources += custom_target(
+  input: [
+    'packs/checkpoint-blocks.json',
+    'packs/fuse-conv-bn.json',
+    'packs/groupnorm.json',
+    'packs/rmsnorm.json',
+  ],
+  output: 'pack_files.c',
+  command: [embed, '@OUTPUT@', 'pack_files', '@INPUT@'],
 )

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/rules/rule.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/rules/schema.h"
+#include "compiler/rewrite/rules/weights.h"
 #include "compiler/rewrite/state/messages.h"
 #include <stdlib.h>
 #include <string.h>
@@ -74,8 +75,8 @@ static void offer_labels(Arena *arena, const Match *match, Nearest *nearest)
         offer_labels(arena, *input, nearest);
 }
 
-static void report_unknown_label(Rewrite *rewrite, const Rule *rule, const Template *template,
-                                 const char *label)
+void rule_report_unknown_label(Rewrite *rewrite, const Rule *rule, const Template *template,
+                               const char *label)
 {
     static const char *const placeholders[] = {"$0", "$layer", "$args", "$callee", "$node", "$new"};
     Nearest nearest = {.wanted = string_format(rewrite->arena, "$%s", label)};
@@ -108,7 +109,7 @@ static void check_placeholders(Rewrite *rewrite, const Rule *rule, const Templat
     VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
         const char *reason = misplacement(rule, template, placeholder);
         if (placeholder->label && !match_labelled(&rule->match, placeholder->label))
-            report_unknown_label(rewrite, rule, template, placeholder->label);
+            rule_report_unknown_label(rewrite, rule, template, placeholder->label);
         else if (reason)
             rule_report(rewrite, RULE_MISPLACED_PLACEHOLDER, NULL, (Span){0}, template->where,
                         placeholder->text, reason);
@@ -252,13 +253,16 @@ static void check_labels(Rewrite *rewrite, const Rule *rule, const Match *match)
         check_labels(rewrite, rule, *input);
 }
 
-bool rule_decode(Rewrite *rewrite, const json_t *json, size_t index, Rule *rule)
+bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
 {
+    const json_t *json = listed->json;
     size_t errors = rewrite->comp->error_count;
     const json_t *expect = json_object_get(json, "expect");
     const json_t *max = json_object_get(expect, "max");
     *rule = (Rule){
-        .where = string_format(rewrite->arena, "rules[%zu]", index),
+        .where = listed->where,
+        .entry = listed->entry,
+        .has_weights = json_object_get(json, "weights") != NULL,
         .match = decode_match(rewrite->arena, json_object_get(json, "match")),
         .expect_min = (size_t)json_integer_value(json_object_get(expect, "min")),
         .expect_max = max ? (size_t)json_integer_value(max) : SIZE_MAX,
@@ -269,6 +273,7 @@ bool rule_decode(Rewrite *rewrite, const json_t *json, size_t index, Rule *rule)
     VEC_EACH (const char *, import, &imports)
         decode_import(rewrite, rule, *import);
     decode_action(rewrite, rule, json);
+    weights_check(rewrite, rule, json_object_get(json, "weights"));
     return rewrite->comp->error_count == errors;
 }
 

@@ -1,6 +1,7 @@
 /* A decoded rule: a match and one action. */
 #ifndef COMPILER_REWRITE_RULES_RULE_H
 #define COMPILER_REWRITE_RULES_RULE_H
+#include "compiler/rewrite/rules/packs.h"
 #include "compiler/rewrite/rules/template.h"
 
 typedef struct Match Match;
@@ -45,6 +46,7 @@ typedef struct {
 
 struct Rule {
     const char *where; /* "rules[0]", for messages */
+    size_t entry;      /* its index in the request's `rules`, or that of its pack */
     Match match;
     Action action;
 
@@ -52,6 +54,7 @@ struct Rule {
     const Template *layer;
     const Template *call;
     const char *name; /* of the new layer's attribute, or NULL */
+    bool has_weights; /* the new layer's parameters are made from the matched layers' */
 
     size_t index; /* the input that insert_before or set_input acts on */
     bool all_inputs;
@@ -67,7 +70,10 @@ struct Rule {
 };
 
 /* Decodes one normalised rule for the rewrite's framework, or reports why not. */
-bool rule_decode(Rewrite *rewrite, const json_t *json, size_t index, Rule *rule);
+bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule);
+/* Reports a `$label` that names nothing in the rule's match. */
+void rule_report_unknown_label(Rewrite *rewrite, const Rule *rule, const Template *template,
+                               const char *label);
 /* The list of strings under a key of normalised options; empty if it is absent. */
 StringVec strings_decode(Arena *arena, const json_t *object, const char *key);
 /* Whether a template names what one of the rule's own imports binds. */

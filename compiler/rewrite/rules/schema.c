@@ -105,6 +105,20 @@ static json_t *normalise_label(const json_t *label, const char *where, Refusal *
     return normalise_identifier(label, where, refusal);
 }
 
+/* `decoder.*.q` is a path in a checkpoint, and would silently match nothing. */
+static json_t *normalise_attributes(const json_t *globs, const char *where, Refusal *refusal)
+{
+    for (size_t i = 0; i < json_array_size(globs); i++) {
+        const char *glob = json_string_value(json_array_get(globs, i));
+        if (strchr(glob, '.'))
+            return refuse(refusal,
+                          "%s: \"%.80s\" is a path, but `attr` is the name of one attribute; "
+                          "write \"%.80s\", and narrow it with `class`",
+                          where, glob, dotted_last(glob));
+    }
+    return normalise_choice(globs, where, refusal);
+}
+
 static json_t *normalise_template(const json_t *text, const char *where, Refusal *refusal)
 {
     if (json_string_length(text) > MOST_TEMPLATE_BYTES)
@@ -171,7 +185,7 @@ static json_t *normalise_chain(const json_t *chain, const char *where, Refusal *
 static const OptionSpec match_specs[] = {
     {.name = "type", .type = OPTION_STRINGS, .normalise = normalise_choice},
     {.name = "subclasses", .type = OPTION_BOOLEAN, .fallback = "false"},
-    {.name = "attr", .type = OPTION_STRINGS, .normalise = normalise_choice},
+    {.name = "attr", .type = OPTION_STRINGS, .normalise = normalise_attributes},
     {.name = "class", .type = OPTION_STRINGS, .normalise = normalise_choice},
     {.name = "function", .type = OPTION_STRINGS, .normalise = normalise_choice},
     {.name = "file", .type = OPTION_STRINGS, .normalise = normalise_choice},
@@ -345,7 +359,31 @@ static json_t *normalise_expect(const json_t *expect, const char *where, Refusal
     return result;
 }
 
+static json_t *normalise_weights(const json_t *weights, const char *where, Refusal *refusal)
+{
+    if (json_object_size(weights) == 0)
+        return refuse(refusal, "%s needs at least one parameter", where);
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)weights, name, value) {
+        char path[PATH_SIZE];
+        (void)snprintf(path, sizeof path, "%.100s.%.80s", where, name);
+        json_t *template = json_is_string(value) ? normalise_template(value, path, refusal)
+                                                 : refuse(refusal, "%s must be a template", path);
+        if (!template)
+            return NULL;
+        json_decref(template);
+    }
+    return json_deep_copy(weights);
+}
+
+static json_t *normalise_pack(const json_t *name, const char *where, Refusal *refusal)
+{
+    return pack_text(json_string_value(name), where, refusal).data ? json_deep_copy(name) : NULL;
+}
+
 static const OptionSpec rule_specs[] = {
+    {.name = "use", .type = OPTION_STRING, .normalise = normalise_pack},
     {.name = "match", .type = OPTION_OBJECT, .normalise = normalise_match},
     {.name = "replace", .type = OPTION_OBJECT, .normalise = normalise_addition},
     {.name = "insert_before", .type = OPTION_OBJECT, .normalise = normalise_insert_before},
@@ -354,6 +392,7 @@ static const OptionSpec rule_specs[] = {
     {.name = "set_args", .type = OPTION_OBJECT, .normalise = normalise_set_args},
     {.name = "set_input", .type = OPTION_OBJECT, .normalise = normalise_set_input},
     {.name = "forbid", .type = OPTION_STRING},
+    {.name = "weights", .type = OPTION_OBJECT, .normalise = normalise_weights},
     {.name = "imports", .type = OPTION_STRINGS, .fallback = "[]"},
     {.name = "expect",
      .type = OPTION_OBJECT,
@@ -382,6 +421,8 @@ static bool check_rule(const json_t *rule, const char *where, Refusal *refusal)
                       "%s needs an action: replace, insert_before, insert_after, erase, set_args, "
                       "set_input or forbid",
                       where);
+    if (json_object_get(rule, "weights") && !option_string(json_object_get(rule, action), "layer"))
+        return refuse(refusal, "%s has `weights`, but builds no `layer` to give them to", where);
     return true;
 }
 
@@ -390,6 +431,14 @@ static json_t *normalise_rule(const json_t *rule, const char *where, Refusal *re
     if (!json_is_object(rule))
         return refuse(refusal, "%s must be an object", where);
     json_t *result = options_normalise(rule, rule_specs, where, refusal);
+    if (json_object_get(result, "use"))
+        return refused(
+            result,
+            json_object_size(rule) == 1
+                ? json_deep_copy(rule)
+                : refuse(refusal,
+                         "%s: `use` stands alone; to change a pack, copy its rules from /packs/%s",
+                         where, option_string(rule, "use")));
     return result && check_rule(result, where, refusal) ? result : refused(result, NULL);
 }
 

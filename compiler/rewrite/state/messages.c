@@ -69,6 +69,10 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                            "%s: no temporary can stand here, so a lambda evaluates the operands "
                            "once; torch.jit.script and graph mode may refuse it",
                            "give the operand a statement of its own", false},
+    [RULE_FUSED_LAYER_USED] =
+        {SEVERITY_WARNING, "fused-layer-used",
+         "%s: `%s` is fused, and %s still expects it as it was",
+         "neither the constructor nor the forward pass runs that code; check its callers", false},
     [RULE_OWN_CODE] =
         {SEVERITY_NOTE, "template-code",
          "%s: left as it is: the template runs this code, which would then call itself", NULL,

@@ -35,6 +35,7 @@ typedef enum {
     RULE_NEEDS_LAMBDA,
     RULE_STALE_ANNOTATION,
     RULE_OWN_CODE,
+    RULE_FUSED_LAYER_USED,
     RULE_MESSAGE_COUNT,
 } RuleMessage;
 

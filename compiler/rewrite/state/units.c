@@ -84,6 +84,7 @@ void rewrite_release(Rewrite *rewrite)
 
 void rewrite_destroy(Rewrite *rewrite)
 {
+    json_decref(rewrite->packs);
     free_passes(rewrite);
     program_destroy(rewrite->program);
 }

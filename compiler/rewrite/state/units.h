@@ -55,7 +55,8 @@ typedef struct {
     size_t unit_count;
     Rule *rules;
     size_t rule_count;
-    Rule *rule; /* the one being applied, or NULL */
+    json_t *packs; /* owns the rules of those that are used */
+    Rule *rule;    /* the one being applied, or NULL */
     Program *program;
     Focus focus;            /* set it through rewrite_focus */
     Resolution *resolution; /* read it through rewrite_resolution */

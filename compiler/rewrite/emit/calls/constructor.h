@@ -12,6 +12,7 @@ typedef struct {
     Map mentions;        /* each attribute name in the class and its kin, to an AstVec */
     Map stores;          /* the same for those that assign or delete it */
     Map layers;          /* the callees of matched sites, to what replaces them: see new_layer.c */
+    Map matched_calls;   /* the syntax of each link of those sites, to its node */
     Map suffixes;        /* the last that each base of a new name got */
     Map subclasses;      /* the statement of each, at any depth, to its Class */
     struct Building *building;

@@ -29,6 +29,27 @@ static bool is_used_outside(const Constructor *constructor, const Construction *
     return false;
 }
 
+/* The target at `value`, if that is a call of a helper which builds all the instances. */
+static const EditTarget *helper_at(RulePass *pass, const ConstructionVec *instances,
+                                   const AstNode *value)
+{
+    EditTarget *target = ARENA_NEW(pass->arena, EditTarget);
+    const Construction *first = instances->items[0];
+    while (target_origin(pass, first, ++target->depth).node != value) {
+        if (target->depth == MAX_HELPER_DEPTH)
+            return NULL;
+    }
+    VEC_EACH (const Construction *const, built, instances) {
+        if ((*built)->call.node != first->call.node ||
+            target_origin(pass, *built, target->depth).node != value)
+            return NULL;
+        Layer *layer = ARENA_NEW(pass->arena, Layer);
+        layer->built = *built;
+        VEC_PUSH(pass->arena, &target->layers, layer);
+    }
+    return target;
+}
+
 Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node)
 {
     Held held = {.node = node, .attribute = held_attribute(site, node)};
@@ -42,6 +63,8 @@ Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNo
     }
     if (is_built_there && instances.count > 0)
         held.built = instances.items[0];
+    else if (held.assignment && instances.count > 0)
+        held.helper = helper_at(site->pass, &instances, assigned_value(held.assignment));
     return held;
 }
 
@@ -111,15 +134,35 @@ static bool call_template_reads(const NodeSite *site, const GraphNode *node)
     return false;
 }
 
+static bool layer_template_reads(const NodeSite *site, const GraphNode *node)
+{
+    const Template *layer = site->pass->rule->layer;
+    for (size_t i = 0; layer && i < layer->placeholders.count; i++) {
+        if (site_capture(site, layer->placeholders.items[i].label)->node == node)
+            return true;
+    }
+    return false;
+}
+
+/* A replacement that needs no later link keeps the first one's place among the children. */
+static bool stays_at_first_link(const Build *build)
+{
+    bool stays = build->site->links.count > 1 && build->held.items[0].is_owned;
+    for (size_t i = 1; i < build->held.count; i++)
+        stays &= !layer_template_reads(build->site, build->held.items[i].node);
+    return stays;
+}
+
 void held_choose_anchor(Build *build)
 {
     const NodeSite *site = build->site;
-    build->anchor = last_assignment(build);
+    bool stays = stays_at_first_link(build);
+    build->anchor = stays ? build->held.items[0].assignment : last_assignment(build);
     if (!build->anchor)
         build->anchor = building_end(build->constructor, method_around(site->graph->function));
     VEC_EACH (Held, held, &build->held) {
         held->is_owned = held->is_owned && !call_template_reads(site, held->node) &&
-                         reaches_anchor(build, held, assigned_value(held->assignment));
+                         (stays || reaches_anchor(build, held, assigned_value(held->assignment)));
     }
 }
 
@@ -184,6 +227,11 @@ static const Code *setting_of_call(const Build *build, const GraphNode *node, co
                                                             : NULL;
 }
 
+static bool helper_reaches_anchor(const Build *build, const Held *held)
+{
+    return held->helper && reaches_anchor(build, held, assigned_value(held->assignment));
+}
+
 static TemplateValue argument_value(const Build *build, const Held *held, const char *name)
 {
     const NodeSite *site = build->site;
@@ -196,6 +244,11 @@ static TemplateValue argument_value(const Build *build, const Held *held, const 
         return (TemplateValue){
             code_of(site->pass->arena, written),
             site->pass->rule->layer && expression_is_repeatable(written) ? NULL : written};
+    const Code *carried = helper_reaches_anchor(build, held)
+                              ? target_repeated_argument(site->pass, held->helper, name)
+                              : NULL;
+    if (carried)
+        return (TemplateValue){carried, NULL};
     const Code *layer =
         held->is_owned ? NULL : layer_in_constructor(build, held->node->ast->call.func);
     return (TemplateValue){layer_argument_code(site, held->node, layer, name), NULL};
@@ -204,6 +257,9 @@ static TemplateValue argument_value(const Build *build, const Held *held, const 
 static TemplateValue arguments_value(const Build *build, const Held *held,
                                      const Placeholder *placeholder)
 {
+    if (helper_reaches_anchor(build, held))
+        return (TemplateValue){target_all_arguments(build->site->pass, held->helper, placeholder),
+                               NULL};
     const AstNode *call = held->built ? held->built->call.node : NULL;
     if (!call || held->built->partial || !reaches_anchor(build, held, call))
         return (TemplateValue){0};

@@ -3,6 +3,7 @@
 #ifndef COMPILER_REWRITE_EMIT_CALLS_HELD_H
 #define COMPILER_REWRITE_EMIT_CALLS_HELD_H
 #include "compiler/rewrite/emit/calls/constructor.h"
+#include "compiler/rewrite/emit/layers/edit_target.h"
 
 /* A matched call's layer, as the constructor has it. */
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     Name attribute;            /* NULL unless it is called as `self.attribute` */
     const AstNode *assignment; /* NULL unless one statement of `__init__` assigns that */
     const Construction *built; /* NULL unless that statement's own call builds it */
+    const EditTarget *helper;  /* NULL unless that statement calls a helper which does */
     bool is_owned;             /* nothing but the matched calls uses it, so it can go */
 } Held;
 
@@ -18,6 +20,7 @@ typedef struct {
     Constructor *constructor;
     VEC(Held) held;        /* the links first, then other labelled layers */
     const AstNode *anchor; /* the statement that the new one replaces or follows */
+    bool has_overrides;    /* of a fusion: subclasses use the links in another way */
 } Build;
 
 /* Whether the action puts the new layer where the matched one was. */

@@ -2,7 +2,7 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/emit/calls/building.h"
-#include "compiler/rewrite/emit/calls/held.h"
+#include "compiler/rewrite/emit/calls/fusion.h"
 #include "compiler/rewrite/emit/calls/set_args.h"
 #include "compiler/rewrite/plan/hazards.h"
 #include "compiler/rewrite/text/syntax.h"
@@ -74,8 +74,11 @@ static Sharing *sharing_of(const NodeSite *site, Constructor *constructor)
 void new_layer_announce(NodeSite *site)
 {
     Constructor *constructor = constructor_of(site);
-    if (constructor)
-        sharing_of(site, constructor)->site_count++;
+    if (!constructor)
+        return;
+    sharing_of(site, constructor)->site_count++;
+    VEC_EACH (GraphNode *const, link, &site->links)
+        map_put_pointer(site->pass->arena, &constructor->matched_calls, (*link)->ast, *link);
 }
 
 /* NULL after a diagnostic. */
@@ -189,12 +192,20 @@ static const char *build_from_template(Build *build)
     const NodeSite *site = build->site;
     const Template *template = site->pass->rule->layer;
     const TemplateValue *values = held_bind(build, template);
+    if (values && site_fuses(site) &&
+        (!build->held.items[0].is_owned || build->anchor != build->held.items[0].assignment)) {
+        site_decline(site, site_first(site), "the fused layer cannot be built where this one is");
+        return NULL;
+    }
     const char *attribute = values ? choose_attribute(build) : NULL;
     if (!attribute)
         return NULL;
     const AstNode *at = build->anchor ? build->anchor : build->constructor->class_def;
-    write_assignment(build, attribute,
-                     template_expand(site->pass->rewrite, site->unit, at, template, values));
+    const Code *value = template_expand(site->pass->rewrite, site->unit, at, template, values);
+    if (site_fuses(site))
+        fusion_write(build, value);
+    else
+        write_assignment(build, attribute, value);
     return attribute;
 }
 
@@ -256,6 +267,8 @@ bool new_layer_build(NodeSite *site)
     Sharing *sharing = sharing_of(site, build.constructor);
     if (!sharing->attribute) {
         held_collect(&build, sharing->site_count);
+        if (site_fuses(site) && !fusion_claim_links(&build, sharing->site_count))
+            return false;
         held_choose_anchor(&build);
         sharing->attribute =
             site->pass->rule->layer ? build_from_template(&build) : build_with_arguments(&build);

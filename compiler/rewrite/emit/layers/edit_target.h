@@ -38,6 +38,9 @@ bool target_can_inline(RulePass *pass, const EditTarget *target);
 const AstNode *target_written(RulePass *pass, const EditTarget *target, const char *name);
 /* An argument's value, to be evaluated again beside the call; NULL if that might be noticed. */
 Code *target_repeated_argument(RulePass *pass, const EditTarget *target, const char *name);
+/* What an `$args` stands for; NULL if that cannot be written at the target. */
+Code *target_all_arguments(RulePass *pass, const EditTarget *target,
+                           const Placeholder *placeholder);
 /* What a template's placeholders stand for at the target; NULL if one cannot be written there, or
  * if an argument would be evaluated other than once. */
 TemplateValue *target_values(RulePass *pass, const EditTarget *target, const Template *template);

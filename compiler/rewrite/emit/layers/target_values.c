@@ -9,7 +9,7 @@ typedef struct {
     bool is_deferred;
 } Evaluation;
 
-static Code *all_arguments(RulePass *pass, const EditTarget *target, const Placeholder *placeholder)
+Code *target_all_arguments(RulePass *pass, const EditTarget *target, const Placeholder *placeholder)
 {
     VEC_EACH (Layer *, layer, &target->layers) {
         if ((*layer)->built->partial)
@@ -97,7 +97,7 @@ static Code *value_at(RulePass *pass, const EditTarget *target, const Placeholde
         return named_argument(pass, target, placeholder->member, evaluation);
     evaluation->whole_uses++;
     return placeholder->kind == PLACEHOLDER_ARGS
-               ? all_arguments(pass, target, placeholder)
+               ? target_all_arguments(pass, target, placeholder)
                : code_of(pass->arena, target_at(pass, target).node);
 }
 
