@@ -26,14 +26,7 @@ double cpython_truediv(int64_t a, int64_t b)
 
 int64_t int_pow(int64_t base, int64_t exponent)
 {
-    int64_t power = 1;
-    for (; exponent > 0; exponent >>= 1) {
-        if ((exponent & 1) != 0)
-            power = mul(power, base);
-        if (exponent > 1)
-            base = mul(base, base);
-    }
-    return power;
+    return power_by_squares(base, exponent, int64_t{1}, mul);
 }
 
 int64_t lshift(int64_t a, int64_t count)

@@ -91,6 +91,19 @@ inline double truediv(int64_t a, int64_t b)
     return static_cast<double>(a) / static_cast<double>(b);
 }
 
+/* It takes no square that it does not use, which could overflow where the power does not. */
+template <class T> T power_by_squares(T base, int64_t exponent, T one, T (*multiply)(T, T))
+{
+    T power = one;
+    for (; exponent > 0; exponent >>= 1) {
+        if ((exponent & 1) != 0)
+            power = multiply(power, base);
+        if (exponent > 1)
+            base = multiply(base, base);
+    }
+    return power;
+}
+
 int64_t int_pow(int64_t base, int64_t exponent);
 int64_t lshift(int64_t a, int64_t count);
 

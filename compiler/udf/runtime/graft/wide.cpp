@@ -117,14 +117,7 @@ Wide wide_lshift(Wide a, Wide count)
 
 Wide wide_pow(Wide base, Wide exponent)
 {
-    Wide power = widen(1);
-    for (int64_t rest = exponent.to_int(); rest > 0; rest >>= 1) {
-        if ((rest & 1) != 0)
-            power = wide_mul(power, base);
-        if (rest > 1)
-            base = wide_mul(base, base);
-    }
-    return power;
+    return power_by_squares(base, exponent.to_int(), widen(1), wide_mul);
 }
 
 double wide_compare(Wide a, double b)
