@@ -118,6 +118,38 @@ def test_a_slip_in_the_settings_is_warned_of(paths, settings, warning):
     assert len(caught) == 1
 
 
+SWITCHED = """\
+def pick(flag):
+    return 1 if flag else 2
+
+@pregel("int", "int")
+class Switched:
+    @staticmethod
+    def Init(v, context):
+        text = context.get_config("flag")
+        v.set_value({})
+
+    @staticmethod
+    def Compute(messages, v, context):
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.parametrize("engine", ["embedded", "python"])
+@pytest.mark.parametrize("off", [0, 0.0, "False", "no"])
+@pytest.mark.parametrize("use", ["1 if text else 2", "int(not text)", "pick(text or False)"])
+def test_a_switch_that_is_off_is_never_taken_for_on(use, off, engine):
+    with pytest.raises(graft.RunError, match="arrives as text, which is true") as caught:
+        graft.compile_udf(SWITCHED.format(use)).run(people(ann=1), flag=off, engine=engine)
+    assert caught.value.diagnostics[0].line == 8
+
+
+@pytest.mark.parametrize("use", ["int(text) if text else 10", 'int(text or "10")'])
+def test_a_setting_of_zero_is_present(use):
+    app = graft.compile_udf(SWITCHED.format(use))
+    assert values(app.run(people(ann=1), flag=0, engine="python")) == {"ann": 0}
+
+
 def test_a_constant_cannot_be_set_on_the_app(scores):
     with pytest.raises(AttributeError, match="would not change the compiled program"):
         scores.WEIGHT = 3

@@ -14,6 +14,7 @@ from graft.errors import CompileError, InputError, RunError, warn_of
 from graft.excerpts import Listing
 from graft.udf.getters import property_reads
 from graft.udf.settings import checked_config, run_settings, unknown_vertices
+from graft.udf.switches import check_switches
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -128,6 +129,7 @@ class App:
         compiled = self.compile()
         config = checked_config(compiled.source, compiled.reply.get("interface"), config)
         try:
+            check_switches(compiled.source, config)
             result = self._query(compiled, graph, config, given)
         except RunError as error:
             error.diagnostics = self._locate(error.diagnostics)
@@ -144,6 +146,7 @@ class App:
         self._listing = self._capture()
         source = self._listing.text
         try:
+            check_switches(source, config)
             result = run_interpreted(self._listing, self._options, graph, config, **limits)
         except RunError as error:
             error.diagnostics = self._locate(error.diagnostics)

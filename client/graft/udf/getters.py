@@ -78,6 +78,14 @@ def constant_of(node: ast.expr | None) -> object:
     return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
+def setting_read(node: ast.AST) -> str | None:
+    """The name in `context.get_config("name")`."""
+    if isinstance(node, ast.Call) and last_name(node) == "get_config()" and node.args:
+        key = constant_of(node.args[0])
+        return key if isinstance(key, str) else None
+    return None
+
+
 def assignments(nodes: list[ast.AST]) -> list[tuple[str, ast.expr]]:
     pairs: list[tuple[str, ast.expr]] = []
     for node in nodes:

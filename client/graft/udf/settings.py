@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from graft.diagnostics import Diagnostic
 from graft.errors import InputError, warn_of
-from graft.udf.getters import assignments, constant_of, last_name, nodes_of
+from graft.udf.getters import assignments, last_name, nodes_of, setting_read
 
 if TYPE_CHECKING:
     from pandas import Series
@@ -75,7 +75,7 @@ def unread_settings(
 ) -> Iterator[Diagnostic]:
     nodes = nodes_of(source)
     uses = [each for each in nodes if getattr(each, "attr", None) == "get_config"]
-    keys = [key for key in map(_key_of, nodes) if key is not None]
+    keys = [key for key in map(setting_read, nodes) if key is not None]
     if not nodes or len(keys) < len(uses):  # a computed name may be any
         return
     keys += declared
@@ -111,14 +111,6 @@ def _has_id(ids: Series[Any], text: str) -> bool:
     return bool((ids == text).any()) or text in map(str, ids.tolist())
 
 
-def _key_of(node: ast.AST) -> str | None:
-    """The name in `context.get_config("name")`."""
-    if isinstance(node, ast.Call) and last_name(node) == "get_config()" and node.args:
-        key = constant_of(node.args[0])
-        return key if isinstance(key, str) else None
-    return None
-
-
 def _vertex_reads(nodes: list[ast.AST]) -> dict[str, ast.expr]:
     """The settings that are compared with an id or looked up as one, directly or by a variable."""
     values: dict[str, ast.expr | None] = {}
@@ -127,7 +119,7 @@ def _vertex_reads(nodes: list[ast.AST]) -> dict[str, ast.expr]:
     reads = {}
     for operand in (each for node in nodes for each in _id_operands(node)):
         read = values.get(operand.id) if isinstance(operand, ast.Name) else operand
-        if read is not None and (key := _key_of(read)) is not None:
+        if read is not None and (key := setting_read(read)) is not None:
             reads[key] = read
     return reads
 
