@@ -179,6 +179,44 @@ def test_python_objects_are_values_and_messages_too(graftd, fragments):
     assert found == python.run(python.bundle(OBJECTS), GRAPH)
 
 
+HELD_TWICE = """
+from dataclasses import dataclass
+from graft import pregel
+
+
+@dataclass
+class Pair:
+    left: list[int]
+    right: list[int]
+
+
+@pregel(vd_type=list[int], md_type=tuple[Pair, Pair, dict[int, list[int] | None]])
+class Program:
+    @staticmethod
+    def Init(v, context):
+        items = [0]
+        pair = Pair(items, [0])
+        if v.id() == "1":
+            v.send(2, (pair, pair, {1: items, 2: None, 3: pair.right, 4: [0]}))
+        items.append(9)
+
+    @staticmethod
+    def Compute(messages, v, context):
+        for first, second, table in messages:
+            first.left.append(1)
+            first.right = [5]
+            v.set_value(second.left + second.right + table[1] + table[3] + table[4])
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.parametrize("fragments", [1, 2])
+def test_a_container_that_a_message_holds_twice_arrives_as_one(graftd, fragments):
+    python = PythonHost(fragments)
+    for host, server in (EmbeddedHost(fragments), graftd), (python, python):
+        assert host.run(server.bundle(HELD_TWICE), GRAPH)[2] == [0, 1, 5, 0, 1, 0, 0]
+
+
 def test_float_is_pythons_and_int_has_64_bits(graftd):
     reply = graftd.compile_udf(pregel("v.set_value(0.1)\nv.send(v, 2**40)", vd="float", md="int"))
     assert (reply["vd_type"], reply["md_type"]) == ("double", "int64")

@@ -109,4 +109,4 @@ def _every_value(values: dict[Vertex, Any], query: Query) -> dict[Vertex, Any]:
         kind = value_types.type_of(float if float in kinds else next(iter(kinds), int), {})
         kind = value_types.Optional(kind) if type(None) in kinds else kind
     copy = query.value_type.copy
-    return {v: copy(values[v]) if v in values else kind.zero() for v in query.view.vertices}
+    return {v: copy(values[v], {}) if v in values else kind.zero() for v in query.view.vertices}

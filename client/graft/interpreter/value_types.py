@@ -18,6 +18,9 @@ import numpy as np
 from graft.interpreter.text import as_text
 from graft.udf.vertex import Vertex
 
+# The copy of each container of one message, by the original's `id`: `deepcopy`'s memo.
+Copies = dict[int, Any]
+
 
 class Type:
     """A type that is not declared. `fit` keeps a container's identity, and `copy` does not."""
@@ -34,13 +37,14 @@ class Type:
             raise OverflowError(f"{value} does not fit in 64 bits")
         return value
 
-    def copy(self, value: Any) -> Any:
+    def copy(self, value: Any, copies: Copies) -> Any:
         value = self.fit(value)
-        return value if isinstance(value, (int, float, str, Vertex)) else copy.deepcopy(value)
+        is_plain = isinstance(value, (int, float, str, Vertex))
+        return value if is_plain else copy.deepcopy(value, copies)
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         """A parameter's default, or its value as JSON has it. In both a vertex is its id."""
-        return self.copy(value)
+        return self.copy(value, {})
 
 
 def _misfit(value: Any, wanted: str) -> TypeError:
@@ -133,8 +137,8 @@ class Optional(Type):
     def fit(self, value: Any) -> Any:
         return None if value is None else self.present.fit(value)
 
-    def copy(self, value: Any) -> Any:
-        return None if value is None else self.present.copy(value)
+    def copy(self, value: Any, copies: Copies) -> Any:
+        return None if value is None else self.present.copy(value, copies)
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         return None if value is None else self.present.given(value, find)
@@ -161,8 +165,10 @@ class Container(Type):
             raise _misfit(value, f"a {self.kind.__name__}")
         return value
 
-    def copy(self, value: Any) -> Any:
-        return self._rebuilt(self.fit(value), lambda kind, item: kind.copy(item))
+    def copy(self, value: Any, copies: Copies) -> Any:
+        if id(self.fit(value)) not in copies:
+            copies[id(value)] = self._rebuilt(value, lambda kind, item: kind.copy(item, copies))
+        return copies[id(value)]
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         return self._rebuilt(value, lambda kind, item: kind.given(item, find))
@@ -195,8 +201,8 @@ class Tuple(Type):
     def fit(self, value: Any) -> Any:
         return self._made(kind.fit(item) for kind, item in self._pairs(value))
 
-    def copy(self, value: Any) -> Any:
-        return self._made(kind.copy(item) for kind, item in self._pairs(value))
+    def copy(self, value: Any, copies: Copies) -> Any:
+        return self._made(kind.copy(item, copies) for kind, item in self._pairs(value))
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         return self._made(kind.given(item, find) for kind, item in self._pairs(tuple(value)))
@@ -224,8 +230,12 @@ class DataClass(Type):
     def fit(self, value: Any) -> Any:
         return self._filled(value, lambda kind, name: kind.fit(getattr(value, name)))
 
-    def copy(self, value: Any) -> Any:
-        return self._filled(copy.copy(value), lambda kind, name: kind.copy(getattr(value, name)))
+    def copy(self, value: Any, copies: Copies) -> Any:
+        if id(value) not in copies:
+            copies[id(value)] = self._filled(
+                copy.copy(value), lambda kind, name: kind.copy(getattr(value, name), copies)
+            )
+        return copies[id(value)]
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         is_default = isinstance(value, self.kind)

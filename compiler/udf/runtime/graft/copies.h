@@ -44,23 +44,74 @@ template <class Value, class Visit> void each_part(Value &value, const Visit &vi
     }
 }
 
-/* Makes a value the only holder of what it holds. */
-template <class T> void unshare(T &value)
+/* Whether a value can hold one container in two places, which its copy must then do too. */
+template <class T> constexpr bool can_repeat = false;
+template <class T> constexpr bool can_repeat<Optional<T>> = can_repeat<T>;
+template <class T, class Items> constexpr bool can_repeat<List<T, Items>> = is_mutable<T>;
+template <class K, class V> constexpr bool can_repeat<Dict<K, V>> = is_mutable<V>;
+template <class... Items>
+constexpr bool can_repeat<Tuple<Items...>> = (can_repeat<Items> || ...) ||
+                                             (int{is_mutable<Items>} + ...) > 1;
+template <class... Fields>
+constexpr bool can_repeat<Record<Fields...>> = can_repeat<Tuple<Fields...>>;
+
+/* The containers that a walk over one value has met, each with a note. */
+template <class Note> class Visited
 {
-    if constexpr (std::is_same_v<T, Held>) {
-        value = Held::unpickled(value.pickled());
-    } else if constexpr (is_dict<T>) {
-        T original = std::exchange(value, T::create());
+  public:
+    const Note *find(const AnyBox *box) const
+    {
+        const auto *entry = notes.find(reinterpret_cast<intptr_t>(box));
+        return entry != nullptr ? &entry->value : nullptr;
+    }
+    void add(const AnyBox *box, Note note) { notes.append(reinterpret_cast<intptr_t>(box), note); }
+    size_t size() const { return notes.size(); }
+
+  private:
+    Table<intptr_t, Note> notes;
+};
+
+/* Replaces a container by a new one with the same items. */
+template <class T> void copy_container(T &value)
+{
+    T original = std::move(value);
+    value.shared.create();
+    if constexpr (is_dict<T>) {
         value.reserve(original.size());
         for (const auto &entry : original.entries())
             value.shared.storage().append(entry.key, entry.value);
-    } else if constexpr (is_reference<T>) {
-        T original = value;
-        value.shared.create();
+    } else {
         value.shared.storage() = *original.shared;
     }
+}
+
+/* `copies` is null for a part of a value that cannot repeat. */
+template <class T> void unshare_part(T &value, Visited<AnyBox *> *copies)
+{
+    if constexpr (std::is_same_v<T, Held>) {
+        value = Held::unpickled(value.pickled());
+    } else if constexpr (is_reference<T>) {
+        const AnyBox *original = value.shared.box();
+        if (AnyBox *const *copy = copies != nullptr ? copies->find(original) : nullptr)
+            return value.shared.share(*copy);
+        copy_container(value);
+        if (copies != nullptr)
+            copies->add(original, value.shared.box());
+    }
     if constexpr (is_mutable<T> && !is_flat_container<T>)
-        each_part(value, [](auto &part) { unshare(part); });
+        each_part(value, [&](auto &part) { unshare_part(part, copies); });
+}
+
+/* Makes a value the only holder of what it holds. */
+template <class T> void unshare(T &value)
+{
+    if constexpr (can_repeat<T>) {
+        T original = value; /* so that no copy gets the address of a container that was met */
+        Visited<AnyBox *> copies;
+        unshare_part(value, &copies);
+    } else {
+        unshare_part(value, nullptr);
+    }
 }
 
 template <class T> T copy_of(T value)

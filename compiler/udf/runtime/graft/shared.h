@@ -75,6 +75,13 @@ template <class T> class Shared
 
     void create() { bits = reinterpret_cast<uintptr_t>(new Box) + counted; }
     void borrow(AnyBox *other) { bits = reinterpret_cast<uintptr_t>(static_cast<Box *>(other)); }
+    void share(AnyBox *other)
+    {
+        other->references++;
+        *this = {};
+        borrow(other);
+        bits += counted;
+    }
     bool is_null() const { return bits == 0; }
     const T &operator*() const { return box()->value; }
     const T *operator->() const { return &box()->value; }
