@@ -1,15 +1,20 @@
-"""What CPython makes of a generated program, with the stated differences allowed for."""
+"""A generated program on `engine="python"`, with the stated differences from CPython allowed for.
+
+The source is rewritten to call the functions of `Watch`, which note where we may differ.
+"""
 
 import ast
 import itertools
 import math
 import sys
-import traceback
 from dataclasses import dataclass, field
 
 from differential import graph
+from graft import engine
+from support.udf_hosts import PythonHost
 
-FILENAME = "<program>"
+PYTHON = PythonHost(1)
+FILENAME = "<graft> udf.py"
 
 
 class TooLarge(BaseException):
@@ -26,107 +31,94 @@ TWO_NANS = Raised("two NaNs are compared", 0)
 
 
 @dataclass
-class Verdict:
-    """Each outcome is a vertex's value or a Raised. `allowed` adds our limits to CPython's own."""
+class Watch:
+    """One query's outcomes, each a value or a Raised: CPython's, and those of our limits."""
 
     cpython: set = field(default_factory=set)
-    allowed: set = field(default_factory=set)
+    limits: set = field(default_factory=set)
+    order: int = 0
+    order_count: int = 1
+    current = None
+
+    def allows(self, outcome):
+        return outcome in self.cpython or outcome in self.limits
+
+    def value(self, value, line):
+        if isinstance(value, (str, list)) and len(value) > 2000:
+            raise TooLarge
+        if isinstance(value, (list, tuple, dict)):
+            for item in value.values() if isinstance(value, dict) else value:
+                self.value(item, line)
+        if isinstance(value, float) and math.isnan(value):
+            self.limits.add(TWO_NANS)
+        if isinstance(value, int) and not -(2**63) <= value < 2**63:
+            if value.bit_length() > 2000:
+                raise TooLarge
+            self.limits.add(Raised("OverflowError", line))
+        return value
+
+    def sum(self, line, items, start=0):
+        taken = []
+        for item in items:
+            taken.append(item)
+            self.value(sum(taken, start), line)
+        return sum(taken, start)
+
+    def inbox(self, messages, adding_lines):
+        """Messages come in any order. They may be added to each other before a loop adds them."""
+        if all(isinstance(message, int) for message in messages):
+            for line in adding_lines:
+                self.value(sum(messages), line)
+        orders = list(itertools.permutations(messages))
+        self.order_count = max(self.order_count, len(orders))
+        return list(orders[self.order % len(orders)])
 
 
-class Sized(list):
-    def size(self):
-        return len(self)
-
-    def empty(self):
-        return not self
+def statement(text, place):
+    return ast.copy_location(ast.parse(text).body[0], place)
 
 
-class Element:
-    def __init__(self, names, values):
-        self.properties = {**dict(enumerate(values)), **dict(zip(names, values))}
-
-    def get_int(self, key):
-        return self.properties[key]
-
-    get_double = get_str = get_int
+def watch_call(method, *arguments):
+    return ast.Call(ast.Attribute(ast.Name("watch"), method), list(arguments), [])
 
 
-class Edge(Element):
-    def __init__(self, other, values):
-        super().__init__(graph.EDGE_PROPERTIES, values)
-        self.other = other
+class AddWatches(ast.NodeTransformer):
+    def visit_Module(self, node):
+        added = "from differential.allowances import Watch", "watch = Watch.current"
+        self.generic_visit(node).body[:0] = [statement(text, node.body[0]) for text in added]
+        return node
 
-    def vertex(self):
-        return Vertex(self.other)
-
-
-class Vertex(Element):
-    def __init__(self, number):
-        super().__init__(graph.VERTEX_PROPERTIES, graph.VERTICES[number])
-        self.number = number
-        self.result = None
-        self.sent = []
-
-    def id(self):
-        return str(self.number)
-
-    def outgoing_edges(self, _label):
-        return Sized(Edge(to, rest) for start, to, *rest in graph.EDGES if start == self.number)
-
-    def incoming_edges(self, _label):
-        return Sized(Edge(start, rest) for start, to, *rest in graph.EDGES if to == self.number)
-
-    def set_value(self, value):
-        self.result = value
-
-    def send(self, target, message):
-        self.sent.append((target.number, message))
-
-    def vote_to_halt(self):
-        pass
-
-
-@dataclass
-class Context:
-    config: dict
-    step: int
-
-    def superstep(self):
-        return self.step
-
-    def get_config(self, key):
-        return self.config[key]
-
-    def get_total_vertices_num(self):
-        return len(graph.VERTICES)
-
-
-class WatchIntegers(ast.NodeTransformer):
-    """Passes each computed value through `watch`, and drops the import of GraphScope."""
-
-    def watched(self, node):
-        call = ast.Call(ast.Name("watch", ast.Load()), [node, ast.Constant(node.lineno)], [])
-        return ast.copy_location(call, node)
+    def visit_FunctionDef(self, node):
+        lines = sorted(lines_that_add_messages(node))
+        self.generic_visit(node)
+        if node.name == "Compute":
+            asked = "v.id() == context.get_config('vertex')"
+            text = f"messages = watch.inbox(messages, {lines}) if {asked} else messages"
+            node.body.insert(0, statement(text, node))
+        return node
 
     def visit_operation(self, node):
-        return self.watched(self.generic_visit(node))
+        return watch_call("value", self.generic_visit(node), ast.Constant(node.lineno))
 
-    visit_BinOp = visit_UnaryOp = visit_Call = visit_operation
+    visit_BinOp = visit_UnaryOp = visit_operation
+
+    def visit_Call(self, node):
+        name = getattr(node.func, "id", None)
+        if name == "sum":
+            return watch_call("sum", ast.Constant(node.lineno), *self.generic_visit(node).args)
+        return node if name == "pregel" else self.visit_operation(node)
 
     def visit_Assign(self, node):
         # Before 3.11.4, CPython's optimiser runs the stores of `a, a = 1, 2` in the wrong order.
-        node = self.generic_visit(node)
+        self.generic_visit(node)
         if isinstance(node.value, ast.Tuple):
-            node.value = self.watched(node.value)
+            node.value = watch_call("value", node.value, ast.Constant(node.lineno))
         return node
 
     def visit_AugAssign(self, node):
         holder = node.target.value if isinstance(node.target, ast.Subscript) else node.target
-        value = ast.copy_location(ast.Name(holder.id, ast.Load()), node)
-        return [self.generic_visit(node), ast.copy_location(ast.Expr(self.watched(value)), node)]
-
-    def visit_ImportFrom(self, node):
-        return None if node.module.startswith("graphscope") else node
+        after = statement(f"watch.value({holder.id}, {node.lineno})", node)
+        return [self.generic_visit(node), after]
 
 
 def lines_that_add_messages(tree):
@@ -140,77 +132,38 @@ def lines_that_add_messages(tree):
     }
 
 
-class Oracle:
+def statement_lines(tree):
+    nodes = (node for node in ast.walk(tree) if isinstance(node, (ast.stmt, ast.ExceptHandler)))
+    return [node.lineno for node in nodes]
+
+
+class Judge:
     def __init__(self, source):
-        self.limits = set()
+        tree = AddWatches().visit(ast.parse(source))
+        text = ast.unparse(tree)
+        self._program = PYTHON.bundle(text)
+        self._own_lines = dict(zip(statement_lines(ast.parse(text)), statement_lines(tree)))
         self.lines_run = set()
-        self.message_sums = lines_that_add_messages(ast.parse(source))
-        tree = ast.fix_missing_locations(WatchIntegers().visit(ast.parse(source)))
-        names = {"watch": self.watch, "sum": self.sum, "pregel": lambda **_: self.register}
-        exec(compile(tree, FILENAME, "exec"), names)
 
-    def register(self, program):
-        self.program = program
-        return program
+    def verdict(self, config):
+        """For the vertex that the config names, with its messages in every order."""
+        watch = Watch.current = Watch()
+        while watch.order < watch.order_count:
+            watch.cpython.add(self._outcome(config))
+            watch.order += 1
+        return watch
 
-    def watch(self, value, line):
-        if isinstance(value, (str, list)) and len(value) > 2000:
-            raise TooLarge
-        if isinstance(value, (list, tuple, dict)):
-            for item in value.values() if isinstance(value, dict) else value:
-                self.watch(item, line)
-        if isinstance(value, float) and math.isnan(value):
-            self.limits.add(TWO_NANS)
-        if isinstance(value, int) and not -(2**63) <= value < 2**63:
-            if value.bit_length() > 2000:
-                raise TooLarge
-            self.limits.add(Raised("OverflowError", line))
-        return value
-
-    def sum(self, items, start=0):
-        line = sys._getframe(1).f_lineno
-        taken = []
-        for item in items:
-            taken.append(item)
-            self.watch(sum(taken, start), line)
-        return sum(taken, start)
-
-    def trace(self, frame, _event, _argument):
-        if frame.f_code.co_filename != FILENAME:
-            return None
-        self.lines_run.add(frame.f_lineno)
-        return self.trace
-
-    def compute(self, messages, number, context):
-        vertex = Vertex(number)
-        sys.settrace(self.trace)
+    def _outcome(self, config):
+        sys.settrace(self._trace)
         try:
-            self.program.Compute(Sized(messages), vertex, context)
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            line = [frame.lineno for frame in frames if frame.filename == FILENAME][-1]
-            vertex.result = Raised(type(error).__name__, line)
+            return PYTHON.run(self._program, graph.GRAPH, **config)[int(config["vertex"])]
+        except engine.QueryError as error:
+            return Raised(error.kind, self._own_lines[error.line])
         finally:
             sys.settrace(None)
-        return vertex
 
-    def allow_grouping(self, inbox):
-        """Messages may be added to each other before a loop adds them, and overflow there."""
-        if all(isinstance(message, int) for message in inbox):
-            for line in self.message_sums:
-                self.watch(sum(inbox), line)
-
-    def judge(self, config):
-        """Runs the vertex that the config names; one that waits for messages, in every order."""
-        self.limits = set()
-        number = int(config["vertex"])
-        first = {each: self.compute([], each, Context(config, 0)) for each in graph.VERTICES}
-        outcomes = {first[number].result}
-        if outcomes == {None}:
-            inbox = [m for vertex in first.values() for to, m in vertex.sent if to == number]
-            outcomes = {
-                self.compute(order, number, Context(config, 1)).result
-                for order in itertools.permutations(inbox)
-            }
-            self.allow_grouping(inbox)
-        return Verdict(outcomes, outcomes | self.limits)
+    def _trace(self, frame, _event, _argument):
+        if frame.f_code.co_filename != FILENAME:
+            return None
+        self.lines_run.add(self._own_lines.get(frame.f_lineno))
+        return self._trace

@@ -48,6 +48,10 @@ def digest(items):
     for item in items:
         total = (total * 6364136223846793005 + item) & MASK
     return total % 1009
+
+
+def first_tags(messages):
+    return sorted([message[0] for message in messages])[:3]
 """
 
 VARIABLES = {
@@ -67,7 +71,7 @@ VARIABLES = {
     "o": ("optional", "state.best"),
 }
 
-# How the last statement looks at a variable of each kind.
+# How the last statements look at a variable of each kind.
 DIGESTS = {
     "int": "{0}",
     "ints": "digest({0})",

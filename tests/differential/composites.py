@@ -25,8 +25,13 @@ class Programs:
             v.vote_to_halt()
 """
 
+# What every program does is in helpers, which are compiled once.
+LOG = "def log_{kind}(state, value):\n    state.log.append({digest})\n"
+READ = "state.log.append(digest_of_{kind}s(messages))\n"
+DIGEST_OF_ALL = "def digest_of_{kind}s(notes):\n    return sum({digest} for _, value in notes)\n"
+
 RECEIVE = """\
-for tag in sorted([message[0] for message in messages])[:3]:
+for tag in first_tags(messages):
     for number, payload in messages:
         if number == tag:
             {name} = payload
@@ -53,10 +58,7 @@ class Step(Function):
         super().__init__(random)
         name = self.variable(payload)
         if not shape.changes_messages:
-            self.body = (
-                "state.log.append(sum("
-                f"{grammar.DIGESTS[payload].format('payload')} for _, payload in messages))\n"
-            ) + self.body
+            self.body = READ.format(kind=payload) + self.body
         else:
             block = textwrap.indent(self.block(2, nesting=0), " " * 12)
             self.body = RECEIVE.format(name=name, block=block) + self.body
@@ -77,7 +79,7 @@ class Step(Function):
         lines += [f"{each} = {first}" for each, (_, first) in used.items()]
         lines.append(self.body)
         for each, (kind, _) in used.items():
-            lines.append(f"state.log.append({grammar.DIGESTS[kind].format(each)})")
+            lines.append(f"log_{kind}(state, {each})")
         text = f"def {name}(messages, v, context):\n" + textwrap.indent("\n".join(lines), "    ")
         return ast.unparse(ast.parse(text))
 
@@ -91,4 +93,9 @@ def module(random, count, shape):
     payload = grammar.PAYLOADS[shape.payload]
     types = f"(vd_type=State, md_type=tuple[int, {payload}])" if shape.is_declared else ""
     program = PROGRAM.format(types=types, calls=textwrap.indent(calls, " " * 8))
-    return functions, "\n\n".join([grammar.PRELUDE, *functions.values(), program])
+    helpers = [
+        form.format(kind=kind, digest=digest.format("value"))
+        for kind, digest in grammar.DIGESTS.items()
+        for form in (LOG, DIGEST_OF_ALL)
+    ]
+    return functions, "\n\n".join([grammar.PRELUDE, *helpers, *functions.values(), program])

@@ -1,5 +1,7 @@
 """The graph that generated programs run on: each vertex is one set of inputs."""
 
+from graft import engine
+
 NAN = float("nan")
 
 VERTEX_PROPERTIES = ["a", "b", "x", "y", "s"]
@@ -26,3 +28,19 @@ EDGES = [
 ]
 
 CONFIG = {"n": "6", "ratio": "0.25"}
+
+
+def _loaded():
+    ids = list(VERTICES)
+    starts, ends, *columns = zip(*EDGES)
+    properties = dict(zip(VERTEX_PROPERTIES, map(list, zip(*VERTICES.values()))))
+    edges = engine.EdgeTable(
+        "e",
+        [ids.index(each) for each in starts],
+        [ids.index(each) for each in ends],
+        dict(zip(EDGE_PROPERTIES, map(list, columns))),
+    )
+    return engine.Graph([engine.VertexTable("v", ids, properties)], [edges])
+
+
+GRAPH = _loaded()

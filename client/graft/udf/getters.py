@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+import functools
 import re
+from collections.abc import Sequence
 
 _GETTERS = ("get_int", "get_double", "get_str")
 _NAN_TESTS = ("isnan", "isfinite")
@@ -28,12 +30,13 @@ class Read:
         return self.owner == owner and self.key in (None, number, name)
 
 
-def nodes_of(source: str) -> list[ast.AST]:
+@functools.lru_cache(4)  # each run asks several times
+def nodes_of(source: str) -> Sequence[ast.AST]:
     try:
-        return list(ast.walk(ast.parse(source)))
+        return tuple(ast.walk(ast.parse(source)))
     except (SyntaxError, RecursionError):
         # The server's Python may be newer than this one.
-        return []
+        return ()
 
 
 def property_reads(source: str) -> list[Read]:
@@ -86,7 +89,7 @@ def setting_read(node: ast.AST) -> str | None:
     return None
 
 
-def assignments(nodes: list[ast.AST]) -> list[tuple[str, ast.expr]]:
+def assignments(nodes: Sequence[ast.AST]) -> list[tuple[str, ast.expr]]:
     pairs: list[tuple[str, ast.expr]] = []
     for node in nodes:
         if isinstance(node, ast.Assign):
@@ -96,14 +99,14 @@ def assignments(nodes: list[ast.AST]) -> list[tuple[str, ast.expr]]:
     return pairs
 
 
-def _constants(nodes: list[ast.AST]) -> dict[str, object]:
+def _constants(nodes: Sequence[ast.AST]) -> dict[str, object]:
     constants: dict[str, object] = {}
     for name, value in assignments(nodes):
         constants[name] = None if name in constants else constant_of(value)
     return constants
 
 
-def _vertex_names(nodes: list[ast.AST]) -> set[str]:
+def _vertex_names(nodes: Sequence[ast.AST]) -> set[str]:
     names = {"vertex()"}
     names.update(name for name, value in assignments(nodes) if last_name(value) == "vertex()")
     for node in nodes:

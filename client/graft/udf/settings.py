@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import difflib
+import functools
 import json
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graft.diagnostics import Diagnostic
@@ -73,18 +74,25 @@ def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:
 def unread_settings(
     source: str, settings: Iterable[str], declared: Iterable[str] = ()
 ) -> Iterator[Diagnostic]:
-    nodes = nodes_of(source)
-    uses = [each for each in nodes if getattr(each, "attr", None) == "get_config"]
-    keys = [key for key in map(setting_read, nodes) if key is not None]
-    if not nodes or len(keys) < len(uses):  # a computed name may be any
+    read = _settings_read(source)
+    if read is None:
         return
-    keys += declared
+    keys = [*read, *declared]
     for name in sorted(set(settings) - set(keys)):
         hint = f"it reads {', '.join(f'`{key}`' for key in sorted(set(keys))) or 'none'}"
         if nearest := difflib.get_close_matches(name, [*keys, *_RUN_KEYWORDS], 1):
             hint = f"did you mean `{nearest[0]}`?"
         message = f"the program never reads the setting `{name}`"
         yield Diagnostic("warning", "unread-setting", message, hint=hint)
+
+
+@functools.lru_cache(4)
+def _settings_read(source: str) -> Sequence[str] | None:
+    """None if a name is computed, and may be any."""
+    nodes = nodes_of(source)
+    uses = [each for each in nodes if getattr(each, "attr", None) == "get_config"]
+    keys = [key for key in map(setting_read, nodes) if key is not None]
+    return keys if nodes and len(keys) >= len(uses) else None
 
 
 def unknown_vertices(
@@ -111,7 +119,7 @@ def _has_id(ids: Series[Any], text: str) -> bool:
     return bool((ids == text).any()) or text in map(str, ids.tolist())
 
 
-def _vertex_reads(nodes: list[ast.AST]) -> dict[str, ast.expr]:
+def _vertex_reads(nodes: Sequence[ast.AST]) -> dict[str, ast.expr]:
     """The settings that are compared with an id or looked up as one, directly or by a variable."""
     values: dict[str, ast.expr | None] = {}
     for name, value in assignments(nodes):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graft.diagnostics import Diagnostic
@@ -16,7 +16,7 @@ _OFF = ("0", "0.0", "false", "no", "off", "none")
 def check_switches(source: str, settings: Mapping[str, Any]) -> None:
     """A program that also uses the text, as in `int(text) if text else 10`, tests for presence."""
     off = {name: value for name, value in settings.items() if _looks_off(value)}
-    nodes = nodes_of(source) if off else []
+    nodes = nodes_of(source) if off else ()
     uses = _Uses(nodes)
     for name, value in off.items():
         reads = [n for n in nodes if isinstance(n, ast.Call) and setting_read(n) == name]
@@ -35,7 +35,7 @@ def _looks_off(value: Any) -> bool:
 class _Uses:
     """Follows a value through variables and the arguments of helpers, by their names alone."""
 
-    def __init__(self, nodes: list[ast.AST]) -> None:
+    def __init__(self, nodes: Sequence[ast.AST]) -> None:
         self._nodes = nodes
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
 

@@ -11,6 +11,7 @@ import pytest
 
 from differential import composite_grammar, composites
 from differential.composites import Shape
+from differential.graph import GRAPH
 from graft import engine
 from support.marks import case
 from support.udf_hosts import EmbeddedHost, PythonHost
@@ -25,9 +26,9 @@ SHAPES = [
 QUICK = {Shape("table", False, False), Shape("cell", True, True)}
 
 
-def outcome(host, program, inputs, number):
+def outcome(host, program, number):
     try:
-        return host.run(program, inputs, case=number)
+        return host.run(program, GRAPH, case=number)
     except engine.QueryError as error:
         return error.kind, error.line
 
@@ -35,7 +36,7 @@ def outcome(host, program, inputs, number):
 @pytest.mark.parametrize(
     "shape", [case(each, quick=each in QUICK, id="-".join(map(str, each))) for each in SHAPES]
 )
-def test_composite_programs_agree_with_cpython(request, graftd, inputs, shape):
+def test_composite_programs_agree_with_cpython(request, graftd, shape):
     is_full = request.config.getoption("--all")
     count = PROGRAMS_IN_A_MODULE if is_full else PROGRAMS_IN_A_QUICK_MODULE
     functions, source = composites.module(random.Random(repr(shape)), count, shape)
@@ -47,7 +48,7 @@ def test_composite_programs_agree_with_cpython(request, graftd, inputs, shape):
     finished = 0
     for number, function in functions.items():
         for fragments in (1, 3):
-            expected = outcome(PythonHost(fragments), interpreted, inputs, number)
-            assert outcome(EmbeddedHost(fragments), bundle, inputs, number) == expected, function
+            expected = outcome(PythonHost(fragments), interpreted, number)
+            assert outcome(EmbeddedHost(fragments), bundle, number) == expected, function
         finished += isinstance(expected, dict)
     assert finished > 0.6 * len(functions)

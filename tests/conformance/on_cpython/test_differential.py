@@ -10,8 +10,11 @@ import random
 import pytest
 
 from differential import folds, graph, programs
-from differential.oracle import TWO_NANS, Oracle, Raised, TooLarge
+from differential.allowances import TWO_NANS, Judge, Raised, TooLarge
 from graft import engine
+
+# Not every program reads every setting.
+pytestmark = pytest.mark.filterwarnings("ignore:.*never reads the setting")
 
 PROGRAMS_IN_A_MODULE = 80
 MODULES = 63
@@ -39,10 +42,10 @@ def configs(case):
 def usable_program(generator, case):
     while True:
         function = programs.generate(generator, case)
-        oracle = Oracle(programs.module({case: function}))
+        judge = Judge(programs.module({case: function}))
         try:
             for config in configs(case):
-                oracle.judge(config)
+                judge.verdict(config)
         except TooLarge:
             continue
         return function
@@ -54,9 +57,9 @@ def generated(seed):
     return {case: usable_program(generator, case) for case in range(PROGRAMS_IN_A_MODULE)}
 
 
-def outcome(program, inputs, config, fragments):
+def outcome(program, config, fragments):
     try:
-        return program.run(inputs, config, fragments=fragments).to_dict()[int(config["vertex"])]
+        return program.run(graph.GRAPH, config, fragments=fragments).to_dict()[int(config["vertex"])]
     except engine.QueryError as error:
         if error.line and TWO_NANS.name in str(error):
             return TWO_NANS
@@ -69,7 +72,7 @@ def describe(ours, verdict, lines):
     return f"ours {ours!r}, CPython's {verdict.cpython}{quoted}"
 
 
-def disagreements(graftd, inputs, source, cases, fragments=(1,)):
+def disagreements(graftd, source, cases, fragments=(1,)):
     """For each case that has one, the first."""
     reply = graftd.post("/udf/compile", source)
     lines = source.splitlines()
@@ -79,14 +82,14 @@ def disagreements(graftd, inputs, source, cases, fragments=(1,)):
         if each["severity"] == "error"
     )
     program = engine.build(graftd.artifact(reply.json(), ".gar"), optimize=False)
-    oracle = Oracle(source)
+    judge = Judge(source)
     found = {}
     for case in cases:
         for config in configs(case):
-            verdict = oracle.judge(config)
+            verdict = judge.verdict(config)
             for count in fragments:
-                ours = outcome(program, inputs, config, count)
-                if ours not in verdict.allowed and case not in found:
+                ours = outcome(program, config, count)
+                if not verdict.allows(ours) and case not in found:
                     found[case] = f"{config}, {count} fragments: {describe(ours, verdict, lines)}"
     return found
 
@@ -98,9 +101,9 @@ def marked(quick, *values, name):
 @pytest.mark.parametrize(
     "seed", [marked(seed < QUICK_MODULES, seed, name=f"seed{seed:02}") for seed in range(MODULES)]
 )
-def test_programs_agree_with_cpython(graftd, inputs, seed):
+def test_programs_agree_with_cpython(graftd, seed):
     functions = generated(seed)
-    found = disagreements(graftd, inputs, programs.module(functions), functions)
+    found = disagreements(graftd, programs.module(functions), functions)
     if found:
         pytest.fail("\n\n".join(f"{functions[c]}\n{found[c]}" for c in found), pytrace=False)
 
@@ -116,13 +119,13 @@ QUICK_FOLDS = {("Sum", "int32"), ("Min", "double"), ("Max", "int64")}
         for md_type in folds.PAYLOADS
     ],
 )
-def test_folds_agree_with_cpython(graftd, inputs, fold, md_type):
+def test_folds_agree_with_cpython(graftd, fold, md_type):
     source, cases = folds.module(random.Random(fold + md_type), fold, md_type)
     # One NaN must replace the result of `min(m, r)` and not that of `min(r, m)`, so a module
     # with both cannot fold floats; tests/udf shows that each alone does.
     can_fold = md_type != "bool" and (fold == "Sum" or md_type not in ("double", "float32"))
     assert not can_fold or f"graft.{fold}Mailbox" in graftd.compile_udf(source)["code"]
-    assert not disagreements(graftd, inputs, source, range(cases), fragments=(1, 3)), source
+    assert not disagreements(graftd, source, range(cases), fragments=(1, 3)), source
 
 
 @pytest.mark.parametrize(
@@ -140,9 +143,9 @@ def test_folds_agree_with_cpython(graftd, inputs, fold, md_type):
         for md_type in ("int64", "double")
     ],
 )
-def test_near_misses_agree_with_cpython(graftd, inputs, fold, md_type, near_miss):
+def test_near_misses_agree_with_cpython(graftd, fold, md_type, near_miss):
     source, cases = folds.module(random.Random(near_miss + md_type), fold, md_type, near_miss)
-    assert not disagreements(graftd, inputs, source, range(cases), fragments=(1, 3)), source
+    assert not disagreements(graftd, source, range(cases), fragments=(1, 3)), source
 
 
 def constructs_on(lines, source):
@@ -166,10 +169,10 @@ def test_programs_cover_the_language_and_mostly_finish(modules, capsys):
     covered, outcomes = set(), []
     for seed in range(modules):
         source = programs.module(generated(seed))
-        oracle = Oracle(source)
+        judge = Judge(source)
         for case in generated(seed):
-            outcomes += [next(iter(oracle.judge(config).cpython)) for config in configs(case)]
-        covered |= constructs_on(oracle.lines_run, source)
+            outcomes += [next(iter(judge.verdict(config).cpython)) for config in configs(case)]
+        covered |= constructs_on(judge.lines_run, source)
     finished = sum(not isinstance(each, Raised) for each in outcomes) / len(outcomes)
     wanted = python_constructs() - set(REFUSED) - NOT_GENERATED
     with capsys.disabled():
