@@ -82,7 +82,7 @@ inline void aggregate_double(int64_t slot, double value)
     Aggregator &entry = aggregator_at(slot);
     if (acquired(entry.kind) != kDoubleSumAggregator)
         return add_share(slot, DOUBLE, 0, value);
-    Share &share = entry.adding[worker.lane].share;
+    Share &share = entry.adding[own_lane()].share;
     share.real += value;
     share.written = true;
 }

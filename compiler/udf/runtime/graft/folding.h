@@ -181,13 +181,13 @@ template <class Folds> class FoldingMailbox final : public AnyMailbox
 
     void send(Vertex target, const T &value)
     {
-        Folds &own = lanes[worker.lane];
+        Folds &own = lanes[own_lane()];
         own.sent_count++;
         own.send(target, value);
     }
     void send_to_all(Edges edges, const T &value)
     {
-        Folds &own = lanes[worker.lane];
+        Folds &own = lanes[own_lane()];
         own.sent_count += edges.count;
         own.send_to_all(edges, value);
     }

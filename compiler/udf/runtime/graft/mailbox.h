@@ -87,12 +87,12 @@ template <class T, bool lends = false> class Mailbox final : public AnyMailbox
     static constexpr int64_t letters_worth_threads = 4096;
 
     size_t district_of(Vertex v) const { return v.index / VertexSet::group_size & district_mask; }
-    Pile *own_piles() { return &piles[worker.lane * delivered.size()]; }
+    Pile *own_piles() { return &piles[own_lane() * delivered.size()]; }
 
     T message_of(T value)
     {
         if constexpr (lends)
-            lenders[worker.lane].lend(value);
+            lenders[own_lane()].lend(value);
         else
             unshare(value);
         return value;

@@ -23,6 +23,7 @@ using BlockFunction = int64_t (*)(VertexBlock block, const uint64_t &wanted);
 template <VertexFunction function> int64_t run_block(VertexBlock block, const uint64_t &wanted)
 {
     int64_t count = 0;
+    asm("" : : "r"(own_lane())); /* so that the calls in the loop are this one */
     for (uint64_t rest = block.members; rest != 0; rest &= (rest - 1) & wanted, count++)
         check(function({static_cast<uint32_t>(block.first + __builtin_ctzll(rest))}));
     return count;

@@ -23,7 +23,7 @@ namespace
 constexpr int64_t max_lanes = 256;
 constexpr int32_t poll_interval = 1024;
 constexpr uint64_t no_failure = UINT64_MAX;
-constexpr std::chrono::milliseconds signal_interval{20};
+constexpr std::chrono::milliseconds signal_interval{20}, time_awake{2};
 
 std::recursive_mutex first_use_mutex;
 std::atomic<uint64_t> failed_position{no_failure};
@@ -52,6 +52,15 @@ void check_signals()
         worker.position = 0; /* before all work, so that every thread stops */
         throw Raised{};
     }
+}
+
+/* A thread that sleeps between two short tasks is often woken on its waker's core, and the two then
+ * take turns beside an idle one. So it first waits awake, giving way to any other thread. */
+template <class Test> void wait_awake(Test is_over)
+{
+    auto end = std::chrono::steady_clock::now() + time_awake;
+    while (!is_over() && std::chrono::steady_clock::now() < end)
+        std::this_thread::yield();
 }
 
 class Pool
@@ -96,15 +105,23 @@ class Pool
 
     bool wait_for_others()
     {
+        auto are_done = [&] { return busy == 0; };
+        wait_awake(are_done);
+        if (are_done())
+            return true;
         std::unique_lock lock(mutex);
-        return finished.wait_for(lock, signal_interval, [&] { return busy == 0; });
+        return finished.wait_for(lock, signal_interval, are_done);
     }
 
     /* Null when the pool is closing. */
     const std::function<void()> *next_task(uint64_t &last_turn)
     {
-        std::unique_lock lock(mutex);
-        assigned.wait(lock, [&] { return turn != last_turn; });
+        auto is_assigned = [&] { return turn != last_turn; };
+        wait_awake(is_assigned);
+        if (!is_assigned()) {
+            std::unique_lock lock(mutex);
+            assigned.wait(lock, is_assigned);
+        }
         last_turn = turn;
         return task;
     }
@@ -142,8 +159,8 @@ class Pool
     std::mutex mutex;
     std::condition_variable assigned, finished;
     const std::function<void()> *task = nullptr;
-    uint64_t turn = 0;
-    size_t busy = 0;
+    std::atomic<uint64_t> turn = 0;
+    std::atomic<size_t> busy = 0;
     std::optional<Failure> failure;
 };
 
@@ -152,6 +169,11 @@ Pool *pool = nullptr;
 int64_t default_threads = 0;
 
 } // namespace
+
+uint32_t own_lane() noexcept
+{
+    return worker.lane;
+}
 
 int64_t core_count()
 {

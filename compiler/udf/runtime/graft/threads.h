@@ -19,6 +19,10 @@ struct Worker {
 };
 inline thread_local Worker worker;
 
+/* In a shared library each use of `worker` is a call. A thread's lane never changes, so the
+ * compiler may make this one once. */
+[[gnu::const]] uint32_t own_lane() noexcept;
+
 /* The most threads that this query uses. */
 extern uint32_t lane_count;
 
