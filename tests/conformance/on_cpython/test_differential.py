@@ -59,7 +59,9 @@ def generated(seed):
 
 def outcome(program, config, fragments):
     try:
-        return program.run(graph.GRAPH, config, fragments=fragments).to_dict()[int(config["vertex"])]
+        return program.run(graph.GRAPH, config, fragments=fragments).to_dict()[
+            int(config["vertex"])
+        ]
     except engine.QueryError as error:
         if error.line and TWO_NANS.name in str(error):
             return TWO_NANS
