@@ -276,10 +276,24 @@ paths:
   /:
     get:
       operationId: getIndex
-      summary: A list of the routes
+      summary: A page to try the server on, or a list of the routes
       security: []
       responses:
-        "200": {description: For people., content: {text/plain: *text}}
+        "200":
+          description: The page if `Accept` prefers HTML, as a browser's does.
+          content: {text/plain: *text, text/html: *text}
+        "503": *unavailable
+
+  /page/{name}:
+    get:
+      operationId: getPageFile
+      summary: A script, style or example of the page. The names may change in any release
+      security: []
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string, minLength: 1}}
+      responses:
+        "200": {description: The file., content: {"*/*": {}}}
+        "404": {description: There is no such file., content: *problem}
         "503": *unavailable
 
 components:

@@ -41,6 +41,7 @@ typedef struct {
     CacheUse cache;
     const Digest *etag;
     bool immutable;
+    bool is_page; /* or a part of it */
     const char *allow;
     unsigned retry_after; /* seconds */
     const char *problem;  /* its code, if the service refused the request */

@@ -1,5 +1,34 @@
 handlers_dependencies = [compiler, storage, dependency('libarchive')]
 
+# Each is served as /page/NAME.
+page_files = files(
+  'page/compile.js',
+  'page/diagnostics.js',
+  'page/diff.js',
+  'page/dom.js',
+  'page/editor.js',
+  'page/examples/configurable_net.py',
+  'page/graph.js',
+  'page/highlight.js',
+  'page/icon.svg',
+  'page/index.html',
+  'page/main.js',
+  'page/page.css',
+  'page/rewrite.js',
+  'page/server.js',
+  'page/tool.js',
+  '../examples/rules/forbid_layer.json',
+  '../examples/rules/mindspore_net.py',
+  '../examples/rules/strip_dropout.json',
+  '../examples/rules/swap_activation.json',
+  '../examples/rules/torch_net.py',
+  '../examples/udf/components.py',
+  '../examples/udf/pagerank.py',
+  '../examples/udf/paths_with_predecessor.py',
+  '../examples/udf/sssp_pie.py',
+  '../examples/udf/sssp_pregel.py',
+)
+
 handlers = declare_dependency(
   link_with: static_library(
     'handlers',
@@ -11,8 +40,9 @@ handlers = declare_dependency(
     'json_body.c',
     'key.c',
     'multipart_body.c',
-  'packs.c',
-  'problem.c',
+    'packs.c',
+    'page.c',
+    'problem.c',
     'query.c',
     'result.c',
     'rewrite.c',
@@ -26,6 +56,11 @@ handlers = declare_dependency(
       input: '../openapi.yaml',
       output: 'openapi.c',
       command: [embed, '@OUTPUT@', 'openapi_files', '@INPUT@'],
+    ),
+    custom_target(
+      input: page_files,
+      output: 'page_files.c',
+      command: [embed, '@OUTPUT@', 'page_files', '@INPUT@'],
     ),
     implicit_include_directories: false,
     include_directories: root,

@@ -11,6 +11,7 @@ const Route routes[ROUTE_COUNT] = {
     {"/version", .answer = handle_version},
     {"/metrics", .answer = handle_metrics},
     {"/openapi.yaml", handle_spec, .is_public = true},
+    {PAGE_PREFIX, handle_page_file, .is_prefix = true, .is_public = true},
     {"/", handle_index, .is_public = true},
 };
 

@@ -40,7 +40,7 @@ typedef struct {
 } Route;
 
 enum {
-    ROUTE_COUNT = 11
+    ROUTE_COUNT = 12
 };
 extern const Route routes[ROUTE_COUNT];
 
@@ -51,10 +51,12 @@ Response route_refusal(const Route *route, const Request *request);
 
 #define ARTIFACTS_PREFIX "/artifacts/"
 #define PACKS_PREFIX "/packs/"
+#define PAGE_PREFIX "/page/"
 
 Handler handle_rewrite, handle_rewrite_slowly;
 Handler handle_udf_compile, handle_udf_compile_slowly;
 Handler handle_packs, handle_pack;
 Handler handle_artifact, handle_artifact_slowly;
-Handler handle_index, handle_health, handle_readiness, handle_version, handle_metrics, handle_spec;
+Handler handle_index, handle_page_file;
+Handler handle_health, handle_readiness, handle_version, handle_metrics, handle_spec;
 #endif

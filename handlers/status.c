@@ -6,20 +6,6 @@
 
 extern const EmbeddedFile openapi_files[];
 
-Response handle_index(const Services *services, const Request *request)
-{
-    (void)services, (void)request;
-    return response_constant(
-        "text/plain",
-        STR("Graft " GRAFT_VERSION ": compilation as a service\n\n"
-            "POST /rewrite                 edit MindSpore and PyTorch source by rule\n"
-            "POST /udf/compile             compile a Pregel or PIE class\n"
-            "GET  /artifacts/{key}/{name}  a file that either has made\n"
-            "GET  /packs /packs/{name}     the packs of rules that a request can use\n"
-            "GET  /openapi.yaml            the reference for every route\n"
-            "GET  /healthz /readyz /version /metrics\n"));
-}
-
 Response handle_health(const Services *services, const Request *request)
 {
     (void)services, (void)request;

@@ -30,6 +30,17 @@ static void add_cache_headers(struct MHD_Response *reply, const Response *respon
     }
 }
 
+/* The page may load nothing from elsewhere, and may turn no string into markup or script. */
+static void add_page_headers(struct MHD_Response *reply)
+{
+    MHD_add_response_header(reply, "Content-Security-Policy",
+                            "default-src 'self'; base-uri 'none'; form-action 'none'; "
+                            "frame-ancestors 'none'; require-trusted-types-for 'script'");
+    MHD_add_response_header(reply, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
+    MHD_add_response_header(reply, MHD_HTTP_HEADER_VARY, "Accept");
+}
+
 static void add_refusal_headers(struct MHD_Response *reply, const Response *response)
 {
     if (response->allow)
@@ -53,6 +64,8 @@ enum MHD_Result respond(struct MHD_Connection *connection, const Response *respo
     add_content_type(reply, response->media_type);
     add_cache_headers(reply, response);
     add_refusal_headers(reply, response);
+    if (response->is_page)
+        add_page_headers(reply);
     MHD_add_response_header(reply, "X-Request-Id", request_id);
     if (then_close)
         MHD_add_response_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
