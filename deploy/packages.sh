@@ -5,6 +5,21 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+# require_release DEBIAN UBUNTU [FILE]: the oldest releases that will do. Their offshoots may try.
+require_release() {
+    local ID VERSION_ID PRETTY_NAME oldest=0 release=${3:-/etc/os-release}
+    [[ ! -f $release ]] || eval "$(grep -E '^(ID|VERSION_ID|PRETTY_NAME)=' "$release")"
+    case ${ID:-} in
+    debian) oldest=$1 ;;
+    ubuntu) oldest=$2 ;;
+    esac
+    # Debian's next release has no number yet.
+    command -v apt-get >/dev/null && dpkg --compare-versions "${VERSION_ID:-$oldest}" ge "$oldest" &&
+        return
+    echo "$0 needs Debian $1 or Ubuntu $2, or later; this is ${PRETTY_NAME:-$(uname)}" >&2
+    exit 2
+}
+
 # install_packages PACKAGE...
 install_packages() {
     local package missing=()

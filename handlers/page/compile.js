@@ -15,7 +15,6 @@ const EXAMPLES = [
 export class Compile extends Tool {
   constructor(section) {
     super(section, "program.py", EXAMPLES);
-    this.editors = [this.source];
     this.part("download").addEventListener("click", () => {
       this.#download().catch((error) => this.tell("error", error.message));
     });
@@ -35,7 +34,11 @@ export class Compile extends Tool {
   }
 
   show(reply) {
-    this.showCard("cython", [listing(reply.code.trimEnd())]);
+    const lines = listing(reply.code.trimEnd());
+    this.showCard("cython", [lines]);
+    // The user's own methods come after the declarations.
+    const first = [...lines.children].find((line) => line.textContent.includes(` ${reply.class}_`));
+    if (first) this.part("cython").scrollTop = first.offsetTop - lines.offsetTop - 8;
     this.showCurl({ route: "/udf/compile", accept: "application/zip", output: `${reply.class}.gar` });
   }
 

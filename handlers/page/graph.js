@@ -40,7 +40,7 @@ function edgeShape({ from, to, lane }, x) {
   const turn = to > from ? 8 : -8;
   let path = `M${x} ${start}H${side + 8}q-8 0 -8 ${turn}V${end - turn}q0 ${turn} 8 ${turn}H${x - DOT - 2}`;
   if (!lane) path = `M${x} ${start}V${end - DOT - 2}`;
-  if (from === to) path = `M${x} ${start - 2}c-26 -20 -30 10 ${-DOT - 2} 4`;
+  if (from === to) path = `M${x} ${start + 2}c24 14 24 -18 ${DOT + 1} -6`;
   return shape("path", { d: path, class: to > from ? "edge" : "edge back", "marker-end": "url(#tip)" });
 }
 
@@ -56,7 +56,7 @@ function drawing(rows, changedLines) {
     const state = changedLines.has(node.line) ? "changed" : "";
     return shape("circle", { cx: x, cy: middleOf(row), r: DOT, class: `${node.kind} ${state}` });
   });
-  const canvas = shape("svg", { width: x + 14, height: rows.length * ROW, "aria-hidden": true });
+  const canvas = shape("svg", { width: x + 24, height: rows.length * ROW, "aria-hidden": true });
   return fill(canvas, [tip, ...edges.map((edge) => edgeShape(edge, x)), ...dots]);
 }
 

@@ -1,7 +1,6 @@
 // The half of the page that rewrites a model.
 import { diffListing, diffRows } from "./diff.js";
 import { copyOnClick, counted, element, fill } from "./dom.js";
-import { Editor } from "./editor.js";
 import { graphView } from "./graph.js";
 import { Refusal, ask, submit } from "./server.js";
 import { Tool, exampleText } from "./tool.js";
@@ -40,8 +39,7 @@ export class Rewrite extends Tool {
 
   constructor(section) {
     super(section, "model.py", EXAMPLES);
-    this.rules = new Editor(this.part("rules"), () => this.edited());
-    this.editors = [this.source, this.rules];
+    this.rules = this.addEditor("rules");
     this.part("functions").addEventListener("change", () => this.#showGraph());
     copyOnClick(this.part("copy-diff"), () => this.reply.diff);
   }

@@ -10,14 +10,16 @@ export async function exampleText(name) {
   return (await ask(`/page/${name}`)).text();
 }
 
-// A subclass has `request(signal)`, which gives a reply, and `show(reply)`.
+// A subclass has `textsOf(example)`, `request(signal)`, `verdict(reply)` and `show(reply)`.
 export class Tool {
   #timer;
+  #editors = [];
+  #typed = new Map(); // by editor, kept while the user looks at an example
   #running = new AbortController();
 
   constructor(section, file, examples) {
     Object.assign(this, { section, file, examples });
-    this.source = new Editor(this.part("source"), () => this.edited());
+    this.source = this.addEditor("source");
     const choices = examples.map(({ title }) => element("option", "", title));
     fill(this.part("examples"), [...choices, new Option("Your own", "")]);
     this.part("examples").addEventListener("change", () => this.#loadExample());
@@ -33,18 +35,26 @@ export class Tool {
     return this.section.querySelector(`.${name}`);
   }
 
+  addEditor(name) {
+    const editor = new Editor(this.part(name), () => {
+      this.#typed.set(editor, editor.text);
+      this.edited();
+    });
+    this.#editors.push(editor);
+    return editor;
+  }
+
   open() {
     this.opened ??= this.#loadExample();
   }
 
-  // What the user wrote is kept while they look at an example.
   async #loadExample() {
     const example = this.examples[this.part("examples").selectedIndex];
     const signal = this.#begin();
     try {
-      const texts = example ? await this.textsOf(example) : (this.own ?? this.editors.map(() => ""));
+      const texts = example ? await this.textsOf(example) : this.#editors.map((each) => this.#typed.get(each));
       if (signal.aborted) return;
-      this.editors.forEach((editor, index) => (editor.text = texts[index]));
+      this.#editors.forEach((editor, index) => (editor.text = texts[index] ?? editor.text));
       this.run();
     } catch (error) {
       this.#fail(error);
@@ -52,7 +62,6 @@ export class Tool {
   }
 
   edited() {
-    this.own = this.editors.map((editor) => editor.text);
     this.part("examples").value = "";
     this.#begin();
     this.#timer = setTimeout(() => this.run(), TYPING_PAUSE);

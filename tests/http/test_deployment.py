@@ -85,3 +85,17 @@ def test_the_archive_builds_installs_and_serves(start, tmp_path, monkeypatch):
     server = start()
     assert Path(f"/proc/{worker_pids(server)[0]}/exe").resolve().is_relative_to(tmp_path)
     assert_rewritten(send(server))
+
+
+@pytest.mark.parametrize(
+    ("system", "version", "status"),
+    [("debian", "11", 2), ("debian", "12", 0), ("debian", "", 0)]
+    + [("ubuntu", "22.04", 2), ("ubuntu", "24.04", 0), ("ubuntu", "26.04", 0)],
+)
+def test_the_scripts_stop_at_once_on_a_release_that_is_too_old(tmp_path, system, version, status):
+    release = tmp_path / "os-release"
+    release.write_text(f'PRETTY_NAME="An old one"\nID={system}\nVERSION_ID="{version}"\n')
+    script = f"source {DEPLOY}/packages.sh; require_release 12 24.04 {release}"
+    done = subprocess.run(["bash", "-euc", script], capture_output=True, text=True)
+    assert done.returncode == status
+    assert ("Ubuntu 24.04, or later; this is An old one" in done.stderr) == bool(status)

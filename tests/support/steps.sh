@@ -22,7 +22,17 @@ install_server() {
     ((status == 0)) && as_root systemctl --quiet disable "$1.service"
 }
 
+# Ubuntu has Chromium only as a snap, so there Playwright fetches its own.
+install_browser() {
+    if grep -qx 'ID=debian' /etc/os-release; then
+        install_packages chromium
+    else
+        "$(tests/environments/provide browser)/bin/playwright" install --with-deps --only-shell chromium
+    fi
+}
+
 install_test_packages() {
+    require_release 12 24.04
     install_package_lists deploy/packages.txt tests/packages.txt
     install_server nginx nginx-light
     install_server redis-server redis-server
