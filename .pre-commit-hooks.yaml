@@ -1,5 +1,5 @@
 # Both run the `graft` that is on PATH. examples/ci/pre-commit-config.yaml has a form that
-# installs the client itself.
+# installs Graft itself.
 - id: graft-rewrite
   name: graft rewrite
   description: Apply Graft's rules to the staged models

@@ -1,5 +1,5 @@
-# Copy to .pre-commit-config.yaml, and put the address of your clone of Graft in the last line.
-# The rules come from [tool.graft] in pyproject.toml, and the server from GRAFT_URL.
+# Copy to .pre-commit-config.yaml, and put the address of your clone of Graft in the last lines.
+# The rules come from [tool.graft] in pyproject.toml. It needs no running server.
 repos:
   - repo: local
     hooks:
@@ -11,3 +11,6 @@ repos:
         require_serial: true
         additional_dependencies:
           - graft-client @ git+https://git.example.com/graft.git#subdirectory=client
+          # This builds the server, with the packages of Graft's deploy/packages.txt. The address of
+          # a wheel from deploy/package needs none. If GRAFT_URL names a server, leave it out.
+          - graft-server @ git+https://git.example.com/graft.git
