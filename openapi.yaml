@@ -206,7 +206,11 @@ paths:
                 required: [packs]
                 properties:
                   packs: {type: array, items: {$ref: "#/components/schemas/Pack"}}
-        default: {$ref: "#/components/responses/Problem"}
+        "401": *unauthorized
+        "403": *foreign-site
+        "429": *rate-limit
+        "503": *unavailable
+
   /packs/{name}:
     get:
       operationId: getPack
@@ -219,7 +223,12 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Pack"}
-        default: {$ref: "#/components/responses/Problem"}
+        "401": *unauthorized
+        "403": *foreign-site
+        "404": {description: There is no such pack., content: *problem}
+        "429": *rate-limit
+        "503": *unavailable
+
   /version:
     get:
       operationId: getVersion
