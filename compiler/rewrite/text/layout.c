@@ -88,6 +88,19 @@ uint32_t layout_next_token(const SourceFile *file, uint32_t offset)
     }
 }
 
+bool layout_next_comment(const SourceFile *file, Span *span)
+{
+    for (size_t at = span->end; at < file->text.length;) {
+        char byte = file->text.data[at];
+        if (byte == '#') {
+            *span = (Span){(uint32_t)at, (uint32_t)skip_comment(file->text, at)};
+            return true;
+        }
+        at = byte == '"' || byte == '\'' ? text_skip_string(file->text, at) : at + 1;
+    }
+    return false;
+}
+
 uint32_t layout_skip_blanks(const SourceFile *file, uint32_t offset)
 {
     while (is_blank(file->text.data[offset]))
@@ -197,6 +210,21 @@ Span span_with_parentheses(const SourceFile *file, const AstNode *expression)
         span = (Span){opened[--count], next + 1};
     }
     return span;
+}
+
+SpanVec spans_of_arguments(Arena *arena, const SourceFile *file, const AstNode *call)
+{
+    SpanVec spans = {0};
+    for (const AstNode *node = call->first_child->next_sibling; node; node = node->next_sibling) {
+        Span span = span_with_parentheses(file, node);
+        VEC_PUSH(arena, &spans, span);
+        /* A keyword may precede a starred argument. */
+        size_t at = spans.count - 1;
+        for (; at > 0 && spans.items[at - 1].start > span.start; at--)
+            spans.items[at] = spans.items[at - 1];
+        spans.items[at] = span;
+    }
+    return spans;
 }
 
 Str indent_step(const AstTree *tree)

@@ -3,10 +3,14 @@
 #define COMPILER_REWRITE_TEXT_LAYOUT_H
 #include "compiler/python/ast.h"
 
+typedef VEC(Span) SpanVec;
+
 /* The span of an expression with the parentheses that group it alone. */
 Span span_with_parentheses(const SourceFile *file, const AstNode *expression);
 /* Between a call's parentheses. */
 Span span_of_arguments(const SourceFile *file, const AstNode *call);
+/* Of each argument with its parentheses, in the order of the text. */
+SpanVec spans_of_arguments(Arena *arena, const SourceFile *file, const AstNode *call);
 /* The whole lines that a span touches, with the last one's break. */
 Span span_of_lines(const SourceFile *file, Span span);
 /* One level of indentation as the file writes it. */
@@ -14,6 +18,8 @@ Str indent_step(const AstTree *tree);
 
 /* The first offset from `offset` on that is not white space, a comment or a continuation. */
 uint32_t layout_next_token(const SourceFile *file, uint32_t offset);
+/* Moves `span` to the first comment from its end on, which must be outside any string. */
+bool layout_next_comment(const SourceFile *file, Span *span);
 /* The first offset from `offset` on that is not a space or a tab. */
 uint32_t layout_skip_blanks(const SourceFile *file, uint32_t offset);
 /* Whether only white space precedes `offset` on its line. */
