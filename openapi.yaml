@@ -444,6 +444,21 @@ components:
         context:
           description: Paths among `files` that are read to resolve names, and never edited.
           $ref: "#/components/schemas/Strings"
+        line_length:
+          description: Changed and new statements are laid out for this width. Without it, no line is wrapped.
+          type: integer
+          minimum: 1
+        isort:
+          description: The settings of isort, by its own names, that say where a new import stands.
+          type: object
+          additionalProperties: false
+          properties:
+            known_first_party: {$ref: "#/components/schemas/Strings"}
+            known_third_party: {$ref: "#/components/schemas/Strings"}
+            combine_as_imports: {$ref: "#/components/schemas/Flag"}
+            force_single_line: {$ref: "#/components/schemas/Flag"}
+            force_sort_within_sections: {$ref: "#/components/schemas/Flag"}
+            order_by_type: {$ref: "#/components/schemas/Flag"}
         partial:
           description: Gives a bare artifact even if the result is not `complete`.
           $ref: "#/components/schemas/Flag"

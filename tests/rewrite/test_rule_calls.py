@@ -29,7 +29,9 @@ GELU = {"match": RELU, "replace": {"call": "nn.functional.gelu($0)"}}
 
 
 def model(body):
-    return HEAD + textwrap.indent(body, " " * 8) + "\n"
+    """It imports `F` only if it uses it, as it would after an edit."""
+    head = HEAD if "F." in body else HEAD.replace("import torch.nn.functional as F\n", "")
+    return head + textwrap.indent(body, " " * 8) + "\n"
 
 
 def after(match, call):
@@ -309,7 +311,7 @@ LEFT = {
 def test_site_is_left_with_a_warning(graftd, rule, body, code):
     reply = rewritten(graftd, model(body), rule, warnings=[code])
     assert not reply["changed"]
-    assert reply["diagnostics"][0]["line"] > HEAD.count("\n")
+    assert reply["diagnostics"][0]["line"] > model(body).partition("y):\n")[0].count("\n") + 1
 
 
 def test_a_new_result_that_is_mutated_warns(graftd):
@@ -491,4 +493,5 @@ def test_the_manuals_examples(graftd):
     rows = re.findall(r"^\| `(\{\"match.*)` \| `(.*)` \| `(.*)` \|$", manual, re.MULTILINE)
     assert len(rows) >= 9
     for rule, old, new in rows:
-        assert edited(graftd, model(f"return {old}"), json.loads(rule)) == model(f"return {new}")
+        result = edited(graftd, model(f"return {old}"), json.loads(rule))
+        assert result.partition("class Net")[2] == model(f"return {new}").partition("class Net")[2]

@@ -25,8 +25,8 @@ def forward(x):
 """
 
 AFTER = """\
-import torch.nn.functional as F  # é
 import torch
+import torch.nn.functional as F  # é
 
 
 def forward(x):
@@ -113,7 +113,7 @@ SPELLINGS = {
     ),
     "only for type checking": (
         "import typing\nif typing.TYPE_CHECKING:\n    import torch\n",
-        "import typing\nimport torch.nn.functional as F\n"
+        "import typing\n\nimport torch.nn.functional as F\n"
         "if typing.TYPE_CHECKING:\n    import torch\n",
         "F.gelu",
     ),
@@ -147,7 +147,7 @@ def test_an_import_follows_the_docstring_and_the_future(graftd):
         ('"""Doc."""\n', '"""Doc."""\nfrom math import sqrt\n\n\n'),
         (
             "from __future__ import annotations\n",
-            "from __future__ import annotations\nfrom math import sqrt\n",
+            "from __future__ import annotations\n\nfrom math import sqrt\n",
         ),
     ]:
         assert edited(graftd, head + body.format("x"), rule) == new_head + body.format("sqrt(x)")
@@ -242,7 +242,7 @@ def test_an_import_admits_a_name_that_the_tables_lack(graftd):
     assert "torch.future.f(x)" in edited(graftd, source, {**rule, "imports": "import torch.future"})
 
 
-def test_an_import_outlives_its_last_use(graftd):
+def test_an_import_goes_with_its_last_use(graftd):
     source = "from own import drop\n\n\ndef forward(x):\n    return drop(x)\n"
     rule = {"match": {"type": "drop"}, "erase": True}
-    assert edited(graftd, source, rule) == source.replace("drop(x)", "x")
+    assert edited(graftd, source, rule) == "def forward(x):\n    return x\n"

@@ -3,6 +3,7 @@
 #include "compiler/rewrite/driver/detect.h"
 #include "compiler/rewrite/driver/reply.h"
 #include "compiler/rewrite/driver/syntax_check.h"
+#include "compiler/rewrite/emit/tidy/tidy.h"
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/styles/style.h"
 
@@ -14,6 +15,7 @@ static RewriteOptions decode_options(Arena *arena, const json_t *json)
         .fold = option_flag(json, "fold"),
         .framework = option_string(json, "framework"),
         .entries = strings_decode(arena, json, "entry"),
+        .line_length = (size_t)json_integer_value(json_object_get(json, "line_length")),
     };
     if (string_equal(style, "flat"))
         options.style = STYLE_FLAT;
@@ -54,8 +56,11 @@ static void run_passes(Rewrite *rewrite, Findings *findings)
     style_prepare(rewrite);
     if (!rules_apply(rewrite, findings))
         return;
+    tidy_after_rules(rewrite);
     rewrite_focus(rewrite, (Focus){.is_everything = true});
     style_apply(rewrite);
+    if (rewrite->comp->error_count == 0)
+        tidy_files(rewrite);
     if (rewrite->comp->error_count == 0 && syntax_check_result(rewrite))
         reply_write(rewrite);
 }

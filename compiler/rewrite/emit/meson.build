@@ -28,4 +28,10 @@ compiler_sources += files(
   'layers/replacement_adapters.c',
   'layers/set_args.c',
   'layers/target_values.c',
+  'tidy/blank_lines.c',
+  'tidy/comments.c',
+  'tidy/line_breaks.c',
+  'tidy/takers.c',
+  'tidy/tidy.c',
+  'tidy/unused_imports.c',
 )

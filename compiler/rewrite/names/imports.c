@@ -1,4 +1,5 @@
 #include "compiler/rewrite/names/imports.h"
+#include "compiler/rewrite/names/import_order.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
 
@@ -46,13 +47,6 @@ static const char *imported_item(Arena *arena, const Import *import)
     return import->alias ? string_format(arena, "%s as %s", name, import->alias) : name;
 }
 
-static const char *import_text(Arena *arena, const Import *import)
-{
-    const char *item = imported_item(arena, import);
-    return import->member ? string_format(arena, "from %s import %s", import->module, item)
-                          : string_format(arena, "import %s", item);
-}
-
 /* from torch.nn import Conv2d, ReLU  ->  from torch.nn import Conv2d, GELU, ReLU */
 static void extend_import(Rewrite *rewrite, Unit *unit, const AstNode *statement,
                           const Import *import)
@@ -60,13 +54,12 @@ static void extend_import(Rewrite *rewrite, Unit *unit, const AstNode *statement
     const AstList *names = &statement->import.names;
     const AstNode *last = names->items[names->count - 1];
     const char *separator = ", ";
-    if (layout_starts_line(unit->file, last->span.start) && names->count > 1 &&
-        last->line != names->items[names->count - 2]->line)
+    if (layout_starts_line(unit->file, last->span.start) && statement->span.end > last->span.end)
         separator = string_format(rewrite->arena, ",\n%.*s",
                                   STR_ARG(source_indent_at(unit->file, last->span.start)));
     const char *item = imported_item(rewrite->arena, import);
     AST_EACH (name, *names) {
-        if (strcmp(name->alias.name, import->member) > 0) {
+        if (import_compare_members(rewrite, name->alias.name, import->member) > 0) {
             edit_insert(unit->edits, name->span.start,
                         code_format(rewrite->arena, "%s%s", item, separator));
             return;
@@ -129,29 +122,138 @@ static Head head_of(Rewrite *rewrite, Unit *unit)
     return head;
 }
 
-static void insert_among(Rewrite *rewrite, Unit *unit, const Head *head, const Import *import)
+/* A statement that is to be added. */
+typedef struct {
+    Import first;
+    ImportSection section;
+    const char *text;
+} NewImport;
+
+typedef VEC(NewImport) NewImportVec;
+
+static Import first_import_of(Arena *arena, const AstNode *statement)
+{
+    return import_of(arena, statement->import.names.items[0]);
+}
+
+static bool precedes(Rewrite *rewrite, const Import *left, const Import *right)
+{
+    int order = (int)import_section(rewrite, left) - (int)import_section(rewrite, right);
+    return (order ? order : import_compare(rewrite, left, right)) < 0;
+}
+
+static ImportVec in_order(Rewrite *rewrite, const ImportVec *imports)
+{
+    ImportVec sorted = {0};
+    VEC_EACH (const Import, import, imports) {
+        VEC_PUSH(rewrite->arena, &sorted, *import);
+        size_t at = sorted.count - 1;
+        for (; at > 0 && precedes(rewrite, import, &sorted.items[at - 1]); at--)
+            sorted.items[at] = sorted.items[at - 1];
+        sorted.items[at] = *import;
+    }
+    return sorted;
+}
+
+static bool extend_any(Rewrite *rewrite, Unit *unit, const Head *head, NewImportVec *added,
+                       const Import *import)
+{
+    VEC_EACH (const AstNode *const, statement, &head->imports) {
+        Import existing = first_import_of(rewrite->arena, *statement);
+        if (imports_share_statement(rewrite, &existing, import)) {
+            extend_import(rewrite, unit, *statement, import);
+            return true;
+        }
+    }
+    VEC_EACH (NewImport, earlier, added) {
+        if (imports_share_statement(rewrite, &earlier->first, import)) {
+            earlier->text = string_format(rewrite->arena, "%s, %s", earlier->text,
+                                          imported_item(rewrite->arena, import));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Those that no statement of the file can take, in order. */
+static NewImportVec new_statements(Rewrite *rewrite, Unit *unit, const Head *head,
+                                   const ImportVec *imports)
 {
     Arena *arena = rewrite->arena;
-    const AstNode *neighbour = NULL;
-    const char *package = dotted_first(arena, import->module);
-    VEC_EACH (const AstNode *const, statement, &head->imports) {
-        Import existing = import_of(arena, (*statement)->import.names.items[0]);
-        bool can_extend = import->member && existing.member && *existing.member != '*' &&
-                          *import->member != '*' && string_equal(existing.module, import->module);
-        if (can_extend) {
-            extend_import(rewrite, unit, *statement, import);
-            return;
-        }
-        if (dotted_starts_with(existing.module, package))
-            neighbour = *statement;
+    NewImportVec added = {0};
+    ImportVec sorted = in_order(rewrite, imports);
+    VEC_EACH (const Import, import, &sorted) {
+        if (extend_any(rewrite, unit, head, &added, import))
+            continue;
+        const char *item = imported_item(arena, import);
+        const char *text = import->member
+                               ? string_format(arena, "from %s import %s", import->module, item)
+                               : string_format(arena, "import %s", item);
+        VEC_PUSH(arena, &added, (NewImport){*import, import_section(rewrite, import), text});
     }
-    Code *code = code_format(arena, "%s", import_text(arena, import));
-    if (neighbour && !import->member && neighbour->kind == AST_IMPORT_FROM)
-        edit_statement_before(unit->edits, neighbour, code);
+    return added;
+}
+
+/* An import of the file, and the side on which a new one goes. */
+typedef struct {
+    const AstNode *statement;
+    ImportSection section;
+    bool is_before;
+} Place;
+
+/* Within its section if the file has that, so that it also looks right among unsorted imports. */
+static Place place_of(Rewrite *rewrite, const Head *head, const NewImport *import)
+{
+    Place place = {0};
+    VEC_EACH (const AstNode *const, statement, &head->imports) {
+        Import existing = first_import_of(rewrite->arena, *statement);
+        ImportSection section = import_section(rewrite, &existing);
+        bool is_earlier = precedes(rewrite, &existing, &import->first);
+        bool has_section = place.statement && place.section == import->section;
+        if (!place.statement ||
+            (section == import->section ? is_earlier || !has_section : is_earlier && !has_section))
+            place = (Place){*statement, section, !is_earlier};
+    }
+    return place;
+}
+
+static void insert_line(Unit *unit, Place place, const Code *code)
+{
+    if (place.is_before)
+        edit_statement_before(unit->edits, place.statement, code);
     else
-        edit_statement_after(unit->edits,
-                             neighbour ? neighbour : head->imports.items[head->imports.count - 1],
-                             code);
+        edit_statement_after(unit->edits, place.statement, code);
+}
+
+static void insert_among(Rewrite *rewrite, Unit *unit, const Head *head, const NewImportVec *added)
+{
+    for (size_t i = 0; i < added->count; i++) {
+        const NewImport *import = &added->items[i];
+        Place place = place_of(rewrite, head, import);
+        /* The first of a new section, seen from the file's own imports, is set off from them. */
+        size_t neighbour = place.is_before ? i + 1 : i - 1;
+        bool needs_gap =
+            place.section != import->section && !*head->indent &&
+            (neighbour >= added->count || added->items[neighbour].section != import->section) &&
+            layout_starts_line(unit->file, place.statement->span.start) &&
+            layout_ends_line(unit->file, place.statement->span.end);
+        insert_line(unit, place,
+                    code_format(rewrite->arena, "%s%s%s", needs_gap && !place.is_before ? "\n" : "",
+                                import->text, needs_gap && place.is_before ? "\n" : ""));
+    }
+}
+
+static void insert_at_top(Rewrite *rewrite, Unit *unit, const Head *head, const NewImportVec *added)
+{
+    Code *code = code_create(rewrite->arena);
+    for (size_t i = 0; i < added->count; i++) {
+        bool starts_section = i > 0 && added->items[i - 1].section != added->items[i].section;
+        code_printf(code, "%s%s%s\n", starts_section ? "\n" : "", head->indent,
+                    added->items[i].text);
+    }
+    bool is_definition = ast_is_function(head->code) || head->code->kind == AST_CLASS_DEF;
+    code_puts(code, is_definition ? "\n\n" : "\n");
+    edit_insert_first(unit->edits, top_of_code(unit->file, head->code), code);
 }
 
 /* Writes `text`, which is indented by four spaces a level, as the file indents. */
@@ -201,17 +303,11 @@ void imports_insert(Rewrite *rewrite, Unit *unit, const ImportVec *imports,
     Head head = head_of(rewrite, unit);
     if (!head.code)
         return;
-    Code *top = code_create(rewrite->arena);
-    VEC_EACH (const Import, import, imports) {
-        if (head.imports.count > 0)
-            insert_among(rewrite, unit, &head, import);
-        else
-            code_printf(top, "%s%s\n", head.indent, import_text(rewrite->arena, import));
-    }
-    if (top->pieces.count > 0) {
-        code_puts(top, "\n\n");
-        edit_insert_first(unit->edits, top_of_code(unit->file, head.code), top);
-    }
+    NewImportVec added = new_statements(rewrite, unit, &head, imports);
+    if (head.imports.count > 0)
+        insert_among(rewrite, unit, &head, &added);
+    else if (added.count > 0)
+        insert_at_top(rewrite, unit, &head, &added);
     if (definitions->count > 0)
         insert_definitions(rewrite, unit, &head, definitions);
 }

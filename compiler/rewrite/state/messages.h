@@ -36,6 +36,7 @@ typedef enum {
     RULE_STALE_ANNOTATION,
     RULE_OWN_CODE,
     RULE_FUSED_LAYER_USED,
+    RULE_GENERATED_FILE,
     RULE_MESSAGE_COUNT,
 } RuleMessage;
 

@@ -44,6 +44,7 @@ typedef struct {
     const char *framework; /* NULL: from the imports */
     StringVec classes;     /* globs; empty: all */
     StringVec entries;     /* globs */
+    size_t line_length;    /* 0: lines are not wrapped */
 } RewriteOptions;
 
 typedef struct {

@@ -16,10 +16,6 @@ void edit_statement_before_ranked(EditSet *edits, const AstNode *statement, cons
 /* Leaves `pass` if the block would be empty. */
 void edit_remove_statement(EditSet *edits, const AstNode *statement);
 
-/* Copies the comments between the operands of a call or an operator, which is about to be replaced,
- * to lines of their own above its statement. */
-void edit_keep_comments(EditSet *edits, const AstNode *operation);
-
 /* `argument` is one of the call's `args` or `keywords`. Any number of each may be made to a call.
  */
 void edit_remove_argument(EditSet *edits, const AstNode *call, const AstNode *argument);

@@ -43,12 +43,6 @@ static void remove_if_idle(const NodeSite *site, const AstNode *statement)
         remove_statement(site, statement);
 }
 
-static void replace_whole(const NodeSite *site, const GraphNode *node, const Code *code)
-{
-    edit_keep_comments(site->unit->edits, node->ast);
-    edit_expression(site->unit->edits, node->ast, code);
-}
-
 static void assign_to_target(const NodeSite *site, const GraphNode *node, const Code *value)
 {
     Code *code = code_of(site->pass->arena, node->ast->aug_assign.target);
@@ -65,7 +59,7 @@ static void erase_node(const NodeSite *site, const GraphNode *node, const AstNod
     } else if (ast_is_statement(node->ast)) {
         edit_remove_statement(site->unit->edits, node->ast);
     } else {
-        replace_whole(site, node, code_of(pass->arena, kept));
+        edit_expression(site->unit->edits, node->ast, code_of(pass->arena, kept));
         map_put_pointer(pass->arena, &pass->erased, node->ast, (void *)kept);
         remove_if_idle(site, node->statement);
     }
@@ -268,8 +262,8 @@ void replace_site(const NodeSite *site)
         assign_to_target(site, node,
                          template_expand(rewrite, site->unit, node->ast, template, values));
     else if (!replace_callee(site, node, template, values))
-        replace_whole(site, node,
-                      template_expand(rewrite, site->unit, node->ast, template, values));
+        edit_expression(site->unit->edits, node->ast,
+                        template_expand(rewrite, site->unit, node->ast, template, values));
     erase_links(site, node);
     remove_unread_inner(site, template, values);
     if (template_overwrites(rewrite, template))

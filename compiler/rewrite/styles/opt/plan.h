@@ -4,6 +4,7 @@
 #define COMPILER_REWRITE_STYLES_OPT_PLAN_H
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/styles/style.h"
+#include "compiler/rewrite/text/layout.h"
 
 #define OPT_PREFIX "_graft_"
 /* The class variable that tells a generated class. */
@@ -35,7 +36,6 @@ typedef struct {
     VEC(Addition) additions;
 } Step;
 
-typedef VEC(Span) SpanVec;
 typedef VEC(const Construction *) Matched;
 
 typedef struct OptPlan {

@@ -1,0 +1,8 @@
+"""A generator of images."""
+
+import torch
+import torch.nn.functional as F
+
+
+def forward(x):
+    return F.relu(x)

@@ -1,0 +1,3 @@
+from by_star import *
+
+print(F)

@@ -1,0 +1,4 @@
+def forward(x):
+    from torch.nn.functional import dropout
+
+    return dropout(x)

@@ -1,0 +1,5 @@
+from torch.nn.functional import dropout
+
+
+def forward(x):
+    return dropout(x)
