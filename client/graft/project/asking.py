@@ -10,6 +10,7 @@ from graft.connection import Client
 from graft.diagnostics import Diagnostic, count, with_source_lines
 from graft.errors import CompileError
 from graft.progress import Waiting
+from graft.project.code_style import code_style
 from graft.project.files import shown_path
 from graft.project.libraries import Libraries
 from graft.project.submission import Submission
@@ -19,6 +20,7 @@ def ask(
     client: Client, submission: Submission, options: Mapping[str, Any], libraries: Libraries
 ) -> dict[str, Any]:
     """The reply, with `diagnostics` that have their source lines."""
+    options = {**code_style(submission.files[name] for name in submission.targets), **options}
     with Waiting(_doing(submission)) as waiting:
         while True:
             waiting.message = _doing(submission)

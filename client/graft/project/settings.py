@@ -76,7 +76,7 @@ def read_rule_file(path: Path) -> dict[str, Any]:
 
 
 def _options_in(path: Path) -> dict[str, Any]:
-    content = _parse(path)
+    content = parse_file(path)
     if isinstance(content, list):
         return {"rules": content}
     if not isinstance(content, dict):
@@ -89,7 +89,7 @@ def _options_in(path: Path) -> dict[str, Any]:
 def _nearest_table(start: Path) -> tuple[dict[str, Any], Path]:
     for folder in (start, *start.parents):
         path = folder / "pyproject.toml"
-        if path.is_file() and (table := _tool_table(_parse(path), path)):
+        if path.is_file() and (table := _tool_table(parse_file(path), path)):
             return table, folder
         if (folder / ".git").exists():
             break
@@ -104,7 +104,7 @@ def _tool_table(content: dict[str, Any], path: Path) -> dict[str, Any]:
     return table
 
 
-def _parse(path: Path) -> Any:
+def parse_file(path: Path) -> Any:
     try:
         content = path.read_bytes()
         if path.suffix.lower() == ".toml":
