@@ -15,7 +15,6 @@ from support import ROOT
 
 # Both projects wrap at 120 columns, and neither wheel holds its settings.
 SETTINGS = '[tool.ruff]\nline-length = 120\nlint.select = ["F", "I", "E501"]\n'
-HELPERS = ["from quantisation.layers import Observer, Quantised"]
 RULES = {
     "replace": [
         {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU(approximate='tanh')"}},
@@ -30,14 +29,14 @@ RULES = {
         {
             "match": {"type": ["nn.Linear", "nn.Conv2d"]},
             "replace": {"layer": "Quantised($layer, bits=8)"},
-            "imports": HELPERS,
+            "imports": ["from quantisation.layers import Quantised"],
         },
     ],
     "insert-layer": [
         {
             "match": {"type": "nn.Conv2d"},
             "insert_after": {"layer": "Observer()"},
-            "imports": HELPERS,
+            "imports": ["from quantisation.layers import Observer"],
         },
     ],
     "insert-call": [
