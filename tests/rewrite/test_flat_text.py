@@ -69,27 +69,28 @@ def test_flat_leaves_a_function_that_lists_its_variables(graftd):
     assert [each["code"] for each in reply["diagnostics"]] == ["not-flattened"]
 
 
-SETTINGS = "self.on = True; self.size = 3; self.skip = None; self.given = given"
+SETTINGS = "self._on = self.switch = True; self._size = 3; self._skip = None; self._given = given"
 FOLDED = {
     "true": (
-        "if self.on:  # why\n    x = f(x)  # how\nelse:\n    x = 0\n",
+        "if self._on:  # why\n    x = f(x)  # how\nelse:\n    x = 0\n",
         "# why\nx = f(x)  # how\n",
     ),
     "false": ("if DEBUG:\n    print(x)\nreturn x\n", "return x\n"),
-    "the only statement": ("if self.skip is not None:\n    x = 0\n", "pass\n"),
+    "the only statement": ("if self._skip is not None:\n    x = 0\n", "pass\n"),
     "else": ("if MODE in ('max', 'min'):\n    f()\nelse: g()\n", "g()\n"),
     "elif": (
-        "if DEBUG:\n    f()\nelif x:\n    g()\nelif self.size > 2:\n    h()\nelse:\n    i()\n",
+        "if DEBUG:\n    f()\nelif x:\n    g()\nelif self._size > 2:\n    h()\nelse:\n    i()\n",
         "if x:\n    g()\nelse:\n    h()\n",
     ),
     "nested": ("if 1:\n    if not DEBUG:\n        f(x,\n          1)\n", "f(x,\n  1)\n"),
-    "expression": ("return (x + 1 if self.on else x) * 2\n", "return (x + 1) * 2\n"),
+    "expression": ("return (x + 1 if self._on else x) * 2\n", "return (x + 1) * 2\n"),
     "while": ("while DEBUG:\n    f()\nelse:\n    g()\n", "g()\n"),
     "short circuit": ("if DEBUG and f():\n    g()\nh()\n", "h()\n"),
+    "a public switch": ("if self.switch:\n    f()\n",) * 2,
     "training": ("if self.training:\n    f()\n",) * 2,
-    "an argument": ("if self.given:\n    f()\n",) * 2,
+    "an argument": ("if self._given:\n    f()\n",) * 2,
     "an effect": ("if f() and DEBUG:\n    g()\n",) * 2,
-    "rebound": ("if self.on:\n    self.on = False\n",) * 2,
+    "rebound": ("if self._on:\n    self._on = False\n",) * 2,
     "a generator": ("if DEBUG:\n    yield\n",) * 2,
     "a shadowing variable": ("if DEBUG:\n    MODE = 1\nreturn MODE\n",) * 2,
 }
@@ -108,30 +109,30 @@ def test_fold_leaves_the_lines_of_a_string(graftd):
 
 
 def test_fold_minds_subclasses(graftd):
-    source = method("if self.on:\n    f()\n", SETTINGS)
+    source = method("if self._on:\n    f()\n", SETTINGS)
     source += "\nclass Off(Net):\n    def __init__(self):\n        super().__init__(1)\n"
-    assert not graftd.rewrite(source + "        self.on = False\n", fold=True)["changed"]
+    assert not graftd.rewrite(source + "        self._on = False\n", fold=True)["changed"]
 
 
 @pytest.mark.parametrize(
     "change",
     [
         "import net\nnet.DEBUG = True",
-        "import net\nmodel = net.Net(1)\nmodel.on = False",
+        "import net\nmodel = net.Net(1)\nmodel._on = False",
         "import net\nclass Outer:\n    def __init__(self):\n        self.inner = net.Net(1)\n"
-        "        self.inner.on = False",
+        "        self.inner._on = False",
         "import net\nclass Sub(net.Net):\n    def __init__(self, **given):\n"
         "        super().__init__(1)\n        self.__dict__.update(given)",
         "import net\nclass Sub(net.Net):\n    def __init__(self, key, value):\n"
         "        super().__init__(1)\n        setattr(self, key, value)",
         "import net\ndef tune(model, key, value):\n    setattr(model, key, value)\n"
         "tune(net.Net(1), input(), False)",
-        "def deploy(model):\n    model.__setattr__('on', False)",
-        "def deploy(model):\n    object.__setattr__(model, 'on', False)",
+        "def deploy(model):\n    model.__setattr__('_on', False)",
+        "def deploy(model):\n    object.__setattr__(model, '_on', False)",
     ],
 )
 def test_fold_minds_other_files(graftd, change):
-    net = method("if self.on and not DEBUG:\n    f()\n", SETTINGS)
+    net = method("if self._on and not DEBUG:\n    f()\n", SETTINGS)
     assert graftd.rewrite({"net.py": net}, fold=True)["changed"]
     assert not graftd.rewrite({"net.py": net, "other.py": change + "\n"}, fold=True)["changed"]
 

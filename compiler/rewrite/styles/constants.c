@@ -1,7 +1,9 @@
 #include "compiler/rewrite/styles/constants.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/rebinding.h"
 #include "compiler/rewrite/resolve/resolve.h"
+#include <string.h>
 
 enum {
     MAX_INDIRECTIONS = 16, /* `A = B` and `B = A` would never end */
@@ -27,6 +29,29 @@ static Truth truth_of(bool value)
 static Truth negate(Truth truth)
 {
     return truth == TRUTH_UNKNOWN ? truth : truth_of(truth == TRUTH_FALSE);
+}
+
+static bool declares_final(const AstNode *node, Name name)
+{
+    if (node->kind == AST_ANN_ASSIGN)
+        return graph_last_name(node->ann_assign.target) == name &&
+               string_equal(graph_last_name(node->ann_assign.annotation), "Final");
+    const AstNode *list = ast_is_constant(node, CONSTANT_STR) ? node->parent->parent : NULL;
+    return list && list->kind == AST_ASSIGN && str_is(node->constant.text, name) &&
+           ast_is_name(list->assign.targets.items[0], "__constants__");
+}
+
+/* Any other public name is a switch that code which was not submitted may set. `holder` is the
+ * class or the statement that defines it. */
+static bool is_meant_as_constant(Name name, const AstNode *holder)
+{
+    if (*name == '_' || !strpbrk(name, "abcdefghijklmnopqrstuvwxyz"))
+        return true;
+    for (const AstNode *node = holder; node; node = ast_next(node, holder)) {
+        if (declares_final(node, name))
+            return true;
+    }
+    return false;
 }
 
 /* Empty unless the expression is an attribute of `self` that only submitted constructors set. */
@@ -68,7 +93,9 @@ static const AstConstant *evaluate_name(Evaluator *evaluator, const AstNode *nam
         rebinding_stores_attribute(evaluator->rewrite, variable->name))
         return NULL;
     const AstNode *statement = variable->definitions.items[0]->parent;
-    if (statement->parent != variable->scope->node)
+    if (statement->parent != variable->scope->node ||
+        (variable->scope->kind != SCOPE_FUNCTION &&
+         !is_meant_as_constant(variable->name, statement)))
         return NULL;
     if (statement->kind == AST_ANN_ASSIGN && statement->ann_assign.value)
         return evaluate(evaluator, statement->ann_assign.value);
@@ -104,7 +131,11 @@ static const AstConstant *evaluate(Evaluator *evaluator, const AstNode *expressi
         return evaluate_name(evaluator, expression);
     if (expression->kind == AST_UNARY_OP && expression->unary_op.op == OP_USUB)
         return evaluate_minus(evaluator, expression->unary_op.operand);
-    return value_constant(attribute_value(evaluator, expression));
+    const AstConstant *constant = value_constant(attribute_value(evaluator, expression));
+    return constant && is_meant_as_constant(expression->attribute.attr,
+                                            ast_ancestor(expression, AST_CLASS_DEF))
+               ? constant
+               : NULL;
 }
 
 static bool is_text(const AstConstant *constant)
