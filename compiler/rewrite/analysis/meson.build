@@ -27,5 +27,6 @@ compiler_sources += files(
   'placements.c',
   'reads.c',
   'rebinding.c',
+  'resources.c',
 )
 subdir('parsers')

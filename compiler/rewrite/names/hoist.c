@@ -1,6 +1,7 @@
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/resources.h"
 #include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
@@ -48,7 +49,8 @@ bool hoist_is_possible(Rewrite *rewrite, Unit *unit, const AstNode *expression)
         node = order_consumer(node);
     /* In a class body, a temporary would become an attribute. */
     return node && !order_is_elif(unit->file, node) &&
-           scope_around(unit_scopes(rewrite, unit), node)->kind != SCOPE_CLASS;
+           scope_around(unit_scopes(rewrite, unit), node)->kind != SCOPE_CLASS &&
+           !resource_dies_in(rewrite, unit, node);
 }
 
 static Hoist *hoist_of(Hoister *hoister, const AstNode *expression)

@@ -20,7 +20,8 @@ typedef struct Hoister {
 Hoister *unit_hoister(Rewrite *rewrite, Unit *unit);
 /* False for what does not run exactly once each time its statement does (after `and` or `or`, in
  * a branch of a conditional expression, a comprehension, a lambda, an assert, the test of a
- * `while` or an `elif`), for what follows a store, and for the parts of an f-string. */
+ * `while` or an `elif`), for what follows a store, for the parts of an f-string, and in a
+ * statement that drops a resource such as a file. */
 bool hoist_is_possible(Rewrite *rewrite, Unit *unit, const AstNode *expression);
 
 /* The variable that will hold the expression's value, or NULL if it cannot be hoisted. Ask in any

@@ -4,6 +4,7 @@
 #include "compiler/rewrite/styles/flat.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/resources.h"
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/styles/messages.h"
 
@@ -147,7 +148,8 @@ static void flatten_statement(Flattener *flattener, const AstNode *statement)
     flattener->statement = statement;
     bool may_keep =
         statement->kind != AST_AUG_ASSIGN && count_operations(flattener, statement, 2) < 2;
-    flatten_operands(flattener, statement, may_keep);
+    if (!resource_dies_in(flattener->rewrite, flattener->unit, statement))
+        flatten_operands(flattener, statement, may_keep);
 }
 
 static const AstNode *next_in_scope(const AstNode *node, const AstNode *function)
