@@ -2,8 +2,8 @@
  * follow the `ast` module; an optional child that is absent is NULL.
  *
  * Spans are CPython's, so they leave out the parentheses around an expression and the decorators
- * above a definition. Before Python 3.12 the parts of an f-string have no true span: edit an
- * f-string as one unit. Nodes that CPython gives no position (arguments, comprehension, with
+ * above a definition. Before Python 3.12 the parts of an f-string may have no true span: see
+ * rewrite/text/fields.h. Nodes that CPython gives no position (arguments, comprehension, with
  * item, match case) span their children. The depth of a tree is at most AST_MAX_DEPTH, so passes
  * may recurse over it. */
 #ifndef COMPILER_PYTHON_AST_H

@@ -124,3 +124,13 @@ def test_a_live_layer_reads_globals_and_the_templates_own_variables(graftd, fact
     reply = graftd.rewrite(SCALED, style="opt", rules=scaling(factor))
     assert reply["diagnostics"] == []
     assert f"return x * {factor}\n" in reply["code"]
+
+
+def test_opt_adapts_the_fields_of_an_f_string(graftd):
+    source = (
+        "import math\ndef wave(x):\n    return math.sin(x)\n"
+        "class Model:\n    def __init__(self):\n        self.__unit = 'V'\n"
+        "    def forward(self, x):\n        return f'{wave(x)} {math.sin(x)} {self.__unit}'\n"
+    )
+    space = run(graftd.rewrite(source, style="opt", rules=RULES)["code"])
+    assert space["ModelOpt"](space["Model"]()).forward(0) == "1.0 1.0 V"

@@ -292,7 +292,7 @@ LEFT = {
         "call-not-edited",
     ),
     "computed name": (GELU, "return getattr(F, y)(x)", "undecided-match"),
-    "f-string": (GELU, 'return f"{F.relu(x)}"', "call-not-edited"),
+    "f-string": (GELU, 'return f"{F.relu(x)=}"', "call-not-edited"),
     "handed on": (after(RELU, "-$0"), "return y(torch.vmap(F.relu))", "call-not-edited"),
     "either callee": (
         after(RELU, "-$0"),

@@ -53,10 +53,10 @@ def test_operators_are_edited_in_all_that_the_pass_runs(graftd, source):
 
 
 NO_NODE = [
-    ("operator.add", 'return f"{x + y}"'),
+    ("operator.add", 'return f"{x + y=}"'),
     ("operator.add", 'return f"{x:{y + 1}}"'),
-    (".item", "return f\"{f'{x.item()}'} and {y.item()}\""),
-    ("F.relu", 'return f"{F.relu(x)}"'),
+    (".item", "return f\"{f'{x.item()}'} and {y}\""),
+    ("F.relu", 'return f"{F.relu(x) = }"'),
     ("F.relu", "def inner(t=F.relu(x)): pass"),
     ("torch.compile", "@torch.compile(dynamic=True)\ndef inner(): pass"),
     ("operator.lt", "return 0 < x < y"),

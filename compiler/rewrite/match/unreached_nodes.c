@@ -2,6 +2,7 @@
 #include "compiler/python/precedence.h"
 #include "compiler/rewrite/analysis/parsers/parser.h"
 #include "compiler/rewrite/match/nodes.h"
+#include "compiler/rewrite/text/fields.h"
 
 typedef struct {
     RulePass *pass;
@@ -44,13 +45,15 @@ static bool report_expression(const Place *place, const AstNode *expression)
     return false;
 }
 
-/* The fields have no true position, so the string is reported, once. */
+/* A field that is not open may have no true position, so the string is reported, once. */
 static void report_fields(RulePass *pass, const Graph *graph, const AstNode *string)
 {
-    Place place = {pass, graph, string->span, "it is inside an f-string"};
+    Place place = {
+        pass, graph, string->span,
+        "it is in a field of an f-string that is nested, takes several lines or ends in `=`"};
     for (const AstNode *node = string; node; node = ast_next(node, string)) {
         if ((node->kind == AST_FORMATTED_VALUE || node->kind == AST_INTERPOLATION) &&
-            node->formatted.value->kind != AST_NAME &&
+            node->formatted.value->kind != AST_NAME && !field_is_open(graph->unit->file, node) &&
             report_expression(&place, node->formatted.value))
             return;
     }
@@ -144,7 +147,8 @@ static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
 {
     if (ast_is_function(node) || node->kind == AST_CLASS_DEF)
         report_heading(pass, graph, node);
-    else if (node->kind == AST_JOINED_STR || node->kind == AST_TEMPLATE_STR)
+    else if ((node->kind == AST_JOINED_STR && node->parent->kind != AST_FORMATTED_VALUE) ||
+             node->kind == AST_TEMPLATE_STR)
         report_fields(pass, graph, node);
     else if (node->kind == AST_COMPARE)
         report_comparisons(pass, graph, node);
@@ -156,10 +160,10 @@ static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
     }
 }
 
-static bool holds_no_nodes(const AstNode *node)
+static bool holds_no_nodes(const SourceFile *file, const AstNode *node)
 {
-    return ast_is_function(node) || node->kind == AST_CLASS_DEF || node->kind == AST_JOINED_STR ||
-           node->kind == AST_TEMPLATE_STR;
+    return ast_is_function(node) || node->kind == AST_CLASS_DEF || node->kind == AST_TEMPLATE_STR ||
+           (node->kind == AST_FORMATTED_VALUE && !field_is_open(file, node));
 }
 
 void unreached_report(RulePass *pass, const Graph *graph)
@@ -168,7 +172,8 @@ void unreached_report(RulePass *pass, const Graph *graph)
         const AstNode *node = ast_is_statement(statement) ? statement : NULL;
         while (node) {
             report_node(pass, graph, node);
-            node = holds_no_nodes(node) ? ast_skip(node, statement) : ast_next(node, statement);
+            node = holds_no_nodes(graph->unit->file, node) ? ast_skip(node, statement)
+                                                           : ast_next(node, statement);
         }
     }
 }

@@ -3,6 +3,7 @@ compiler_sources += files(
   'code.c',
   'diff.c',
   'edit.c',
+  'fields.c',
   'format.c',
   'format_expressions.c',
   'format_lists.c',

@@ -1,5 +1,6 @@
 /* Syntax with no parser of its own: a Python node that keeps its uses and definitions. */
 #include "compiler/rewrite/analysis/parsers/parser.h"
+#include "compiler/rewrite/text/fields.h"
 
 void parse_names_in(Builder *builder, GraphNode *node, const AstNode *ast)
 {
@@ -36,5 +37,23 @@ Flow *parse_sealed(Builder *builder, const AstNode *ast)
 {
     GraphNode *node = builder_add(builder, NODE_PYTHON, ast, NULL);
     parse_names_in(builder, node, ast);
+    return builder_result(builder, node);
+}
+
+Flow *parse_joined_str(Builder *builder, const AstNode *ast)
+{
+    const SourceFile *file = builder->graph->unit->file;
+    OperandVec operands = {0};
+    AST_EACH_CHILD (part, ast) {
+        if (field_is_open(file, part))
+            VEC_PUSH(builder->arena, &operands, parse_operand(builder, part->formatted.value));
+    }
+    GraphNode *node = builder_add(builder, NODE_PYTHON, ast, NULL);
+    /* They are no inputs, since a rule that edits an input may write what no field can hold. */
+    VEC_EACH (const Operand, operand, &operands)
+        builder_add_use(builder, node, operand->value);
+    AST_EACH_CHILD (part, ast)
+        parse_names_in(builder, node,
+                       field_is_open(file, part) ? part->formatted.format_spec : part);
     return builder_result(builder, node);
 }

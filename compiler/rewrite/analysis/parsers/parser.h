@@ -43,5 +43,5 @@ NodeParser parse_for, parse_while, parse_break, parse_continue, parse_return, pa
 /* opaque.c */
 /* Makes whatever `ast` reads a provider of the node, and the node the value of what it binds. */
 void parse_names_in(Builder *builder, GraphNode *node, const AstNode *ast);
-NodeParser parse_opaque, parse_sealed;
+NodeParser parse_opaque, parse_sealed, parse_joined_str;
 #endif

@@ -53,7 +53,7 @@ static NodeParser *const node_parsers[AST_KIND_COUNT] = {
     [AST_SLICE] = parse_container,
     [AST_DICT] = parse_dict,
 
-    [AST_JOINED_STR] = parse_sealed,
+    [AST_JOINED_STR] = parse_joined_str,
     [AST_TEMPLATE_STR] = parse_sealed,
     [AST_TYPE_ALIAS] = parse_sealed,
     [AST_UNKNOWN] = parse_sealed,

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/emit/calls/set_args.h"
 #include "compiler/rewrite/match/node_names.h"
 #include "compiler/rewrite/plan/effects.h"
+#include "compiler/rewrite/text/fields.h"
 
 /* An input is replaced by rebinding it, and an output by wrapping what is returned. */
 static Action action_at(const NodeSite *site)
@@ -86,8 +87,40 @@ static bool can_give_way(const NodeSite *site, Action action)
     return true;
 }
 
+static bool field_admits_template(const NodeSite *site, const AstNode *at, const Template *template)
+{
+    if (!template)
+        return true;
+    /* These quote code from elsewhere, which may hold any quotes. */
+    VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
+        if (placeholder->kind == PLACEHOLDER_NODE || placeholder->member)
+            return false;
+    }
+    return field_admits(site->unit->file, at, template->text);
+}
+
+/* Whether the edit of a site that is wholly or partly in an f-string can be written. */
+static bool fits_field(const NodeSite *site)
+{
+    const Rule *rule = site->pass->rule;
+    const AstNode *at = site_last(site)->ast;
+    const AstNode *field = ast_ancestor(at, AST_FORMATTED_VALUE);
+    bool fits = ast_ancestor(site_first(site)->ast, AST_FORMATTED_VALUE) == field;
+    if (!field)
+        return fits;
+    VEC_EACH (GraphNode *const, inner, &site->inner)
+        fits &= ast_ancestor((*inner)->ast, AST_FORMATTED_VALUE) == field;
+    VEC_EACH (const ArgumentChange, change, &rule->changes)
+        fits &= field_admits_template(site, at, change->value);
+    return fits && rule->action != ACTION_SET_INPUT && field_admits_template(site, at, rule->call);
+}
+
 bool action_is_possible(const NodeSite *site)
 {
+    if (!fits_field(site))
+        return site_decline(site, site_last(site),
+                            "it is in an f-string, which cannot hold its own quotes, a backslash "
+                            "or code from elsewhere");
     const GraphNode *first = site_first(site);
     const GraphNode *last = site_last(site);
     Action action = action_at(site);

@@ -204,7 +204,7 @@ void calls_apply(RulePass *pass)
     warn_of_type_tests(pass);
 }
 
-/* A site for a call that layers/ matched; it has no links if the call is inside an f-string. */
+/* A site for a call that layers/ matched; it has no links if the call has no node. */
 static NodeSite delegated_site(RulePass *pass, Unit *unit, const AstNode *call)
 {
     NodeSite site = {.pass = pass, .unit = unit, .is_delegated = true};

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/emit/calls/references.h"
 #include "compiler/rewrite/match/nodes.h"
+#include "compiler/rewrite/text/fields.h"
 
 /* The placeholder in `function($0)` or `function($args)`, if that is all the rule does. */
 static const Placeholder *sole_operand(const Rule *rule)
@@ -26,7 +27,7 @@ static bool is_called_directly(const AstNode *name)
 static bool can_respell(const Naming *naming, const Placeholder *operand)
 {
     if (!operand || naming->computed || is_called_directly(naming->at.node) ||
-        ast_ancestor(naming->at.node, AST_JOINED_STR))
+        field_seals(naming->at.module->file, naming->at.node))
         return false;
     bool takes_all = operand->kind == PLACEHOLDER_ARGS;
     size_t consumers = 0;

@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/styles/opt/section.h"
+#include "compiler/rewrite/text/fields.h"
 #include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
@@ -52,7 +53,7 @@ static void redirect(Transplant *transplant, const Reference *reference)
 {
     Arena *arena = transplant->rewrite->arena;
     const Definition *target = reference->target;
-    if (!target->is_copied || target->is_new || ast_ancestor(reference->at, AST_JOINED_STR))
+    if (!target->is_copied || target->is_new || field_seals(transplant->unit->file, reference->at))
         return;
     const char *name =
         reference->cls ? transplant_subclass_name(transplant, reference->cls)
@@ -114,7 +115,9 @@ static void adapt_to_subclass(Transplant *transplant, const Definition *method)
                 insert_text(transplant, node->span.end - (uint32_t)strlen(node->attribute.attr),
                             prefix);
         }
-        bool is_sealed = node->kind == AST_JOINED_STR || node->kind == AST_CLASS_DEF;
+        bool is_sealed =
+            node->kind == AST_CLASS_DEF ||
+            (node->kind == AST_FORMATTED_VALUE && !field_is_open(transplant->unit->file, node));
         node = is_sealed ? ast_skip(node, root) : ast_next(node, root);
     }
 }
