@@ -313,6 +313,20 @@ def test_a_diagnostic_shows_its_line_and_a_caret(project, rewrite):
     ) in report
 
 
+@pytest.mark.parametrize(
+    ("layer", "code"),
+    [
+        ("getattr(nn, input())()", "undecided-match"),
+        ("__import__('zoo').block(nn.Dropout)", "class-escapes"),
+        ("nn.TransformerEncoderLayer(4, 2)", "built-by-framework"),
+    ],
+)
+def test_a_ban_that_cannot_tell_is_a_finding(project, rewrite, layer, code):
+    ban = json.dumps({"match": {"type": "nn.Dropout"}, "forbid": "no dropout"})
+    project({"net.py": MODEL.replace("nn.ReLU()", layer), "rules.json": ban})
+    assert f"error[{code}]" in rewrite("--check", status=1).stderr
+
+
 def test_strict_turns_a_warning_into_a_finding(project, rewrite):
     project({"net.py": MODEL.replace("nn.ReLU()", "nn.ReLU(); isinstance(self.act, nn.ReLU)")})
     assert "1 warning" in rewrite().stderr

@@ -21,6 +21,15 @@ from graft.project.rewrite import Outcome, rewrite_files
 from graft.project.settings import Settings, common_folder, load_settings
 from graft.project.writing import write_changes
 
+# What a `forbid` rule fails with where it cannot tell whether a site matches.
+_UNDECIDED = {
+    "built-by-framework",
+    "call-not-edited",
+    "class-escapes",
+    "context-skipped",
+    "shared-site",
+    "undecided-match",
+}
 # Errors by which the rules find fault with the source; any other means that the job failed.
 _FINDINGS = {"forbidden", "unexpected-count", "unseen-class"}
 _MODIFIERS = {"strict", "framework", "class", "entry"}
@@ -151,7 +160,8 @@ def _summary(outcome: Outcome, written: bool) -> str:
 
 
 def _exit_status(outcome: Outcome, check: bool) -> int:
-    if any(each.severity == "error" and each.code not in _FINDINGS for each in outcome.diagnostics):
+    errors = {each.code for each in outcome.diagnostics if each.severity == "error"}
+    if errors - _FINDINGS - _UNDECIDED:
         return terminal.EXIT_ERROR
     has_failed = outcome.refused or not outcome.complete or (check and outcome.changes)
     return terminal.EXIT_FINDINGS if has_failed else 0
