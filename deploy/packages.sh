@@ -5,6 +5,14 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output status=0
+    output=$("$@" 2>&1) || status=$?
+    ((status == 0)) || echo "$output" >&2
+    return $status
+}
+
 # require_release DEBIAN UBUNTU [FILE]: the oldest releases that will do. Their offshoots may try.
 require_release() {
     local ID VERSION_ID PRETTY_NAME oldest=0 release=${3:-/etc/os-release}
@@ -30,8 +38,8 @@ install_packages() {
     ((${#missing[@]})) || return 0
     echo "installing ${missing[*]}" >&2
     as_root apt-get update -qq >&2
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+    quietly as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends "${missing[@]}" </dev/null
 }
 
 # install_package_lists FILE...: one package a line, and # starts a comment.
