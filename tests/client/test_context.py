@@ -69,7 +69,9 @@ def test_an_erased_layer_does_not_break_a_wrapper_that_never_names_it(project, g
         ({"match": ERASE["match"], "replace": {"layer": "nn.GELU()"}}, "drop.p", 1, "nn.Dropout()"),
     ],
 )
-def test_a_use_at_the_end_of_many_unsent_helpers_is_seen(project, rewrite, rule, last, status, kept):
+def test_a_use_at_the_end_of_many_unsent_helpers_is_seen(
+    project, rewrite, rule, last, status, kept
+):
     files = {
         f"pkg/h{i}.py": f"from .h{i + 1} import f{i + 1}\n\ndef f{i}(v):\n    f{i + 1}(v)\n"
         for i in range(8)

@@ -1,6 +1,7 @@
-"""The client as users get it: installed outside the checkout, and as a pre-commit hook."""
+"""Graft as users get it: installed outside the checkout, and as a pre-commit hook."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from graft.private.server import PrivateServer
 from support import ROOT
+from support.guides import check_output, readme_jobs, write_graft_command
 from support.programs import shortest_paths
 from support.server import GRAFTD, Server
 
@@ -37,11 +40,12 @@ def commit_all(folder):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """A repository with the working tree's client, which may be ahead of the last commit."""
+    """A repository with the working tree's files, which may be ahead of the last commit."""
     folder = tmp_path_factory.mktemp("graft")
-    shutil.copytree(ROOT / "client", folder / "client")
-    for name in (".gitignore", ".pre-commit-hooks.yaml"):
-        shutil.copy(ROOT / name, folder)
+    for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=ROOT).stdout.split("\0"):
+        if (ROOT / name).is_file() and not name.startswith("tests/"):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
     commit_all(folder)
     return folder
 
@@ -110,32 +114,56 @@ def test_an_installed_client_does_both_jobs(
     assert graft(*job).stdout == "id,value\n1,0.0\n2,0.5\n"
 
 
-def pre_commit(folder, server, *words, status=0, **variables):
+@pytest.fixture
+def no_server(tmp_path, monkeypatch):
+    """Clients start a private server, which is stopped afterwards."""
+    monkeypatch.setenv("GRAFT_URL", "private")
+    monkeypatch.setenv("GRAFT_CACHE", str(tmp_path / "cache"))
+    yield
+    PrivateServer().stop()
+
+
+def check_readme_jobs(graft, clone):
+    for job in readme_jobs():
+        words = shlex.split(job.text)[1:]
+        done = run(graft, *words, cwd=clone)
+        check_output(job, done.stdout)
+
+
+@pytest.mark.full
+def test_the_wheels_do_both_jobs_with_no_server(repository, no_server, tmp_path):
+    programs = tmp_path / "environment" / "bin"
+    run(repository / "deploy/package", tmp_path / "dist")
+    run("/usr/bin/python3", "-m", "venv", programs.parent)
+    run(programs / "pip", "install", *(tmp_path / "dist").iterdir(), "graft-client[notebook]")
+    check_readme_jobs(programs / "graft", repository)
+
+
+@pytest.mark.full
+def test_a_clone_does_both_jobs_with_no_server(repository, no_server):
+    check_readme_jobs(repository / "deploy/graft", repository)
+
+
+def pre_commit(folder, *words, status=0, **variables):
     command = sys.executable, "-m", "pre_commit", *words, "--all-files"
     home = folder.parent / "pre-commit"
-    variables |= {"GRAFT_URL": server.url, "PRE_COMMIT_HOME": home}
-    return run(*command, status=status, cwd=folder, **variables)
+    return run(*command, status=status, cwd=folder, PRE_COMMIT_HOME=home, **variables)
 
 
-def test_the_published_hooks(repository, user_project, graftd, tmp_path):
-    command = tmp_path / "bin" / "graft"
-    command.parent.mkdir()
-    command.write_text(
-        f'#!/bin/sh\nPYTHONPATH="{ROOT}/client" exec "{sys.executable}" -m graft "$@"'
-    )
-    command.chmod(0o755)
+def test_the_published_hooks(repository, user_project, served, tmp_path):
+    command = write_graft_command(tmp_path / "bin")
     commit_all(user_project)
     path = f"{command.parent}:{os.environ['PATH']}"
     for hook, status in (("graft-check", 1), ("graft-rewrite", 1), ("graft-check", 0)):
-        pre_commit(user_project, graftd, "try-repo", repository, hook, status=status, PATH=path)
+        pre_commit(user_project, "try-repo", repository, hook, status=status, PATH=path)
     assert "GELU" in (user_project / "net.py").read_text()
 
 
 @pytest.mark.full
-def test_the_example_hook_installs_the_client(repository, user_project, graftd):
+def test_the_example_hook_installs_graft_from_git(repository, user_project, no_server):
     example = Path(ROOT, "examples/ci/pre-commit-config.yaml").read_text()
     configuration = example.replace("https://git.example.com/graft.git", repository.as_uri())
     (user_project / ".pre-commit-config.yaml").write_text(configuration)
     commit_all(user_project)
-    assert "files were modified" in pre_commit(user_project, graftd, "run", status=1).stdout
-    pre_commit(user_project, graftd, "run")
+    assert "files were modified" in pre_commit(user_project, "run", status=1).stdout
+    pre_commit(user_project, "run")

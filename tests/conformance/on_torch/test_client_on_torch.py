@@ -14,6 +14,7 @@ from torch import nn
 
 import graft
 from support import ROOT, notebooks
+from support.guides import Reader
 
 SWAP = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
 SWAP_TOML = '[[tool.graft.rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
@@ -88,6 +89,11 @@ def test_an_edited_network_is_loaded_where_its_classes_were_never_made(
     loaded = torch.load(tmp_path / "net.pt", weights_only=False)
     assert type(loaded) is not type(edited)
     assert torch.equal(loaded(x), network.gate._scale(x) + x)
+
+
+@pytest.mark.parametrize("name", ["guide-notebook.md"])
+def test_what_needs_torch_in_a_guide(name, graftd, tmp_path):
+    Reader(graftd, tmp_path).follow(name, with_torch=True)
 
 
 def test_the_example_notebook(graftd, tmp_path):
