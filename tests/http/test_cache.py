@@ -1,5 +1,10 @@
 """Hits, restarts and eviction."""
 
+import gzip
+import hashlib
+import json
+from pathlib import Path
+
 import pytest
 from harness import HIT, MISS, NO_CACHE, UDF, cache_status, model, send
 from probes import await_metric, metric
@@ -7,6 +12,7 @@ from probes import await_metric, metric
 from support.daemons import wait_until
 
 PADDING = 20_000
+FIXTURES = Path(__file__).with_name("fixtures")
 
 
 def test_a_repeat_is_a_hit_with_the_same_bytes_also_after_a_restart(start, tmp_path):
@@ -32,6 +38,19 @@ def test_a_repeat_is_a_hit_with_the_same_bytes_also_after_a_restart(start, tmp_p
     assert send_each(server) == ({HIT}, bodies)
     assert metric(server, "jobs_total") == 0
     assert (tmp_path / "cache.db").stat().st_mode & 0o077 == 0
+
+
+def test_an_earlier_releases_file_opens_and_serves_its_artifacts(start, tmp_path):
+    """The server of commit 99f506d wrote it, for one rewrite and one graph program."""
+    path = tmp_path / "cache.db"
+    path.write_bytes(gzip.decompress((FIXTURES / "cache_format_1.sqlite.gz").read_bytes()))
+    digests = json.loads((FIXTURES / "cache_format_1.json").read_text())
+    for status in (MISS, HIT):
+        server = start("--db", path)
+        assert cache_status(server, 0) == status
+        served = {url: hashlib.sha256(server.get(url).body).hexdigest() for url in digests}
+        assert served == digests
+        server.stop()
 
 
 def test_no_cache_computes_from_scratch(start):
