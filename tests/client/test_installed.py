@@ -43,7 +43,7 @@ def repository(tmp_path_factory):
     """A repository with the working tree's files, which may be ahead of the last commit."""
     folder = tmp_path_factory.mktemp("graft")
     for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=ROOT).stdout.split("\0"):
-        if (ROOT / name).is_file() and not name.startswith("tests/"):
+        if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     commit_all(folder)
