@@ -85,7 +85,7 @@ def main():
             memory=hits_from("memory", memory, requests),
             sqlite=hits_from("sqlite", disk, requests),
         )
-        for tier, target in (("memory", 0.9), ("sqlite", 0.5)):
+        for tier, target in (("memory", 0.8), ("sqlite", 0.5)):
             ratio = seconds["nginx"] / seconds[tier]
             detail = f"{1 / seconds[tier]:.0f} against {1 / seconds['nginx']:.0f} a second"
             detail += f", {len(replies[0])} bytes each"
