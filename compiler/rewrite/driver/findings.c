@@ -1,5 +1,6 @@
 #include "compiler/rewrite/driver/findings.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/text/layout.h"
 #include <string.h>
 
 static bool skip(Str *text, const char *start)
@@ -24,6 +25,16 @@ static bool lists_code(Str comment, const char *code)
     return false;
 }
 
+static bool is_in_comment(const SourceFile *file, uint32_t offset)
+{
+    Span comment = {0};
+    while (comment.end < offset) {
+        if (!layout_next_comment(file, &comment))
+            return false;
+    }
+    return comment.start < offset;
+}
+
 static bool is_ignored(const Diagnostic *diagnostic)
 {
     const DiagnosticKind *kind = diagnostic->kind;
@@ -34,7 +45,8 @@ static bool is_ignored(const Diagnostic *diagnostic)
         source_slice(file, source_line_span(file, source_line_at(file, diagnostic->span.start)));
     for (const char *hash; (hash = memchr(line.data, '#', line.length));) {
         line = str_slice(line, (size_t)(hash + 1 - line.data), line.length);
-        if (lists_code(line, kind->code))
+        if (lists_code(line, kind->code) &&
+            is_in_comment(file, (uint32_t)(line.data - file->text.data)))
             return true;
     }
     return false;
