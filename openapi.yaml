@@ -718,6 +718,18 @@ components:
         end_line: *position
         end_column: *position
         hint: {type: [string, "null"]}
+        sites:
+          description: Of a rewrite's warning or note, every place that has this cause. The first is the diagnostic's own.
+          type: array
+          items:
+            type: object
+            required: [file, line, column, end_line, end_column]
+            properties:
+              file: {type: string}
+              line: *position
+              column: *position
+              end_line: *position
+              end_column: *position
     Problem:
       description: RFC 9457.
       type: object

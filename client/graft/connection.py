@@ -190,7 +190,7 @@ class Client:
         detail = problem.get("detail") or problem.get("title") or response.reason
         if self.url == _PRIVATE:
             detail = _with_variables_for_flags(detail)
-        diagnostics = [Diagnostic.from_json(each) for each in problem.get("diagnostics", ())]
+        diagnostics = Diagnostic.all_from_json(problem.get("diagnostics", ()))
         if status == 401:
             advice = "does not accept the token in" if self._token else "needs a token: set"
             return ServerError(f"the server at {self.shown_url} {advice} GRAFT_TOKEN")

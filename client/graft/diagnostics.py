@@ -47,9 +47,14 @@ class Diagnostic:
     source_line: str | None = None
 
     @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> Diagnostic:
+    def all_from_json(cls, causes: Iterable[Mapping[str, Any]]) -> list[Diagnostic]:
+        """One for each site of each cause."""
         known = {field.name for field in dataclasses.fields(cls)}
-        return cls(**{name: value for name, value in fields.items() if name in known})
+        return [
+            cls(**{name: value for name, value in {**cause, **site}.items() if name in known})
+            for cause in causes
+            for site in cause.get("sites", [{}])
+        ]
 
     @property
     def place(self) -> str:
@@ -94,6 +99,38 @@ class Diagnostic:
 
     def __str__(self) -> str:
         return "".join(text for text, _ in self._pieces())
+
+
+@dataclasses.dataclass(frozen=True)
+class Cause:
+    """Diagnostics that say the same: the first in full, and then where the others are."""
+
+    sites: list[Diagnostic]
+
+    def render(self) -> Text:
+        return self.sites[0].render().append(self._others())
+
+    def _others(self) -> str:
+        lines: dict[str, list[str]] = {}
+        for site in self.sites[1:]:
+            lines.setdefault(printable(site.file or ""), []).append(str(site.line))
+        return "".join(
+            f"\n  also at {file}:{', '.join(dict.fromkeys(numbers))}"
+            for file, numbers in lines.items()
+        )
+
+    def __str__(self) -> str:
+        return f"{self.sites[0]}{self._others()}"
+
+
+def by_cause(diagnostics: Iterable[Diagnostic]) -> list[Cause]:
+    """Each error stands alone."""
+    causes: dict[object, Cause] = {}
+    for index, each in enumerate(diagnostics):
+        is_alone = each.severity == "error" or not each.line
+        key = index if is_alone else (each.code, each.message)
+        causes.setdefault(key, Cause([])).sites.append(each)
+    return list(causes.values())
 
 
 def _width(text: str) -> int:

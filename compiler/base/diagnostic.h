@@ -27,6 +27,7 @@ typedef struct {
     Span span;
     const char *message;
     const char *hint;
+    bool is_gathered; /* with others of its code and message, as one with several `sites` */
 } Diagnostic;
 
 typedef VEC(Diagnostic *) DiagnosticVec;

@@ -357,11 +357,6 @@ def test_other_activation_names_do_not_warn(rewrite):
 @pytest.mark.parametrize(
     ("built", "edit", "codes"),
     [
-        (
-            "nn.ReLU(True)",
-            rule("nn.ReLU", replace={"layer": "nn.LeakyReLU($args)"}),
-            ["argument-misfits"],
-        ),
         ("nn.ReLU()", rule("nn.ReLU", replace={"layer": "nn.PReLU()"}), ["checkpoint-keys-change"]),
         (
             "nn.Linear(1, 1)",
@@ -381,6 +376,11 @@ def test_edit_that_reaches_further_is_made_and_warns(rewrite, built, edit, codes
     lines, given = rewrite(network(f"self.body = nn.Sequential({built})"), edit)
     assert lines
     assert given == codes
+
+
+def test_an_argument_that_would_mean_something_else_leaves_the_site(rewrite):
+    leaky = rule("nn.ReLU", replace={"layer": "nn.LeakyReLU($args)"})
+    assert rewrite(network("self.body = nn.ReLU(True)"), leaky) == ([], ["argument-misfits"])
 
 
 @pytest.mark.parametrize(

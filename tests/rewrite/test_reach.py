@@ -228,7 +228,8 @@ def test_a_framework_that_is_sent_too_is_still_the_framework(graftd):
     }
     reply = graftd.rewrite(files, rules=[GELU])
     assert reply["files"] == {"net.py": files["net.py"].replace("ReLU", "GELU")}
-    assert [(each["file"], each["line"]) for each in reply["diagnostics"]] == [
+    (found,) = reply["diagnostics"]
+    assert [(each["file"], each["line"]) for each in found["sites"]] == [
         ("torch/nn/modules/activation.py", 2),
         ("torch/nn/modules/block.py", 3),
     ]

@@ -316,7 +316,9 @@ def test_site_is_left_with_a_warning(graftd, rule, body, code):
 
 def test_a_new_result_that_is_mutated_warns(graftd):
     source = model("z = F.relu(x)\nz += y\nreturn z")
-    assert "F.gelu" in edited(graftd, source, GELU, warnings=["result-mutated"])
+    assert "F.gelu" in edited(graftd, source, GELU)  # its backward pass reads only the input
+    tanh = replace(RELU, "torch.tanh($0)")
+    assert "torch.tanh" in edited(graftd, source, tanh, warnings=["result-mutated"])
 
 
 ERASE = {"match": {"type": "F.dropout"}, "erase": True}

@@ -12,7 +12,7 @@ import click
 from graft.cli import terminal
 from graft.cli.reports import REPORTS
 from graft.connection import Client
-from graft.diagnostics import count
+from graft.diagnostics import by_cause, count
 from graft.errors import InputError
 from graft.project.discovery import Selection
 from graft.project.files import shown_path
@@ -150,7 +150,7 @@ def _summary(outcome: Outcome, written: bool) -> str:
     if unchanged:
         parts.append(f"{count(unchanged, 'file')} {'checked' if outcome.refused else 'unchanged'}")
     for severity in ("error", "warning"):
-        if number := sum(each.severity == severity for each in outcome.diagnostics):
+        if number := len(by_cause(d for d in outcome.diagnostics if d.severity == severity)):
             parts.append(count(number, severity))
     if outcome.refused and written:
         parts.append("nothing written")

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from graft.diagnostics import Diagnostic, printable
+from graft.diagnostics import Diagnostic, by_cause, printable
 from graft.errors import GraftError, GraftWarning, InputError
 
 EXIT_FINDINGS = 1
@@ -42,13 +42,13 @@ def show_error(error: GraftError) -> None:
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     if not sys.stderr.isatty() and "FORCE_COLOR" not in os.environ:
-        click.echo("".join(f"{each}\n\n" for each in diagnostics), nl=False, err=True)
+        click.echo("".join(f"{each}\n\n" for each in by_cause(diagnostics)), nl=False, err=True)
         return
     from rich.console import Console
 
     console = Console(stderr=True)
-    for diagnostic in diagnostics:
-        console.print(diagnostic.render().append("\n"), soft_wrap=True)
+    for cause in by_cause(diagnostics):
+        console.print(cause.render().append("\n"), soft_wrap=True)
 
 
 @contextlib.contextmanager

@@ -33,7 +33,7 @@ def ask(
                 raise
             if not submission.add_needs(reply.get("needs", ()), libraries):
                 break
-    remarks = map(Diagnostic.from_json, reply["diagnostics"])
+    remarks = Diagnostic.all_from_json(reply["diagnostics"])
     return {**reply, "diagnostics": _quoted(remarks, submission)}
 
 

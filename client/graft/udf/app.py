@@ -89,7 +89,7 @@ class App:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         remarks = self.compile().reply["diagnostics"]
-        return self._locate([Diagnostic.from_json(each) for each in remarks])
+        return self._locate(Diagnostic.all_from_json(remarks))
 
     def save(self, path: str | os.PathLike[str] = ".") -> Path:
         """Writes the bundle to a file, or into a folder as `<module>.gar`."""

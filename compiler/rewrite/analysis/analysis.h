@@ -19,11 +19,16 @@ typedef enum {
     CERTAINTY_COUNT,
 } Certainty;
 
+typedef VEC(const Use *) UseList;
+
 typedef struct {
     Rewrite *rewrite;
     Arena *arena;
     const Resolution *resolution;
 
+    Map walks_by_holder, walks;                /* walks.c */
+    Map *listed_classes;                       /* walks.c */
+    Map fates;                                 /* aliases/fate.c */
     Map literals, signatures;                  /* layer_arguments.c */
     Map aliases[CERTAINTY_COUNT];              /* aliases/aliases.c */
     Map arrivals[CERTAINTY_COUNT];             /* aliases/call_aliases.c */

@@ -5,15 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_among(const char *name, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (string_equal(names[i], name))
-            return true;
-    }
-    return false;
-}
-
 static bool always_has_effect(const AstNode *node)
 {
     return node->kind == AST_NAMED_EXPR || node->kind == AST_AWAIT || node->kind == AST_YIELD ||
@@ -22,12 +13,12 @@ static bool always_has_effect(const AstNode *node)
 
 static bool calls_pure_function(const AstNode *call)
 {
-    static const char *const builtins[] = {"abs", "bool", "float", "getattr", "int",
-                                           "len", "max",  "min",   "round",   "type"};
+    static const char *const builtins[] = {"abs", "bool", "float", "getattr", "int", "len",
+                                           "max", "min",  "round", "type",    NULL};
     const AstNode *callee = call->call.func;
     if (callee->kind == AST_ATTRIBUTE)
         return string_equal(callee->attribute.attr, "get");
-    return callee->kind == AST_NAME && is_among(callee->name.id, builtins, COUNT_OF(builtins));
+    return callee->kind == AST_NAME && string_is_one_of(callee->name.id, builtins);
 }
 
 bool expression_is_repeatable(const AstNode *expression)
@@ -39,16 +30,28 @@ bool expression_is_repeatable(const AstNode *expression)
     return true;
 }
 
-static bool call_has_effect(const Resolution *resolution, const Module *module, const AstNode *call)
+static bool node_consumes(const AstNode *node)
 {
-    static const char *const consumers[] = {"pop",  "popleft",    "popitem",
-                                            "send", "setdefault", "__next__"};
-    const AstNode *callee = call->call.func;
-    if (ast_is_name(callee, "next") ||
-        (callee->kind == AST_ATTRIBUTE &&
-         is_among(callee->attribute.attr, consumers, COUNT_OF(consumers))))
-        return true;
-    VALUE_EACH (atom, resolve_call(resolution, module, call)->callees) {
+    static const char *const consumers[] = {"pop",        "popleft",  "popitem", "send",
+                                            "setdefault", "__next__", NULL};
+    const AstNode *callee = node->kind == AST_CALL ? node->call.func : NULL;
+    return always_has_effect(node) || ast_is_name(callee, "next") ||
+           (callee && callee->kind == AST_ATTRIBUTE &&
+            string_is_one_of(callee->attribute.attr, consumers));
+}
+
+bool expression_consumes(const AstNode *expression)
+{
+    for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
+        if (node_consumes(node))
+            return true;
+    }
+    return false;
+}
+
+static bool calls_submitted_code(const Resolution *resolution, Origin call)
+{
+    VALUE_EACH (atom, resolve_call(resolution, call.module, call.node)->callees) {
         if (atom->kind == ATOM_FUNCTION)
             return true;
     }
@@ -59,8 +62,9 @@ bool expression_has_effect(const Resolution *resolution, Origin expression)
 {
     const AstNode *root = expression.node;
     for (const AstNode *node = root; node; node = ast_next(node, root)) {
-        if (always_has_effect(node) ||
-            (node->kind == AST_CALL && call_has_effect(resolution, expression.module, node)))
+        if (node_consumes(node) ||
+            (node->kind == AST_CALL &&
+             calls_submitted_code(resolution, (Origin){expression.module, node})))
             return true;
     }
     return false;

@@ -5,7 +5,9 @@
 
 /* Whether it may be evaluated twice, or not at all, with no difference. */
 bool expression_is_repeatable(const AstNode *expression);
-/* Whether dropping it might change what other code sees, as with `rates.pop()`. */
+/* Whether it takes an item from a collection or an iterator, binds a name or yields. */
+bool expression_consumes(const AstNode *expression);
+/* Whether dropping it might change what other code sees: that, or a call of submitted code. */
 bool expression_has_effect(const Resolution *resolution, Origin expression);
 /* Whether a constant equals a value of `args`, as Python's == would have it. */
 bool match_constant_equals(const AstConstant *constant, const json_t *wanted);

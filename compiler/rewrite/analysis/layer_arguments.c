@@ -26,8 +26,7 @@ static void add_param(Arena *arena, ParamVec *params, Origin arg, ApiParamKind k
     VEC_PUSH(arena, params, param);
 }
 
-/* Without `self`. */
-static ApiSignature method_signature(Arena *arena, Origin method)
+ApiSignature def_signature(Arena *arena, Origin method, bool binds_self)
 {
     const AstNode *args = method.node->function.args;
     const Module *module = method.module;
@@ -36,7 +35,7 @@ static ApiSignature method_signature(Arena *arena, Origin method)
         add_param(arena, &params, (Origin){module, arg}, API_PARAM_POSITIONAL_ONLY);
     AST_EACH (arg, args->arguments.args)
         add_param(arena, &params, (Origin){module, arg}, API_PARAM_ORDINARY);
-    size_t skipped = params.count > 0;
+    size_t skipped = binds_self && params.count > 0;
     add_param(arena, &params, (Origin){module, args->arguments.vararg}, API_PARAM_VAR_POSITIONAL);
     AST_EACH (arg, args->arguments.kwonlyargs)
         add_param(arena, &params, (Origin){module, arg}, API_PARAM_KEYWORD_ONLY);
@@ -68,7 +67,7 @@ const ApiSignature *constructor_signature(Analysis *analysis, const Class *cls)
     const Class *owner = NULL;
     Origin constructor = find_def(analysis, cls, "__init__", &owner);
     if (constructor.node) {
-        *signature = method_signature(analysis->arena, constructor);
+        *signature = def_signature(analysis->arena, constructor, true);
         if (only_forwards(signature) && owner->bases.count == 1)
             *signature = *constructor_signature(analysis, owner->bases.items[0]);
     } else if (cls->framework_base && !cls->has_unknown_base) {
@@ -79,16 +78,18 @@ const ApiSignature *constructor_signature(Analysis *analysis, const Class *cls)
 
 Origin entry_method(Analysis *analysis, const Class *cls)
 {
-    return cls->framework_base && cls->definition.node
-               ? find_def(analysis, cls, cls->framework_base->framework->entry, NULL)
-               : (Origin){0};
+    const Framework *framework =
+        cls->framework_base ? cls->framework_base->framework : analysis->rewrite->framework;
+    bool may_be_layer = cls->definition.node && (cls->framework_base || cls->has_unknown_base);
+    return may_be_layer && framework->entry ? find_def(analysis, cls, framework->entry, NULL)
+                                            : (Origin){0};
 }
 
 ApiSignature entry_signature(Analysis *analysis, const Class *cls)
 {
     Origin method = entry_method(analysis, cls);
     if (method.node)
-        return method_signature(analysis->arena, method);
+        return def_signature(analysis->arena, method, true);
     return cls->framework_base ? cls->framework_base->inputs : (ApiSignature){0};
 }
 
@@ -96,6 +97,29 @@ const ApiParam *constructor_param(Analysis *analysis, const Class *cls, const ch
 {
     const ApiParam *own = api_param(constructor_signature(analysis, cls), name);
     return own || !cls->framework_base ? own : api_param(&cls->framework_base->params, name);
+}
+
+const char *constructor_own_name(Analysis *analysis, const Class *cls, const char *name)
+{
+    const ApiSignature *signature = constructor_signature(analysis, cls);
+    const Construction *base = cls->constructions.count ? cls->constructions.items[0]->base : NULL;
+    if (api_param(signature, name) || !base)
+        return name;
+    const AstNode *constructor = find_def(analysis, cls, "__init__", NULL).node;
+    VEC_EACH (Argument, argument, &base->arguments) {
+        const AstNode *written = argument->written.node;
+        if (!string_equal(argument->name, name) || argument->passing == PASSED_BY_DOUBLE_STAR ||
+            argument->passing == PASSED_BY_STAR)
+            continue;
+        const Variable *variable = written && written->kind == AST_NAME
+                                       ? scopes_variable(argument->written.module->scopes, written)
+                                       : NULL;
+        bool is_parameter = variable && variable->scope->node == constructor &&
+                            variable->definitions.count == 1 &&
+                            api_param(signature, variable->name);
+        return is_parameter ? variable->name : NULL;
+    }
+    return name;
 }
 
 bool constructor_accepts(Analysis *analysis, const Class *cls, const char *name)
@@ -169,7 +193,8 @@ const char *argument_literal(Analysis *analysis, const Construction *built, cons
 
 const AstNode *argument_in_call(Analysis *analysis, const Construction *built, const char *name)
 {
-    const Argument *last = argument_supply(analysis, built, name).last;
+    const char *own = built->base ? constructor_own_name(analysis, built->cls, name) : name;
+    const Argument *last = argument_supply(analysis, built, own ? own : name).last;
     return last && is_argument_of(last->written.node, built->call.node) ? last->written.node : NULL;
 }
 

@@ -5,12 +5,17 @@
 
 /* A constructor that only forwards `*args` has the signature of its base. Empty if not known. */
 const ApiSignature *constructor_signature(Analysis *analysis, const Class *cls);
+/* Of a def; with `binds_self`, without its first parameter. */
+ApiSignature def_signature(Arena *arena, Origin method, bool binds_self);
 /* What calling an instance takes. */
 ApiSignature entry_signature(Analysis *analysis, const Class *cls);
 /* Of a submitted class, its `forward` or `construct`; else nowhere. */
 Origin entry_method(Analysis *analysis, const Class *cls);
 /* The constructor's parameter, or else that of the framework class behind it, or NULL. */
 const ApiParam *constructor_param(Analysis *analysis, const Class *cls, const char *name);
+/* What a subclass's constructor calls the argument that it passes on for its base's `name`. That is
+ * `name` if it has one so called, or only forwards it; NULL if it computes the value. */
+const char *constructor_own_name(Analysis *analysis, const Class *cls, const char *name);
 /* Whether the class takes that keyword, for all that is known of it. */
 bool constructor_accepts(Analysis *analysis, const Class *cls, const char *name);
 /* NULL if it has no named parameter. */

@@ -2,6 +2,7 @@ compiler_sources += files(
   'aliases/aliases.c',
   'aliases/call_aliases.c',
   'aliases/expressions.c',
+  'aliases/fate.c',
   'aliases/in_place.c',
   'aliases/sharing.c',
   'aliases/walk.c',
@@ -28,5 +29,7 @@ compiler_sources += files(
   'reads.c',
   'rebinding.c',
   'resources.c',
+  'stage.c',
+  'walks.c',
 )
 subdir('parsers')

@@ -73,6 +73,30 @@ static void release(Rewrite *rewrite)
     rewrite_focus(rewrite, (Focus){.is_everything = true});
 }
 
+/* Whether only `function` makes it a match of calls. */
+static bool may_pick_whole_layers(const Rule *rule)
+{
+    const Match *match = &rule->match;
+    return match->types.count && !match->nodes.count && !match->kinds.count &&
+           !match->inputs.count && !match->chain.count && rule->action != ACTION_FORBID;
+}
+
+/* Whole layers first, and then the calls that remain. */
+static void match_and_edit(Rewrite *rewrite)
+{
+    bool is_opt = rewrite->options.style == STYLE_OPT;
+    RulePass *layers = pass_create(rewrite, NULL);
+    layers->picks_by_calls = match_picks_calls(&rewrite->rule->match);
+    if (is_opt && !layers->picks_by_calls)
+        opt_apply_layer_rule(layers);
+    else if (!is_opt && (!layers->picks_by_calls || may_pick_whole_layers(rewrite->rule)))
+        layers_apply(layers);
+    RulePass *calls = pass_create(rewrite, layers->picks_by_calls ? layers : NULL);
+    calls_apply(calls);
+    if (is_opt)
+        opt_note_added_layers(calls);
+}
+
 static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findings *findings)
 {
     release(rewrite);
@@ -82,16 +106,7 @@ static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findin
     rewrite->rule = rule;
     focus_on_rule(rewrite, rule);
     own_framework_report(rewrite);
-    if (!match_picks_calls(&rule->match)) {
-        if (rewrite->options.style == STYLE_OPT)
-            opt_apply_layer_rule(rewrite);
-        else
-            layers_apply(pass_create(rewrite));
-    }
-    RulePass *pass = pass_create(rewrite);
-    calls_apply(pass);
-    if (rewrite->options.style == STYLE_OPT)
-        opt_note_added_layers(pass);
+    match_and_edit(rewrite);
     for (size_t i = 0; i < rewrite->unit_count; i++)
         finish_unit(rewrite, &rewrite->units[i]);
     rewrite_commit(rewrite);

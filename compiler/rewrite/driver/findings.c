@@ -60,9 +60,7 @@ static bool relocate(const Rewrite *rewrite, Diagnostic *diagnostic)
         return true;
     diagnostic->span = rewrite_span_as_sent(rewrite, diagnostic->file, diagnostic->span);
     diagnostic->file = unit->sent;
-    /* A site that is left in a context file is no omission, unless that leaves one elsewhere. */
-    bool is_not_asked = unit->is_context && diagnostic->kind->is_omission &&
-                        !map_get_pointer(&rewrite->about_targets, diagnostic);
+    bool is_not_asked = unit->is_context && diagnostic->kind->is_omission;
     return !is_not_asked && !is_ignored(diagnostic);
 }
 
@@ -79,6 +77,7 @@ void findings_settle(Findings *findings, const Rule *rule)
         /* A ban that cannot tell must not pass. */
         if (rule && rule->action == ACTION_FORBID && diagnostic->kind->is_omission)
             diag_set_severity(comp, diagnostic, SEVERITY_ERROR);
+        diagnostic->is_gathered = diagnostic->file && diagnostic->kind->severity != SEVERITY_ERROR;
         comp->diagnostics.items[findings->settled++] = diagnostic;
     }
     comp->diagnostics.count = findings->settled;

@@ -316,3 +316,11 @@ bool api_method_returns_self(const Framework *framework, const char *method)
     return framework->layer_base && lists_word(methods, method) &&
            api_has_attribute(framework->layer_base, method);
 }
+
+bool api_returns_layer(const ApiSymbol *function)
+{
+    static const char *const names[] = {"orthogonal", "register_parametrization", "spectral_norm",
+                                        "weight_norm", NULL};
+    return str_starts_with(str_from(function->name), "torch.nn.utils.") &&
+           string_is_one_of(api_last_name(function), names);
+}

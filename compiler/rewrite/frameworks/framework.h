@@ -223,4 +223,7 @@ const ApiParam *api_param(const ApiSignature *signature, const char *name);
 ApiAdder api_adder(const ApiSymbol *layer, const char *method);
 /* Whether a method of the base layer returns the layer itself: `to`, `eval`, `set_train`. */
 bool api_method_returns_self(const Framework *framework, const char *method);
+
+/* Whether a function changes the weight of the layer that it is given, and returns that layer. */
+bool api_returns_layer(const ApiSymbol *function);
 #endif

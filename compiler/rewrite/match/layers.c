@@ -1,7 +1,10 @@
 #include "compiler/rewrite/match/layers.h"
+#include "compiler/rewrite/analysis/aliases/call_aliases.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/placements.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/match/guard.h"
+#include "compiler/rewrite/match/nodes.h"
 #include <string.h>
 
 enum {
@@ -211,14 +214,69 @@ static bool is_part_of_new_layer(const Map *definitions, const Construction *bui
     return false;
 }
 
+static bool is_only_called_in_match(RulePass *pass, const Construction *built)
+{
+    bool is_called = false;
+    VEC_EACH (Use, use, &built->uses) {
+        bool is_admitted = use->at.node->kind == AST_CALL && !use->at.module->is_context &&
+                           match_admits(pass, &pass->rule->match, pass_unit(pass, use->at.module),
+                                        body_around(use->at.node));
+        bool runs_entry =
+            use->kind == USE_READ && string_equal(use->name, pass->rewrite->framework->entry);
+        if ((use->kind == USE_CALL && !is_admitted) || runs_entry ||
+            (use->kind == USE_ESCAPE && runs_first_argument(pass->analysis, use->at)))
+            return false;
+        is_called |= use->kind == USE_CALL;
+    }
+    VEC_EACH (Placement, placement, &built->placements) {
+        const ApiSymbol *base = placement->holder->cls->framework_base;
+        if (placement->kind == PLACED_IN_LAYER ||
+            (base && base->traits & API_SEQUENTIAL && !placement_is_passing(placement)))
+            return false;
+    }
+    return is_called;
+}
+
+/* Whether a call of the layer may call another kind, as in a loop, or the layer has a hook. */
+static bool needs_more_than_calls(RulePass *pass, const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use_adds_hook(use) && rule_drops_old_layer(pass->rule))
+            return true;
+        VALUE_EACH (callee,
+                    use->kind == USE_CALL
+                        ? resolve_call(pass->resolution, use->at.module, use->at.node)->callees
+                        : (Value){0}) {
+            if (callee->kind == ATOM_INSTANCE &&
+                !match_class(&pass->rule->match, callee->construction->cls))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* If a match picks every call of a layer, it picks the layer. A new layer beside it is still one
+ * for each call, where the calls can say that. */
+static Verdict match_by_calls(RulePass *pass, const Construction *built)
+{
+    const Rule *rule = pass->rule;
+    if (!is_only_called_in_match(pass, built) ||
+        (rule->layer && rule_acts_at_calls(rule) && !needs_more_than_calls(pass, built)))
+        return VERDICT_NO;
+    return match_place(pass, &(Match){.attrs = rule->match.attrs}, built) == VERDICT_YES
+               ? VERDICT_YES
+               : VERDICT_NO;
+}
+
 static void consider(RulePass *pass, const Construction *built, const Map *definitions)
 {
     const Match *match = &pass->rule->match;
     if (is_part_of_new_layer(definitions, built))
         return;
-    Verdict place = match_place(pass, match, built);
+    Verdict place =
+        pass->picks_by_calls ? match_by_calls(pass, built) : match_place(pass, match, built);
     if (place == VERDICT_UNDECIDED && !built->speculative)
-        layers_report(pass, LAYERS_UNDECIDED_ATTRIBUTE, built->call, built->cls->short_name);
+        hazard_report(pass, HAZARD_UNDECIDED_ATTRIBUTE, built->call, built->cls->short_name);
     if (place < VERDICT_SOMETIMES) {
         /* A helper, entered as if from outside, says nothing of where its result goes. */
         if (built->speculative && built->placements.count == 0)
@@ -232,7 +290,7 @@ static void consider(RulePass *pass, const Construction *built, const Map *defin
     if (place == VERDICT_YES || pass->rule->action == ACTION_FORBID)
         layers_add(pass, built)->arguments = arguments;
     else if (arguments != VERDICT_NO)
-        layers_report(pass, LAYERS_SHARED_SITE, built->call, built->cls->short_name);
+        hazard_report(pass, HAZARD_SHARED_SITE, built->call, built->cls->short_name);
 }
 
 static const void *call_of(const Layer *layer)
@@ -250,7 +308,7 @@ static void drop_doubtful(RulePass *pass, Layer *layer, bool has_real_layer)
         return;
     const char *doubt = NULL;
     match_arguments(pass, &pass->rule->match, built, &doubt);
-    layers_report(pass, LAYERS_UNDECIDED_ARGUMENTS, built->call, built->cls->short_name, doubt);
+    hazard_report(pass, HAZARD_UNDECIDED_ARGUMENTS, built->call, built->cls->short_name, doubt);
 }
 
 /* The layers of one call go under a guard if their arguments differ and can be tested. */

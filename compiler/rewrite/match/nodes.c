@@ -162,11 +162,20 @@ static bool has_class(const Match *match, const Class *cls)
     return match_has_type(match, cls->name) || match_class(match, cls);
 }
 
+/* Whether the rule has dealt with the whole layer. */
+static bool is_settled(const RulePass *pass, const Construction *built)
+{
+    const Layer *layer = pass->whole_layers ? layers_find(pass->whole_layers, built) : NULL;
+    return layer && (layer->state == LAYER_EDITED || layer->state == LAYER_DONE ||
+                     layer->state == LAYER_HARMED);
+}
+
 static Verdict match_instance(Attempt *attempt, const Match *match, const GraphNode *node,
                               const Construction *built)
 {
     RulePass *pass = attempt->site.pass;
-    if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || !has_class(match, built->cls))
+    if ((is_layer_class(built->cls) && !picks_layer_calls(pass)) || is_settled(pass, built) ||
+        !has_class(match, built->cls))
         return VERDICT_NO;
     Verdict verdict = VERDICT_YES;
     const AstNode *callee = node->ast->call.func;

@@ -1,13 +1,15 @@
 #include "compiler/rewrite/match/rule_pass.h"
 #include "compiler/rewrite/state/messages.h"
 
-RulePass *pass_create(Rewrite *rewrite)
+RulePass *pass_create(Rewrite *rewrite, const RulePass *earlier)
 {
     Arena *arena = rewrite->arena;
-    Analysis *analysis = ARENA_NEW(arena, Analysis);
-    *analysis = (Analysis){rewrite, arena, rewrite_resolution(rewrite)};
+    Analysis *analysis = earlier ? earlier->analysis : ARENA_NEW(arena, Analysis);
+    if (!earlier)
+        *analysis = (Analysis){rewrite, arena, rewrite_resolution(rewrite)};
     RulePass *pass = ARENA_NEW(arena, RulePass);
     *pass = (RulePass){rewrite, arena, rewrite->rule, analysis->resolution, analysis};
+    pass->whole_layers = earlier;
     return pass;
 }
 
@@ -53,6 +55,14 @@ Map layers_group(RulePass *pass, const void *(*key)(const Layer *))
     return groups;
 }
 
+static void record_calls(RulePass *pass, const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_CALL)
+            rewrite_record_site(pass->rewrite, pass_unit(pass, use->at.module), use->at.node->span);
+    }
+}
+
 void layers_settle(RulePass *pass, Layer *layer, LayerState state, Origin site)
 {
     if (layer->arguments == VERDICT_NO) {
@@ -61,7 +71,10 @@ void layers_settle(RulePass *pass, Layer *layer, LayerState state, Origin site)
     }
     layer->state = state;
     layer->site = site;
-    rewrite_record_site(pass->rewrite, pass_unit(pass, site.module), site.node->span);
+    if (pass->picks_by_calls)
+        record_calls(pass, layer->built);
+    else
+        rewrite_record_site(pass->rewrite, pass_unit(pass, site.module), site.node->span);
 }
 
 Origin layer_site(const Layer *layer)
@@ -71,32 +84,48 @@ Origin layer_site(const Layer *layer)
     return is_nameable ? naming->at : layer->built->call;
 }
 
-const char *layer_location(const RulePass *pass, const Layer *layer, Origin from)
+const char *place_in_words(const RulePass *pass, Origin at)
 {
-    Origin site = layer_site(layer);
-    const SourceFile *sent = pass_unit(pass, site.module)->sent;
-    Span span = rewrite_span_as_sent(pass->rewrite, site.module->file, site.node->span);
+    const SourceFile *sent = pass_unit(pass, at.module)->sent;
+    Span span = rewrite_span_as_sent(pass->rewrite, at.module->file, at.node->span);
     unsigned line = source_line_at(sent, span.start);
-    return site.module == from.module ? string_format(pass->arena, "line %u", line)
-                                      : string_format(pass->arena, "%s:%u", sent->path, line);
+    return pass->rewrite->unit_count == 1 ? string_format(pass->arena, "line %u", line)
+                                          : string_format(pass->arena, "%s:%u", sent->path, line);
 }
 
-Diagnostic *layers_report(RulePass *pass, LayerMessage message, Origin at, ...)
+static void report(RulePass *pass, Hazard hazard, Origin at, va_list arguments)
 {
+    const HazardRow *row = &hazards[hazard];
+    pass->may_miss_layers |= row->is_of_source;
+    bool falls_to_calls = pass->picks_by_calls && row->kind.is_omission;
+    if (row->is_of_source && (pass->edits_live_layers || falls_to_calls))
+        return;
     bool *given = map_get_pointer(&pass->warned, at.node);
     if (!given) {
-        given = ARENA_ARRAY(pass->arena, bool, LAYERS_MESSAGE_COUNT);
+        given = ARENA_ARRAY(pass->arena, bool, HAZARD_COUNT);
         map_put_pointer(pass->arena, &pass->warned, at.node, given);
     }
-    if (given[message])
-        return NULL;
-    given[message] = true;
+    if (!given[hazard])
+        diag_vreport(pass->rewrite->comp, &row->kind, at.module->file, at.node->span, arguments);
+    given[hazard] = true;
+}
+
+void hazard_report(RulePass *pass, Hazard hazard, Origin at, ...)
+{
     va_list arguments;
     va_start(arguments, at);
-    Diagnostic *diagnostic = diag_vreport(pass->rewrite->comp, &layer_messages[message],
-                                          at.module->file, at.node->span, arguments);
+    report(pass, hazard, at, arguments);
     va_end(arguments);
-    return diagnostic;
+}
+
+bool layer_leave(RulePass *pass, Layer *layer, Hazard hazard, ...)
+{
+    va_list arguments;
+    va_start(arguments, hazard);
+    report(pass, hazard, layer->site.node ? layer->site : layer_site(layer), arguments);
+    va_end(arguments);
+    layer->state = hazards[hazard].is_of_source ? LAYER_LEFT : LAYER_HARMED;
+    return false;
 }
 
 void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span)

@@ -9,7 +9,8 @@ typedef enum {
     LAYER_PENDING,
     LAYER_EDITED,
     LAYER_DONE,       /* it already had the form */
-    LAYER_LEFT,       /* it does not match after all, or was left with a warning */
+    LAYER_LEFT,       /* it does not match after all, or no text can say its edit */
+    LAYER_HARMED,     /* the edit would break it, so no writer makes it */
     LAYER_IRRELEVANT, /* only unsubmitted code could build it, so an edit may or may not reach it */
 } LayerState;
 
@@ -17,13 +18,16 @@ typedef enum {
 typedef struct {
     const Construction *built;
     LayerState state;
-    Verdict arguments; /* against the match's `args` */
-    bool guarded;      /* it is edited under a test of its arguments */
-    bool subclassed;   /* the edit made it an instance of a generated subclass */
-    bool is_kept;      /* only its calls were edited, and it is still built */
-    bool is_moved;     /* its attribute is gone, and any new layer has another */
-    bool is_gap;       /* a later link of a replaced chain: it becomes an Identity */
-    Origin site;       /* once edited */
+    Verdict arguments;         /* against the match's `args` */
+    bool guarded;              /* it is edited under a test of its arguments */
+    bool subclassed;           /* the edit made it an instance of a generated subclass */
+    bool is_kept;              /* only its calls were edited, and it is still built */
+    bool is_moved;             /* its attribute is gone, and any new layer has another */
+    bool is_gap;               /* a later link of a replaced chain: it becomes an Identity */
+    Origin site;               /* once edited; for a rule at calls, from the start */
+    UseList early_uses;        /* that need the plain layer while the network is built */
+    const AstNode *wrapped_in; /* the constructor at whose end it is edited, or NULL */
+    UseList idle_uses;         /* that only initialise weights which the edit removes */
 } Layer;
 
 typedef VEC(Layer *) LayerVec;
@@ -44,30 +48,34 @@ typedef struct {
     VEC(MatchedLayer) matched;
 } AddedLayer;
 
-typedef struct {
+typedef struct RulePass {
     Rewrite *rewrite;
     Arena *arena;
     const Rule *rule;
     const Resolution *resolution;
     Analysis *analysis;
+    bool edits_live_layers; /* for style `opt` */
+    bool picks_by_calls;  /* layers match by their calls, which are edited if the layers are not */
+    bool may_miss_layers; /* some that match may be out of the source's reach */
+
     LayerVec layers; /* in the resolver's order */
     Map by_construction;
     Map warned; /* node to the messages given there */
 
     /* For a match among nodes. */
-    Map graphs;       /* by def */
-    Map node_names;   /* by graph */
+    const struct RulePass *whole_layers; /* the pass that went first, or NULL */
+    Map graphs;                          /* by def */
+    Map node_names;                      /* by graph */
     Map only_lambdas; /* a body that is searched just in some lambdas, to those */
     Map respelled;    /* the Namings that were edited in place of their calls */
     Map matched;      /* the last link of each site that is to be edited */
     Map erased;       /* an expression, to the input that stands for it */
     Map results;      /* a node, to the variable that keeps its result */
-    Map mutators;     /* a node, to the last that overwrites its result */
     Map classes;      /* a class statement, to what new_layer.c knows of it */
     Map defaults;     /* the text of a parameter's default, to its tree */
 
     /* What planning and writing work out once. */
-    Map new_classes, stateful_code;                 /* plan/ */
+    Map new_classes, stateful_code, fusions;        /* plan/ */
     Map adapters, replacements, tested_classes;     /* replacement.c */
     Map returns, given_at;                          /* edit_target.c, at_constructions.c */
     Map *path_parts, outside_reads;                 /* see attribute_has_blind_use */
@@ -77,8 +85,8 @@ typedef struct {
     VEC(AddedLayer) added_layers;
 } RulePass;
 
-/* For the current rule and texts. */
-RulePass *pass_create(Rewrite *rewrite);
+/* For the current rule and texts. It shares the analysis of `earlier`, which may be NULL. */
+RulePass *pass_create(Rewrite *rewrite, const RulePass *earlier);
 
 Unit *pass_unit(const RulePass *pass, const Module *module);
 /* Counts a match of the current rule at `span.start`; a position counts once. Call it for every
@@ -98,9 +106,11 @@ void layers_settle(RulePass *pass, Layer *layer, LayerState state, Origin site);
 
 /* Where the class was named, or else where the layer is built. */
 Origin layer_site(const Layer *layer);
-/* "line 12", with the path if it is not that of `from`. In the source as it was sent. */
-const char *layer_location(const RulePass *pass, const Layer *layer, Origin from);
+/* "line 12", or "net.py:12" if there are several files. In the source as it was sent. */
+const char *place_in_words(const RulePass *pass, Origin at);
 
-/* Each message is given once at a node. Returns NULL for a repeat. */
-Diagnostic *layers_report(RulePass *pass, LayerMessage message, Origin at, ...);
+/* The arguments are those of the hazard's message. Each is given once at a node. */
+void hazard_report(RulePass *pass, Hazard hazard, Origin at, ...);
+/* Reports it at the layer's site, which stays as it is. Returns false. */
+bool layer_leave(RulePass *pass, Layer *layer, Hazard hazard, ...);
 #endif

@@ -39,7 +39,7 @@ static void check_outside_consumer(RulePass *pass, const Naming *naming)
                              ? layers_find(pass, naming->constructions.items[0])
                              : NULL;
     if (layer && layer->state == LAYER_EDITED && layer->site.node != naming->at.node)
-        layers_report(pass, LAYERS_CLASS_GOES_OUTSIDE, consumer, naming->cls->short_name);
+        hazard_report(pass, HAZARD_CLASS_GOES_OUTSIDE, consumer, naming->cls->short_name);
 }
 
 static void check_naming(RulePass *pass, const Naming *naming)
@@ -49,13 +49,13 @@ static void check_naming(RulePass *pass, const Naming *naming)
     VEC_EACH (Use, use, &naming->uses) {
         is_consumed |= use->kind != USE_EXTERNAL;
         if (use->kind == USE_ESCAPE && (!use->speculative || !naming->constructions.count))
-            layers_report(pass,
-                          goes_to_submitted_code(use) ? LAYERS_CLASS_NOT_FOLLOWED
-                                                      : LAYERS_CLASS_ESCAPES,
+            hazard_report(pass,
+                          goes_to_submitted_code(use) ? HAZARD_CLASS_NOT_FOLLOWED
+                                                      : HAZARD_CLASS_ESCAPES,
                           naming->at, naming->cls->short_name, receiver_name(pass, use));
     }
     if (!is_consumed)
-        layers_report(pass, LAYERS_NEVER_BUILT, naming->at, naming->cls->short_name);
+        hazard_report(pass, HAZARD_NEVER_BUILT, naming->at, naming->cls->short_name);
 }
 
 /* ---- Layers that the framework builds ---- */
@@ -65,7 +65,7 @@ static void check_inner_layer(RulePass *pass, const Construction *built, const C
 {
     const char *name = api_last_name(inner->layer);
     if (!inner->param) {
-        layers_report(pass, LAYERS_BUILT_INSIDE, whole->call, whole->cls->short_name, name);
+        hazard_report(pass, HAZARD_BUILT_INSIDE, whole->call, whole->cls->short_name, name);
         return;
     }
     json_t *wanted = json_string(inner->value);
@@ -76,7 +76,7 @@ static void check_inner_layer(RulePass *pass, const Construction *built, const C
         argument_supply(pass->analysis, built, inner->param).last || built->arguments.open_unknown;
     if (verdict >= VERDICT_SOMETIMES ||
         (verdict == VERDICT_UNDECIDED && may_ask && !whole->speculative))
-        layers_report(pass, LAYERS_BUILT_BY_NAME, whole->call, whole->cls->short_name,
+        hazard_report(pass, HAZARD_BUILT_BY_NAME, whole->call, whole->cls->short_name,
                       verdict == VERDICT_UNDECIDED ? "may build" : "builds", name, inner->param);
 }
 
@@ -118,7 +118,7 @@ static void check_function(RulePass *pass, const Match *match, const Naming *nam
                  i++) {
                 const ApiInnerLayer *inner = &function->inner_layers[i];
                 if (match_symbol(match, inner->layer) && may_ask_for(invocation, inner))
-                    layers_report(pass, LAYERS_BUILT_BY_NAME, use->at, api_last_name(function),
+                    hazard_report(pass, HAZARD_BUILT_BY_NAME, use->at, api_last_name(function),
                                   "may build", api_last_name(inner->layer), inner->param);
             }
         }
@@ -171,10 +171,10 @@ static void check_gaps(RulePass *pass, const Match *match)
             continue;
         if (gap->kind == GAP_COMPUTED_NAME) {
             if (may_hold_match(match, gap->name) && !is_under_guard(pass, gap->at))
-                layers_report(pass, LAYERS_COMPUTED_CLASS, gap->at);
+                hazard_report(pass, HAZARD_COMPUTED_CLASS, gap->at);
         } else if (!map_get_pointer(&unfinished, module)) {
             map_put_pointer(pass->arena, &unfinished, module, (void *)module);
-            layers_report(pass, LAYERS_NOT_FOLLOWED, gap->at,
+            hazard_report(pass, HAZARD_NOT_FOLLOWED, gap->at,
                           gap->kind == GAP_BUDGET ? "the work ran out" : "it is nested too deeply");
         }
     }

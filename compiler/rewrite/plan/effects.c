@@ -1,5 +1,6 @@
 #include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/fate.h"
 #include "compiler/rewrite/analysis/aliases/in_place.h"
 #include "compiler/rewrite/analysis/reads.h"
 
@@ -184,15 +185,6 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
     return !reason;
 }
 
-static bool binds_variable(const AstNode *expression)
-{
-    for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
-        if (node->kind == AST_NAMED_EXPR)
-            return true;
-    }
-    return false;
-}
-
 static bool is_passed_on(const NodeSite *site, const GraphNode *node, size_t index,
                          const Template *template)
 {
@@ -225,8 +217,57 @@ bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const T
                         site->pass->rule->where, node->name, "the rule would drop that `out`");
             return false;
         }
-        if (binds_variable(input->expression))
-            return site_decline(site, node, "an argument that would be dropped holds a `:=`");
+        if (expression_consumes(input->expression))
+            return site_decline(
+                site, node,
+                "an argument that would be dropped has an effect, as `:=` and `pop()` do");
+    }
+    return true;
+}
+
+static const Fate *fate_of_node(const NodeSite *site, const GraphNode *node)
+{
+    RulePass *pass = site->pass;
+    return fate_of(pass->analysis,
+                   (Origin){resolve_module_of(pass->resolution, site->unit->file), node->ast});
+}
+
+static bool is_of_site(const NodeSite *site, const AstNode *operation)
+{
+    const NodeVec *lists[] = {&site->inner, &site->links};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        VEC_EACH (GraphNode *const, node, lists[i]) {
+            if ((*node)->ast == operation)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Whether no other code, in this function or a helper, writes to a node's result between `from` and
+ * the place. False after a warning. */
+static bool result_lasts(const NodeSite *site, const GraphNode *node, const GraphNode *from,
+                         const GraphNode *place)
+{
+    VEC_EACH (const Overwriter, writer, &fate_of_node(site, node)->overwriters) {
+        Span span = writer->step->span;
+        if (span.end > from->ast->span.end && span.end < place->ast->span.end &&
+            !is_of_site(site, writer->step))
+            return site_decline(
+                site, place,
+                string_format(
+                    site->pass->arena,
+                    "line %u changes the result of `%s` in place, which the replacement would miss",
+                    line_as_sent(site, writer->step), node->name));
+    }
+    return true;
+}
+
+bool effects_allow_skipping(const NodeSite *site)
+{
+    VEC_EACH (GraphNode *const, node, &site->inner) {
+        if (!result_lasts(site, *node, *node, site_last(site)))
+            return false;
     }
     return true;
 }
@@ -245,6 +286,9 @@ static bool node_keeps_operand(const NodeSite *site, const GraphNode *node, cons
                               "`%s` on line %u changes an operand of `%s` in place before the "
                               "replacement would read it",
                               writer->name, line_as_sent(site, writer->ast), node->name));
+        if (input->expression == operand && node != place && input->source &&
+            !result_lasts(site, input->source, node, place))
+            return false;
     }
     return true;
 }
@@ -289,59 +333,26 @@ bool template_mutates(const Rewrite *rewrite, const Template *template)
            template_overwrites(rewrite, template);
 }
 
-/* Whether the user's first input is the node's whole result, on some path. */
-static bool takes_first(const GraphNode *user, const GraphNode *node)
-{
-    const GraphInput *input = user->inputs.items;
-    if (user->inputs.count == 0 || input->source)
-        return user->inputs.count > 0 && input->source == node;
-    const AstNode *variable = node_variable(node);
-    for (size_t i = 0; variable && i < input->providers.count; i++) {
-        if (input->providers.items[i] == node)
-            return ast_equal(variable, input->expression);
-    }
-    return false;
-}
-
-/* The last node that overwrites the result of `node`, or a view of it; else `node` itself. */
-static const GraphNode *last_mutator(RulePass *pass, const GraphNode *node)
-{
-    const GraphNode *last = map_get_pointer(&pass->mutators, node);
-    if (last)
-        return last;
-    last = node;
-    NodeVec views = {0};
-    add_sharer(pass->arena, &views, (GraphNode *)node);
-    for (size_t i = 0; i < views.count; i++) {
-        VEC_EACH (GraphNode *const, item, &views.items[i]->users) {
-            GraphNode *user = *item;
-            bool is_on_collection = user->kind == NODE_CALL_METHOD && !user->symbol;
-            if (!takes_first(user, views.items[i]))
-                continue;
-            if (user->mutates && !is_on_collection && user->index > last->index)
-                last = user;
-            if (gives_view(pass, user))
-                add_sharer(pass->arena, &views, user);
-        }
-    }
-    map_put_pointer(pass->arena, &pass->mutators, node, (void *)last);
-    return last;
-}
-
 static bool warn_of_mutator(const NodeSite *site, const GraphNode *node, const GraphNode *after)
 {
     if (site->is_delegated || !site->pass->rewrite->framework->entry)
         return false;
-    const GraphNode *user = last_mutator(site->pass, node);
-    if (user->index > after->index)
+    VEC_EACH (const Overwriter, writer, &fate_of_node(site, node)->overwriters) {
+        if (writer->step->span.end <= after->ast->span.end && after->kind != NODE_INPUT &&
+            !(writer->step != after->ast && span_contains(writer->step->span, after->ast->span)))
+            continue;
         rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, after->ast->span,
-                    site->pass->rule->where, user->name, line_as_sent(site, user->ast));
-    return user->index > after->index;
+                    site->pass->rule->where, graph_stem_of(writer->step),
+                    line_as_sent(site, writer->step));
+        return true;
+    }
+    return false;
 }
 
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node)
 {
-    warn_of_mutator(site, node, node);
+    if (rule_may_need_result(site->pass->rule))
+        warn_of_mutator(site, node, node);
 }
 
 void effects_warn_of_alias(const NodeSite *site)

@@ -10,6 +10,10 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node);
  * a warning. */
 bool effects_allow_reading_late(const NodeSite *site, const AstNode *operand,
                                 const GraphNode *place);
+/* Whether the inner nodes of a matched tree give what the nodes above them read, untouched. False
+ * after a warning. */
+bool effects_allow_skipping(const NodeSite *site);
+
 /* Whether the arguments that a replacement (NULL: an erasure) leaves out do nothing that later code
  * needs. False after a warning. */
 bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const Template *template);

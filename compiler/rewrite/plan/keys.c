@@ -1,7 +1,7 @@
 /* Whether an edit adds, removes or renames checkpoint keys. */
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/match/layers.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/checks.h"
 #include "compiler/rewrite/plan/new_class.h"
 
 static bool class_has_state(RulePass *pass, const Class *cls);
@@ -78,83 +78,191 @@ static bool new_class_has_state(RulePass *pass, const NewClass *new_class)
            (new_class->cls && class_has_state(pass, new_class->cls));
 }
 
-static const char *template_source(Arena *arena, const Template *template, const AstNode *node)
+/* ---- The keys of one layer, before and after ---- */
+
+typedef struct {
+    bool is_known;
+    StringVec names;
+} Keys;
+
+typedef const char *Setting(RulePass *pass, const Construction *built, const ApiSymbol *symbol,
+                            const char *name);
+
+static const char *old_setting(RulePass *pass, const Construction *built, const ApiSymbol *symbol,
+                               const char *name)
 {
-    return str_copy(arena, str_slice(str_from(template->text), node->span.start, node->span.end));
+    (void)symbol;
+    const char *literal = argument_literal(pass->analysis, built, name);
+    return literal ? literal : name;
 }
 
-/* Whether the new layer gets the old one's value for an argument such as `bias`. */
-static bool keeps_switch(RulePass *pass, const Construction *built, const ApiSymbol *symbol,
-                         size_t index)
+static const char *changed_setting(RulePass *pass, const Construction *built,
+                                   const ApiSymbol *symbol, const char *name)
+{
+    const ArgumentChange *change = rule_change_of(pass->rule, name);
+    if (!change)
+        return old_setting(pass, built, symbol, name);
+    return change->value ? change->value->text : NULL;
+}
+
+static const char *template_setting(RulePass *pass, const Construction *built,
+                                    const ApiSymbol *symbol, const char *name)
 {
     const Template *template = pass->rule->layer;
     const AstNode *root = template->tree->root;
-    const ApiParam *param = &symbol->params.items[index];
-    const AstNode *given = ast_keyword_value(root, param->name);
-    if (!given && template_count(template, PLACEHOLDER_ARGS))
-        return true;
-    if (!given && index < root->call.args.count)
-        given = root->call.args.items[index];
-    const Placeholder *placeholder = given ? template_placeholder_at(template, given) : NULL;
-    if (placeholder)
-        return string_equal(placeholder->member, param->name);
-    const char *old = constructor_param(pass->analysis, built->cls, param->name)
-                          ? argument_literal(pass->analysis, built, param->name)
-                          : "True";
-    return string_equal(given ? template_source(pass->arena, template, given) : param->default_text,
-                        old);
-}
-
-static bool keeps_keys(RulePass *pass, const Construction *built, const NewClass *new_class)
-{
-    const ApiSymbol *old = built->cls->framework_base;
-    const ApiSymbol *new = new_class->symbol;
-    if (!old || !(old == new || string_equal(old->state, new->state)) ||
-        adds_state(pass, new_class->cls, built->cls) ||
-        adds_state(pass, built->cls, new_class->cls))
-        return false;
-    for (size_t i = 0; !new_class->cls && i < new->params.count; i++) {
-        if (api_switches_state(new, new->params.items[i].name) &&
-            !keeps_switch(pass, built, new, i))
-            return false;
+    const ApiParam *param = api_param(&symbol->params, name);
+    const AstNode *given = ast_keyword_value(root, name);
+    if (!given && template_count(template, PLACEHOLDER_ARGS)) {
+        Supply supply = argument_supply(pass->analysis, built, name);
+        return supply.is_certain && !supply.last ? NULL : old_setting(pass, built, symbol, name);
     }
-    return true;
+    size_t position = param ? (size_t)(param - symbol->params.items) : SIZE_MAX;
+    if (!given && position < root->call.args.count)
+        given = root->call.args.items[position];
+    const Placeholder *placeholder = given ? template_placeholder_at(template, given) : NULL;
+    if (placeholder && placeholder->member)
+        return old_setting(pass, built, symbol, placeholder->member);
+    return given ? str_copy(pass->arena,
+                            str_slice(str_from(template->text), given->span.start, given->span.end))
+                 : NULL;
 }
 
-static bool switches_state(RulePass *pass, const Construction *built)
+/* A flag that is no constant counts as `unknown`, so that both sides can be tried. */
+static Keys keys_with(RulePass *pass, const Construction *built, const ApiSymbol *symbol,
+                      Setting *setting, const char *unknown)
 {
-    const ApiSymbol *base = built->cls->framework_base;
-    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
-        const ApiParam *param = constructor_param(pass->analysis, built->cls, change->name);
-        if (base && param && api_switches_state(base, change->name) &&
-            !string_equal(change->value ? change->value->text : param->default_text,
-                          argument_literal(pass->analysis, built, change->name)))
+    const char **values = ARENA_ARRAY(pass->arena, const char *, symbol->key_switch_count + 1);
+    for (size_t i = 0; i < symbol->key_switch_count; i++) {
+        values[i] = setting(pass, built, symbol, symbol->key_switches[i]);
+        bool is_literal =
+            !values[i] || string_equal(values[i], "True") || string_equal(values[i], "False");
+        values[i] = is_literal || i >= symbol->key_flag_count ? values[i] : unknown;
+    }
+    Keys keys = {0};
+    keys.is_known = api_keys(pass->arena, symbol, values, &keys.names);
+    return keys;
+}
+
+/* Of the object that takes the layer's own place. */
+static Keys new_keys(RulePass *pass, const Layer *layer, const char *unknown)
+{
+    const Construction *built = layer->built;
+    NewClass new_class = new_class_of(pass, layer);
+    if (pass->rule->action == ACTION_SET_ARGS && built->cls->framework_base)
+        return keys_with(pass, built, built->cls->framework_base, changed_setting, unknown);
+    if (new_class.is_same || new_class.wraps || !new_class.symbol || new_class.cls)
+        return (Keys){0};
+    if (!pass->rule->layer || layer->is_gap || pass->rule->call)
+        return (Keys){.is_known = !pass->rule->layer || layer->is_gap};
+    return new_class.symbol->traits & API_CONTAINER
+               ? (Keys){0}
+               : keys_with(pass, built, new_class.symbol, template_setting, unknown);
+}
+
+static bool has_key(const Keys *keys, const char *name)
+{
+    VEC_EACH (const char *const, key, &keys->names) {
+        if (string_equal(*key, name))
             return true;
     }
     return false;
 }
 
-/* A verb for the message, or NULL if the keys stay. */
+bool edit_empties_weight(RulePass *pass, const Layer *layer, const char *name)
+{
+    const ApiSymbol *base = layer->built->cls->framework_base;
+    if (!base || !base->key_count)
+        return false;
+    Keys before = keys_with(pass, layer->built, base, old_setting, "True");
+    Keys after = new_keys(pass, layer, "True");
+    return has_key(&before, name) && after.is_known && !has_key(&after, name);
+}
+
+static void list_missing(Buffer *out, const Keys *keys, const Keys *others, const char *verb)
+{
+    size_t count = 0;
+    VEC_EACH (const char *const, key, &keys->names) {
+        if (!has_key(others, *key))
+            buffer_printf(out, "%s`%s`", count++ ? ", " : out->length ? "; " : "", *key);
+    }
+    if (count)
+        buffer_printf(out, " %s%s", verb, count > 1 ? "" : string_equal(verb, "go") ? "es" : "s");
+}
+
+/* "" if the keys stay; NULL if the tables cannot tell. */
+static const char *compare_keys(RulePass *pass, const Layer *layer)
+{
+    static const char *const flags[] = {"True", "False"};
+    const Construction *built = layer->built;
+    if (!built->cls->framework_base || adds_state(pass, built->cls, NULL) || layer->is_moved ||
+        built->cls->framework_base->traits & API_CONTAINER)
+        return NULL;
+    Buffer out = {.arena = pass->arena};
+    for (size_t i = 0; i < COUNT_OF(flags) && !out.length; i++) {
+        Keys before = keys_with(pass, built, built->cls->framework_base, old_setting, flags[i]);
+        Keys after = new_keys(pass, layer, flags[i]);
+        if (!before.is_known || !after.is_known)
+            return NULL;
+        list_missing(&out, &before, &after, "go");
+        list_missing(&out, &after, &before, "come");
+    }
+    return buffer_text(&out).data;
+}
+
+static bool sets_switch(const RulePass *pass, const Construction *built)
+{
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        if (built->cls->framework_base &&
+            api_switches_state(built->cls->framework_base, change->name))
+            return true;
+    }
+    return false;
+}
+
+/* A subclass that adds no weights has the keys of its base. */
+static bool derives_without_weights(RulePass *pass, const Construction *built,
+                                    const NewClass *new_class)
+{
+    const ApiSymbol *old = built->cls->framework_base;
+    return old &&
+           (old == new_class->symbol || string_equal(old->state, new_class->symbol->state)) &&
+           !adds_state(pass, new_class->cls, built->cls) &&
+           !adds_state(pass, built->cls, new_class->cls);
+}
+
+static const char *wrapped_keys(RulePass *pass, const NewClass *wrapper, bool adds)
+{
+    Name inner = new_class_inner_attribute(pass, wrapper);
+    const char *moved = inner ? string_format(pass->arena, "they move under `%s`", inner)
+                              : string_format(pass->arena, "they move into %s", wrapper->name);
+    return string_format(pass->arena, "%s%s", moved, adds ? ", and the wrapper's own come" : "");
+}
+
+/* In words; "" if the keys stay. */
 static const char *change_of_keys(RulePass *pass, const Layer *layer)
 {
     const Rule *rule = pass->rule;
     const Construction *built = layer->built;
+    const char *compared = compare_keys(pass, layer);
+    if (compared)
+        return compared;
     if (rule->action == ACTION_SET_ARGS)
-        return switches_state(pass, built) ? "adds or removes" : NULL;
+        return sets_switch(pass, built) ? "some may come or go" : "";
     bool is_gone = !new_class_of(pass, layer).is_same && layer_has_state(pass, built);
     if (!rule->layer || layer->is_gap)
-        return is_gone ? "removes" : NULL;
+        return is_gone ? "all go" : "";
     NewClass added = new_class_of_template(pass, layer->site.module);
     bool adds = new_class_has_state(pass, &added);
     if (!is_gone)
-        return adds ? "adds" : NULL;
-    if (!added.symbol)
-        return added.wraps ? "may rename" : "may change";
+        return adds ? string_format(pass->arena, "those of %s come", added.name) : "";
     if (added.wraps)
-        return "renames";
-    if (!rule->call && !layer->is_moved && keeps_keys(pass, built, &added))
-        return NULL;
-    return adds ? "changes" : "removes";
+        return wrapped_keys(pass, &added, adds);
+    if (!added.symbol)
+        return string_format(pass->arena, "they become those of %s, which was not submitted",
+                             added.name);
+    if (!rule->call && !layer->is_moved && derives_without_weights(pass, built, &added))
+        return "";
+    return adds ? string_format(pass->arena, "all go, and those of %s come", added.name) : "all go";
 }
 
 bool layer_has_state(RulePass *pass, const Construction *built)
@@ -172,7 +280,8 @@ bool rule_layer_has_state(RulePass *pass, const Module *module)
 
 void warn_of_changed_keys(RulePass *pass, const Layer *layer)
 {
-    const char *verb = change_of_keys(pass, layer);
-    if (verb)
-        layers_report(pass, LAYERS_KEYS_CHANGE, layer->site, layer->built->cls->short_name, verb);
+    const char *change = change_of_keys(pass, layer);
+    if (*change)
+        hazard_report(pass, HAZARD_KEYS_CHANGE, layer->site, pass->rule->where,
+                      layer->built->cls->short_name, change);
 }

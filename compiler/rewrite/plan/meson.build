@@ -1,8 +1,11 @@
 compiler_sources += files(
   'effects.c',
   'fit.c',
-  'hazards.c',
   'keys.c',
+  'mutation.c',
   'new_class.c',
+  'owners.c',
+  'plan.c',
   'type_tests.c',
+  'uses.c',
 )

@@ -1,4 +1,6 @@
 #include "compiler/rewrite/plan/new_class.h"
+#include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/match/layers.h"
 
 static const Class *submitted_class(RulePass *pass, const Module *module, const Template *template)
@@ -18,14 +20,17 @@ static NewClass find_new_class(RulePass *pass, const Module *module)
 {
     const Template *template = pass->rule->layer;
     NewClass new_class = {.name = "the new layer"};
-    VEC_EACH (Placeholder, placeholder, &template->placeholders)
-        new_class.wraps |= placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member;
+    new_class.wraps = template_wraps(template);
     VEC_EACH (TemplateName, name, &template->names) {
         const ApiSymbol *part = name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
         new_class.has_stateful_part |= part && part->traits & API_HAS_STATE;
     }
     if (template->tree->root->kind != AST_CALL)
         return new_class;
+    Name called = graph_last_name(template->tree->root->call.func);
+    new_class.name = called && !template_placeholder_at(template, template->tree->root->call.func)
+                         ? called
+                         : new_class.name;
     const char *callee = template_callee(template);
     const ApiSymbol *symbol = callee ? api_lookup(str_from(callee)) : NULL;
     const Class *cls = symbol ? NULL : submitted_class(pass, module, template);
@@ -85,4 +90,48 @@ bool new_class_is_instance(const NewClass *new_class, const Class *cls)
     return new_class->is_same || (new_class->cls && class_derives_from(new_class->cls, cls)) ||
            api_is_subclass(new_class->symbol, cls->symbol) ||
            (cls->symbol && cls->symbol == cls->symbol->framework->layer_base);
+}
+
+bool new_class_builds(RulePass *pass, const NewClass *new_class, const Class *cls)
+{
+    Origin definition = new_class->cls->definition;
+    for (const AstNode *node = definition.node; node; node = ast_next(node, definition.node)) {
+        if (node->kind == AST_CALL &&
+            resolve_name(pass->resolution, definition.module, node->call.func) == cls->name)
+            return true;
+    }
+    return false;
+}
+
+/* The name of the constructor's parameter that the template passes the layer for, or NULL. */
+static const char *wrapped_parameter(RulePass *pass, const NewClass *new_class)
+{
+    const Template *template = pass->rule->layer;
+    const ApiSignature *signature = constructor_signature(pass->analysis, new_class->cls);
+    VEC_EACH (Placeholder, placeholder, &template->placeholders) {
+        const AstNode *parent = placeholder->node->parent;
+        if (placeholder->member || !is_argument_of(placeholder->node, template->tree->root))
+            continue;
+        if (parent->kind == AST_KEYWORD)
+            return parent->keyword.name;
+        size_t position = ast_index_in(parent->call.args, placeholder->node);
+        return position < signature->count ? signature->items[position].name : NULL;
+    }
+    return NULL;
+}
+
+Name new_class_inner_attribute(RulePass *pass, const NewClass *new_class)
+{
+    const char *parameter = new_class->cls ? wrapped_parameter(pass, new_class) : NULL;
+    const AstNode *root =
+        parameter
+            ? resolve_method(new_class->cls, intern_string(pass->rewrite->comp, "__init__"), NULL)
+                  .node
+            : NULL;
+    for (const AstNode *node = root; node; node = ast_next(node, root)) {
+        if (node->kind == AST_ASSIGN && ast_is_name(node->assign.value, parameter) &&
+            node->first_child->kind == AST_ATTRIBUTE)
+            return node->first_child->attribute.attr;
+    }
+    return NULL;
 }

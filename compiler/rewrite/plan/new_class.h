@@ -26,4 +26,9 @@ typedef enum {
 Answer new_class_has_attribute(RulePass *pass, const NewClass *new_class, Name name);
 /* Whether it is known to pass `isinstance` for the class. */
 bool new_class_is_instance(const NewClass *new_class, const Class *cls);
+
+/* Whether a submitted class's own code builds a layer of that class. */
+bool new_class_builds(RulePass *pass, const NewClass *new_class, const Class *cls);
+/* The attribute under which a submitted wrapper keeps the layer, or NULL. */
+Name new_class_inner_attribute(RulePass *pass, const NewClass *new_class);
 #endif

@@ -1,5 +1,6 @@
 /* Type tests are never rewritten. Those whose outcome an edit changes get a warning. */
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/plan/checks.h"
 #include "compiler/rewrite/plan/new_class.h"
 
 /* The edited layers of one class. */
@@ -50,6 +51,11 @@ static bool holds_edited(const Edited *edited, Value networks)
     return false;
 }
 
+static bool is_table_key(const Use *use)
+{
+    return use->kind == USE_COMPARE && use->at.node->parent->kind == AST_DICT && !use->other.count;
+}
+
 /* A walk over a network's layers still finds one that has been wrapped. */
 static bool may_test_edited(const Edited *edited, const Use *use)
 {
@@ -63,15 +69,41 @@ static bool may_test_edited(const Edited *edited, const Use *use)
             (is_any || (atom->kind == ATOM_MEMBER && holds_edited(edited, atom->receiver))))
             return true;
     }
+    return is_table_key(use) && !edited->new_class.wraps;
+}
+
+static bool is_type_of(const AstNode *node)
+{
+    return (node->kind == AST_CALL && ast_is_name(node->call.func, "type")) ||
+           (node->kind == AST_ATTRIBUTE && string_equal(node->attribute.attr, "__class__"));
+}
+
+/* `table[type(m)]`, `table.get(m.__class__)` or `type(m) in table`, of whatever table. */
+static bool looks_up_by_type(const Module *module)
+{
+    const AstNode *root = module->tree->root;
+    for (const AstNode *node = root; node; node = ast_next(node, root)) {
+        const AstNode *parent = is_type_of(node) ? node->parent : NULL;
+        if (!parent)
+            continue;
+        bool is_key =
+            parent->first_child != node &&
+            (parent->kind == AST_SUBSCRIPT ||
+             (parent->kind == AST_CALL && string_equal(graph_last_name(parent->call.func), "get")));
+        if (is_key || (parent->kind == AST_COMPARE && (parent->compare.ops.items[0] == OP_IN ||
+                                                       parent->compare.ops.items[0] == OP_NOT_IN)))
+            return true;
+    }
     return false;
 }
 
-/* `type(m) is C` or `m.__class__ == C`. */
-static bool compares_type(const AstNode *comparison)
+/* `type(m) is C` or `m.__class__ == C`; or `{C: ...}` in a file that looks layers up by type. */
+static bool compares_type(const Use *use)
 {
-    AST_EACH_CHILD (operand, comparison) {
-        if ((operand->kind == AST_CALL && ast_is_name(operand->call.func, "type")) ||
-            (operand->kind == AST_ATTRIBUTE && string_equal(operand->attribute.attr, "__class__")))
+    if (is_table_key(use))
+        return looks_up_by_type(use->at.module);
+    AST_EACH_CHILD (operand, use->at.node) {
+        if (is_type_of(operand))
             return true;
     }
     return false;
@@ -87,7 +119,7 @@ static bool is_instance_test(const Use *use)
 static bool passed_before(const Edited *edited, const Class *cls, const Use *use)
 {
     if (use->kind == USE_COMPARE)
-        return cls == edited->cls && compares_type(use->at.node);
+        return cls == edited->cls && compares_type(use);
     return is_instance_test(use) && (class_derives_from(edited->cls, cls) ||
                                      api_is_subclass(edited->cls->framework_base, cls->symbol));
 }
@@ -116,6 +148,12 @@ static TestVec find_tests(const RulePass *pass)
     return tests;
 }
 
+/* What holds all the classes that one test accepts. */
+static const AstNode *whole_test(const Use *use)
+{
+    return is_table_key(use) ? use->at.node->parent : use->at.node;
+}
+
 static void check_tests(RulePass *pass, const Edited *edited, const TestVec *tests)
 {
     Map still_passed = {0};
@@ -123,13 +161,13 @@ static void check_tests(RulePass *pass, const Edited *edited, const TestVec *tes
     VEC_EACH (Test, test, tests) {
         const Use *use = test->use;
         if (passes_now(edited, test->cls, use))
-            map_put_pointer(pass->arena, &still_passed, use->at.node, (void *)use);
+            map_put_pointer(pass->arena, &still_passed, whole_test(use), (void *)use);
         else if (passed_before(edited, test->cls, use) && may_test_edited(edited, use))
             VEC_PUSH(pass->arena, &affected, use);
     }
     VEC_EACH (const Use *, use, &affected) {
-        if (!map_get_pointer(&still_passed, (*use)->at.node))
-            layers_report(pass, LAYERS_TYPE_TEST, (*use)->at, edited->cls->short_name);
+        if (!map_get_pointer(&still_passed, whole_test(*use)))
+            hazard_report(pass, HAZARD_TYPE_TEST, (*use)->at, edited->cls->short_name);
     }
 }
 

@@ -129,6 +129,8 @@ Value call_foreign(Interpreter *in, const Atom *callee, const Call *call)
     if (symbol)
         note_invocation(in, symbol, call);
     Value result = call_unfollowed(in, value_of(callee), call);
+    if (symbol && api_returns_layer(symbol) && call_value_at(call, 0).count)
+        return call_value_at(call, 0);
     bool gives_data =
         symbol && !symbol->inner_layer_count && !arguments_are_tracked(&call->arguments);
     return gives_data ? in->data : result;

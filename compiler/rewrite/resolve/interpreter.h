@@ -467,6 +467,8 @@ static inline Value name_at(Interpreter *in, Value value, Origin at, bool comput
     return is_plain ? value : name_each_at(in, value, at, computed);
 }
 void add_use(Interpreter *in, UseVec *uses, Use use);
+/* Whether two uses at one node happen at the same point of building a network. */
+bool uses_coincide(const Use *left, const Use *right);
 void note_use(Interpreter *in, const Atom *atom, Use use);
 void note_uses(Interpreter *in, Value value, Use use);
 /* `value`, with all that it holds, goes to `callee`, which cannot be followed. */

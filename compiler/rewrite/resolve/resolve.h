@@ -160,15 +160,17 @@ typedef enum {
     USE_EXTERNAL,  /* `at` hands it to a callee or caller that was not submitted */
 } UseKind;
 
-/* Repeats of one kind at one node are merged. What a class's own methods read and write through
- * `self` is no use of the instance. */
+/* Repeats of one kind at one node are merged, but for reads, writes and escapes that different
+ * statements of constructors, forward passes or roots lead to. What a class's own methods read and
+ * write through `self` is no use of the instance. */
 typedef struct {
     UseKind kind;
     bool speculative; /* see Activation */
     Origin at;
     Name name;
     Value other;
-    const Context *context; /* private */
+    const Activation *activation; /* of one of the repeats; NULL for USE_CONSTRUCT */
+    const Context *context;       /* private */
 } Use;
 
 typedef VEC(Use) UseVec;

@@ -37,7 +37,8 @@ void contexts_settle(Interpreter *in)
 
 static bool uses_match(const Use *left, const Use *right)
 {
-    if (left->at.node != right->at.node || left->kind != right->kind || left->name != right->name)
+    if (left->at.node != right->at.node || left->kind != right->kind || left->name != right->name ||
+        !uses_coincide(left, right))
         return false;
     bool of_members = left->other.count == 1 && left->other.items[0]->kind == ATOM_MEMBER &&
                       left->kind != USE_TYPE_TEST && left->kind != USE_COMPARE;

@@ -119,12 +119,35 @@ void add_use(Interpreter *in, UseVec *uses, Use use)
     VEC_PUSH(in->arena, uses, use);
 }
 
+/* The node that leads to the use in the nearest constructor or forward pass, or else in the root.
+ */
+static const AstNode *occasion_of(const Use *use)
+{
+    static const char *const starts[] = {"__init__", "__call__", "construct", "forward", NULL};
+    const AstNode *step = use->at.node;
+    for (const Activation *run = use->activation; run && run->caller; run = run->caller) {
+        const AstNode *function = run->function.node;
+        if (ast_is_function(function) && string_is_one_of(function->function.name, starts))
+            break;
+        step = run->call.node;
+    }
+    return step;
+}
+
+bool uses_coincide(const Use *left, const Use *right)
+{
+    bool is_timed = left->kind == USE_READ || left->kind == USE_WRITE || left->kind == USE_ESCAPE;
+    return !is_timed || left->activation == right->activation ||
+           occasion_of(left) == occasion_of(right);
+}
+
 void note_use(Interpreter *in, const Atom *atom, Use use)
 {
     UseVec *uses = use.at.node && !in->is_answering ? uses_of(in, atom) : NULL;
     if (!uses)
         return;
     use.context = in->at.context;
+    use.activation = in->at.run ? &in->at.run->view : NULL;
     if (use.kind == USE_CALL)
         concern_user(in, atom, use.at);
     if (use.kind == USE_EXTERNAL && use.at.node->kind == AST_CALL && atom_is_in_focus(atom))
@@ -144,7 +167,7 @@ void note_use(Interpreter *in, const Atom *atom, Use use)
     const Use *last = uses->count ? &uses->items[uses->count - 1] : NULL;
     if (last && last->at.node == use.at.node && last->kind == use.kind && last->name == use.name &&
         (last->context == use.context || context_is_surely_real(last->context)) &&
-        value_is_same(last->other, use.other))
+        value_is_same(last->other, use.other) && uses_coincide(last, &use))
         return;
     add_use(in, uses, use);
 }

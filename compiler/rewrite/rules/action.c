@@ -20,3 +20,57 @@ bool rule_calls_old_layer(const Rule *rule)
     }
     return false;
 }
+
+bool template_wraps(const Template *template)
+{
+    for (size_t i = 0; template && i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        if (placeholder->kind == PLACEHOLDER_LAYER && !placeholder->member)
+            return true;
+    }
+    return false;
+}
+
+bool rule_drops_old_layer(const Rule *rule)
+{
+    return rule->action == ACTION_ERASE ||
+           (rule->action == ACTION_REPLACE && !rule_calls_old_layer(rule) &&
+            !template_wraps(rule->layer));
+}
+
+const ArgumentChange *rule_change_of(const Rule *rule, const char *name)
+{
+    VEC_EACH (ArgumentChange, change, &rule->changes) {
+        if (string_equal(change->name, name))
+            return change;
+    }
+    return NULL;
+}
+
+bool rule_may_need_result(const Rule *rule)
+{
+    const Template *last = rule->call ? rule->call : rule->layer;
+    const char *callee = last ? template_callee(last) : NULL;
+    const ApiSymbol *symbol = callee ? api_lookup(str_from(callee)) : NULL;
+    if (symbol)
+        return symbol->traits & (API_CONTAINER | API_SHARES_INPUT) || api_needs_result(symbol);
+    const AstNode *root = last ? last->tree->root : NULL;
+    return !root || root->kind != AST_BIN_OP || root->bin_op.op == OP_POW ||
+           root->bin_op.op == OP_DIV;
+}
+
+bool name_reads_mode(const AstNode *name)
+{
+    const AstNode *parent = name->parent;
+    return ast_is_name(name, "self") && parent && parent->kind == AST_ATTRIBUTE &&
+           string_equal(parent->attribute.attr, "training");
+}
+
+bool template_reads_mode(const Template *template)
+{
+    for (size_t i = 0; template && i < template->names.count; i++) {
+        if (name_reads_mode(template->names.items[i].node))
+            return true;
+    }
+    return false;
+}

@@ -1,44 +1,64 @@
-/* What rules on a layer class have to say. docs/zoos.md explains each code. */
+/* The one table of what can stand in the way of a layer's edit, or come of it. docs/zoos.md
+ * explains each code. A message names a cause and no site, so that all its sites are listed under
+ * it. */
 #ifndef COMPILER_REWRITE_STATE_HAZARDS_H
 #define COMPILER_REWRITE_STATE_HAZARDS_H
+
 #include "compiler/base/diagnostic.h"
 
 typedef enum {
-    LAYERS_UNKNOWN_ARGUMENT,
+    /* No writer can tell, or reach, what matches. Live layers need no such proof. */
+    HAZARD_UNDECIDED_ARGUMENTS,
+    HAZARD_UNDECIDED_ATTRIBUTE,
+    HAZARD_UNDECIDED_CHAIN,
+    HAZARD_LAZY_LAYER,
+    HAZARD_COMPUTED_CLASS,
+    HAZARD_NOT_FOLLOWED,
+    HAZARD_NEVER_BUILT,
+    HAZARD_CLASS_NOT_FOLLOWED,
+    HAZARD_CLASS_ESCAPES,
+    HAZARD_CLASS_GOES_OUTSIDE,
+    HAZARD_BUILT_INSIDE,
+    HAZARD_BUILT_BY_NAME,
 
-    /* The site is left as it is. */
-    LAYERS_UNDECIDED_ARGUMENTS,
-    LAYERS_UNDECIDED_ATTRIBUTE,
-    LAYERS_UNDECIDED_CHAIN,
-    LAYERS_COMPUTED_CLASS,
-    LAYERS_NOT_FOLLOWED,
-    LAYERS_NEVER_BUILT,
-    LAYERS_CLASS_ESCAPES,
-    LAYERS_CLASS_GOES_OUTSIDE,
-    LAYERS_CLASS_NOT_FOLLOWED,
-    LAYERS_BUILT_INSIDE,
-    LAYERS_BUILT_BY_NAME,
-    LAYERS_SHARED_SITE,
-    LAYERS_SHARED_LINK,
-    LAYERS_BREAKS_READ,
-    LAYERS_LOSES_IN_PLACE,
-    LAYERS_CANNOT_EDIT,
-    LAYERS_ALREADY_THERE,
+    /* No text says exactly the edit. */
+    HAZARD_SHARED_SITE,
+    HAZARD_SHARED_LINK,
+    HAZARD_CANNOT_WRITE,
+    HAZARD_USED_WHILE_BUILT,
+    HAZARD_READ_WHILE_BUILT,
+    HAZARD_ALREADY_THERE,
 
-    /* The edit is made. */
-    LAYERS_KEYS_CHANGE,
-    LAYERS_TYPE_TEST,
-    LAYERS_WRAPPED_READ,
-    LAYERS_UNKNOWN_READ,
-    LAYERS_RESULT_MUTATED,
-    LAYERS_INPUT_MUTATED,
-    LAYERS_MAY_LOSE_IN_PLACE,
-    LAYERS_CALL_BYPASSED,
-    LAYERS_NOT_SCRIPTABLE,
-    LAYERS_ARGUMENT_MISFITS,
+    /* The result would not run, or would lose what it relies on, whoever writes it. */
+    HAZARD_CANNOT_EDIT,
+    HAZARD_BREAKS_READ,
+    HAZARD_LOSES_IN_PLACE,
+    HAZARD_ARGUMENT_MISFITS,
 
-    LAYERS_MESSAGE_COUNT,
-} LayerMessage;
+    /* The edit is made. The same edit of the live network has these too. */
+    HAZARD_KEYS_CHANGE,
+    HAZARD_TYPE_TEST,
+    HAZARD_FUSED_BY_NAME,
+    HAZARD_LOST_READ,
+    HAZARD_UNKNOWN_READ,
+    HAZARD_WRITE_TO_WRAPPER,
+    HAZARD_STALE_OWNER,
+    HAZARD_OWN_FORWARD_LOST,
+    HAZARD_RESULT_MUTATED,
+    HAZARD_INPUT_MUTATED,
+    HAZARD_MAY_LOSE_IN_PLACE,
+    HAZARD_CALL_BYPASSED,
 
-extern const DiagnosticKind layer_messages[LAYERS_MESSAGE_COUNT];
+    /* The edit is made, with equal results under equal weights. These come of its text. */
+    HAZARD_WRAPPER_INITIALISED,
+    HAZARD_NOT_SCRIPTABLE,
+    HAZARD_COUNT,
+} Hazard;
+
+typedef struct {
+    DiagnosticKind kind; /* `is_omission` says that the site is left */
+    bool is_of_source;   /* style `opt`, which edits live layers, does not have it */
+} HazardRow;
+
+extern const HazardRow hazards[HAZARD_COUNT];
 #endif

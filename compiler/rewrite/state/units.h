@@ -65,7 +65,6 @@ typedef struct {
     VEC(Arena *) retired; /* of texts that are no longer current */
     Map needs;            /* the names that any resolution has needed */
     Map revisions;        /* each SourceFile there has been, to how it came about */
-    Map about_targets;    /* warnings at lines of context files, about sites in the others */
     struct OptPlan *opt;
     struct Rebindings *rebindings; /* see analysis/rebinding.h */
     Map *sent_names;               /* for each unit: see calls/node_names.h */

@@ -14,7 +14,7 @@ void style_apply(Rewrite *rewrite);
 
 /* In style `opt` the constructors never run again, so layers are edited on copies of the live
  * ones. The driver calls this in place of layers_apply. */
-void opt_apply_layer_rule(Rewrite *rewrite);
+void opt_apply_layer_rule(RulePass *pass);
 
 /* The same for the layers that a rule at call sites has added to constructors. */
 void opt_note_added_layers(const RulePass *pass);

@@ -111,6 +111,12 @@ static CallAliases guessed(const Question *question, CallAliases summary)
     return question->certainty == ALIAS_POSSIBLE ? summary : (CallAliases){0};
 }
 
+/* Code that was not submitted, and that no table describes, may give back what it gets. */
+static CallAliases through_unknown(const Question *question)
+{
+    return guessed(question, passes_first);
+}
+
 static OperandSet operands_asked(const Question *question, Origin function, size_t bound,
                                  Sharers parameters)
 {
@@ -133,7 +139,7 @@ static CallAliases through_framework_layer(const Question *question, const Const
 {
     const ApiSymbol *base = built->cls->framework_base;
     if (!base)
-        return (CallAliases){0};
+        return through_unknown(question);
     if (base->traits & API_SEQUENTIAL) {
         ElementVec elements = resolve_elements(built);
         Arrival end =
@@ -170,6 +176,19 @@ static bool may_set_flag(const Question *question, const ApiSymbol *function)
     return flag && (flag->kind != AST_CONSTANT || flag->constant.integer);
 }
 
+bool runs_first_argument(const Analysis *analysis, Origin call)
+{
+    static const char *const runners[] = {"checkpoint", "recompute", NULL};
+    VALUE_EACH (callee, call.node->kind == AST_CALL
+                            ? resolve_call(analysis->resolution, call.module, call.node)->callees
+                            : (Value){0}) {
+        const Atom *inner = atom_unwrapped(callee);
+        if (inner->kind == ATOM_FOREIGN && string_is_one_of(dotted_last(inner->name), runners))
+            return call.node->call.args.count > 1;
+    }
+    return false;
+}
+
 static CallAliases through_library(const Question *question, const Atom *function)
 {
     const ApiSymbol *symbol = function->symbol;
@@ -177,7 +196,11 @@ static CallAliases through_library(const Question *question, const Atom *functio
     if (api_may_share_input(question->analysis->rewrite->framework, name) ||
         (symbol && (symbol->traits & API_MUTATES_INPUT || may_set_flag(question, symbol))))
         return passes_first;
-    return (CallAliases){0};
+    static const char *const plain[] = {"math", "numpy", "operator", NULL};
+    bool is_described =
+        symbol || framework_owning(str_from(function->name)) ||
+        string_is_one_of(dotted_first(question->analysis->arena, function->name), plain);
+    return is_described ? (CallAliases){0} : through_unknown(question);
 }
 
 /* `zip(features, self.layers)` is asked about for the sake of the features. */
@@ -280,6 +303,8 @@ CallAliases aliases_of_call(Analysis *analysis, Origin call, Certainty certainty
     bool prefers_real = certainty == ALIAS_SURE && site->real_callees.count;
     CallAliases summary = through_any(&(Question){analysis, certainty, call.node},
                                       prefers_real ? site->real_callees : site->callees);
+    if (certainty == ALIAS_POSSIBLE && runs_first_argument(analysis, call))
+        summary.returned |= FIRST_ARGUMENT << 1;
     /* A context manager may hand back whatever it was given. */
     if (call.node->parent->kind == AST_WITH_ITEM)
         summary.returned |= ALL_ARGUMENTS;

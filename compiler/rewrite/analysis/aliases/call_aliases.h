@@ -44,4 +44,8 @@ size_t bound_parameters(const Atom *callee);
 
 /* Whether the call puts its arguments into its receiver: `items.append(x)`. */
 bool call_collects(const AstNode *call);
+
+/* Whether a library calls its first argument with the others, as `checkpoint(self.block, x)` does.
+ */
+bool runs_first_argument(const Analysis *analysis, Origin call);
 #endif

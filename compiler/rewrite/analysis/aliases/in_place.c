@@ -1,8 +1,8 @@
 #include "compiler/rewrite/analysis/aliases/in_place.h"
 #include "compiler/rewrite/analysis/aliases/aliases.h"
 #include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/fate.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
-#include "compiler/rewrite/analysis/reads.h"
 
 enum {
     FIRST_INPUT = 1,     /* among the parameters of a method */
@@ -89,6 +89,8 @@ static Origin search_instance(Search *search, const Construction *built)
         const Use *use = &built->uses.items[i];
         if (use->kind == USE_CALL && use->at.node->kind == AST_CALL)
             found = search->at_call(search, built, use->at);
+        else if (use->kind == USE_ESCAPE && runs_first_argument(search->analysis, use->at))
+            found = search->at_call(search, built, use->at);
         else if (use->kind == USE_READ && is_entry_call(search->analysis, use))
             found = search->at_call(search, built, (Origin){use->at.module, use->at.node->parent});
     }
@@ -121,14 +123,13 @@ bool layer_works_in_place(Analysis *analysis, const Construction *built)
     return verdict >= VERDICT_SOMETIMES || (verdict == VERDICT_UNDECIDED && !built->speculative);
 }
 
-static const AstNode *first_input(const AstNode *call)
+const AstNode *first_input(const AstNode *call)
 {
     const AstNode *first = call->call.func->next_sibling;
     return first && first->kind == AST_KEYWORD ? first->keyword.value : first;
 }
 
-/* The variable that `value` alone is assigned to, or NULL. */
-static const Variable *assigned_variable(const Module *module, const AstNode *value)
+const Variable *assigned_variable(const Module *module, const AstNode *value)
 {
     const AstNode *parent = value->parent;
     const AstNode *target = NULL;
@@ -143,14 +144,30 @@ static const Variable *assigned_variable(const Module *module, const AstNode *va
 
 typedef struct {
     Origin call;
-    size_t bound; /* see bound_parameters */
+    size_t bound; /* see bound_parameters; one less if the function is itself an argument */
 } Caller;
 
 typedef VEC(Caller) CallerVec;
 
+/* What `checkpoint(self.step, x)` or `checkpoint(step, x)` runs. */
+static Value first_argument_value(Analysis *analysis, Origin call)
+{
+    const AstNode *run = call.node->call.args.items[0];
+    const AstNode *class_def = ast_ancestor(run, AST_CLASS_DEF);
+    const Class *cls = class_def ? resolve_class_at(analysis->resolution, class_def) : NULL;
+    if (run->kind == AST_NAME)
+        return resolve_global(analysis->resolution, call.module, run->name.id);
+    bool is_own = cls && run->kind == AST_ATTRIBUTE && ast_is_name(run->attribute.value, "self");
+    return is_own ? resolve_attribute(analysis->resolution, cls, run->attribute.attr) : (Value){0};
+}
+
 static void index_call(Analysis *analysis, Origin call)
 {
-    VALUE_EACH (callee, resolve_call(analysis->resolution, call.module, call.node)->callees) {
+    bool is_relayed = runs_first_argument(analysis, call);
+    Value callees = is_relayed
+                        ? first_argument_value(analysis, call)
+                        : resolve_call(analysis->resolution, call.module, call.node)->callees;
+    VALUE_EACH (callee, callees) {
         const Atom *inner = atom_unwrapped(callee);
         if (inner->kind != ATOM_FUNCTION)
             continue;
@@ -159,7 +176,7 @@ static void index_call(Analysis *analysis, Origin call)
             callers = ARENA_NEW(analysis->arena, CallerVec);
             map_put_pointer(analysis->arena, analysis->callers, inner->definition.node, callers);
         }
-        VEC_PUSH(analysis->arena, callers, (Caller){call, bound_parameters(callee)});
+        VEC_PUSH(analysis->arena, callers, (Caller){call, bound_parameters(callee) - is_relayed});
     }
 }
 
@@ -240,6 +257,8 @@ static Origin input_at_call(Search *search, const Construction *called, Origin c
     if (loop && (search->certainty == ALIAS_SURE || only_threads(loop)) &&
         follows_a_copy(search, called))
         return (Origin){0};
+    if (runs_first_argument(search->analysis, call))
+        return observer_among(search, call, FIRST_ARGUMENT << search->parameter);
     const AstNode *entry = entry_method(search->analysis, called->cls).node;
     if (!entry && call.node->parent->kind == AST_EXPR)
         return call;
@@ -324,7 +343,7 @@ Origin sure_input_observer(Analysis *analysis, const Construction *built)
 
 /* ---- The result ---- */
 
-static const Construction *in_place_layer(Analysis *analysis, Value layers)
+const Construction *in_place_layer(Analysis *analysis, Value layers)
 {
     const Construction **found =
         layers.count ? map_get_pointer(&analysis->in_place_layers, layers.items) : NULL;
@@ -340,56 +359,13 @@ static const Construction *in_place_layer(Analysis *analysis, Value layers)
     return *found;
 }
 
-static bool call_mutates(Analysis *analysis, Origin call)
-{
-    const AstNode *flag = ast_keyword_value(call.node, analysis->rewrite->framework->inplace_param);
-    if (ast_is_constant(flag, CONSTANT_BOOL))
-        return flag->constant.integer;
-    Value callees = resolve_call(analysis->resolution, call.module, call.node)->callees;
-    const Atom *first = callees.count ? callees.items[0] : NULL;
-    if (first && first->kind == ATOM_FOREIGN && first->symbol &&
-        first->symbol->traits & API_MUTATES_INPUT)
-        return true;
-    return in_place_layer(analysis, callees);
-}
-
-/* Whether the operation right around `value` writes to it. */
-static bool is_overwritten(Analysis *analysis, Origin value)
-{
-    const Framework *framework = analysis->rewrite->framework;
-    const AstNode *parent = value.node->parent;
-    if (parent->kind == AST_AUG_ASSIGN)
-        return parent->aug_assign.target == value.node;
-    if (parent->kind == AST_SUBSCRIPT)
-        return parent->subscript.value == value.node && parent->context == CONTEXT_STORE;
-    if (parent->kind == AST_ATTRIBUTE) {
-        const ApiSymbol *method = api_tensor_method(framework, str_from(parent->attribute.attr));
-        return method && method->traits & API_MUTATES_INPUT;
-    }
-    return parent->kind == AST_CALL && first_input(parent) == value.node &&
-           call_mutates(analysis, (Origin){value.module, parent});
-}
-
-static Origin result_at_use(Search *search, Origin value)
-{
-    if (is_overwritten(search->analysis, value))
-        return (Origin){value.module, value.node->parent};
-    return value.node->parent->kind == AST_RETURN
-               ? search_networks(search, function_around(value.node))
-               : (Origin){0};
-}
-
 static Origin result_at_call(Search *search, const Construction *called, Origin call)
 {
     (void)called;
-    const Variable *variable = assigned_variable(call.module, call.node);
-    if (!variable)
-        return result_at_use(search, call);
-    AstVec reads = reads_after(search->analysis->arena, variable, call.node->parent);
-    Origin found = {0};
-    for (size_t i = 0; !found.node && i < reads.count; i++)
-        found = result_at_use(search, (Origin){call.module, reads.items[i]});
-    return found;
+    const Fate *fate = fate_of(search->analysis, call);
+    if (fate->overwriters.count)
+        return fate->overwriters.items[0].at;
+    return fate->is_returned ? search_networks(search, function_around(call.node)) : (Origin){0};
 }
 
 static Origin result_beside(Search *search, const ElementVec *elements, size_t index,

@@ -15,4 +15,10 @@ Origin sure_input_observer(Analysis *analysis, const Construction *built);
 Origin operand_observer(Analysis *analysis, Origin operand, Certainty certainty);
 /* An operation that overwrites the instance's result, or nowhere. */
 Origin result_mutator(Analysis *analysis, const Construction *built);
+
+/* One among these that may be built to overwrite its input, or NULL. */
+const Construction *in_place_layer(Analysis *analysis, Value layers);
+const AstNode *first_input(const AstNode *call);
+/* The variable that `value` alone is assigned to, or NULL. */
+const Variable *assigned_variable(const Module *module, const AstNode *value);
 #endif

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/emit/calls/set_args.h"
 #include "compiler/rewrite/match/node_names.h"
 #include "compiler/rewrite/plan/effects.h"
+#include "compiler/rewrite/plan/plan.h"
 #include "compiler/rewrite/text/fields.h"
 
 /* An input is replaced by rebinding it, and an output by wrapping what is returned. */
@@ -124,8 +125,12 @@ bool action_is_possible(const NodeSite *site)
     const GraphNode *first = site_first(site);
     const GraphNode *last = site_last(site);
     Action action = action_at(site);
+    if (!site->is_delegated && !plan_allows_at_call(site))
+        return false;
     if (action == ACTION_REPLACE || action == ACTION_ERASE)
-        return can_give_way(site, action) && (action == ACTION_ERASE || replace_is_possible(site));
+        return can_give_way(site, action) &&
+               (action == ACTION_ERASE ||
+                (effects_allow_skipping(site) && replace_is_possible(site)));
     if (action == ACTION_INSERT_AFTER)
         return has_value(last) || last->kind == NODE_INPUT
                    ? insert_after_is_possible(site)

@@ -6,7 +6,7 @@
 #include "compiler/rewrite/match/node_names.h"
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/match/unreached_nodes.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
 {

@@ -4,7 +4,7 @@
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/fusion.h"
 #include "compiler/rewrite/emit/calls/set_args.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 #include "compiler/rewrite/text/syntax.h"
 
 /* The sites that call the same layers, and so share what replaces them. */
@@ -293,6 +293,8 @@ bool new_layer_is(const NodeSite *site, const Rule *rule, const AstNode *express
 {
     const Constructor *constructor = constructor_of(site);
     Name attribute = constructor ? own_attribute(site->unit, expression) : NULL;
+    if (attribute && rule->name && !str_starts_with(str_from(attribute), rule->name))
+        return false;
     const AstVec *mentions = attribute ? map_get_pointer(&constructor->mentions, attribute) : NULL;
     size_t assignments = 0;
     for (size_t i = 0; mentions && rule->layer && i < mentions->count; i++) {

@@ -1,11 +1,11 @@
 #include "compiler/rewrite/emit/calls/set_args.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/emit/calls/new_layer.h"
 #include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/emit/settings.h"
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
-
-typedef VEC(ApiParam) ApiParamVec;
 
 static bool is_positional(const ApiParam *parameter)
 {
@@ -59,6 +59,9 @@ static const char *obstacle(const ArgumentList *list, const ArgumentChange *chan
         return "may be among the arguments that are unpacked";
     if (!is_passed && list->signature->count == 0 && list->call->call.args.count > 1)
         return "may be passed by position, and the signature is not known";
+    if (is_passed && !(change->value && change->value->placeholders.count) &&
+        expression_consumes(passed_for(list, change->name)))
+        return "has a value with an effect, which would be lost";
     if (!change->value && parameter && parameter->required)
         return "is required";
     if (!is_passed && change->value && parameter && parameter->kind == API_PARAM_POSITIONAL_ONLY)
@@ -86,59 +89,23 @@ bool arguments_check(const ArgumentList *list)
     return true;
 }
 
-static bool is_removed(const Rule *rule, const char *name)
-{
-    VEC_EACH (const ArgumentChange, change, &rule->changes) {
-        if (string_equal(change->name, name))
-            return !change->value;
-    }
-    return false;
-}
-
-/* f(x, 0.5, True) without its second  ->  f(x, training=True) */
-static void remove_positionals(const ArgumentList *list)
-{
-    const NodeSite *site = list->site;
-    const AstList *arguments = &list->call->call.args;
-    bool follows_gap = false;
-    for (size_t i = 0; i < arguments->count && i < list->signature->count; i++) {
-        const char *name = list->signature->items[i].name;
-        if (position_of(list, name) == i && is_removed(site->pass->rule, name)) {
-            edit_remove_argument(site->unit->edits, list->call, arguments->items[i]);
-            follows_gap = true;
-        } else if (follows_gap) {
-            edit_insert(site->unit->edits,
-                        span_with_parentheses(site->unit->file, arguments->items[i]).start,
-                        code_format(site->pass->arena, "%s=", name));
-        }
-    }
-}
-
 void arguments_set(const ArgumentList *list, TemplateValue *const *values)
 {
     RulePass *pass = list->site->pass;
     Unit *unit = list->site->unit;
-    remove_positionals(list);
+    SettingVec settings = {0};
     VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
-        const AstNode *passed = passed_for(list, change->name);
-        if (!change->value) {
-            if (passed && passed->parent->kind == AST_KEYWORD)
-                edit_remove_argument(unit->edits, list->call, passed->parent);
+        Setting setting = {change->name, passed_for(list, change->name)};
+        if (change->value && setting.written && change->value->placeholders.count == 0 &&
+            template_matches(pass->rewrite, unit, change->value, setting.written, NULL))
             continue;
-        }
-        if (passed && change->value->placeholders.count == 0 &&
-            template_matches(pass->rewrite, unit, change->value, passed, NULL))
-            continue;
-        Code *value = template_expand(pass->rewrite, unit, passed ? passed : list->call,
-                                      change->value, values[change - pass->rule->changes.items]);
-        if (passed) {
-            edit_expression(unit->edits, passed, value);
-            continue;
-        }
-        Code *argument = code_format(pass->arena, "%s=", change->name);
-        code_append(argument, value, PRECEDENCE_LAMBDA);
-        edit_append_argument(unit->edits, list->call, argument);
+        if (change->value)
+            setting.value =
+                template_expand(pass->rewrite, unit, setting.written ? setting.written : list->call,
+                                change->value, values[change - pass->rule->changes.items]);
+        VEC_PUSH(pass->arena, &settings, setting);
     }
+    settings_write(pass->arena, unit, list->call, list->signature, &settings);
 }
 
 /* What stands at `$layer.NAME` must be that argument, unless it is the one being set: a value that
@@ -177,27 +144,6 @@ bool arguments_are_set(const ArgumentList *list)
     return true;
 }
 
-static void add_parameters(Arena *arena, AstList declared, ApiParamKind kind, ApiParamVec *into)
-{
-    AST_EACH (parameter, declared)
-        VEC_PUSH(arena, into,
-                 (ApiParam){parameter->arg.name, kind, !ast_default_of(parameter), NULL});
-}
-
-static ApiSignature signature_of_def(Arena *arena, const AstNode *function, bool binds_self)
-{
-    const AstNode *declared = function->function.args;
-    ApiParamVec parameters = {0};
-    add_parameters(arena, declared->arguments.posonlyargs, API_PARAM_POSITIONAL_ONLY, &parameters);
-    add_parameters(arena, declared->arguments.args, API_PARAM_ORDINARY, &parameters);
-    size_t skipped = binds_self && parameters.count > 0;
-    add_parameters(arena, declared->arguments.kwonlyargs, API_PARAM_KEYWORD_ONLY, &parameters);
-    if (declared->arguments.kwarg)
-        VEC_PUSH(arena, &parameters, (ApiParam){"", API_PARAM_VAR_KEYWORD, false, NULL});
-    return (ApiSignature){skipped ? parameters.items + 1 : parameters.items,
-                          parameters.count - skipped};
-}
-
 static ArgumentList arguments_of_node(const NodeSite *site)
 {
     RulePass *pass = site->pass;
@@ -206,7 +152,7 @@ static ArgumentList arguments_of_node(const NodeSite *site)
     Callee callee = callee_of_call(pass->rewrite, site->unit, call);
     ApiSignature *signature = ARENA_NEW(pass->arena, ApiSignature);
     if (callee.body.node)
-        *signature = signature_of_def(pass->arena, callee.body.node, callee.binds_self);
+        *signature = def_signature(pass->arena, callee.body, callee.binds_self);
     else if (callee.symbol && !call_binds_by_position(pass, site->unit, call))
         *signature = callee.symbol->params;
     return (ArgumentList){site, call, signature};
@@ -219,15 +165,6 @@ bool set_args_is_done(const NodeSite *site)
         return new_layer_has_arguments(site);
     ArgumentList list = node->ast->kind == AST_CALL ? arguments_of_node(site) : (ArgumentList){0};
     return list.call && arguments_are_set(&list);
-}
-
-static const ArgumentChange *in_place_change(const NodeSite *site)
-{
-    VEC_EACH (const ArgumentChange, change, &site->pass->rule->changes) {
-        if (string_equal(change->name, site->pass->rewrite->framework->inplace_param))
-            return change;
-    }
-    return NULL;
 }
 
 static bool is_changed(const ArgumentList *list, const AstNode *argument)
@@ -272,7 +209,8 @@ bool set_args_site(const NodeSite *site)
         return true;
     }
     ArgumentList list = arguments_of_node(site);
-    const ArgumentChange *in_place = in_place_change(site);
+    const ArgumentChange *in_place =
+        rule_change_of(pass->rule, pass->rewrite->framework->inplace_param);
     if (!arguments_check(&list) || (in_place && !effects_allow_detaching(site, node)))
         return false;
     TemplateValue **values = ARENA_ARRAY(pass->arena, TemplateValue *, pass->rule->changes.count);

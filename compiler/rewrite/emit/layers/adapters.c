@@ -29,6 +29,8 @@ static bool module_defines(const RulePass *pass, const Module *module, const cha
     if (!tree)
         return false;
     AST_EACH (wanted, tree->root->module.body) {
+        if (wanted->kind == AST_ASSIGN)
+            continue;
         Name name = wanted->kind == AST_CLASS_DEF ? wanted->class_def.name : wanted->function.name;
         const Variable *variable = global_named(pass, module, name);
         if (!variable || variable->definitions.count != 1 ||
@@ -91,11 +93,13 @@ void adapter_define(RulePass *pass, Adapter *adapter)
         names_add_definition(pass->rewrite, pass_unit(pass, adapter->module), adapter->text);
 }
 
-bool template_is_global(const RulePass *pass, const Module *module, const Template *template)
+static bool has_only_globals(const RulePass *pass, const Module *module, const Template *template,
+                             bool has_mode)
 {
     for (size_t i = 0; template && i < template->names.count; i++) {
         const TemplateName *name = &template->names.items[i];
-        if (name->qualified || name->node->kind != AST_NAME)
+        if (name->qualified || name->node->kind != AST_NAME ||
+            (has_mode && name_reads_mode(name->node)))
             continue;
         Name id = name->node->name.id;
         const Variable *variable = global_named(pass, module, id);
@@ -106,6 +110,16 @@ bool template_is_global(const RulePass *pass, const Module *module, const Templa
             return false;
     }
     return true;
+}
+
+bool template_is_global(const RulePass *pass, const Module *module, const Template *template)
+{
+    return has_only_globals(pass, module, template, false);
+}
+
+bool template_runs_in_layer(const RulePass *pass, const Module *module, const Template *template)
+{
+    return has_only_globals(pass, module, template, true);
 }
 
 /* A place at the top level that all of the module's imports come before. */

@@ -22,6 +22,8 @@ void adapter_define(RulePass *pass, Adapter *adapter);
 
 /* Whether the template would mean the same at the top level of the module: it reads no local. */
 bool template_is_global(const RulePass *pass, const Module *module, const Template *template);
+/* The same in a method or hook of a layer, where `self.training` is that layer's own flag. */
+bool template_runs_in_layer(const RulePass *pass, const Module *module, const Template *template);
 /* The template as it is written at the top level. `texts` has an item for each placeholder. */
 const char *template_text(RulePass *pass, const Module *module, const Template *template,
                           const char *const *texts);

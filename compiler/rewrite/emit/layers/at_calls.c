@@ -3,10 +3,12 @@
  *     x = self.conv(x)    ->    x = torch.tanh(self.conv(x))
  *
  * It is exact only if every call of the layer is in sight, and calls nothing that must stay. */
+#include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/calls.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/emit/layers/layer_attribute.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 
 enum {
     MAX_ROUNDS =
@@ -21,45 +23,18 @@ typedef struct {
 
 typedef struct {
     RulePass *pass;
-    Map walked_classes; /* of networks whose children are run from a list of them */
-    Map unfinished;     /* the modules with calls that the resolver did not follow */
-    Map excluded;       /* the layers that have to be edited where they are built */
-    Map holdings;       /* the assigned `self.NAME` to the EditTarget of its layers */
+    Map unfinished; /* the modules with calls that the resolver did not follow */
+    Map excluded;   /* the layers that have to be edited where they are built */
+    Map holdings;   /* the assigned `self.NAME` to the EditTarget of its layers */
     Map edited_calls;
     VEC(DoneCall) done_calls;
-} Plan;
+} Choice;
 
-static void note_walk(Plan *plan, Value members)
+static void find_unfinished(Choice *choice)
 {
-    VALUE_EACH (member, members) {
-        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
-            const Class *cls = network->kind == ATOM_INSTANCE ? network->construction->cls : NULL;
-            if (cls)
-                map_put_pointer(plan->pass->arena, &plan->walked_classes, cls, (void *)cls);
-        }
-    }
-}
-
-/* `for layer in backbone.children(): x = layer(x)` goes round the network's own calls. */
-static void find_walks(Plan *plan)
-{
-    const Resolution *resolution = plan->pass->resolution;
-    VEC_EACH (Use, use, &resolution->member_uses) {
-        if (use->kind == USE_CALL)
-            note_walk(plan, use->other);
-    }
-    VEC_EACH (const Construction *const, built, &resolution->constructions) {
-        ElementVec elements = resolve_elements(*built);
-        VEC_EACH (Element, element, &elements)
-            note_walk(plan, element->value);
-    }
-}
-
-static void find_unfinished(Plan *plan)
-{
-    VEC_EACH (Gap, gap, &plan->pass->resolution->gaps) {
+    VEC_EACH (Gap, gap, &choice->pass->resolution->gaps) {
         if (gap->kind == GAP_BUDGET)
-            map_put_pointer(plan->pass->arena, &plan->unfinished, gap->at.module, gap);
+            map_put_pointer(choice->pass->arena, &choice->unfinished, gap->at.module, gap);
     }
 }
 
@@ -72,36 +47,37 @@ static bool is_handed_on(const Construction *container)
     return false;
 }
 
-static bool is_run_by_holder(const Plan *plan, const Placement *placement)
+static bool is_run_by_holder(const Choice *choice, const Placement *placement)
 {
     const Class *cls = placement->holder->cls;
     if (placement->kind == PLACED_IN_CONTAINER
             ? is_handed_on(placement->holder)
-            : attribute_has_blind_use(plan->pass, placement->name, true))
+            : attribute_has_blind_use(choice->pass, placement->name, true))
         return true;
-    return placement->kind == PLACED_IN_LAYER || map_get_pointer(&plan->walked_classes, cls) ||
+    return placement->kind == PLACED_IN_LAYER || children_are_listed(choice->pass->analysis, cls) ||
            cls->has_unknown_base || !cls->framework_base ||
            cls->framework_base->traits & API_SEQUENTIAL ||
            (placement->kind == PLACED_IN_ATTRIBUTE &&
             cls->framework_base != cls->framework_base->framework->layer_base);
 }
 
-static bool calls_are_in_sight(const Plan *plan, const Construction *built)
+static bool calls_are_in_sight(const Choice *choice, const Construction *built)
 {
     if (built->naming && outside_consumer(built->naming).node)
         return false;
     VEC_EACH (Placement, placement, &built->placements) {
-        if (is_run_by_holder(plan, placement) ||
-            map_get_pointer(&plan->unfinished, placement->at.module))
+        if (is_run_by_holder(choice, placement) ||
+            map_get_pointer(&choice->unfinished, placement->at.module))
             return false;
     }
     bool is_called = false;
     VEC_EACH (Use, use, &built->uses) {
         const AstNode *at = use->at.node;
         bool reads_entry = use->kind == USE_READ &&
-                           (string_equal(use->name, plan->pass->rewrite->framework->entry) ||
+                           (string_equal(use->name, choice->pass->rewrite->framework->entry) ||
                             string_equal(use->name, "__call__"));
-        if (reads_entry || use->kind == USE_ESCAPE || use->kind == USE_COPY ||
+        if (reads_entry || (use_adds_hook(use) && rule_drops_old_layer(choice->pass->rule)) ||
+            use->kind == USE_ESCAPE || use->kind == USE_COPY ||
             (use->kind == USE_CALL && (at->kind != AST_CALL || call_unpacks(at) ||
                                        !function_around(at) || use->at.module->is_context)))
             return false;
@@ -120,35 +96,35 @@ static bool is_idle(const Construction *built)
     return built->speculative && built->placements.count == 0;
 }
 
-static bool is_candidate(const Plan *plan, const Layer *layer)
+static bool is_candidate(const Choice *choice, const Layer *layer)
 {
-    return layer && layer->state == LAYER_PENDING && !map_get_pointer(&plan->excluded, layer);
+    return layer && layer->state == LAYER_PENDING && !map_get_pointer(&choice->excluded, layer);
 }
 
-static bool exclude(Plan *plan, const Layer *layer)
+static bool exclude(Choice *choice, const Layer *layer)
 {
-    bool is_new = is_candidate(plan, layer);
-    map_put_pointer(plan->pass->arena, &plan->excluded, layer, (void *)layer);
+    bool is_new = is_candidate(choice, layer);
+    map_put_pointer(choice->pass->arena, &choice->excluded, layer, (void *)layer);
     return is_new;
 }
 
-static EditTarget *holding_of(const Plan *plan, const Construction *built)
+static EditTarget *holding_of(const Choice *choice, const Construction *built)
 {
     size_t depth = 0;
-    const AstNode *assigned = holding_assigned(plan->pass, built, &depth);
-    return assigned ? map_get_pointer(&plan->holdings, assigned) : NULL;
+    const AstNode *assigned = holding_assigned(choice->pass, built, &depth);
+    return assigned ? map_get_pointer(&choice->holdings, assigned) : NULL;
 }
 
-static void add_to_holding(Plan *plan, Layer *layer)
+static void add_to_holding(Choice *choice, Layer *layer)
 {
-    Arena *arena = plan->pass->arena;
+    Arena *arena = choice->pass->arena;
     size_t depth = 0;
-    const AstNode *assigned = holding_assigned(plan->pass, layer->built, &depth);
-    EditTarget *target = assigned ? map_get_pointer(&plan->holdings, assigned) : NULL;
+    const AstNode *assigned = holding_assigned(choice->pass, layer->built, &depth);
+    EditTarget *target = assigned ? map_get_pointer(&choice->holdings, assigned) : NULL;
     if (assigned && !target) {
         target = ARENA_NEW(arena, EditTarget);
         target->depth = depth;
-        map_put_pointer(arena, &plan->holdings, assigned, target);
+        map_put_pointer(arena, &choice->holdings, assigned, target);
     }
     if (target)
         VEC_PUSH(arena, &target->layers, layer);
@@ -165,34 +141,34 @@ static bool is_called_by_holder(const Construction *built, const AstNode *call,
            ast_ancestor(others, AST_CLASS_DEF) == ast_ancestor(assigned, AST_CLASS_DEF);
 }
 
-static bool calls_only_candidates(const Plan *plan, const Construction *built, Origin call)
+static bool calls_only_candidates(const Choice *choice, const Construction *built, Origin call)
 {
-    const RulePass *pass = plan->pass;
+    const RulePass *pass = choice->pass;
     VALUE_EACH (callee, resolve_call(pass->resolution, call.module, call.node)->callees) {
         if (callee->kind == ATOM_CONSTANT)
             continue;
         if (callee->kind != ATOM_INSTANCE ||
-            !is_candidate(plan, layers_find(pass, callee->construction)) ||
+            !is_candidate(choice, layers_find(pass, callee->construction)) ||
             (pass->rule->layer && !is_called_by_holder(built, call.node, callee->construction)))
             return false;
     }
     return true;
 }
 
-static bool exclude_at_shared_calls(Plan *plan)
+static bool exclude_at_shared_calls(Choice *choice)
 {
     bool changed = false;
     Map checked = {0};
-    VEC_EACH (Layer *, layer, &plan->pass->layers) {
+    VEC_EACH (Layer *, layer, &choice->pass->layers) {
         const Construction *built = (*layer)->built;
-        for (size_t i = 0; is_candidate(plan, *layer) && i < built->uses.count; i++) {
+        for (size_t i = 0; is_candidate(choice, *layer) && i < built->uses.count; i++) {
             const Use *use = &built->uses.items[i];
             if (use->kind != USE_CALL || map_get_pointer(&checked, use->at.node))
                 continue;
-            if (calls_only_candidates(plan, built, use->at))
-                map_put_pointer(plan->pass->arena, &checked, use->at.node, (void *)use);
+            if (calls_only_candidates(choice, built, use->at))
+                map_put_pointer(choice->pass->arena, &checked, use->at.node, (void *)use);
             else
-                changed |= exclude(plan, *layer);
+                changed |= exclude(choice, *layer);
         }
     }
     return changed;
@@ -204,7 +180,7 @@ static const void *site_of(const Layer *layer)
 }
 
 /* An edit where a class is named reaches all that is built from there. */
-static bool exclude_at_shared_sites(Plan *plan, const Map *sites)
+static bool exclude_at_shared_sites(Choice *choice, const Map *sites)
 {
     bool changed = false;
     MAP_EACH (entry, sites) {
@@ -212,11 +188,11 @@ static bool exclude_at_shared_sites(Plan *plan, const Map *sites)
         bool has_excluded = false;
         bool has_working = false;
         VEC_EACH (Layer *, layer, layers) {
-            has_excluded |= !is_candidate(plan, *layer);
+            has_excluded |= !is_candidate(choice, *layer);
             has_working |= !is_idle((*layer)->built);
         }
         for (size_t i = 0; (has_excluded || !has_working) && i < layers->count; i++)
-            changed |= exclude(plan, layers->items[i]);
+            changed |= exclude(choice, layers->items[i]);
     }
     return changed;
 }
@@ -246,23 +222,23 @@ static bool has_wanted_name(const Rule *rule, const Construction *built)
            string_equal(built->placements.items[0].name, rule->name);
 }
 
-static void exclude_out_of_sight(Plan *plan)
+static void exclude_out_of_sight(Choice *choice)
 {
-    RulePass *pass = plan->pass;
+    RulePass *pass = choice->pass;
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if (!is_candidate(plan, *layer) || is_idle((*layer)->built))
+        if (!is_candidate(choice, *layer) || is_idle((*layer)->built))
             continue;
-        if ((*layer)->guarded || !calls_are_in_sight(plan, (*layer)->built))
-            exclude(plan, *layer);
+        if ((*layer)->guarded || !calls_are_in_sight(choice, (*layer)->built))
+            exclude(choice, *layer);
         else
-            add_to_holding(plan, *layer);
+            add_to_holding(choice, *layer);
     }
 }
 
-static void exclude_by_holding(Plan *plan)
+static void exclude_by_holding(Choice *choice)
 {
-    RulePass *pass = plan->pass;
-    MAP_EACH (entry, &plan->holdings) {
+    RulePass *pass = choice->pass;
+    MAP_EACH (entry, &choice->holdings) {
         EditTarget *target = entry->value;
         target->can_go = leaves_layer_unused(pass->rule) && target_is_exclusive(pass, target) &&
                          holding_can_remove(pass, target);
@@ -271,66 +247,66 @@ static void exclude_by_holding(Plan *plan)
     }
     VEC_EACH (Layer *, layer, &pass->layers) {
         const Construction *built = (*layer)->built;
-        if (!is_candidate(plan, *layer) || is_idle(built))
+        if (!is_candidate(choice, *layer) || is_idle(built))
             continue;
-        const EditTarget *holding = holding_of(plan, built);
+        const EditTarget *holding = holding_of(choice, built);
         /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
         bool prefers_identity = pass->rule->action == ACTION_ERASE &&
                                 !(holding && holding->can_go) && !needs_calls_erased(built);
         if (prefers_identity || (pass->rule->layer && !holding) ||
             has_wanted_name(pass->rule, built))
-            exclude(plan, *layer);
+            exclude(choice, *layer);
     }
 }
 
-static void spread_exclusions(Plan *plan)
+static void spread_exclusions(Choice *choice)
 {
-    RulePass *pass = plan->pass;
+    RulePass *pass = choice->pass;
     Map sites = layers_group(pass, site_of);
     size_t rounds = 0;
-    while (exclude_at_shared_sites(plan, &sites) || exclude_at_shared_calls(plan)) {
+    while (exclude_at_shared_sites(choice, &sites) || exclude_at_shared_calls(choice)) {
         if (++rounds < MAX_ROUNDS)
             continue;
         VEC_EACH (Layer *, layer, &pass->layers)
-            exclude(plan, *layer);
+            exclude(choice, *layer);
     }
 }
 
 /* Returns whether any call of the layer was edited, now or for another layer. */
-static bool edit_calls_of(Plan *plan, const Construction *built)
+static bool edit_calls_of(Choice *choice, const Construction *built)
 {
     static const bool outcomes[] = {false, true};
-    RulePass *pass = plan->pass;
+    RulePass *pass = choice->pass;
     bool is_edited = false;
     VEC_EACH (Use, use, &built->uses) {
         if (use->kind != USE_CALL)
             continue;
-        const bool *outcome = map_get_pointer(&plan->edited_calls, use->at.node);
+        const bool *outcome = map_get_pointer(&choice->edited_calls, use->at.node);
         if (!outcome) {
             Unit *unit = pass_unit(pass, use->at.module);
             bool is_done = calls_layer_call_is_done(pass, unit, use->at.node);
             if (is_done)
-                VEC_PUSH(pass->arena, &plan->done_calls, (DoneCall){use->at, built->cls});
+                VEC_PUSH(pass->arena, &choice->done_calls, (DoneCall){use->at, built->cls});
             outcome = &outcomes[!is_done &&
                                 calls_edit_layer_call(
                                     pass, unit, use->at.node,
                                     pass->rule->layer ? holding_new_attribute(pass, built) : NULL)];
-            map_put_pointer(pass->arena, &plan->edited_calls, use->at.node, (void *)outcome);
+            map_put_pointer(pass->arena, &choice->edited_calls, use->at.node, (void *)outcome);
         }
         is_edited |= *outcome;
     }
     return is_edited;
 }
 
-static void carry_out(Plan *plan, Layer *layer)
+static void carry_out(Choice *choice, Layer *layer)
 {
-    RulePass *pass = plan->pass;
+    RulePass *pass = choice->pass;
     if (is_idle(layer->built)) {
         layer->state = LAYER_IRRELEVANT;
         return;
     }
-    bool is_edited = edit_calls_of(plan, layer->built);
-    const EditTarget *holding = holding_of(plan, layer->built);
+    bool is_edited = edit_calls_of(choice, layer->built);
+    const EditTarget *holding = holding_of(choice, layer->built);
     bool goes = holding && holding->can_go;
     if (is_edited && holding && holding->layers.items[0] == layer)
         holding_edit(pass, holding, goes);
@@ -343,12 +319,13 @@ static void carry_out(Plan *plan, Layer *layer)
 
 /* Where most calls lack the insert, the source is no earlier result, and the few that have it were
  * written so: editing the live network would add it to them too. */
-static void warn_of_done_calls(const Plan *plan)
+static void warn_of_done_calls(const Choice *choice)
 {
-    if (!rule_inserts(plan->pass->rule) || plan->done_calls.count * 2 >= plan->edited_calls.count)
+    if (!rule_inserts(choice->pass->rule) ||
+        choice->done_calls.count * 2 >= choice->edited_calls.count)
         return;
-    VEC_EACH (DoneCall, call, &plan->done_calls)
-        layers_report(plan->pass, LAYERS_ALREADY_THERE, call->at, call->cls->short_name);
+    VEC_EACH (DoneCall, call, &choice->done_calls)
+        hazard_report(choice->pass, HAZARD_ALREADY_THERE, call->at, call->cls->short_name);
 }
 
 void edit_at_calls(RulePass *pass)
@@ -356,15 +333,14 @@ void edit_at_calls(RulePass *pass)
     const Rule *rule = pass->rule;
     if (!rule_acts_at_calls(rule))
         return;
-    Plan plan = {pass};
-    find_walks(&plan);
-    find_unfinished(&plan);
-    exclude_out_of_sight(&plan);
-    exclude_by_holding(&plan);
-    spread_exclusions(&plan);
+    Choice choice = {pass};
+    find_unfinished(&choice);
+    exclude_out_of_sight(&choice);
+    exclude_by_holding(&choice);
+    spread_exclusions(&choice);
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if (is_candidate(&plan, *layer))
-            carry_out(&plan, *layer);
+        if (is_candidate(&choice, *layer))
+            carry_out(&choice, *layer);
     }
-    warn_of_done_calls(&plan);
+    warn_of_done_calls(&choice);
 }

@@ -1,5 +1,7 @@
 /* Edits where layers are built: the call itself, the call under a guard, or a helper's call. */
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/emit/layers/factory.h"
 #include "compiler/rewrite/emit/layers/set_args.h"
@@ -8,6 +10,8 @@
 
 static const char unreachable_arguments[] =
     "the rule needs arguments of it that cannot be named where it is built";
+static const char skipped_effect[] =
+    "the expression that picks its class also has an effect, which an edit would skip";
 
 void settle_edited(RulePass *pass, const LayerVec *layers, const Replacement *replacement,
                    Origin site)
@@ -15,11 +19,14 @@ void settle_edited(RulePass *pass, const LayerVec *layers, const Replacement *re
     if (replacement)
         adapter_define(pass, replacement->adapter);
     if (replacement && replacement->script_obstacle)
-        layers_report(pass, LAYERS_NOT_SCRIPTABLE, site, replacement->key.cls->short_name,
+        hazard_report(pass, HAZARD_NOT_SCRIPTABLE, site, replacement->key.cls->short_name,
                       replacement->script_obstacle);
     VEC_EACH (Layer *, layer, layers) {
         (*layer)->subclassed = replacement && replacement->subclasses;
         layers_settle(pass, *layer, LAYER_EDITED, site);
+        VEC_EACH (const Use *, use, &(*layer)->idle_uses)
+            edit_remove_statement(pass_unit(pass, (*use)->at.module)->edits,
+                                  ast_statement_of((*use)->at.node));
     }
 }
 
@@ -142,8 +149,15 @@ const char *edit_target(RulePass *pass, const EditTarget *target, const Replacem
 {
     if (replacement && replacement->obstacle)
         return replacement->obstacle;
+    /* `table[options.pop("type")](**options)`: a new callee would leave the key among the
+     * arguments. */
+    bool callee_has_effect = expression_consumes(target_at(pass, target).node->call.func);
+    if (callee_has_effect && replacement && rule_drops_old_layer(pass->rule))
+        return skipped_effect;
     if (edit_plainly(pass, target, replacement, guard))
         return NULL;
+    if (callee_has_effect)
+        return skipped_effect;
     Code *callee = stand_in(pass, target, replacement);
     if (!callee)
         return unreachable_arguments;
@@ -271,35 +285,132 @@ static bool confine(RulePass *pass, const EditTarget *target, Code **guard)
     return true;
 }
 
-/* `table[options.pop("type")](**options)`: a new callee would leave the key among the arguments. */
-static bool edit_drops_removal(const RulePass *pass, Origin call)
+/* ---- Layers that the building function goes on to use ---- */
+
+/* Whether a def ends by returning its first parameter, and returns nothing else. */
+static bool returns_first_parameter(Origin def)
 {
-    static const char *const removers[] = {"pop", "popitem", "popleft", NULL};
-    const AstNode *callee = call.node->call.func;
-    for (const AstNode *node = callee; node; node = ast_next(node, callee))
-        if (node->kind == AST_ATTRIBUTE && string_is_one_of(node->attribute.attr, removers))
-            return !rule_inserts(pass->rule);
+    const AstNode *function = def.node;
+    const AstNode *first =
+        function->kind == AST_FUNCTION_DEF ? order_self_parameter(function) : NULL;
+    if (!first || scopes_variable(def.module->scopes, first)->definitions.count != 1)
+        return false;
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (node->kind == AST_RETURN && function_around(node) == function &&
+            !ast_is_name(node->wrapper.value, first->arg.name))
+            return false;
+    }
+    return function->function.body.items[function->function.body.count - 1]->kind == AST_RETURN;
+}
+
+static bool returns_its_layer(const RulePass *pass, Origin call)
+{
+    Value callees = resolve_call(pass->resolution, call.module, call.node)->callees;
+    const Atom *callee = callees.count == 1 ? callees.items[0] : NULL;
+    if (callee && callee->kind == ATOM_FUNCTION)
+        return !callee->receiver.count && returns_first_parameter(callee->definition);
+    return callee && callee->kind == ATOM_FOREIGN && callee->symbol &&
+           api_returns_layer(callee->symbol);
+}
+
+/* The last expression that gives the layer in its function: `weight_norm(nn.Linear())`, or the last
+ * read of the variable that it is assigned to. */
+static const AstNode *last_carrier(const RulePass *pass, Origin at)
+{
+    const AstNode *parent = at.node->parent;
+    if (parent->kind == AST_CALL && parent->call.args.count &&
+        parent->call.args.items[0] == at.node &&
+        returns_its_layer(pass, (Origin){at.module, parent}))
+        return last_carrier(pass, (Origin){at.module, parent});
+    bool is_named = parent->kind == AST_ASSIGN && parent->assign.targets.count == 1 &&
+                    parent->first_child->kind == AST_NAME;
+    const Variable *variable =
+        is_named ? scopes_variable(at.module->scopes, parent->first_child) : NULL;
+    if (!variable || variable->definitions.count != 1 || variable->captured ||
+        !variable->uses.count)
+        return at.node;
+    const AstNode *last = variable->uses.items[variable->uses.count - 1];
+    bool runs_once = ast_block_of(ast_statement_of(last)) == ast_block_of(parent);
+    return runs_once && last->parent->kind != AST_ATTRIBUTE
+               ? last_carrier(pass, (Origin){at.module, last})
+               : at.node;
+}
+
+/* Whether the early uses are over, and the layer is held nowhere yet, once `carrier` has run. */
+static bool follows_early_uses(const EditTarget *target, const AstNode *carrier)
+{
+    VEC_EACH (Layer *const, layer, &target->layers) {
+        VEC_EACH (const Use *const, use, &(*layer)->early_uses) {
+            const AstNode *step = use_step_in(*use, function_around(carrier));
+            if (!step || step->span.end > carrier->span.end)
+                return false;
+        }
+        VEC_EACH (Placement, placement, &(*layer)->built->placements) {
+            const AstNode *placed = placement->at.node;
+            if (placed && function_around(placed) == function_around(carrier) &&
+                ast_statement_of(placed)->span.end <= carrier->span.start)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool is_used_early(const LayerVec *layers)
+{
+    VEC_EACH (Layer *, layer, layers) {
+        if ((*layer)->early_uses.count)
+            return true;
+    }
     return false;
 }
+
+static void try_carrier(RulePass *pass, const EditTarget *target)
+{
+    Origin at = target_at(pass, target);
+    const AstNode *carrier = last_carrier(pass, at);
+    const Replacement *replacement = replacement_for_layers(pass, at.module, &target->layers);
+    if (!template_wraps(replacement->template) || is_guarded(&target->layers) ||
+        !target_is_exclusive(pass, target) || !follows_early_uses(target, carrier))
+        return;
+    const TemplateValue *values =
+        wrapper_values(pass, &target->layers, replacement->template, code_of(pass->arena, carrier),
+                       carrier->kind == AST_NAME);
+    if (!values)
+        return;
+    Unit *unit = pass_unit(pass, at.module);
+    edit_expression(unit->edits, carrier,
+                    template_expand(pass->rewrite, unit, carrier, replacement->template, values));
+    settle_edited(pass, &target->layers, replacement, at);
+}
+
+bool leave_used_early(RulePass *pass, Layer *layer)
+{
+    const Use *last = layer->early_uses.items[layer->early_uses.count - 1];
+    return layer_leave(pass, layer, HAZARD_USED_WHILE_BUILT, layer->built->cls->short_name,
+                       place_in_words(pass, last->at));
+}
+
+/* ---- All targets ---- */
 
 static void try_target(RulePass *pass, const EditTarget *target)
 {
     Code *guard = NULL;
     Origin at = target_at(pass, target);
+    if (!at.module->is_context && is_used_early(&target->layers)) {
+        try_carrier(pass, target);
+        return;
+    }
     if (at.module->is_context || !confine(pass, target, &guard))
         return;
     bool sets_args = pass->rule->action == ACTION_SET_ARGS;
     const Replacement *replacement =
         sets_args ? NULL : replacement_for_layers(pass, at.module, &target->layers);
-    const char *obstacle =
-        edit_drops_removal(pass, at)
-            ? "the expression that picks its class also removes an item, which an edit would skip"
-            : edit_target(pass, target, replacement, guard);
+    const char *obstacle = edit_target(pass, target, replacement, guard);
     if (!obstacle) {
         settle_edited(pass, &target->layers, replacement, at);
         return;
     }
-    layers_report(pass, LAYERS_CANNOT_EDIT, at, target_built(target)->cls->short_name, obstacle);
+    hazard_report(pass, HAZARD_CANNOT_WRITE, at, target_built(target)->cls->short_name, obstacle);
     VEC_EACH (Layer *, layer, &target->layers)
         (*layer)->state = LAYER_LEFT;
 }
@@ -336,8 +447,10 @@ static void warn_of_shared(RulePass *pass, const EditTarget *target)
     VEC_EACH (Layer *, layer, &target->layers) {
         const Construction *built = (*layer)->built;
         (*layer)->state = LAYER_LEFT;
-        if ((!built->speculative || !has_real_layer) && (*layer)->arguments != VERDICT_NO)
-            layers_report(pass, LAYERS_SHARED_SITE, built->call, built->cls->short_name);
+        if ((*layer)->early_uses.count)
+            leave_used_early(pass, *layer);
+        else if ((!built->speculative || !has_real_layer) && (*layer)->arguments != VERDICT_NO)
+            hazard_report(pass, HAZARD_SHARED_SITE, built->call, built->cls->short_name);
     }
 }
 
@@ -352,7 +465,7 @@ static void leave_to_context(RulePass *pass)
 static void warn_of_context(RulePass *pass, const EditTarget *target)
 {
     VEC_EACH (Layer *const, layer, &target->layers)
-        layers_report(pass, LAYERS_CANNOT_EDIT, layer_site(*layer),
+        hazard_report(pass, HAZARD_CANNOT_WRITE, layer_site(*layer),
                       (*layer)->built->cls->short_name,
                       "it is built in a file that is only context");
 }

@@ -63,7 +63,8 @@ static bool builds_only_matches(const RulePass *pass, const Naming *naming)
         const Layer *layer = layers_find(pass, *built);
         bool is_harmless =
             layer && layer->state == LAYER_DONE && pass->rule->action == ACTION_SET_ARGS;
-        if (!(layers_may_edit(pass, *built) || is_harmless) || layer->guarded)
+        if (!(layers_may_edit(pass, *built) || is_harmless) || layer->guarded ||
+            layer->early_uses.count)
             return false;
     }
     return true;

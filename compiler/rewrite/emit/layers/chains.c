@@ -4,7 +4,7 @@
 #include "compiler/rewrite/analysis/reads.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/match/layers.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 
 typedef struct {
     RulePass *pass;
@@ -132,7 +132,7 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
     if (is_certain)
         record_chain(finder, fits);
     else if (!built->speculative)
-        layers_report(pass, LAYERS_UNDECIDED_CHAIN, built->call, built->cls->short_name);
+        hazard_report(pass, HAZARD_UNDECIDED_CHAIN, built->call, built->cls->short_name);
     return is_certain ? at : 0;
 }
 
@@ -161,15 +161,16 @@ static bool is_only_link(RulePass *pass, const EditTarget *target)
 static bool is_editable(RulePass *pass, const EditTarget *target)
 {
     if (!is_only_link(pass, target)) {
-        layers_report(pass, LAYERS_SHARED_LINK, target_at(pass, target),
+        hazard_report(pass, HAZARD_SHARED_LINK, target_at(pass, target),
                       target_built(target)->cls->short_name);
         return false;
     }
     VEC_EACH (Layer *, layer, &target->layers) {
         bool is_first = target == target->links;
-        if ((is_first && edit_loses_in_place_effect(pass, *layer)) ||
-            edit_breaks_uses(pass, *layer))
+        if ((is_first && !plan_allows_action(pass, *layer)) || !plan_allows_swap(pass, *layer))
             return false;
+        if ((*layer)->early_uses.count)
+            return leave_used_early(pass, *layer);
     }
     return true;
 }
@@ -253,7 +254,7 @@ static void edit_chain(RulePass *pass, const EditTarget *targets, size_t count)
                                          : replacement_for_layers(pass, at.module, &edited->layers);
     const char *obstacle = edit_target(pass, edited, replacement, NULL);
     if (obstacle) {
-        layers_report(pass, LAYERS_CANNOT_EDIT, at, target_built(edited)->cls->short_name,
+        hazard_report(pass, HAZARD_CANNOT_WRITE, at, target_built(edited)->cls->short_name,
                       obstacle);
         return;
     }

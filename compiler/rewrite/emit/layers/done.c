@@ -4,7 +4,7 @@
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/emit/layers/factory.h"
 #include "compiler/rewrite/emit/layers/set_args.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 
 static const AstNode *call_around(const AstNode *node)
 {
@@ -89,6 +89,59 @@ static bool any_replacement_stands(RulePass *pass, const Construction *built, Or
             return false;
     }
     return true;
+}
+
+/* `self.head = Wrapper(self.head)`, or the same of an item in a loop. */
+static bool takes_its_place(const AstNode *call)
+{
+    const AstNode *statement = call->parent;
+    if (statement->kind != AST_ASSIGN)
+        return false;
+    const AstNode *assigned = statement->first_child;
+    for (const AstNode *node = call; node; node = ast_next(node, call)) {
+        if (ast_equal(node, assigned))
+            return true;
+    }
+    return assigned->kind == AST_SUBSCRIPT && ast_ancestor(statement, AST_FOR);
+}
+
+static bool is_late_wrapper(RulePass *pass, const Construction *built, Origin call)
+{
+    if (!call.node || call.node->kind != AST_CALL)
+        return false;
+    const Replacement *replacement =
+        replacement_for(pass, (ReplacementKey){call.module, built->cls});
+    if (!template_wraps(replacement->template) ||
+        (replacement->adapter && !replacement->adapter->is_defined) ||
+        !template_matches(pass->rewrite, pass_unit(pass, call.module), replacement->template,
+                          call.node, NULL))
+        return false;
+    VEC_EACH (Placement, placement, &built->placements) {
+        const AstNode *placed = placement->at.node;
+        bool is_of_wrapper = placement->holder->call.node == call.node ||
+                             (placed && ast_statement_of(placed) == ast_statement_of(call.node));
+        if (!is_of_wrapper)
+            return takes_its_place(call.node);
+    }
+    return true;
+}
+
+/* A wrapper that goes on after the layer's early uses does not stand around its construction. */
+static bool is_wrapped_later(RulePass *pass, const Construction *built)
+{
+    if (!template_wraps(pass->rule->layer) && !rule_inserts(pass->rule))
+        return false;
+    VEC_EACH (Placement, placement, &built->placements) {
+        if (is_late_wrapper(pass, built, placement->holder->call))
+            return true;
+    }
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind != USE_CALL &&
+            (is_late_wrapper(pass, built, use->at) ||
+             (use->activation && is_late_wrapper(pass, built, use->activation->call))))
+            return true;
+    }
+    return false;
 }
 
 static bool is_own_subclass(RulePass *pass, const Construction *built)
@@ -231,10 +284,11 @@ void settle_if_done(RulePass *pass, Layer *layer)
         return;
     }
     if (is_inserted_layer(pass, built)) {
-        layer->state = LAYER_LEFT;
+        layer->state = LAYER_DONE;
         return;
     }
-    if (is_left_behind(pass, built) || is_handed_to_call(pass, built) ||
+    if (is_wrapped_later(pass, built) || class_is_edited(pass, built->cls) ||
+        is_left_behind(pass, built) || is_handed_to_call(pass, built) ||
         is_own_subclass(pass, built) || is_in_own_factory(pass, built)) {
         layers_settle(pass, layer, LAYER_DONE, layer_site(layer));
         return;

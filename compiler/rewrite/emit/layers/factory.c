@@ -62,12 +62,19 @@ static const char *peek(Factory *factory, const char *name)
     return name;
 }
 
+static const char *own_name(Factory *factory, const char *name)
+{
+    const char *own = constructor_own_name(factory->pass->analysis, factory->cls, name);
+    factory->has_failed |= !own;
+    return own ? own : name;
+}
+
 static void declare_members(Factory *factory, const Template *template)
 {
     bool forwards = template_count(template, PLACEHOLDER_ARGS);
     Map seen = {0};
     VEC_EACH (Placeholder, placeholder, &template->placeholders) {
-        const char *name = placeholder->member;
+        const char *name = placeholder->member ? own_name(factory, placeholder->member) : NULL;
         if (!name || map_get(&seen, str_from(name)))
             continue;
         map_put(factory->pass->arena, &seen, str_from(name), placeholder);
@@ -152,7 +159,7 @@ static const char *expand(Factory *factory, const Template *template)
         if (placeholder->kind == PLACEHOLDER_ARGS)
             texts[i] = forwarded_arguments(factory, placeholder);
         else
-            texts[i] = placeholder->member ? placeholder->member : layer;
+            texts[i] = placeholder->member ? own_name(factory, placeholder->member) : layer;
     }
     return template_text(factory->pass, factory->module, template, texts);
 }

@@ -2,16 +2,13 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/match/layers.h"
-#include "compiler/rewrite/plan/hazards.h"
+#include "compiler/rewrite/plan/plan.h"
 
-typedef bool Obstacle(RulePass *pass, const Layer *layer);
-
-static void leave_obstructed(RulePass *pass, Obstacle *is_obstructed)
+static void keep_allowed(RulePass *pass, bool (*allows)(RulePass *, Layer *))
 {
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state == LAYER_PENDING && (*layer)->arguments != VERDICT_NO &&
-            is_obstructed(pass, *layer))
-            (*layer)->state = LAYER_LEFT;
+        if ((*layer)->state == LAYER_PENDING && (*layer)->arguments != VERDICT_NO)
+            allows(pass, *layer);
     }
 }
 
@@ -43,30 +40,36 @@ static void edit_layers(RulePass *pass)
         else if ((*layer)->state == LAYER_PENDING)
             settle_if_done(pass, *layer);
     }
-    leave_obstructed(pass, edit_loses_in_place_effect);
+    keep_allowed(pass, plan_allows_action);
+    edit_in_classes(pass);
     edit_at_calls(pass);
-    leave_obstructed(pass, edit_breaks_uses);
+    keep_allowed(pass, plan_allows_swap);
+    edit_at_ends(pass);
     edit_at_references(pass);
     edit_at_constructions(pass);
 }
 
+/* What only kept the source from saying an edit does not keep it from the live layer. */
+static void settle_live(RulePass *pass)
+{
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        if ((*layer)->state == LAYER_LEFT && (*layer)->arguments == VERDICT_YES)
+            layers_settle(pass, *layer, LAYER_EDITED, layer_site(*layer));
+    }
+}
+
 void layers_apply(RulePass *pass)
 {
-    const Rule *rule = pass->rule;
-    if (rule->action == ACTION_SET_INPUT)
+    const Match *match = &pass->rule->match;
+    if (pass->rule->action == ACTION_SET_INPUT)
         return;
-    if (rule->match.chain.count) {
+    if (match->chain.count)
         edit_chains(pass);
-        warn_of_unreached(pass, rule->match.chain.items[0]);
-    } else {
+    else
         edit_layers(pass);
-        warn_of_unreached(pass, &rule->match);
-    }
-    VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state != LAYER_EDITED)
-            continue;
-        warn_of_changed_keys(pass, *layer);
-        warn_of_side_effects(pass, *layer);
-    }
-    warn_of_type_tests(pass);
+    if (!pass->picks_by_calls)
+        warn_of_unreached(pass, match->chain.count ? match->chain.items[0] : match);
+    if (pass->edits_live_layers)
+        settle_live(pass);
+    plan_warn(pass);
 }

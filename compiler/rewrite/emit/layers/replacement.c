@@ -109,7 +109,7 @@ static void choose(RulePass *pass, Replacement *replacement)
         replacement->obstacle = "no framework is known for it; set the `framework` option";
     else if (rule->action == ACTION_ERASE)
         by_identity(pass, replacement);
-    else if (!template_is_global(pass, replacement->key.module, rule->call))
+    else if (!template_runs_in_layer(pass, replacement->key.module, rule->call))
         replacement->obstacle =
             "`call` uses a local name, and not every call of the layer is written "
             "where that name is defined";

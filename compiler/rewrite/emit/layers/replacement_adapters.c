@@ -196,14 +196,15 @@ static const char *wrapper_name(const Draft *draft)
 /* A later rule's hook is added first, and has to run nearer to the layer. */
 void replacement_by_hook(RulePass *pass, Replacement *replacement)
 {
-    Draft draft = start_draft(pass, replacement, "module");
-    draft.old_layer = "module.forward";
+    Draft draft =
+        start_draft(pass, replacement, template_reads_mode(pass->rule->call) ? "self" : "module");
+    draft.old_layer = string_format(pass->arena, "%s.forward", draft.self);
     note_typing(&draft);
     const char *tensor =
         adapter_spell(pass, replacement->key.module, draft.framework->tensor->name);
     bool is_before = pass->rule->action == ACTION_INSERT_BEFORE;
     Buffer text = {.arena = pass->arena};
-    buffer_printf(&text, "def _" ADAPTER_NAME "_hook(module, inputs: tuple[%s]", tensor);
+    buffer_printf(&text, "def _" ADAPTER_NAME "_hook(%s, inputs: tuple[%s]", draft.self, tensor);
     if (is_before)
         buffer_printf(&text, ") -> tuple[%s]:\n    return %s\n", tensor, changed_inputs(&draft));
     else
@@ -339,6 +340,8 @@ void replacement_by_subclass(RulePass *pass, Replacement *replacement)
                   "\"\"\"\n\n",
                   base, cls->short_name, rule_operation_name(pass),
                   rule_inserts(pass->rule) ? side_of(pass->rule) : "around");
+    if (cls->framework_base && cls->framework_base->becomes)
+        buffer_puts(&text, "    cls_to_become = None\n\n");
     if (draft.held.count) {
         buffer_printf(&text,
                       "    def __init__(self, *args%s, **kwargs):\n        super().__init__(*args, "
@@ -348,6 +351,8 @@ void replacement_by_subclass(RulePass *pass, Replacement *replacement)
         buffer_putc(&text, '\n');
     }
     buffer_printf(&text, "    def %s(self, %s):\n%s", entry, parameters, body);
+    buffer_printf(&text, "\n\n" ADAPTER_NAME ".__name__ = \"%s\"\n",
+                  adapter_plain_class(cls)->short_name);
     replacement->subclasses = true;
     finish(&draft, subclass_name(pass, cls->short_name), &text, "$args", after);
 }

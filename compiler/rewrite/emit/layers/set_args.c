@@ -1,17 +1,9 @@
 #include "compiler/rewrite/emit/layers/set_args.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/emit/layers/adapters.h"
+#include "compiler/rewrite/emit/settings.h"
 #include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
-
-/* One change, at one call. */
-typedef struct {
-    const char *name;
-    const AstNode *written; /* the present value, or NULL */
-    const Code *value;      /* NULL removes it */
-} Setting;
-
-typedef VEC(Setting) SettingVec;
 
 static bool change_is_done(RulePass *pass, const Construction *built, const ArgumentChange *change)
 {
@@ -124,66 +116,12 @@ static SettingVec settings_at(RulePass *pass, const EditTarget *target)
     return settings;
 }
 
-static const Setting *setting_of(const SettingVec *settings, const AstNode *argument)
-{
-    VEC_EACH (Setting, setting, settings) {
-        if (setting->written &&
-            (setting->written == argument || setting->written->parent == argument))
-            return setting;
-    }
-    return NULL;
-}
-
-static Code *keyword_code(Arena *arena, const char *name, const Code *value)
-{
-    Code *code = code_format(arena, "%s=", name);
-    code_append(code, value, PRECEDENCE_LAMBDA);
-    return code;
-}
-
-/* The keyword that a positional argument needs once an earlier one is gone; else NULL. */
-static const char *keyword_needed(const ApiSignature *signature, const SettingVec *settings,
-                                  const AstNode *call, const AstNode *argument)
-{
-    bool follows_gap = false;
-    for (size_t i = 0; i < call->call.args.count && i < signature->count; i++) {
-        if (call->call.args.items[i] == argument)
-            return follows_gap ? signature->items[i].name : NULL;
-        const Setting *setting = setting_of(settings, call->call.args.items[i]);
-        follows_gap |= setting && !setting->value;
-    }
-    return NULL;
-}
-
-static void edit_call(RulePass *pass, Origin call, const ApiSignature *signature,
-                      const SettingVec *settings)
-{
-    EditSet *edits = pass_unit(pass, call.module)->edits;
-    AST_EACH_CHILD (argument, call.node) {
-        const Setting *setting = setting_of(settings, argument);
-        const char *keyword = keyword_needed(signature, settings, call.node, argument);
-        if (setting && !setting->value) {
-            edit_remove_argument(edits, call.node, argument);
-            continue;
-        }
-        if (keyword)
-            edit_insert(edits, span_with_parentheses(call.module->file, argument).start,
-                        code_format(pass->arena, "%s=", keyword));
-        if (setting)
-            edit_expression(edits, setting->written, setting->value);
-    }
-    VEC_EACH (Setting, setting, settings) {
-        if (!setting->written && setting->value)
-            edit_append_argument(edits, call.node,
-                                 keyword_code(pass->arena, setting->name, setting->value));
-    }
-}
-
 void set_args_in_place(RulePass *pass, const EditTarget *target)
 {
     const Construction *built = target_built(target);
     SettingVec settings = settings_at(pass, target);
-    edit_call(pass, built->call, constructor_signature(pass->analysis, built->cls), &settings);
+    settings_write(pass->arena, pass_unit(pass, built->call.module), built->call.node,
+                   constructor_signature(pass->analysis, built->cls), &settings);
 }
 
 static void list_argument(Code *list, const Code *argument)
@@ -268,7 +206,7 @@ bool set_args_at_naming(RulePass *pass, const LayerVec *layers, const AstNode *p
         VEC_PUSH(pass->arena, &settings, setting);
     }
     if (partial) {
-        edit_call(pass, (Origin){naming.module, partial}, &(ApiSignature){0}, &settings);
+        settings_write(pass->arena, unit, partial, &(ApiSignature){0}, &settings);
         return true;
     }
     const char *binder = names_spell(pass->rewrite, unit, naming.node, "functools.partial");

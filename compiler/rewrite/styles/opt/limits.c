@@ -1,4 +1,5 @@
 /* Refuses what a rule cannot do to layers that are already built. */
+#include "compiler/rewrite/rules/action.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
 
@@ -36,15 +37,6 @@ static bool only_shapes_weights(const char *name)
            str_ends_with(str_from(name), "_init");
 }
 
-static bool is_set_by_rule(const Rule *rule, const char *name)
-{
-    VEC_EACH (const ArgumentChange, change, &rule->changes) {
-        if (string_equal(change->name, name))
-            return true;
-    }
-    return false;
-}
-
 /* The first of the wanted arguments (NULL: all) that an instance does not keep, or NULL. */
 static const char *lost_argument(Rewrite *rewrite, const char *type, const char *wanted)
 {
@@ -58,7 +50,7 @@ static const char *lost_argument(Rewrite *rewrite, const char *type, const char 
         AST_EACH_CHILD (parameter, parameters) {
             Name name = parameter->kind == AST_ARG ? parameter->arg.name : NULL;
             if (name && parameter != parameters->first_child &&
-                (wanted ? string_equal(name, wanted) : !is_set_by_rule(rewrite->rule, name)) &&
+                (wanted ? string_equal(name, wanted) : !rule_change_of(rewrite->rule, name)) &&
                 !stores_argument(constructor.node, name))
                 return name;
         }
@@ -70,7 +62,7 @@ static const char *lost_argument(Rewrite *rewrite, const char *type, const char 
         const char *name = parameter->name;
         bool is_needed = wanted
                              ? string_equal(name, wanted)
-                             : !is_set_by_rule(rewrite->rule, name) && !only_shapes_weights(name);
+                             : !rule_change_of(rewrite->rule, name) && !only_shapes_weights(name);
         if (is_needed && api_param(&symbol->params, name) && !layer_tells(symbol, name))
             return name;
     }
@@ -136,21 +128,13 @@ static bool is_local_at_a_call(const Matched *matched, Name name)
     return false;
 }
 
-/* A layer is switched between training and evaluation with the network that holds it. */
-static bool reads_training_flag(const AstNode *name)
-{
-    const AstNode *parent = name->parent;
-    return ast_is_name(name, "self") && parent && parent->kind == AST_ATTRIBUTE &&
-           string_equal(parent->attribute.attr, "training");
-}
-
 /* The template runs in the layer's new forward pass: out of sight of the caller's variables, and
  * with parameters of its own that would take the place of any that are named alike. */
 static void check_names(Rewrite *rewrite, const Template *call)
 {
     Matched matched = opt_matched_constructions(rewrite);
     VEC_EACH (const TemplateName, name, &call->names) {
-        if (name->qualified || name->node->kind != AST_NAME || reads_training_flag(name->node))
+        if (name->qualified || name->node->kind != AST_NAME || name_reads_mode(name->node))
             continue;
         Name id = name->node->name.id;
         if (is_parameter_of_forward(id) || is_local_at_a_call(&matched, id))

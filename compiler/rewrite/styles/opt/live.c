@@ -10,6 +10,7 @@
  * An action with a `call`, or an insert, gives the layer another forward pass, so that it keeps its
  * class, attributes and checkpoint keys. */
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/rules/action.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
 #include "compiler/rewrite/text/layout.h"
@@ -104,11 +105,6 @@ static const char *new_layer_name(const Writer *writer)
     return string_format(writer->arena, "inserted_%zu", writer->step->number);
 }
 
-static bool is_insert(const Rule *rule)
-{
-    return rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER;
-}
-
 /* Whether the placeholder's value is found when the layer is copied, and kept on the copy. */
 static bool is_kept(const Writer *writer, const Placeholder *placeholder)
 {
@@ -134,8 +130,8 @@ static const char *spell_while_running(const Writer *writer, const Placeholder *
     if (placeholder->kind == PLACEHOLDER_ARGS)
         return all_inputs(writer);
     if (placeholder->kind == PLACEHOLDER_INPUT) {
-        bool is_x =
-            placeholder->input == 0 && (writer->step->takes_one_input || is_insert(writer->rule));
+        bool is_x = placeholder->input == 0 &&
+                    (writer->step->takes_one_input || rule_inserts(writer->rule));
         return is_x ? "x" : string_format(writer->arena, "inputs[%zu]", placeholder->input);
     }
     const char *member = forward_name(writer);
@@ -149,7 +145,7 @@ static const char *spell_while_running(const Writer *writer, const Placeholder *
 bool opt_needs_forward(const Step *step)
 {
     const Rule *rule = step->rule;
-    return rule->call || is_insert(rule) ||
+    return rule->call || rule_inserts(rule) ||
            (rule->action == ACTION_ERASE && !step->takes_one_input);
 }
 
@@ -206,7 +202,7 @@ static const char *rerouted(const Writer *writer, const char *layer)
     const Rule *rule = writer->rule;
     Buffer members = {.arena = writer->arena};
     Map written = {0};
-    bool needs_layer = is_insert(rule);
+    bool needs_layer = rule_inserts(rule);
     for (size_t i = 0; rule->call && i < rule->call->placeholders.count; i++) {
         const Placeholder *placeholder = &rule->call->placeholders.items[i];
         if (!is_kept(writer, placeholder)) {
@@ -260,7 +256,18 @@ static const char *edited_link(const Writer *writer, size_t index)
         return rerouted(writer, layer);
     if (index == edited && rule->action != ACTION_ERASE)
         return built_layer(writer);
-    return is_insert(rule) || rule->action == ACTION_SET_ARGS ? layer : OPT_PREFIX "identity()";
+    return rule_inserts(rule) || rule->action == ACTION_SET_ARGS ? layer : OPT_PREFIX "identity()";
+}
+
+static void write_test(const Writer *writer, Buffer *out, const Match *match)
+{
+    opt_write_test(writer->rewrite, writer->unit, out, match);
+    VEC_EACH (const Spared, spared, &writer->step->spared) {
+        buffer_printf(out, " and (" OPT_PREFIX "type(owner).__name__, names[0]) != (\"%s\", ",
+                      spared->holder);
+        opt_write_string(out, spared->attribute);
+        buffer_putc(out, ')');
+    }
 }
 
 static void write_layer_edit(const Writer *writer, Buffer *out)
@@ -268,7 +275,7 @@ static void write_layer_edit(const Writer *writer, Buffer *out)
     const MatchVec *chain = &writer->rule->match.chain;
     if (chain->count == 0) {
         buffer_puts(out, "    " OPT_PREFIX "edit_layers(\n        root,\n        ");
-        opt_write_test(writer->rewrite, writer->unit, out, &writer->rule->match);
+        write_test(writer, out, &writer->rule->match);
         buffer_printf(out, ",\n        lambda layer, self: %s,\n    )\n", edited_link(writer, 0));
         return;
     }
@@ -278,7 +285,7 @@ static void write_layer_edit(const Writer *writer, Buffer *out)
         if (link.classes.count == 0)
             link.classes = writer->rule->match.classes;
         buffer_puts(out, "            ");
-        opt_write_test(writer->rewrite, writer->unit, out, &link);
+        write_test(writer, out, &link);
         buffer_puts(out, ",\n");
     }
     buffer_puts(out, "        ],\n        lambda layers, self: [\n");

@@ -26,6 +26,12 @@ typedef struct {
     LayerCodeVec layers;
 } Addition;
 
+/* The attribute of a class under which no layer is edited. */
+typedef struct {
+    Name holder;
+    Name attribute;
+} Spared;
+
 /* What one rule does to the live layers. */
 typedef struct {
     Rule *rule;
@@ -34,6 +40,7 @@ typedef struct {
     bool edits_layers;
     bool takes_one_input; /* every layer that it matches does */
     VEC(Addition) additions;
+    VEC(Spared) spared;
 } Step;
 
 typedef VEC(const Construction *) Matched;

@@ -3,7 +3,10 @@
 #include "compiler/rewrite/emit/layers/layers.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
-#include <string.h>
+
+enum {
+    MAX_CONTAINERS = 16,
+};
 
 Str opt_site_key(Arena *arena, const Site *site)
 {
@@ -76,29 +79,6 @@ static bool all_take_one_input(Rewrite *rewrite, const Match *match)
     return match->types.count > 0;
 }
 
-/* What kept an edit from the text does not keep it from the live layer. A harm stays a harm. */
-static void revise_warnings(Compilation *comp, size_t first)
-{
-    static const char *const moot[] = {
-        "undecided-match", "class-escapes", "built-by-framework", "shared-site", "cannot-edit",
-    };
-    size_t kept = first;
-    for (size_t i = first; i < comp->diagnostics.count; i++) {
-        Diagnostic *diagnostic = comp->diagnostics.items[i];
-        bool is_moot = false;
-        for (size_t j = 0; j < COUNT_OF(moot); j++)
-            is_moot |= string_equal(diagnostic->kind->code, moot[j]);
-        const char *claim = strstr(diagnostic->message, " is not edited: ");
-        if (claim)
-            diagnostic->message = string_format(
-                comp->arena, "%.*s is edited, although %s", (int)(claim - diagnostic->message),
-                diagnostic->message, claim + strlen(" is not edited: "));
-        if (!is_moot || diagnostic->kind->severity == SEVERITY_ERROR)
-            comp->diagnostics.items[kept++] = diagnostic;
-    }
-    comp->diagnostics.count = kept;
-}
-
 static bool is_held_by_network(const Construction *built)
 {
     VEC_EACH (const Placement, placement, &built->placements) {
@@ -131,38 +111,74 @@ static void warn_of_loose_layers(Rewrite *rewrite)
     }
 }
 
-/* The text's edits give the sites, and let later rules see the new layers. They are dropped where
- * they could reach the methods, since the live layer would then be edited a second time. */
-static bool apply_to_text(Rewrite *rewrite)
+/* The text's edits let later rules see the new layers. They are dropped where they could reach the
+ * methods, since the live layer would then be edited a second time. */
+static void apply_to_text(RulePass *pass)
 {
-    OptPlan *plan = rewrite->opt;
+    Rewrite *rewrite = pass->rewrite;
     Rule *rule = rewrite->rule;
-    size_t diagnostics = rewrite->comp->diagnostics.count;
-    layers_apply(pass_create(rewrite));
+    pass->edits_live_layers = rule->action != ACTION_FORBID;
+    layers_apply(pass);
     VEC_EACH (const Site, site, &rule->sites)
-        map_put(rewrite->arena, &plan->layer_sites, opt_site_key(rewrite->arena, site), rule);
-    if (rule->action == ACTION_FORBID)
-        return false;
-
-    bool may_match = rule->sites.count > 0 || rewrite->comp->diagnostics.count > diagnostics;
-    revise_warnings(rewrite->comp, diagnostics);
-    warn_of_loose_layers(rewrite);
-    if (rule->call || rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER)
+        map_put(rewrite->arena, &rewrite->opt->layer_sites, opt_site_key(rewrite->arena, site),
+                rule);
+    if (rule->call || rule_inserts(rule))
         rewrite_discard(rewrite);
-    return may_match;
 }
 
-void opt_apply_layer_rule(Rewrite *rewrite)
+/* The attribute under which a submitted class holds the layer, or the containers around it. */
+static const Placement *holding_attribute(const Construction *built)
 {
+    const Placement *placement = built->placements.items;
+    for (int depth = 0;
+         placement && !placement->holder->cls->definition.node && depth < MAX_CONTAINERS; depth++)
+        placement = placement->holder->placements.items;
+    return placement && placement->name ? placement : NULL;
+}
+
+static bool is_spared(const Step *step, const Placement *placement)
+{
+    VEC_EACH (const Spared, spared, &step->spared) {
+        if (placement && spared->attribute == placement->name &&
+            spared->holder == placement->holder->cls->short_name)
+            return true;
+    }
+    return false;
+}
+
+/* A live layer is known by its attribute, so all that share one with a harmed layer stay too. */
+static void spare_harmed(RulePass *pass, Step *step)
+{
+    VEC_EACH (Layer *const, layer, &pass->layers) {
+        const Placement *placement =
+            (*layer)->state == LAYER_HARMED ? holding_attribute((*layer)->built) : NULL;
+        if (placement && !is_spared(step, placement))
+            VEC_PUSH(pass->arena, &step->spared,
+                     (Spared){placement->holder->cls->short_name, placement->name});
+    }
+    VEC_EACH (Layer *const, layer, &pass->layers) {
+        if ((*layer)->state == LAYER_EDITED && is_spared(step, holding_attribute((*layer)->built)))
+            layer_leave(pass, *layer, HAZARD_CANNOT_EDIT, (*layer)->built->cls->short_name,
+                        "its attribute also holds a layer that has to stay");
+    }
+}
+
+void opt_apply_layer_rule(RulePass *pass)
+{
+    Rewrite *rewrite = pass->rewrite;
     size_t errors = rewrite->comp->error_count;
-    if (!apply_to_text(rewrite) || rewrite->comp->error_count > errors)
+    apply_to_text(pass);
+    bool may_match = rewrite->rule->sites.count > 0 || pass->may_miss_layers;
+    if (!pass->edits_live_layers || !may_match || rewrite->comp->error_count > errors)
         return;
+    warn_of_loose_layers(rewrite);
     MatchVec links = opt_links_of(rewrite->arena, rewrite->rule);
     opt_check_layer_rule(rewrite, &links);
     if (rewrite->comp->error_count > errors)
         return;
     Step *step = current_step(rewrite);
     step->edits_layers = true;
+    spare_harmed(pass, step);
     step->takes_one_input = links.count > 1 || all_take_one_input(rewrite, links.items[0]);
     for (size_t i = 0; i < rewrite->unit_count && opt_needs_forward(step); i++) {
         Unit *unit = &rewrite->units[i];

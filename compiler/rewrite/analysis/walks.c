@@ -1,0 +1,184 @@
+#include "compiler/rewrite/analysis/walks.h"
+#include "compiler/rewrite/analysis/graph.h"
+#include <string.h>
+
+/* The instances of a submitted class share their walks. */
+static const void *holder_key(const Construction *holder)
+{
+    return holder->cls->definition.node ? (const void *)holder->cls : holder;
+}
+
+static UseList *list_under(Arena *arena, Map *lists, const void *key)
+{
+    UseList *list = map_get_pointer(lists, key);
+    if (!list) {
+        list = ARENA_NEW(arena, UseList);
+        map_put_pointer(arena, lists, key, list);
+    }
+    return list;
+}
+
+static void index_walks(Analysis *analysis)
+{
+    Arena *arena = analysis->arena;
+    list_under(arena, &analysis->walks_by_holder, analysis);
+    VEC_EACH (Use, use, &analysis->resolution->member_uses) {
+        VALUE_EACH (network, use->other.items[0]->receiver) {
+            if (network->kind == ATOM_INSTANCE)
+                VEC_PUSH(arena,
+                         list_under(arena, &analysis->walks_by_holder,
+                                    holder_key(network->construction)),
+                         use);
+        }
+    }
+}
+
+typedef struct {
+    Analysis *analysis;
+    Map seen; /* holders and uses */
+    UseList *found;
+} Ascent;
+
+static bool is_new(Ascent *ascent, const void *key)
+{
+    bool is_seen = map_get_pointer(&ascent->seen, key);
+    map_put_pointer(ascent->analysis->arena, &ascent->seen, key, ascent);
+    return !is_seen;
+}
+
+static void ascend(Ascent *ascent, const Construction *holder);
+
+static void ascend_from(Ascent *ascent, const Construction *built)
+{
+    VEC_EACH (Placement, placement, &built->placements)
+        ascend(ascent, placement->holder);
+}
+
+static void ascend(Ascent *ascent, const Construction *holder)
+{
+    if (!is_new(ascent, holder_key(holder)))
+        return;
+    const UseList *own = map_get_pointer(&ascent->analysis->walks_by_holder, holder_key(holder));
+    for (size_t i = 0; own && i < own->count; i++) {
+        if (is_new(ascent, own->items[i]))
+            VEC_PUSH(ascent->analysis->arena, ascent->found, own->items[i]);
+    }
+    const Class *cls = holder->cls;
+    if (!cls->definition.node)
+        ascend_from(ascent, holder);
+    for (size_t i = 0; cls->definition.node && i < cls->constructions.count; i++)
+        ascend_from(ascent, cls->constructions.items[i]);
+}
+
+UseList walks_over(Analysis *analysis, const Construction *built)
+{
+    if (!analysis->walks_by_holder.count)
+        index_walks(analysis);
+    const void *key = built->placements.count == 1 ? holder_key(built->placements.items[0].holder)
+                                                   : &built->placements;
+    UseList *found = map_get_pointer(&analysis->walks, key);
+    if (!found) {
+        found = list_under(analysis->arena, &analysis->walks, key);
+        ascend_from(&(Ascent){analysis, .found = found}, built);
+    }
+    return *found;
+}
+
+const Class *walk_tested_class(const Use *use)
+{
+    return use->other.items[0]->cls;
+}
+
+static bool lists_only_children(const AstNode *iterable)
+{
+    static const char *const listings[] = {"_cells",     "_modules",       "cells", "children",
+                                           "name_cells", "named_children", NULL};
+    for (const AstNode *node = iterable; node; node = ast_next(node, iterable)) {
+        if (node->kind == AST_ATTRIBUTE && string_is_one_of(node->attribute.attr, listings))
+            return true;
+    }
+    return false;
+}
+
+static bool calls_itself(const AstNode *function, const AstNode *loop)
+{
+    for (const AstNode *node = loop; ast_is_function(function) && node;
+         node = ast_next(node, loop)) {
+        if (node->kind == AST_CALL && graph_last_name(node->call.func) == function->function.name)
+            return true;
+    }
+    return false;
+}
+
+bool walk_is_shallow(const Use *use)
+{
+    const AstNode *step = use->at.node;
+    for (const Activation *run = use->activation; run && step;
+         step = run->call.node, run = run->caller) {
+        for (const AstNode *loop = ast_ancestor(step, AST_FOR); loop;
+             loop = ast_ancestor(loop, AST_FOR)) {
+            if (lists_only_children(loop->for_loop.iter))
+                return !calls_itself(run->function.node, loop);
+        }
+    }
+    return false;
+}
+
+bool walk_reads_class_name(const Use *use)
+{
+    const AstNode *function = function_around(use->at.node);
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (node->kind == AST_ATTRIBUTE && string_equal(node->attribute.attr, "__name__"))
+            return true;
+    }
+    return false;
+}
+
+bool walk_may_pick_name(const Use *use, const char *name)
+{
+    for (const AstNode *branch = ast_ancestor(use->at.node, AST_IF); branch;
+         branch = ast_ancestor(branch, AST_IF)) {
+        const AstNode *test = branch->branch.test;
+        for (const AstNode *node = test; node; node = ast_next(node, test)) {
+            if (ast_is_constant(node, CONSTANT_STR) && strcasestr(name, node->constant.text.data))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void note_listed(Analysis *analysis, Value members)
+{
+    VALUE_EACH (member, members) {
+        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
+            if (network->kind == ATOM_INSTANCE)
+                map_put_pointer(analysis->arena, analysis->listed_classes,
+                                network->construction->cls, analysis);
+        }
+    }
+}
+
+static void index_listed(Analysis *analysis)
+{
+    analysis->listed_classes = ARENA_NEW(analysis->arena, Map);
+    VEC_EACH (Use, use, &analysis->resolution->member_uses) {
+        if (use->kind == USE_CALL)
+            note_listed(analysis, use->other);
+    }
+    VEC_EACH (const Construction *const, built, &analysis->resolution->constructions) {
+        ElementVec elements = resolve_elements(*built);
+        VEC_EACH (Element, element, &elements)
+            note_listed(analysis, element->value);
+    }
+}
+
+bool children_are_listed(Analysis *analysis, const Class *cls)
+{
+    if (!analysis->listed_classes)
+        index_listed(analysis);
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if (children_are_listed(analysis, *subclass))
+            return true;
+    }
+    return map_get_pointer(analysis->listed_classes, cls);
+}

@@ -1,0 +1,20 @@
+/* Code that goes over the layers of a network without naming them, as `modules()` and `apply` do.
+ */
+#ifndef COMPILER_REWRITE_ANALYSIS_WALKS_H
+#define COMPILER_REWRITE_ANALYSIS_WALKS_H
+#include "compiler/rewrite/analysis/analysis.h"
+
+/* The uses, among the resolution's `member_uses`, that may meet the layer. */
+UseList walks_over(Analysis *analysis, const Construction *built);
+/* The class that a member has been tested for, or NULL. */
+const Class *walk_tested_class(const Use *use);
+/* Whether it sees only the children, and not what they hold. */
+bool walk_is_shallow(const Use *use);
+/* Whether its function picks layers by the name of their class. */
+bool walk_reads_class_name(const Use *use);
+/* Whether a test around it has a string that is a part of `name`. */
+bool walk_may_pick_name(const Use *use, const char *name);
+/* Whether any code runs the class's children, or puts them in a container, from a list of them.
+ * Their number and order then matter. */
+bool children_are_listed(Analysis *analysis, const Class *cls);
+#endif
