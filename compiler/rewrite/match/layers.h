@@ -27,6 +27,8 @@ void match_collect(RulePass *pass);
 
 /* Layers that may match, and that no edit can reach. See unreached_layers.c. */
 void warn_of_unreached(RulePass *pass, const Match *match);
+/* The part of them that other code builds. See built_elsewhere.c. */
+void warn_of_built_elsewhere(RulePass *pass, const Match *match);
 /* A call that hands the class to something that only an outside caller supplies, or nowhere. */
 Origin outside_consumer(const Naming *naming);
 #endif

@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'built_elsewhere.c',
   'functions.c',
   'guard.c',
   'layers.c',

@@ -23,6 +23,7 @@ typedef struct {
     bool subclassed;           /* the edit made it an instance of a generated subclass */
     bool is_kept;              /* only its calls were edited, and it is still built */
     bool is_moved;             /* its attribute is gone, and any new layer has another */
+    bool is_of_context;        /* a context file both names and builds it */
     bool is_gap;               /* a later link of a replaced chain: it becomes an Identity */
     Origin site;               /* once edited; for a rule at calls, from the start */
     UseList early_uses;        /* that need the plain layer while the network is built */
@@ -61,6 +62,8 @@ typedef struct RulePass {
     LayerVec layers; /* in the resolver's order */
     Map by_construction;
     Map warned; /* node to the messages given there */
+
+    Map unsent_reported; /* the names of unsent code that a warning is about */
 
     /* For a match among nodes. */
     const struct RulePass *whole_layers; /* the pass that went first, or NULL */

@@ -1,5 +1,4 @@
 /* Warnings for layers that may match, and that the submitted code does not build in plain sight. */
-#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/match/layers.h"
 
 /* ---- Classes that leave the submitted code ---- */
@@ -48,81 +47,16 @@ static void check_naming(RulePass *pass, const Naming *naming)
     bool is_consumed = naming->constructions.count > 0 || only_names_itself(naming->at.node);
     VEC_EACH (Use, use, &naming->uses) {
         is_consumed |= use->kind != USE_EXTERNAL;
-        if (use->kind == USE_ESCAPE && (!use->speculative || !naming->constructions.count))
-            hazard_report(pass,
-                          goes_to_submitted_code(use) ? HAZARD_CLASS_NOT_FOLLOWED
-                                                      : HAZARD_CLASS_ESCAPES,
-                          naming->at, naming->cls->short_name, receiver_name(pass, use));
+        if (use->kind != USE_ESCAPE || (use->speculative && naming->constructions.count))
+            continue;
+        const char *receiver = receiver_name(pass, use);
+        map_put_pointer(pass->arena, &pass->unsent_reported, receiver, pass);
+        hazard_report(
+            pass, goes_to_submitted_code(use) ? HAZARD_CLASS_NOT_FOLLOWED : HAZARD_CLASS_ESCAPES,
+            naming->at, naming->cls->short_name, receiver);
     }
     if (!is_consumed)
         hazard_report(pass, HAZARD_NEVER_BUILT, naming->at, naming->cls->short_name);
-}
-
-/* ---- Layers that the framework builds ---- */
-
-static void check_inner_layer(RulePass *pass, const Construction *built, const Construction *whole,
-                              const ApiInnerLayer *inner)
-{
-    const char *name = api_last_name(inner->layer);
-    if (!inner->param) {
-        hazard_report(pass, HAZARD_BUILT_INSIDE, whole->call, whole->cls->short_name, name);
-        return;
-    }
-    json_t *wanted = json_string(inner->value);
-    Verdict verdict = argument_verdict(pass->analysis, built, inner->param, wanted);
-    json_decref(wanted);
-    /* What only an outside caller's `**options` could ask for is that caller's own. */
-    bool may_ask =
-        argument_supply(pass->analysis, built, inner->param).last || built->arguments.open_unknown;
-    if (verdict >= VERDICT_SOMETIMES ||
-        (verdict == VERDICT_UNDECIDED && may_ask && !whole->speculative))
-        hazard_report(pass, HAZARD_BUILT_BY_NAME, whole->call, whole->cls->short_name,
-                      verdict == VERDICT_UNDECIDED ? "may build" : "builds", name, inner->param);
-}
-
-static void check_construction(RulePass *pass, const Match *match, const Construction *whole)
-{
-    const ApiSymbol *symbol = whole->cls->framework_base;
-    const Construction *built = whole->base ? whole->base : whole;
-    for (size_t i = 0; symbol && whole->call.node && i < symbol->inner_layer_count; i++) {
-        if (match_symbol(match, symbol->inner_layers[i].layer) &&
-            match_position(pass, match, whole->call))
-            check_inner_layer(pass, built, whole, &symbol->inner_layers[i]);
-    }
-}
-
-/* Whether a call of `nn.get_activation` may be given that name. */
-static bool may_ask_for(const Invocation *invocation, const ApiInnerLayer *inner)
-{
-    VEC_EACH (Argument, argument, &invocation->arguments) {
-        VALUE_EACH (atom,
-                    string_equal(argument->name, inner->param) ? argument->value : (Value){0}) {
-            if (atom->kind == ATOM_CONSTANT ? atom->constant->kind == CONSTANT_STR &&
-                                                  str_is(atom->constant->text, inner->value)
-                                            : !invocation->activation->speculative)
-                return true;
-        }
-    }
-    return false;
-}
-
-static void check_function(RulePass *pass, const Match *match, const Naming *naming)
-{
-    const ApiSymbol *function = naming->symbol;
-    VEC_EACH (Use, use, &naming->uses) {
-        if (use->kind != USE_CALL)
-            continue;
-        VEC_EACH (Invocation, invocation,
-                  &resolve_call(pass->resolution, use->at.module, use->at.node)->invocations) {
-            for (size_t i = 0; invocation->symbol == function && i < function->inner_layer_count;
-                 i++) {
-                const ApiInnerLayer *inner = &function->inner_layers[i];
-                if (match_symbol(match, inner->layer) && may_ask_for(invocation, inner))
-                    hazard_report(pass, HAZARD_BUILT_BY_NAME, use->at, api_last_name(function),
-                                  "may build", api_last_name(inner->layer), inner->param);
-            }
-        }
-    }
 }
 
 /* ---- What the resolver did not follow ---- */
@@ -192,20 +126,21 @@ static bool may_mean_layer(const RulePass *pass, const Match *match)
     return false;
 }
 
-void warn_of_unreached(RulePass *pass, const Match *match)
+static void check_namings(RulePass *pass, const Match *match)
 {
-    if (!may_mean_layer(pass, match))
-        return;
     VEC_EACH (const Naming *const, item, &pass->resolution->namings) {
         const Naming *naming = *item;
-        bool is_class = naming->cls && !naming->computed && match_class(match, naming->cls);
-        bool is_factory = !naming->cls && naming->symbol && naming->symbol->inner_layer_count;
-        if (is_class && match_position(pass, match, naming->at))
+        if (naming->cls && !naming->computed && match_class(match, naming->cls) &&
+            match_position(pass, match, naming->at))
             check_naming(pass, naming);
-        else if (is_factory && match_position(pass, match, naming->at))
-            check_function(pass, match, naming);
     }
-    for (size_t i = 0; !match->attrs.count && i < pass->resolution->constructions.count; i++)
-        check_construction(pass, match, pass->resolution->constructions.items[i]);
-    check_gaps(pass, match);
+}
+
+void warn_of_unreached(RulePass *pass, const Match *match)
+{
+    if (may_mean_layer(pass, match)) {
+        check_namings(pass, match);
+        check_gaps(pass, match);
+    }
+    warn_of_built_elsewhere(pass, match);
 }

@@ -108,7 +108,7 @@ static Value call_instance(Interpreter *in, const Atom *instance, const Call *ca
 {
     const Class *cls = class_of(instance);
     note_use(in, instance, (Use){.kind = call->record ? USE_CALL : USE_ESCAPE, .at = call->at});
-    need_source_of(in, instance);
+    note_called(in, instance, call->at);
     if (cls->is_network && !call->is_tracked)
         return in->data;
     Value method = special_method(in, instance, in->names.call);
@@ -190,7 +190,7 @@ static Value call_slice(Interpreter *in, const Atom *slice, const Call *call)
 /* A hint stands for what it builds too, which may yet be put into a network. */
 static Value call_unknown(Interpreter *in, const Atom *callee, const Call *call)
 {
-    need_source_of(in, callee);
+    note_called(in, callee, call->at);
     if (callee->is_hint && (in->at.home || in->root.is_entry))
         note_hint_used(in, callee, call->at);
     Value result = call_unfollowed(in, value_of(callee), call);

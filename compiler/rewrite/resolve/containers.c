@@ -17,8 +17,10 @@ static bool placements_equal(const Placement *left, const Placement *right)
 void place_layers(Interpreter *in, Value value, Placement placement)
 {
     VALUE_EACH (atom, value) {
-        if (placement.kind == PLACED_IN_CONTAINER)
+        if (placement.kind == PLACED_IN_CONTAINER) {
             need_source_of(in, atom);
+            note_run_as_layer(in, atom, placement.at);
+        }
         if (atom->is_hint && atom->kind == ATOM_UNKNOWN && atom_is_layer(placement.holder->atom))
             note_hint_used(in, atom, placement.at);
         if (atom->kind != ATOM_INSTANCE)

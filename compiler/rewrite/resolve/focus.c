@@ -39,7 +39,10 @@ bool focus_is_built_by(const Focus *focus, const ApiSymbol *symbol)
     for (size_t i = 0; i < symbol->inner_layer_count; i++)
         if (focus_has_symbol(focus, symbol->inner_layers[i].layer))
             return true;
-    return false;
+    for (size_t i = 0; i < symbol->child_count; i++)
+        if (symbol->children[i].symbol && focus_has_symbol(focus, symbol->children[i].symbol))
+            return true;
+    return symbol->becomes && focus_has_symbol(focus, symbol->becomes);
 }
 
 /* A test for it may no longer hold after an edit. One for the base of all layers always does. */

@@ -306,6 +306,9 @@ void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name);
 Value result_of_foreign(Interpreter *in, const Atom *foreign);
 /* The atom is run as a layer, is a base of a class that is built, or decides a match. */
 void need_source_of(Interpreter *in, const Atom *atom);
+/* The atom is put into a container of layers at `at`, or called there as a network's attribute. */
+void note_run_as_layer(Interpreter *in, const Atom *atom, Origin at);
+void note_called(Interpreter *in, const Atom *callee, Origin call);
 /* The focus's class or function is handed to `callee`. */
 void need_own_receiver(Interpreter *in, const Class *network, Value callee);
 void need_receiver(Interpreter *in, Value callee);

@@ -329,6 +329,12 @@ typedef struct {
     const Context *context; /* private */
 } Gap;
 
+/* A class or function of a module that was not sent, whose result is run as a layer at `at`. */
+typedef struct {
+    Name name;
+    Origin at;
+} UnsentLayer;
+
 /* ---- The result ---- */
 
 struct Resolution {
@@ -341,6 +347,7 @@ struct Resolution {
      * `m.weight` of `for m in self.modules(): if isinstance(m, nn.Conv2d): ...`. */
     UseVec member_uses;
     NameVec needs; /* names from modules that were not sent, on which the result may depend */
+    VEC(UnsentLayer) unsent_layers; /* only in the files that are not context */
     size_t work;   /* steps taken */
 };
 

@@ -414,7 +414,7 @@ struct Interpreter {
     Map general_atoms, generalised; /* see generalise.c */
     Map settings;                   /* see note_settings */
     Map held_names;                 /* of the attributes that hold a layer of the focus */
-    Map loose_imports, foreign_results, needs; /* see needs.c */
+    Map loose_imports, foreign_results, needs, unsent_layers; /* see needs.c */
     ModuleInfo **files;                        /* by index */
     VEC(Definition *) root_definitions;
     VEC(ClassInfo *) root_classes;

@@ -7,6 +7,7 @@
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/match/unreached_nodes.h"
 #include "compiler/rewrite/plan/plan.h"
+#include "compiler/rewrite/emit/calls/done.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
 {
@@ -165,7 +166,7 @@ static NodeSiteVec pending_sites(RulePass *pass, const NodeSiteVec *sites)
         NodeSite *site = sites->items[i];
         if (done[i])
             record(site);
-        else if (!map_get_pointer(&written, site_first(site)->ast) && action_is_possible(site))
+        else if (!map_get_pointer(&written, site_first(site)->ast) && !site_is_own_insert(site) && action_is_possible(site))
             VEC_PUSH(pass->arena, &pending, site);
     }
     return pending;

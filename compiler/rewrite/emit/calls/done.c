@@ -341,3 +341,12 @@ bool insert_before_is_done(const NodeSite *site, const GraphInput *input, AstVec
     }
     return false;
 }
+
+bool site_is_own_insert(const NodeSite *site)
+{
+    const Rule *rule = site->pass->rule;
+    TemplateForm form;
+    return rule_inserts(rule) && rule->match.kinds.count && !rule->match.types.count &&
+           site_first(site)->ast->kind == AST_CALL &&
+           find_form(site, rule, call_template_of(site, rule), site_first(site)->ast, &form);
+}

@@ -8,4 +8,6 @@
 bool replacement_is_done(const NodeSite *site, AstVec *parts);
 bool insert_after_is_done(const NodeSite *site, AstVec *parts);
 bool insert_before_is_done(const NodeSite *site, const GraphInput *input, AstVec *parts);
+/* Whether a match by kind has met what its own rule inserts, beside whatever node. */
+bool site_is_own_insert(const NodeSite *site);
 #endif

@@ -1,6 +1,5 @@
 /* Edits where layers are built: the call itself, the call under a guard, or a helper's call. */
 #include "compiler/rewrite/analysis/layer_arguments.h"
-#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/emit/layers/factory.h"
@@ -291,9 +290,8 @@ static bool confine(RulePass *pass, const EditTarget *target, Code **guard)
 static bool returns_first_parameter(Origin def)
 {
     const AstNode *function = def.node;
-    const AstNode *first =
-        function->kind == AST_FUNCTION_DEF ? order_self_parameter(function) : NULL;
-    if (!first || scopes_variable(def.module->scopes, first)->definitions.count != 1)
+    const AstNode *first = function->kind == AST_FUNCTION_DEF ? function->function.args->first_child : NULL;
+    if (!first || first->kind != AST_ARG || scopes_variable(def.module->scopes, first)->definitions.count != 1)
         return false;
     for (const AstNode *node = function; node; node = ast_next(node, function)) {
         if (node->kind == AST_RETURN && function_around(node) == function &&
@@ -454,13 +452,6 @@ static void warn_of_shared(RulePass *pass, const EditTarget *target)
     }
 }
 
-/* A layer that a context file both names and builds is none of the request's sites. */
-static void leave_to_context(RulePass *pass)
-{
-    VEC_EACH (Layer *, layer, &pass->layers)
-        if ((*layer)->state == LAYER_PENDING && layer_site(*layer).module->is_context)
-            (*layer)->state = LAYER_LEFT;
-}
 
 static void warn_of_context(RulePass *pass, const EditTarget *target)
 {
@@ -472,7 +463,7 @@ static void warn_of_context(RulePass *pass, const EditTarget *target)
 
 void edit_at_constructions(RulePass *pass)
 {
-    leave_to_context(pass);
+    
     for (size_t depth = 0; depth <= MAX_HELPER_DEPTH; depth++) {
         Map targets = targets_at_depth(pass, depth);
         MAP_EACH (entry, &targets)

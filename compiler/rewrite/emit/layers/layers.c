@@ -12,6 +12,16 @@ static void keep_allowed(RulePass *pass, bool (*allows)(RulePass *, Layer *))
     }
 }
 
+static void leave_to_context(RulePass *pass)
+{
+    VEC_EACH (Layer *, item, &pass->layers) {
+        Layer *layer = *item;
+        layer->is_of_context = layer->state == LAYER_PENDING && layer_site(layer).module->is_context;
+        if (layer->is_of_context)
+            layer->state = LAYER_LEFT;
+    }
+}
+
 static const void *class_of(const Layer *layer)
 {
     return layer->built->cls;
@@ -29,15 +39,26 @@ static void leave_misfits(RulePass *pass)
     }
 }
 
+static void forbid_layers(RulePass *pass)
+{
+    leave_to_context(pass);
+    VEC_EACH (Layer *, layer, &pass->layers) {
+        if ((*layer)->state == LAYER_PENDING)
+            layers_settle(pass, *layer, LAYER_DONE, layer_site(*layer));
+    }
+}
+
 /* Each step takes the layers that it can edit exactly, so the plainest edits come first. */
 static void edit_layers(RulePass *pass)
 {
     match_collect(pass);
     leave_misfits(pass);
+    if (pass->rule->action == ACTION_FORBID) {
+        forbid_layers(pass);
+        return;
+    }
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state == LAYER_PENDING && pass->rule->action == ACTION_FORBID)
-            layers_settle(pass, *layer, LAYER_DONE, layer_site(*layer));
-        else if ((*layer)->state == LAYER_PENDING)
+        if ((*layer)->state == LAYER_PENDING)
             settle_if_done(pass, *layer);
     }
     keep_allowed(pass, plan_allows_action);
@@ -46,6 +67,7 @@ static void edit_layers(RulePass *pass)
     keep_allowed(pass, plan_allows_swap);
     edit_at_ends(pass);
     edit_at_references(pass);
+leave_to_context(pass);
     edit_at_constructions(pass);
 }
 
