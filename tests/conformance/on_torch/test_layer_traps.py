@@ -117,17 +117,17 @@ def test_inserting_in_a_sequential_keeps_later_keys(exact):
 UNCALLED = network("self.qkv = nn.Linear(4, 4)", "return nn.functional.linear(x, self.qkv.weight)")
 
 
-@pytest.mark.parametrize("action", [{"erase": True}, {"replace": {"layer": "nn.Tanh()"}}])
+@pytest.mark.parametrize(
+    "action",
+    [
+        {"erase": True},
+        {"replace": {"layer": "nn.Tanh()"}},
+        {"replace": {"layer": "nn.Sequential($layer)"}},
+    ],
+)
 def test_layer_whose_attribute_is_read_stays(left, action):
     code, line = left(UNCALLED, {"match": {"type": "nn.Linear"}, **action})
-    assert (code, "self.qkv.weight" in line) == ("attribute-read", True)
-
-
-def test_reading_from_a_wrapped_layer_warns(graftd):
-    rule = {"match": {"type": "nn.Linear"}, "replace": {"layer": "nn.Sequential($layer)"}}
-    reply = graftd.rewrite(UNCALLED, rules=[rule])
-    assert "nn.Sequential(nn.Linear(4, 4))" in reply["code"]
-    assert codes(reply) == ["attribute-read", "checkpoint-keys-change"]
+    assert (code, line) == ("attribute-read", "self.qkv = nn.Linear(4, 4)")
 
 
 def test_insert_at_a_layer_that_is_only_read_warns(graftd):
@@ -158,7 +158,8 @@ def test_type_test_on_a_replaced_class_stays_and_warns(graftd, tmp_path):
     rule = {"match": {"type": "nn.Linear"}, "replace": {"layer": "nn.Tanh()"}}
     reply = graftd.rewrite(INITIALISED, rules=[rule])
     assert reply["code"] == INITIALISED.replace("nn.Linear(4, 4)", "nn.Tanh()")
-    assert [d["line"] for d in reply["diagnostics"] if d["code"] == "type-test"] == [11, 13]
+    (tests,) = (d["sites"] for d in reply["diagnostics"] if d["code"] == "type-test")
+    assert [site["line"] for site in tests] == [11, 13]
     imported(reply["code"], tmp_path).Net()
 
 
@@ -189,19 +190,19 @@ def test_inplace_is_dropped_however_it_is_passed(exact):
 
 
 @pytest.mark.parametrize(
-    ("forward", "line"),
+    "forward",
     [
-        ("self.act(x)\nreturn x", "self.act(x)"),
-        ("y = self.act(x)\nreturn x + y", "return x + y"),
-        ("kept = x\nx = self.act(x)\nreturn x + kept", "return x + kept"),
-        ("return self.body(x) + x", "return self.body(x) + x"),
+        "self.act(x)\nreturn x",
+        "y = self.act(x)\nreturn x + y",
+        "kept = x\nx = self.act(x)\nreturn x + kept",
+        "return self.body(x) + x",
     ],
 )
-def test_in_place_effect_is_not_lost(left, forward, line):
+def test_in_place_effect_is_not_lost(left, forward):
     holder = "self.act = nn.ReLU(True)"
     if "body" in forward:
         holder = "self.body = nn.Sequential(nn.ReLU(True), nn.Linear(4, 4))"
-    assert left(network(holder, forward), GELU) == ("in-place-effect", line)
+    assert left(network(holder, forward), GELU) == ("in-place-effect", holder)
 
 
 def test_in_place_layer_after_a_new_result_warns(graftd, tmp_path):
