@@ -184,8 +184,8 @@ static bool lists_word(const char *words, const char *word)
 
 bool api_has_attribute(const ApiSymbol *layer, const char *name)
 {
-    return lists_word(layer->attributes, name) ||
-           lists_word(layer->framework->layer_base->attributes, name);
+    return name && (lists_word(layer->attributes, name) ||
+                    lists_word(layer->framework->layer_base->attributes, name));
 }
 
 bool api_switches_state(const ApiSymbol *layer, const char *param)

@@ -194,7 +194,8 @@ const char *api_nearest(Arena *arena, const Framework *framework, const char *na
 const char *api_last_name(const ApiSymbol *symbol);
 /* Also true if they are the same class. */
 bool api_is_subclass(const ApiSymbol *symbol, const ApiSymbol *base);
-/* Whether instances of a layer class have the attribute or method. */
+/* Whether instances of a layer class have the attribute or method. NULL, a name that is not known,
+ * is none of theirs. */
 bool api_has_attribute(const ApiSymbol *layer, const char *name);
 /* Whether an argument of a layer decides which checkpoint keys it has, as `bias` does. */
 bool api_switches_state(const ApiSymbol *layer, const char *param);
