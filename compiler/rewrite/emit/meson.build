@@ -37,4 +37,5 @@ compiler_sources += files(
   'tidy/takers.c',
   'tidy/tidy.c',
   'tidy/unused_imports.c',
+  'tidy/unused_variables.c',
 )

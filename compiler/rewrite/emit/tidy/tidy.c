@@ -55,8 +55,9 @@ static void run_step(Rewrite *rewrite, Unit *unit, void step(Rewrite *, Unit *))
     if (edits_count(unit->edits) == 0)
         return;
     EditedText edited = edits_apply(unit->edits);
+    bool is_layout = step != tidy_imports && step != tidy_variables;
     /* An untidy file is better than one that we have misread. */
-    if (edited.conflict || (step != tidy_imports && !keeps_meaning(rewrite, unit, edited.text)))
+    if (edited.conflict || (is_layout && !keeps_meaning(rewrite, unit, edited.text)))
         unit_discard(rewrite, unit);
     else
         unit_revise(rewrite, unit, rewrite_author_of(rewrite, unit->file), edited);
@@ -83,6 +84,11 @@ void tidy_files(Rewrite *rewrite)
         note_if_generated(rewrite, unit);
         if (rewrite->options.style == STYLE_OPT)
             continue;
+        /* One assignment may have been the last to read another. */
+        for (const SourceFile *before = NULL; before != unit->file;) {
+            before = unit->file;
+            run_step(rewrite, unit, tidy_variables);
+        }
         run_step(rewrite, unit, tidy_imports);
         run_step(rewrite, unit, tidy_blank_lines);
         if (rewrite->options.line_length)

@@ -11,6 +11,7 @@ void tidy_files(Rewrite *rewrite);
 
 /* The steps. Each records edits of the unit's current text. */
 void tidy_comments(Rewrite *rewrite, Unit *unit);
+void tidy_variables(Rewrite *rewrite, Unit *unit);
 void tidy_imports(Rewrite *rewrite, Unit *unit);
 void tidy_blank_lines(Rewrite *rewrite, Unit *unit);
 void tidy_line_breaks(Rewrite *rewrite, Unit *unit);

@@ -1,0 +1,65 @@
+/* Removes the assignments of a function whose last reader the edits took away. A value that may
+ * have an effect is still computed.
+ *
+ *     rate = drop / 2       ->   (nothing)
+ *     rates = pair(drop)    ->   pair(drop) */
+#include "compiler/rewrite/emit/tidy/tidy.h"
+#include "compiler/rewrite/text/syntax.h"
+
+static size_t count_word(Str text, const char *word)
+{
+    size_t count = 0;
+    for (size_t start = 0, end = 0; start < text.length; start = ++end) {
+        while (end < text.length && text_is_word_byte(text.data[end]))
+            end++;
+        count += str_is(str_slice(text, start, end), word);
+    }
+    return count;
+}
+
+/* The code that could reach a variable with no use of its name. */
+static bool lists_variables(Str function)
+{
+    return count_word(function, "locals") || count_word(function, "vars") ||
+           count_word(function, "eval") || count_word(function, "exec");
+}
+
+static bool is_left_unused(Rewrite *rewrite, Unit *unit, const AstNode *target)
+{
+    const Variable *variable = scopes_variable(unit_scopes(rewrite, unit), target);
+    if (!variable || variable->scope->kind != SCOPE_FUNCTION || variable->uses.count > 0 ||
+        variable->definitions.count != 1 || variable->captured)
+        return false;
+    Span span = variable->scope->node->span;
+    Str now = source_slice(unit->file, span);
+    Str sent = source_slice(unit->sent, rewrite_span_as_sent(rewrite, unit->file, span));
+    return count_word(now, variable->name) < count_word(sent, variable->name) &&
+           !lists_variables(now);
+}
+
+static bool may_have_effect(const AstNode *value)
+{
+    for (const AstNode *node = value; node; node = ast_next(node, value)) {
+        if (node->kind == AST_CALL || node->kind == AST_AWAIT || node->kind == AST_YIELD ||
+            node->kind == AST_YIELD_FROM || node->kind == AST_NAMED_EXPR ||
+            node->kind == AST_STARRED || node->kind == AST_COMPREHENSION)
+            return true;
+    }
+    return false;
+}
+
+void tidy_variables(Rewrite *rewrite, Unit *unit)
+{
+    for (const AstNode *node = unit_tree(rewrite, unit)->root; node; node = ast_next(node, NULL)) {
+        const AstNode *target = node->kind == AST_ASSIGN && node->assign.targets.count == 1
+                                    ? node->assign.targets.items[0]
+                                    : NULL;
+        if (!target || target->kind != AST_NAME || !is_left_unused(rewrite, unit, target))
+            continue;
+        Span value = span_with_parentheses(unit->file, node->assign.value);
+        if (may_have_effect(node->assign.value))
+            edit_delete(unit->edits, (Span){node->span.start, value.start});
+        else
+            edit_remove_statement(unit->edits, node);
+    }
+}
