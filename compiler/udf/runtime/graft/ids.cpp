@@ -12,12 +12,13 @@ namespace
 struct IdStorage {
     GraftColumn column{};
     bool is_fetched = false;
+    bool ascends = false;
     std::vector<uint32_t> slots; /* open addressing: a vertex's index, or none */
     bool is_indexed = false;
 } id_storage;
 
-/* Most programs look up one source vertex, which a scan finds sooner than an index is built. */
-constexpr int scans_before_indexing = 8;
+/* Most programs look up a few sources, which a search finds sooner than an index is built. */
+constexpr int scans_before_indexing = 8, bisections_before_indexing = 4096;
 std::atomic<int> scan_count;
 
 std::string_view text_id(Vertex v)
@@ -51,6 +52,15 @@ void index_ids()
     publish(id_storage.is_indexed, true);
 }
 
+std::pair<uint32_t, uint32_t> possible_places(int64_t number)
+{
+    if (!id_storage.ascends)
+        return {0, graph.known_count};
+    const int64_t *ids = graph.int_ids;
+    auto [first, end] = std::equal_range(ids, ids + graph.known_count, number);
+    return {first - ids, end - ids};
+}
+
 /* Several labels may have the id. */
 template <class Visit> void each_with_id(int64_t number, std::string_view text, Visit visit)
 {
@@ -60,8 +70,10 @@ template <class Visit> void each_with_id(int64_t number, std::string_view text, 
             visit(v);
     };
     if (!acquired(id_storage.is_indexed)) {
-        if (scan_count++ < scans_before_indexing) {
-            for (uint32_t index = 0, count = graph.known_count; index < count; index++)
+        if (scan_count++ <
+            (id_storage.ascends ? bisections_before_indexing : scans_before_indexing)) {
+            auto [first, end] = possible_places(number);
+            for (uint32_t index = first; index < end; index++)
                 offer({index});
             return;
         }
@@ -121,8 +133,11 @@ bool assign_if(bool wanted, Vertex v, Vertex &found)
 void set_ids(const GraftColumn &column)
 {
     id_storage.column = column;
-    if (column.type == GRAFT_COLUMN_INT)
-        publish(graph.int_ids, static_cast<const int64_t *>(column.values));
+    if (column.type == GRAFT_COLUMN_INT) {
+        const auto *ids = static_cast<const int64_t *>(column.values);
+        id_storage.ascends = std::is_sorted(ids, ids + graph.known_count);
+        publish(graph.int_ids, ids);
+    }
     publish(id_storage.is_fetched, true);
 }
 
