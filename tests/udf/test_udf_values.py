@@ -63,6 +63,36 @@ def test_what_stays_in_cpp_gives_cpythons_answer(program, body):
     assert CASES.compiled(program, body) == CASES.interpreted(body)
 
 
+NO_OBJECTS = """
+edges, n = v.outgoing_edges(0), int(v.id())
+if context.superstep() == 0:
+    for edge in edges:
+        v.send(edge.vertex(), edge.get_int(0))
+        v.send(edge.vertex(), 7)
+elif edges:
+    last, queue, groups = edges[-1], deque(sorted(messages)), defaultdict(list)
+    for message in messages:
+        groups[message % 2].append(message)
+    found = [messages.count(7), sorted(messages).index(7), len(messages[1:] + [1]), len(groups)]
+    found += [edges.index(last), edges.count(last), v.incoming_edges(0).count(last)]
+    found += [int(last in edges[:1]), len(edges + v.incoming_edges(0)), queue.popleft()]
+    found += [len(set(messages) - {n}), len(f"{n},,".split(",")), (n + 9) * 2**63 % 1009]
+    v.set_value(found)
+"""
+
+
+def test_common_containers_and_the_methods_of_messages_and_edges_need_no_object(graftd):
+    """Only a program with no Python object may run on threads."""
+    prelude = "from collections import defaultdict, deque"
+    source = pregel(NO_OBJECTS, prelude, "list[int]", "int64", init="v.set_value([])")
+    source = source.replace('"list[int]"', "list[int]")
+    assert graftd.compile_udf(source)["interface"]["threads"]
+    python = PythonHost(1)
+    expected = python.run(python.bundle(source), GRAPH)
+    assert expected[1][4:8] == [1, 1, 0, 0]
+    assert outcome(build(graftd, source), source) == expected
+
+
 PARAMETERS = """
 from typing import NamedTuple
 from graft import Vertex, pregel

@@ -161,12 +161,19 @@ static Expr *search_tuple(Lowering *low, Expr *item, Expr *tuple)
     return found;
 }
 
+bool can_search(Lowering *low, Expr *item, const Type *items)
+{
+    /* Edges are equal or not, but have no order. */
+    return (type_has_equality(item->type) || item->type->kind == TYPE_EDGE) &&
+           !check_search(low, item, items) &&
+           type_same_form(type_join(&low->inference, items, item->type), items);
+}
+
 /* NULL if Python must search. */
 static Expr *search_list(Lowering *low, Expr *item, Expr *list)
 {
     const Type *items = item_type(low, list);
-    if (!type_has_equality(item->type) || check_search(low, item, items) ||
-        !type_same_form(type_join(&low->inference, items, item->type), items))
+    if (!can_search(low, item, items))
         return NULL;
     return make_pattern(low, &type_bool, READS | RAISES, "$0.contains($1)", list,
                         convert(low, item, items));

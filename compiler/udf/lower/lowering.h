@@ -309,6 +309,8 @@ Expr *apply_unary(Lowering *low, AstOperator op, Expr *operand);
 Expr *apply_comparison(Lowering *low, AstOperator op, Expr *left, Expr *right);
 /* Reports an id that is sought among integers, and its kin. Returns whether it is one. */
 bool check_search(Lowering *low, const Expr *sought, const Type *among);
+/* Whether C++ can look for the item in a list of these. */
+bool can_search(Lowering *low, Expr *item, const Type *items);
 /* The same at run time, in a container that is an object. Returns what is sought. */
 Expr *check_object_search(Lowering *low, Expr *sought, Expr **container);
 /* Reports an operator between text and a number, unless the program may be catching it. */

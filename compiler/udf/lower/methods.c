@@ -55,8 +55,7 @@ static Expr *insert_at(Lowering *low, Expr *list, Expr *index, Expr *item)
 static Expr *search_method(Lowering *low, Expr *list, const char *name, Expr *item)
 {
     const Type *items = item_type(low, list);
-    if (!type_has_equality(item->type) || check_search(low, item, items) ||
-        !type_same_form(type_join(&low->inference, items, item->type), items))
+    if (!can_search(low, item, items))
         return NULL;
     Expr *found = make_pattern(low, &type_int, READS | RAISES,
                                strcmp(name, "count") == 0 ? "$0.count($1)" : "$0.index($1)", list,
