@@ -1,4 +1,4 @@
-"""One message along all of a vertex's edges, which the runtime batches where it can."""
+"""One message along all of a vertex's edges, which the runtime batches or gathers if it can."""
 
 from collections import defaultdict
 
@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from support import udf_examples
 from support.udf_hosts import EmbeddedHost
 
-VERTICES, EDGES, MODULUS = 3000, 30_000, 1009
+VERTICES, EDGES, MODULUS = 5000, 30_000, 1009
 # In each superstep, so many of every so many consecutive vertices send.
 SENDERS = [(1, 1), (1, 1), (90, 100), (1, 2), (1, 500), (1, 1), (20, 21), (0, 1)]
+# After so many busy ones, threads gather.
+SENDERS += [(1, 1)] * 6 + [(90, 100), (0, 1), (1, 1), (1, 500), (1, 1)]
 
 SOURCE = """
 SENDERS = {senders}
@@ -37,6 +40,9 @@ class Relay:
                 v.send(v, 3)
                 for e in v.incoming_edges(0):
                     v.send(e.vertex(), v.value() + 1)
+            if number % 70 == 0:
+                for e in v.outgoing_edges(0):
+                    v.send(e.vertex(), v.value() + 2)
 """
 
 
@@ -55,6 +61,8 @@ def relay_in_python(edges, fold):
         for source, target in edges.to_numpy().tolist():
             if source % of < some:
                 inboxes[target].append(values[source])
+            if source % of < some and source % 70 == 0:
+                inboxes[target].append(values[source] + 2)
             if target % of < some and target % 50 == 0:
                 inboxes[source].append(values[target] + 1)
         for v in range(0, VERTICES, 50):
@@ -67,9 +75,19 @@ def relay_in_python(edges, fold):
 def test_every_pattern_of_senders_is_heard(graftd, fold, type_name):
     source = SOURCE.format(senders=SENDERS, type=type_name, fold=fold.__name__, modulus=MODULUS)
     reply = graftd.compile_udf(source)
-    assert reply["code"].count("send_to_all") == 2
+    assert reply["code"].count("send_to_all") == 3
     assert "graft.Mailbox" not in reply["code"]
-    edges = skewed_edges()
+    edges, bundle = skewed_edges(), graftd.artifact(reply, ".gar")
+    expected = relay_in_python(edges, fold)
     for host in EmbeddedHost(fragments=1), EmbeddedHost(fragments=3):
         graph = host.graph(edges, pd.DataFrame({"id": range(VERTICES)}))
-        assert host.run(graftd.artifact(reply, ".gar"), graph) == relay_in_python(edges, fold)
+        for threads in 1, 2, 3:
+            assert host.run(bundle, graph, threads=threads) == expected
+
+
+@pytest.mark.parametrize(("rounds", "threads", "gathers"), [(9, 2, 1), (2, 2, 0), (9, 1, 0)])
+def test_only_a_long_run_on_threads_asks_for_incoming_edges(graftd, rounds, threads, gathers):
+    host = EmbeddedHost(fragments=1)
+    graph = host.graph(skewed_edges())
+    host.run(udf_examples.example_bundle(graftd, "pagerank"), graph, rounds=rounds, threads=threads)
+    assert len(graph.fragments(1)[0]._adjacencies) == 1 + gathers

@@ -2,6 +2,7 @@
 #ifndef GRAFT_FOLDING_H
 #define GRAFT_FOLDING_H
 #include "broadcaster.h"
+#include "gathering.h"
 #include "mailbox.h"
 
 #include <limits>
@@ -65,6 +66,7 @@ template <class T, class Fold> class alignas(64) NumberFolds
   public:
     using Value = T;
     static constexpr bool can_overflow = std::is_integral_v<T> && std::is_same_v<Fold, Sum>;
+    static constexpr bool can_gather = !can_overflow;
 
     void send(Vertex target, T value)
     {
@@ -83,6 +85,20 @@ template <class T, class Fold> class alignas(64) NumberFolds
             send_now(*edges.adjacency, targets, edges.count, value);
     }
 
+    /* Leaves the value for the targets to gather. A vertex posts once, and on its own thread. */
+    bool post(Edges edges, T value, T *posts)
+    {
+        size_t owner = edges.owner.index;
+        if (owner - block_first >= VertexBlock::size || !is_start(posts[owner]) ||
+            !can_go_unmarked(value) || edges.count == 0)
+            return false;
+        posts[owner] = value;
+        posted_count += edges.count;
+        return true;
+    }
+    /* Folds in what the senders of one group of vertices have posted. */
+    void gather(const GatherPlan &plan, const T *posts, size_t group);
+
     static T start() { return Fold::template start<T>(); }
     /* Makes `addressees` complete. */
     void settle();
@@ -93,7 +109,9 @@ template <class T, class Fold> class alignas(64) NumberFolds
 
     LargeVector<T> cells;
     VertexSet addressees, overflowing;
-    int64_t sent_count = 0;
+    int64_t sent_count = 0, posted_count = 0;
+    size_t block_first = 0;               /* of the vertices that this thread runs */
+    const Adjacency *broadcast = nullptr; /* where the latest one went that was not posted */
 
   private:
     static constexpr uint32_t folds_per_mark = 8; /* that a pass reads for the price of one */
@@ -130,7 +148,7 @@ template <class T, bool lowest> class alignas(64) BestFolds
 {
   public:
     using Value = T;
-    static constexpr bool can_overflow = false;
+    static constexpr bool can_overflow = false, can_gather = false;
 
     void send(Vertex target, const T &value)
     {
@@ -188,6 +206,10 @@ template <class Folds> class FoldingMailbox final : public AnyMailbox
     void send_to_all(Edges edges, const T &value)
     {
         Folds &own = lanes[own_lane()];
+        if constexpr (Folds::can_gather) {
+            if (edges.adjacency == plan.along() && own.post(edges, value, posts.data()))
+                return;
+        }
         own.sent_count += edges.count;
         own.send_to_all(edges, value);
     }
@@ -204,21 +226,37 @@ template <class Folds> class FoldingMailbox final : public AnyMailbox
     void pack(Parcels &parcels) override;
     void unpack(ParcelReader &parcel) override;
     void prefetch_inboxes(VertexBlock block) const override { block.prefetch(folded.data()); }
+    void begin_block(VertexBlock block) override
+    {
+        if constexpr (Folds::can_gather)
+            lanes[own_lane()].block_first = block.first;
+    }
 
   private:
     static constexpr int64_t folds_worth_threads = 32768;
 
     void merge_lanes(VertexSet::Part part);
+    int64_t gather(int64_t sent_count);
+    static void restart(LargeVector<T> &cells, size_t first, size_t count)
+    {
+        std::fill_n(&cells[first], std::min(count, cells.size() - first), Folds::start());
+    }
 
     std::vector<Folds> lanes; /* all are merged into the first */
     LargeVector<T> folded;
     VertexSet overflowed;
+    int64_t recipient_count = 0;
+    GatherPlan plan;
+    LargeVector<T> posts; /* by sender */
 };
 
 template <class Folds> void FoldingMailbox<Folds>::reset(uint32_t count)
 {
     folded = LargeVector<T>(count, Folds::start());
     recipients = overflowed = VertexSet(count);
+    recipient_count = 0;
+    plan = {};
+    posts = LargeVector<T>();
     lanes = std::vector<Folds>(lane_count);
     for (Folds &lane : lanes) {
         lane.cells = folded;
@@ -255,6 +293,34 @@ template <class Folds> int64_t FoldingMailbox<Folds>::collect()
         for_each_part(lanes.size(), pays, [&](size_t part) { merge_lanes({part, lanes.size()}); });
     for (Folds &lane : lanes)
         lane.sent_count = 0;
+    return count + gather(count);
+}
+
+/* Returns the number of messages that were posted, and plans the next superstep. */
+template <class Folds> int64_t FoldingMailbox<Folds>::gather(int64_t sent_count)
+{
+    int64_t count = 0;
+    if constexpr (Folds::can_gather) {
+        const Adjacency *broadcast = nullptr;
+        for (Folds &lane : lanes) {
+            count += std::exchange(lane.posted_count, 0);
+            broadcast = lane.broadcast != nullptr ? lane.broadcast : broadcast;
+            lane.broadcast = nullptr;
+        }
+        if (count != 0) {
+            size_t groups = VertexSet::groups_for(graph.vertex_count);
+            for_each_part(groups, groups > 1,
+                          [&](size_t group) { lanes[0].gather(plan, posts.data(), group); });
+            for_each_part(groups, groups > 1, [&](size_t group) {
+                restart(posts, group * VertexSet::group_size, VertexSet::group_size);
+            });
+            plan.note(*plan.along(), count);
+        } else if (broadcast != nullptr) {
+            plan.note(*broadcast, sent_count);
+        }
+        if (plan.along() != nullptr)
+            posts.resize(graph.vertex_count, Folds::start());
+    }
     return count;
 }
 
@@ -265,9 +331,12 @@ template <class Folds> void FoldingMailbox<Folds>::deliver()
     if (std::exchange(merged.sent_count, 0) != 0)
         merged.settle();
     if constexpr (std::is_arithmetic_v<T>) {
-        recipients.each_block([&](size_t first, uint64_t /* members */) {
-            std::fill_n(&folded[first], std::min(VertexBlock::size, folded.size() - first),
-                        Folds::start());
+        for_each_part(lanes.size(), recipient_count >= folds_worth_threads, [&](size_t part) {
+            recipients.each_block(
+                [&](size_t first, uint64_t /* members */) {
+                    restart(folded, first, VertexBlock::size);
+                },
+                {part, lanes.size()});
         });
     }
     recipients.clear();
@@ -275,9 +344,9 @@ template <class Folds> void FoldingMailbox<Folds>::deliver()
     std::swap(merged.cells, folded);
     std::swap(merged.addressees, recipients);
     std::swap(merged.overflowing, overflowed);
-    size_t count = recipients.size();
+    recipient_count = recipients.size();
     for (Folds &lane : lanes)
-        lane.expect(count);
+        lane.expect(recipient_count);
 }
 
 template <class Folds> void FoldingMailbox<Folds>::pack(Parcels &parcels)

@@ -261,10 +261,15 @@ void Vertex::fetch_edges(Vertex v, int64_t label, bool incoming)
     checked_label(EDGE, label);
     /* An outer vertex's edges here are only a part of them. */
     v.require_inner("edges");
+    fetch_adjacency(label, incoming);
+}
+
+const Adjacency &fetch_adjacency(int64_t label, bool incoming)
+{
     FirstUse first_use;
     Adjacency &adjacency = graph.adjacencies[2 * label + incoming];
     if (adjacency.data.offsets != nullptr)
-        return;
+        return adjacency;
     GraftAdjacency data{};
     graph.host->adjacency(graph.host->self, label, incoming, &data);
     if (data.offsets == nullptr)
@@ -272,6 +277,7 @@ void Vertex::fetch_edges(Vertex v, int64_t label, bool incoming)
     adjacency.edge_count = data.offsets[graph.vertex_count];
     adjacency.data.targets = data.targets;
     publish(adjacency.data.offsets, data.offsets);
+    return adjacency;
 }
 
 int64_t Edge::fetch_int(const Adjacency &adjacency, int64_t position, int64_t property)

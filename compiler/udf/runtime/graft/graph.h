@@ -56,6 +56,7 @@ extern Graph graph;
 void open_graph(const GraftHost &host);
 void close_graph();
 [[noreturn]] void fail_host();
+const Adjacency &fetch_adjacency(int64_t label, bool incoming);
 std::string_view text_at(const GraftColumn &column, int64_t row);
 
 bool ids_are_numbers();
@@ -184,6 +185,7 @@ struct Edges {
     const Adjacency *adjacency = nullptr;
     const uint32_t *targets = nullptr;
     int64_t first = 0, count = 0;
+    Vertex owner;
 
     int64_t size() const { return count; }
     Edge at(int64_t index) const { return {adjacency, first + index, {targets[first + index]}}; }
@@ -196,7 +198,7 @@ inline Edges Vertex::edges(int64_t label, bool incoming) const
         fetch_edges(*this, label, incoming);
     const Adjacency &adjacency = graph.adjacencies[2 * label + incoming];
     const int64_t *offsets = adjacency.data.offsets + index;
-    return {&adjacency, adjacency.data.targets, offsets[0], offsets[1] - offsets[0]};
+    return {&adjacency, adjacency.data.targets, offsets[0], offsets[1] - offsets[0], *this};
 }
 
 inline Edges Vertex::outgoing_edges(int64_t label) const

@@ -7,6 +7,7 @@ template <class T, class Fold>
 void NumberFolds<T, Fold>::send_now(const Adjacency &adjacency, const uint32_t *targets,
                                     int64_t count, T value)
 {
+    broadcast = &adjacency;
     int64_t following = adjacency.data.targets + adjacency.edge_count - (targets + count);
     if (marks_left == 0 && can_go_unmarked(value) && following >= broadcaster.lookahead) {
         broadcaster.send(cells.data(), targets, count, value, following);
@@ -14,6 +15,23 @@ void NumberFolds<T, Fold>::send_now(const Adjacency &adjacency, const uint32_t *
     }
     for (int64_t i = 0; i < count; i++)
         send({targets[i]}, value);
+}
+
+/* A vertex that has posted nothing has a start there, which changes no fold. */
+template <class T, class Fold>
+void NumberFolds<T, Fold>::gather(const GatherPlan &plan, const T *posts, size_t group)
+{
+    T *folds = cells.data();
+    plan.each_target(group, [=](size_t target, const uint32_t *senders, int64_t count) {
+        T fold = folds[target];
+        for (int64_t i = 0; i < count; i++)
+            Fold::apply(fold, posts[senders[i]]);
+        folds[target] = fold;
+    });
+    size_t first = group * VertexSet::group_size;
+    size_t end = std::min<size_t>(first + VertexSet::group_size, graph.vertex_count);
+    addressees.add_where(
+        end, [=](size_t i) { return !is_start(folds[i]); }, first);
 }
 
 template <class T, class Fold> void NumberFolds<T, Fold>::settle()

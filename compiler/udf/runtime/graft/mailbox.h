@@ -36,6 +36,8 @@ class AnyMailbox
     virtual void pack(Parcels &parcels) = 0;
     virtual void unpack(ParcelReader &parcel) = 0;
     virtual void prefetch_inboxes(VertexBlock block) const = 0;
+    /* This thread is about to run these vertices. */
+    virtual void begin_block(VertexBlock /* block */) {}
 
     VertexSet recipients; /* of the last delivery */
 };

@@ -120,6 +120,7 @@ class Pregel final : public Model
             poll(VertexBlock::size);
             if (i + 1 < blocks.size())
                 prefetch(blocks[i + 1]);
+            mailbox.begin_block(block);
             const uint64_t &wanted = heeds_votes ? awake.members_at(block.first) : all;
             count += function({block.first, block.members & wanted}, wanted);
         }

@@ -23,7 +23,8 @@ using BlockFunction = int64_t (*)(VertexBlock block, const uint64_t &wanted);
 template <VertexFunction function> int64_t run_block(VertexBlock block, const uint64_t &wanted)
 {
     int64_t count = 0;
-    asm("" : : "r"(own_lane())); /* so that the calls in the loop are this one */
+    /* The compiler moves no call out of a branch, but reuses one that it has had to make. */
+    asm("" : : "r"(own_lane()));
     for (uint64_t rest = block.members; rest != 0; rest &= (rest - 1) & wanted, count++)
         check(function({static_cast<uint32_t>(block.first + __builtin_ctzll(rest))}));
     return count;

@@ -6,6 +6,7 @@
 #include "directory.cpp"
 #include "embedded.cpp"
 #include "errors.cpp"
+#include "gathering.cpp"
 #include "graph.cpp"
 #include "held.cpp"
 #include "ids.cpp"

@@ -37,6 +37,7 @@ class VertexSet
   public:
     /* Threads may change different groups of vertices at once. */
     static constexpr uint32_t group_size = 4096;
+    static size_t groups_for(size_t count) { return (count + group_size - 1) / group_size; }
     /* Every so many groups. */
     struct Part {
         size_t first, step;
@@ -66,10 +67,9 @@ class VertexSet
         });
     }
 
-    /* Adds each vertex below `count` whose index passes the test. */
-    template <class Test> void add_where(size_t count, Test test)
+    /* Adds each vertex below `count` whose index passes the test. `first` starts a block. */
+    template <class Test> void add_where(size_t count, Test test, size_t first = 0)
     {
-        size_t first = 0;
         for (; first + 64 <= count; first += 64) {
             uint64_t bits = 0;
 #pragma GCC unroll 64
