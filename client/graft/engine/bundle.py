@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import io
 import json
 import zipfile
@@ -30,6 +31,7 @@ class Bundle:
     interface: dict[str, Any] | None
 
     @classmethod
+    @functools.lru_cache(maxsize=8)  # each query asks, and unpacking takes longer than a small one
     def read(cls, data: bytes) -> Bundle:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
