@@ -25,19 +25,13 @@ class Walk:
         v.vote_to_halt()
 """
 LINKED, ISOLATED, EDGES = 200, 20, 1500
-
-
-def slow(name, **layout):
-    return pytest.param(layout, id=name, marks=pytest.mark.full)
-
-
-LAYOUTS = [
-    pytest.param({"compact_edges": True}, id="compact edges"),
-    slow("local vertex map", vertex_map="local"),
-    slow("perfect hash", use_perfect_hash=True),
-    slow("32-bit ids", oid_type="int32"),
-    slow("32-bit handles", vid_type="uint32"),
-]
+LAYOUTS = {
+    "compact edges": {"compact_edges": True},
+    "local vertex map": {"vertex_map": "local"},
+    "perfect hash": {"use_perfect_hash": True},
+    "32-bit ids": {"oid_type": "int32"},
+    "32-bit handles": {"vid_type": "uint32"},
+}
 
 
 def skewed_edges(id_type):
@@ -56,7 +50,8 @@ def walk_in_python(edges):
     return totals
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.full  # GraphScope first compiles its own code for the layout, which takes minutes
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_a_layout_gives_pythons_result(two_workers, graftd, layout):
     id_type = layout.get("oid_type", "int64")
     edges = skewed_edges(id_type)
@@ -85,7 +80,6 @@ class Projected:
 """
 
 
-@pytest.mark.full
 def test_what_project_drops_is_not_seen(two_workers, graftd):
     """GraphScope keeps the dropped labels and properties, under their old numbers."""
     edges = pd.DataFrame({"source": [1, 2], "target": [2, 1], "age": [8, 9], "weight": [3, 4]})
