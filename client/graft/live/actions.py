@@ -61,8 +61,11 @@ class Edit:
     def _is_subject(self, capture: Any) -> bool:
         return isinstance(capture, Capture) and capture.value is self.subject.value
 
-    def inherit(self, new: Any) -> None:
-        """Gives a replacement the old layer's hooks, and its weights where they fit."""
+    def inherit(self, new: Any) -> list[Any]:
+        """Gives a replacement the old layer's hooks, and its weights where they fit.
+
+        Returns the tensors that the rule's `weights` gave.
+        """
         framework, old = self.framework, self.subject.value
         if not any(layer is old for _, layer in framework.walk(new)):
             texts = [*self.rule.settings, self.rule.layer.text if self.rule.layer else ""]
@@ -75,6 +78,7 @@ class Edit:
         for key, template in self.rule.weights.items():
             value = template.evaluate(self.names, {"layer": old, **self.captures, **layers})
             _assign_weight(framework, state, key, value)
+        return [state[key] for key in self.rule.weights if key in state]
 
     def call(self, callee: Callable[..., Any], arguments: Arguments, new: Any) -> Any:
         """The edited call. `callee` makes the plain one, and `new` is from `new_layer`."""

@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import operator
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import CodeType, FrameType
 from typing import Any
 
@@ -40,9 +40,11 @@ class Calls:
         """What instrumented code needs among its globals."""
         return {HOOK: self._at}
 
-    def compile(self, tree: Any, file: str, first_rule: int = 0) -> CodeType:
+    def compile(
+        self, tree: Any, file: str, first_rule: int = 0, left_lines: Collection[int] = ()
+    ) -> CodeType:
         start = Site(file, 0, None, None, first_rule=first_rule)
-        tree = Instrumenter(self._sites, start, self._operators).visit(tree)
+        tree = Instrumenter(self._sites, start, self._operators, left_lines).visit(tree)
         mode = "eval" if isinstance(tree, ast.Expression) else "exec"
         return compile(ast.fix_missing_locations(tree), file, mode, dont_inherit=True)
 
@@ -73,7 +75,7 @@ class CallEditor:
         framework: Framework,
         rules: Sequence[Rule],
         seen: Callable[[Any], list[Subject]],
-        adopt: Callable[[Any], Any],
+        adopt: Callable[[Any, Rule], Any],
         file_names: Mapping[str, str],
     ) -> None:
         self._file_names = file_names
@@ -216,7 +218,7 @@ class CallEditor:
             key = key[:-1]
         if key not in self._layers:
             new = edit.new_layer()
-            self._layers[key] = new if new is None else self._adopt(new)
+            self._layers[key] = new if new is None else self._adopt(new, edit.rule)
         return self._layers[key]
 
 

@@ -100,7 +100,7 @@ def _recorder(framework: Framework, cls: Any) -> Any:
 def _begin(framework: Framework, layer: Any) -> Construction:
     frames = [
         frame
-        for frame in _callers()
+        for frame in callers()
         if str(frame.f_globals.get("__name__")).partition(".")[0] not in (framework.name, "graft")
         and not (frame.f_code.co_name == "__init__" and frame.f_locals.get("self") is layer)
     ]
@@ -110,7 +110,7 @@ def _begin(framework: Framework, layer: Any) -> Construction:
     )
 
 
-def _callers() -> Iterator[FrameType]:
+def callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(1)
     while frame:
         yield frame

@@ -50,7 +50,8 @@ class LiveEdit(contextlib.ExitStack):
     `file_names` gives the name that a rule's `file` sees, by path.
 
     Afterwards, `matches` are the layers that were edited, and `additions` are the new layers that
-    have no place in the network: the source is free to name those.
+    have no place in the network: the source is free to name those. `computed` are the tensors
+    that come from a rule's `weights`, which an addition does not get: see `drops_weights`.
     """
 
     def __init__(
@@ -63,8 +64,10 @@ class LiveEdit(contextlib.ExitStack):
         super().__init__()
         self.matches: list[Match] = []
         self.additions: list[Any] = []
+        self.computed: list[Any] = []
+        self.drops_weights = False
         self.movable: set[str] = set()
-        self._framework, self._file_names = framework, file_names or {}
+        self._framework, self._file_names = framework, {} if file_names is None else file_names
         self._rules = [Rule(each, framework) for each in rules if action_of(each)]
         self._calls = calls or Calls(rules)
         self._editor = CallEditor(framework, self._rules, self._seen, self._adopt, self._file_names)
@@ -148,12 +151,12 @@ class LiveEdit(contextlib.ExitStack):
 
     def _seen(self, layer: Any) -> list[Subject]:
         held = self._held.get(id(layer))
-        found = held.subjects(self._framework) if held else [Subject(layer, [type(layer)], {})]
-        for each in found:
-            each.files = [self._file_names.get(file, file) for file in each.files]
-        return found
+        if not held:
+            return [Subject(layer, [type(layer)], {})]
+        return held.subjects(self._framework, self._file_names)
 
-    def _adopt(self, new: Any) -> Any:
+    def _adopt(self, new: Any, rule: Rule) -> Any:
+        self.drops_weights |= bool(rule.weights)
         if isinstance(new, self._framework.base):
             old = {id(each) for each in self._framework.state(self._network).values()}
             for key, tensor in self._framework.state(new).items():
@@ -234,7 +237,7 @@ class LiveEdit(contextlib.ExitStack):
         edit = Edit(framework, rule, match.subject, match.captures, names)
         new = edit.new_layer()
         if rule.action == "insert_after" and match.shares_last:
-            insert = functools.partial(edit.call, new=self._adopt(new))
+            insert = functools.partial(edit.call, new=self._adopt(new, rule))
             self._wrap_after(match.links[-2].layer, held.layer, insert)
             return
         head = self._edit_first(held, edit, new)
@@ -249,14 +252,14 @@ class LiveEdit(contextlib.ExitStack):
     def _edit_first(self, held: Held, edit: Edit, new: Any) -> Any:
         """Returns the layer that now stands in its place."""
         if edit.runs_old_layer:
-            self._wrap(held.layer, edit, self._adopt(new))
+            self._wrap(held.layer, edit, self._adopt(new, edit.rule))
             return held.layer
         if new is None:
             new = self._stand_in(edit)
         elif edit.rule.call:
             self._wrap(new, edit, new)
             self.movable.update(place.path for place in held.places)
-        edit.inherit(new)
+        self.computed += edit.inherit(new)
         self._swap(held, new)
         return new
 

@@ -56,6 +56,62 @@ class Framework(abc.ABC):
     @abc.abstractmethod
     def equal(self, left: Any, right: Any) -> bool: ...
 
+    @abc.abstractmethod
+    def numbers(self, tensor: Any) -> Any:
+        """Its values as an array of 64-bit reals, which has NumPy's operators."""
+
+    @abc.abstractmethod
+    def sample(
+        self, network: Any, sizes: Sequence[int], dtype: str | None, limit: int, seed: int
+    ) -> Any:
+        """A random input for the network. Integers lie below `limit`."""
+
+    @abc.abstractmethod
+    def differentiate(
+        self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> bool:
+        """A forward and a backward pass. False if no output has a gradient."""
+
+    @abc.abstractmethod
+    def is_parameter(self, tensor: Any) -> bool: ...
+
+    @abc.abstractmethod
+    def running_statistics(self, layer: Any) -> tuple[Any, Any] | None:
+        """A batch norm's mean and variance."""
+
+    @abc.abstractmethod
+    def describe(self, layer: Any) -> str:
+        """Its class and its settings."""
+
+    @abc.abstractmethod
+    def restore(self, network: Any, values: Mapping[str, Any]) -> tuple[list[str], list[str]]:
+        """Loads values by path. Returns the paths that get none, and the names that a strict
+        load would refuse."""
+
+    @abc.abstractmethod
+    def read_checkpoint(self, path: str) -> Any:
+        """With a loader that runs none of the file's code."""
+
+    @abc.abstractmethod
+    def write_checkpoint(self, content: Mapping[str, Any], path: str) -> None: ...
+
+    def stored_names(self, network: Any) -> dict[str, str]:
+        """By path, each tensor's name in a checkpoint."""
+        return {key: key for key in self.state(network)}
+
+    def with_versions(
+        self, table: Mapping[str, Any], network: Any, prefix: str = ""
+    ) -> Mapping[str, Any]:
+        """The table, with what the framework's loader wants to know of the layers."""
+        return table
+
+    def has_values(self, tensor: Any) -> bool:
+        return True
+
+    def beside(self, tensor: Any, other: Any) -> Any:
+        """The tensor on the other's device."""
+        return tensor
+
     def identity(self) -> Any:
         return self.names["nn"].Identity()
 
@@ -104,16 +160,20 @@ class Framework(abc.ABC):
 
     def tensors(self, value: Any) -> list[Any]:
         """Copies of the tensors and numbers in an output, however it is nested."""
-        if isinstance(value, self.tensor):
-            return [self.copy(value)]
-        if isinstance(value, (bool, int, float)):
-            return [self.normal([1], 0) * 0 + value]
+        return [
+            self.copy(each) if isinstance(each, self.tensor) else self.normal([1], 0) * 0 + each
+            for each in self.leaves(value)
+        ]
+
+    def leaves(self, value: Any) -> list[Any]:
+        if isinstance(value, (self.tensor, bool, int, float)):
+            return [value]
         if isinstance(value, Mapping):
             value = list(value.values())
         elif dataclasses.is_dataclass(value) and not isinstance(value, type):
             value = [getattr(value, field.name) for field in dataclasses.fields(value)]
         if isinstance(value, (list, tuple)):
-            return [tensor for item in value for tensor in self.tensors(item)]
+            return [leaf for item in value for leaf in self.leaves(item)]
         return []
 
     def run(

@@ -40,10 +40,24 @@ class Site:
 
 
 class Instrumenter(ast.NodeTransformer):
-    """Adds what it finds to `sites`. Of the operators it takes only those that are named."""
+    """Adds what it finds to `sites`. Of the operators it takes only those that are named.
 
-    def __init__(self, sites: list[Site], start: Site, operators: Collection[str]) -> None:
+    What starts on one of `left_lines` stays as it is.
+    """
+
+    def __init__(
+        self,
+        sites: list[Site],
+        start: Site,
+        operators: Collection[str],
+        left_lines: Collection[int],
+    ) -> None:
         self._sites, self._here, self._operators = sites, start, operators
+        self._left_lines = left_lines
+
+    def visit(self, node: ast.AST) -> Any:
+        is_left = isinstance(node, (ast.expr, ast.AugAssign)) and node.lineno in self._left_lines
+        return node if is_left else super().visit(node)
 
     def _inside(self, node: ast.AST, **place: Any) -> ast.AST:
         outer, self._here = self._here, dataclasses.replace(self._here, **place)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from graft.live.construction import construction_of
@@ -41,14 +42,15 @@ class Held:
         module = getattr(sys.modules.get(type(owner).__module__), "__dict__", {})
         return {**module, **construction_of(self.layer).variables, "self": owner}
 
-    def subjects(self, framework: Framework) -> list[Subject]:
-        """The layer as a match sees it, at each place."""
+    def subjects(self, framework: Framework, file_names: Mapping[str, str]) -> list[Subject]:
+        """The layer as a match sees it, at each place. `file_names` are by path."""
         built = construction_of(self.layer)
         # A parametrisation or a lazy layer's first call changes the class of a built layer.
         kinds = [type(self.layer)]
         if hasattr(self.layer, "parametrizations"):
             kinds.append(type(self.layer).__bases__[0])
         kinds += filter(None, [getattr(self.layer, "cls_to_become", None)])
+        kinds += [cls for cls in built.arguments if getattr(cls, "cls_to_become", None) is kinds[0]]
         return [
             Subject(
                 self.layer,
@@ -56,9 +58,10 @@ class Held:
                 built.by_name(),
                 [name for name in place.attributes if not name.isdigit()],
                 [cls.__name__ for cls in type(place.owner).__mro__ if not framework.owns(cls)],
-                [file for file, _ in built.stack[:1]] or [file_of(type(place.owner))],
+                [file_names.get(file, file)],
             )
             for place in self.places
+            for file in [built.stack[0][0] if built.stack else file_of(type(place.owner))]
         ]
 
 

@@ -29,7 +29,7 @@ class Layout:
 
     @classmethod
     def of(cls, framework: Framework, network: Any, live: LiveEdit | None = None) -> Layout:
-        state = framework.state(network)
+        state = {k: v for k, v in framework.state(network).items() if framework.has_values(v)}
         keys = collections.defaultdict(set)
         for key, tensor in state.items():
             keys[id(tensor)].add(key)
