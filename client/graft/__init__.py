@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from graft.errors import InputError as InputError
     from graft.errors import RunError as RunError
     from graft.errors import ServerError as ServerError
+    from graft.errors import TrialError as TrialError
     from graft.graphs.graph import Graph as Graph
     from graft.graphs.graph import read_edges as read_edges
     from graft.rewriting import RewriteResult as RewriteResult
@@ -45,6 +46,7 @@ _HOMES = {
     "RewriteResult": "rewriting",
     "RunError": "errors",
     "ServerError": "errors",
+    "TrialError": "errors",
     "Vertex": "udf.vertex",
     "compile_udf": "udf.define",
     "load_udf": "udf.define",

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from graft.trial.report import TrialReport
+
 
 class GraftError(Exception):
     """The base of the client's errors. `diagnostics` holds those that have a position."""
@@ -69,6 +71,14 @@ class RunError(GraftError):
     """
 
     result: DataFrame | None = None
+
+
+class TrialError(GraftError):
+    """A trial run has failed. `report` has all that it found."""
+
+    def __init__(self, report: TrialReport) -> None:
+        super().__init__(repr(report), report.diagnostics)
+        self.report = report
 
 
 class GraftWarning(UserWarning):

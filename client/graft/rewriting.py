@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Union
@@ -11,7 +12,7 @@ from typing import Any, Union
 from graft.connection import Client
 from graft.diagnostics import Diagnostic, count
 from graft.drawing import draw_svg
-from graft.errors import CompileError, GraftError, InputError, warn_of
+from graft.errors import CompileError, GraftError, InputError, TrialError, warn_of
 from graft.networks import NOTEBOOK_FILE, Sources
 from graft.opt import apply_opt
 from graft.project.asking import ask
@@ -20,6 +21,7 @@ from graft.project.files import UNREAD, names_a_file
 from graft.project.libraries import Libraries
 from graft.project.settings import read_rule_file
 from graft.project.submission import gather_one
+from graft.trial.report import TrialReport
 
 Rules = Union[Sequence[Mapping[str, Any]], Mapping[str, Any], str, "os.PathLike[str]"]
 
@@ -112,6 +114,30 @@ class RewriteResult:
         return apply_opt(
             network, {name: sent.files[name].text for name in sent.targets}, reply["files"]
         )
+
+    def verify(self, make: Any, inputs: Any = None) -> TrialReport:
+        """Builds the model from the old and the new source, in processes of their own, and
+        compares the new one with the live edit. Raises TrialError if they differ.
+
+        `make` is a class, a function that builds the model, or 'MODULE:CALL'. A function with one
+        parameter gets the rewritten module. `inputs` is a tensor or a shape, a list of them, or a
+        dict of them by keyword. A shape is a tuple of sizes, or text as for --input.
+        """
+        from graft.trial.expectation import expectation_of
+        from graft.trial.job import Job
+        from graft.trial.models import model_of
+        from graft.trial.running import files_of, import_roots, run_trial
+
+        sent = self._sources.submission
+        files = files_of(sent, self.files)
+        search_path = [*map(os.path.abspath, sys.path), *import_roots(sent)]
+        expectation = expectation_of(self._options, self._client.get)
+        job = Job([model_of(make, inputs, files)], files, search_path, expectation)
+        report = run_trial(job, sys.executable, strict=bool(self._options.get("strict")))
+        if not report.passed:
+            raise TrialError(report)
+        warn_of(report.diagnostics)
+        return report
 
     def _ask(self, sources: Sources, **options: Any) -> dict[str, Any]:
         sent = sources.submission

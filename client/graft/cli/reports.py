@@ -53,6 +53,7 @@ def json_report(outcome: Outcome, written: bool) -> str:
             "written": written and bool(changes),
             "files": changes,
             "diagnostics": [dataclasses.asdict(each) for each in outcome.diagnostics],
+            **({} if outcome.trial is None else {"trial": outcome.trial.to_json()}),
         }
     )
 

@@ -13,6 +13,7 @@ from graft.progress import Waiting
 from graft.project.code_style import code_style
 from graft.project.files import shown_path
 from graft.project.libraries import Libraries
+from graft.project.settings import PACK_KEYS
 from graft.project.submission import Submission
 
 
@@ -54,6 +55,7 @@ def _doing(submission: Submission) -> str:
 
 
 def _post(client: Client, submission: Submission, options: Mapping[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in options.items() if name not in PACK_KEYS}
     if context := submission.context:
         given = options.get("context") or []
         options = {**options, "context": context + (given if isinstance(given, list) else [given])}

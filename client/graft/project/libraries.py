@@ -34,6 +34,10 @@ class Libraries:
             return cls()
         return cls(_interpreter(active))
 
+    @property
+    def python(self) -> str:
+        return self._python or sys.executable
+
     def roots(self, packages: Iterable[str]) -> dict[str, list[str]]:
         """For each top-level name, the folders that it is imported from."""
         names = sorted(packages)

@@ -17,6 +17,7 @@ from graft.project.discovery import Selection
 from graft.project.libraries import Libraries
 from graft.project.modules import Modules
 from graft.project.submission import Submission, gather
+from graft.trial.report import TrialReport
 
 
 @dataclasses.dataclass
@@ -32,6 +33,12 @@ class Outcome:
     diagnostics: list[Diagnostic] = dataclasses.field(default_factory=list)
     complete: bool = True
     refused: bool = False
+    submissions: list[Submission] = dataclasses.field(default_factory=list)
+    trial: TrialReport | None = None
+
+    @property
+    def is_writable(self) -> bool:
+        return not self.refused and (self.trial is None or self.trial.passed)
 
 
 def rewrite_files(
@@ -39,7 +46,7 @@ def rewrite_files(
 ) -> Outcome:
     """Nothing is written. A refusal of any part leaves the outcome with no changes."""
     submissions, unread = gather(Modules(selection), with_dependents=True)
-    outcome = Outcome(len(selection.targets), complete=not unread)
+    outcome = Outcome(len(selection.targets), complete=not unread, submissions=submissions)
     outcome.diagnostics = selection.warnings + unread
     outcome.refused = bool(outcome.diagnostics and options.get("strict"))
     for submission in submissions:

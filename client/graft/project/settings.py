@@ -19,6 +19,9 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+# A copy of a pack is a rule file. These keys of it are not for the server.
+PACK_KEYS = ("summary", "keeps_meaning")
+
 
 @dataclasses.dataclass
 class Settings:
@@ -81,7 +84,7 @@ def _options_in(path: Path) -> dict[str, Any]:
         return {"rules": content}
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected a list of rules, or an object with `rules`")
-    if "match" in content:
+    if "match" in content or "use" in content:
         return {"rules": [content]}
     return _tool_table(content, path) if "tool" in content else content
 

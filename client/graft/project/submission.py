@@ -42,6 +42,9 @@ class Submission:
     def context(self) -> list[str]:
         return sorted(self.files.keys() - self.targets)
 
+    def is_from_disk(self, name: str) -> bool:
+        return str(self.files[name].path) in self._names
+
     def add_text(self, name: str, text: str) -> None:
         self.files[name] = SourceFile.of_text(name, text)
         self.targets.add(name)
