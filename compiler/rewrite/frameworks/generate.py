@@ -26,6 +26,9 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
+# By the name's last `_`, which PyTorch's oldest initialisers and its gradient clipping lack.
+IN_PLACE = re.compile(r"[^_]_$|^torch\.nn\.(init\.(?!calculate_gain)|utils\.clip_grad_norm$)")
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -341,7 +344,7 @@ class Table:
 
     def traits(self, symbol: Symbol) -> set[str]:
         if symbol.kind in ("function", "method"):
-            return {"mutates_input"} if re.search(r"[^_]_$", symbol.name) else set()
+            return {"mutates_input"} if IN_PLACE.search(symbol.name) else set()
         if symbol.kind == "module":
             marks = {
                 "listed": id(symbol.value) in self.listed,
