@@ -1,6 +1,7 @@
 compiler_sources += files(
   'default_imports.c',
   'framework.c',
+  'operations.c',
 )
 compiler_sources += custom_target(
   'framework_tables',
