@@ -247,6 +247,14 @@ bool dotted_starts_with(const char *name, const char *prefix)
     return strncmp(name, prefix, length) == 0 && (name[length] == '.' || name[length] == '\0');
 }
 
+bool dotted_ends_with(const char *name, const char *suffix)
+{
+    size_t length = strlen(name);
+    size_t tail = strlen(suffix);
+    return length >= tail && strcmp(name + length - tail, suffix) == 0 &&
+           (length == tail || name[length - tail - 1] == '.');
+}
+
 const char *dotted_first(Arena *arena, const char *name)
 {
     return str_copy(arena, (Str){name, strcspn(name, ".")});

@@ -46,6 +46,7 @@ char *string_vformat(Arena *arena, const char *format, va_list arguments) PRINTF
 
 /* For names such as `a.b.c`. A prefix ends at a dot. */
 bool dotted_starts_with(const char *name, const char *prefix);
+bool dotted_ends_with(const char *name, const char *suffix);
 const char *dotted_first(Arena *arena, const char *name);
 const char *dotted_last(const char *name);
 

@@ -129,6 +129,22 @@ const AstNode *ast_keyword_value(const AstNode *call, const char *name)
     return NULL;
 }
 
+AstList ast_decorators_of(const AstNode *node)
+{
+    if (node->kind == AST_CLASS_DEF)
+        return node->class_def.decorators;
+    return ast_is_function(node) ? node->function.decorators : (AstList){0};
+}
+
+bool ast_is_decorator(const AstNode *node)
+{
+    AST_EACH (decorator, node->parent ? ast_decorators_of(node->parent) : (AstList){0}) {
+        if (decorator == node)
+            return true;
+    }
+    return false;
+}
+
 const AstNode *ast_default_of(const AstNode *parameter)
 {
     const AstNode *node = parameter->parent;

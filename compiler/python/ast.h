@@ -292,6 +292,9 @@ const AstList *ast_block_of(const AstNode *statement);
 const char *ast_dotted_name(Arena *arena, const AstNode *node);
 /* The value of a call's keyword argument, or NULL. */
 const AstNode *ast_keyword_value(const AstNode *call, const char *name);
+/* Of a def or a class; none for any other node. */
+AstList ast_decorators_of(const AstNode *node);
+bool ast_is_decorator(const AstNode *node);
 /* The default of an AST_ARG, or NULL. */
 const AstNode *ast_default_of(const AstNode *parameter);
 /* Whether two trees of one compilation are the same but for layout and load or store. */

@@ -6,6 +6,7 @@ compiler_sources += files(
   'aliases/in_place.c',
   'aliases/sharing.c',
   'aliases/walk.c',
+  'assignments.c',
   'callee.c',
   'clause.c',
   'expressions.c',
@@ -29,6 +30,7 @@ compiler_sources += files(
   'reads.c',
   'rebinding.c',
   'resources.c',
+  'scalars.c',
   'stage.c',
   'walks.c',
 )

@@ -6,8 +6,7 @@ enum {
     WINDOW = 16,
 };
 
-/* The index of the first node that starts at or after `offset`, among nodes in source order. */
-static size_t first_from(const AstVec *nodes, uint32_t offset)
+size_t nodes_first_from(const AstVec *nodes, uint32_t offset)
 {
     size_t low = 0;
     size_t high = nodes->count;
@@ -25,7 +24,7 @@ size_t statement_index(const AstNode *statement)
 {
     const AstList *block = ast_block_of(statement);
     AstVec statements = {(const AstNode **)block->items, block->count};
-    return first_from(&statements, statement->span.start);
+    return nodes_first_from(&statements, statement->span.start);
 }
 
 static Span block_span(const AstNode *statement)
@@ -44,8 +43,8 @@ static bool plainly_binds(const AstNode *definition)
 static bool is_rebound_between(const Variable *variable, uint32_t from, const AstNode *to)
 {
     const AstVec *definitions = &variable->definitions;
-    size_t first = first_from(definitions, from);
-    size_t end = first_from(definitions, to->span.start);
+    size_t first = nodes_first_from(definitions, from);
+    size_t end = nodes_first_from(definitions, to->span.start);
     for (size_t i = first; i < end; i++) {
         if (i == first + WINDOW / 2 && end - i > WINDOW / 2)
             i = end - WINDOW / 2;
@@ -97,7 +96,7 @@ AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statem
 {
     AstVec reads = {0};
     uint32_t end = statement->span.end;
-    size_t first = first_from(&variable->uses, end);
+    size_t first = nodes_first_from(&variable->uses, end);
     for (size_t i = first; i < variable->uses.count; i++) {
         const AstNode *use = variable->uses.items[i];
         if (i == first + WINDOW) {
@@ -115,7 +114,7 @@ AstVec reads_after(Arena *arena, const Variable *variable, const AstNode *statem
 
 size_t variable_first_definition(const Variable *variable, uint32_t offset)
 {
-    return first_from(&variable->definitions, offset);
+    return nodes_first_from(&variable->definitions, offset);
 }
 
 bool variable_is_bound_in(const Scopes *scopes, const Variable *variable, Span stretch,

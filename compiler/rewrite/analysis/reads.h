@@ -10,6 +10,8 @@ bool reads_only_metadata(const AstNode *value);
 /* Its place in its block. */
 size_t statement_index(const AstNode *statement);
 
+/* The index of the first node that starts at or after `offset`, among nodes in source order. */
+size_t nodes_first_from(const AstVec *nodes, uint32_t offset);
 /* The index of its first definition from `offset` on. */
 size_t variable_first_definition(const Variable *variable, uint32_t offset);
 

@@ -1,0 +1,13 @@
+/* Tells Python's numbers from tensors, and code that only computes from code that does more. */
+#ifndef COMPILER_REWRITE_ANALYSIS_SCALARS_H
+#define COMPILER_REWRITE_ANALYSIS_SCALARS_H
+#include "compiler/rewrite/analysis/analysis.h"
+
+/* Whether it is made only of literals, sizes, parameters that are annotated as numbers, and a
+ * constructor's settings. False if it may be a tensor. */
+bool expression_is_number(Analysis *analysis, Origin expression);
+/* Whether it has no effect, draws no random number, and reads no attribute that a call may set. */
+bool expression_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *expression);
+/* The value of a literal with any sign, or of any spelling of infinity. */
+bool expression_as_double(const AstNode *expression, double *value);
+#endif
