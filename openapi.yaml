@@ -518,6 +518,9 @@ components:
         forbid:
           description: Changes nothing; each match is an error with this message.
           type: [string, "null"]
+        find:
+          description: Changes nothing; each of the reply's `sites` says what is there.
+          enum: [true, null]
         imports:
           description: Import statements that the templates need.
           $ref: "#/components/schemas/Strings"
@@ -534,7 +537,7 @@ components:
       additionalProperties: false
       properties:
         type:
-          description: A layer class, function, operator or method, such as `nn.ReLU`.
+          description: A layer class, function, operator or method, such as `nn.ReLU`; or a glob.
           $ref: "#/components/schemas/Strings"
         subclasses: {$ref: "#/components/schemas/Flag"}
         attr: {$ref: "#/components/schemas/Strings"}
@@ -560,6 +563,31 @@ components:
           type: [array, "null"]
           items: {$ref: "#/components/schemas/Match"}
         as: {type: [string, "null"], description: Names this match for templates.}
+        not:
+          description: A match, or several, that must not hold.
+          anyOf:
+            - {$ref: "#/components/schemas/Match"}
+            - {type: [array, "null"], items: {$ref: "#/components/schemas/Match"}}
+        pattern: {$ref: "#/components/schemas/Forms"}
+        where:
+          description: For holes of the pattern, by name, `number`, `tensor` or the forms that fill them.
+          type: [object, "null"]
+          additionalProperties: {$ref: "#/components/schemas/Forms"}
+    Forms:
+      description: Python with `$name` holes. Of several forms, the first that fits counts.
+      anyOf:
+        - {$ref: "#/components/schemas/Form"}
+        - {type: [array, "null"], minItems: 1, maxItems: 64, items: {$ref: "#/components/schemas/Form"}}
+    Form:
+      type: [string, object]
+      additionalProperties: false
+      required: [code]
+      properties:
+        code: {type: string}
+        let:
+          description: Templates that this form gives to further placeholders.
+          type: [object, "null"]
+          additionalProperties: {type: string}
     Addition:
       description: A `layer`, built once under the attribute `name`; a `call`; or both.
       type: [object, "null"]
@@ -608,7 +636,23 @@ components:
                 items:
                   type: object
                   required: [file, line, column]
-                  properties: {file: {type: string}, line: {type: integer}, column: {type: integer}}
+                  description: All but the position come only from a `find` rule.
+                  properties:
+                    file: {type: string}
+                    line: {type: integer}
+                    column: {type: integer}
+                    type: {type: [string, "null"], description: The qualified name.}
+                    built:
+                      description: For a layer, the call that builds it.
+                      type: object
+                      properties: {file: {type: string}, line: {type: integer}, column: {type: integer}}
+                    class: {type: [string, "null"], description: The class that holds the layer or the call.}
+                    attr: {type: [string, "null"], description: The attribute that holds the layer.}
+                    function: {type: [string, "null"], description: The function around a call.}
+                    args:
+                      description: Python text by parameter name, or by hole for a pattern.
+                      type: object
+                      additionalProperties: {type: string}
         graphs:
           type: array
           items:

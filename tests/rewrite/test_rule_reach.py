@@ -59,6 +59,7 @@ NO_NODE = [
     ("F.relu", 'return f"{F.relu(x) = }"'),
     ("F.relu", "def inner(t=F.relu(x)): pass"),
     ("torch.compile", "@torch.compile(dynamic=True)\ndef inner(): pass"),
+    ("torch.autocast", "with torch.autocast('cpu'): pass"),
     ("operator.lt", "return 0 < x < y"),
     ("operator.contains", "return x not in y"),
     ("operator.getitem", "x[0] *= 2"),

@@ -9,6 +9,7 @@
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/styles/style.h"
 #include <stdlib.h>
+#include <string.h>
 
 /* The rules as one framework reads them. */
 typedef struct {
@@ -50,9 +51,21 @@ static bool decode(Rewrite *rewrite, const ReadingVec *readings, const ListedRul
     return valid;
 }
 
+static void forget_sites(Rule *rule, const Unit *unit)
+{
+    size_t kept = 0;
+    VEC_EACH (const Site, site, &rule->sites) {
+        if (site->unit != unit)
+            rule->sites.items[kept++] = *site;
+    }
+    rule->sites.count = kept;
+}
+
 static void finish_unit(Rewrite *rewrite, Unit *unit)
 {
-    if (unit->framework != rewrite->framework) {
+    if (unit->lacks_name)
+        forget_sites(rewrite->rule, unit);
+    if (unit->framework != rewrite->framework || unit->lacks_name) {
         unit_discard(rewrite, unit);
         return;
     }
@@ -78,7 +91,8 @@ static bool may_pick_whole_layers(const Rule *rule)
 {
     const Match *match = &rule->match;
     return match->types.count && !match->nodes.count && !match->kinds.count &&
-           !match->inputs.count && !match->chain.count && rule->action != ACTION_FORBID;
+           !match->inputs.count && !match->chain.count && !match->pattern &&
+           !match->exceptions.count && !rule_only_looks(rule);
 }
 
 /* Whole layers first, and then the calls that remain. */
@@ -95,6 +109,12 @@ static void match_and_edit(Rewrite *rewrite)
     calls_apply(calls);
     if (is_opt)
         opt_note_added_layers(calls);
+    /* Methods and operators are sought in fewer functions than names are. */
+    Match *match = &rewrite->rule->match;
+    if (match->spellings.count > 0) {
+        match->types = match->spellings;
+        calls_apply(pass_create(rewrite, calls));
+    }
 }
 
 static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findings *findings)
@@ -122,7 +142,9 @@ static int compare_sites(const void *left_item, const void *right_item)
     const Site *right = right_item;
     if (left->unit != right->unit)
         return left->unit->index < right->unit->index ? -1 : 1;
-    return (left->offset > right->offset) - (left->offset < right->offset);
+    if (left->offset != right->offset)
+        return left->offset < right->offset ? -1 : 1;
+    return strcmp(left->details ? left->details : "", right->details ? right->details : "");
 }
 
 /* Gathers the sites of every reading in the first one's rule, each once and in order. */

@@ -20,9 +20,11 @@ static void add_to_entry(json_t *entries, const Rule *rule)
     VEC_EACH (const Site, site, &rule->sites) {
         const SourceFile *file = site->unit->sent;
         Position position = source_position(file, site->offset);
-        json_array_append_new(sites, json_pack("{s:s, s:I, s:I}", "file", file->path, "line",
-                                               (json_int_t)position.line, "column",
-                                               (json_int_t)position.column));
+        json_t *item = json_pack("{s:s, s:I, s:I}", "file", file->path, "line",
+                                 (json_int_t)position.line, "column", (json_int_t)position.column);
+        if (site->details)
+            json_object_update_new(item, json_loads(site->details, 0, NULL));
+        json_array_append_new(sites, item);
     }
     json_object_set_new(entry, "matches", json_integer((json_int_t)json_array_size(sites)));
 }

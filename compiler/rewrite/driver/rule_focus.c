@@ -1,5 +1,6 @@
 #include "compiler/rewrite/driver/rule_focus.h"
 #include "compiler/rewrite/emit/layers/replacement.h"
+#include "compiler/rewrite/rules/type_globs.h"
 
 typedef struct {
     Rewrite *rewrite;
@@ -33,6 +34,14 @@ static void add_everything(Choice *choice)
 /* `is_sought`: it has to find the sites, where that of an input only tests them. */
 static void add_type(Choice *choice, const char *type, bool is_sought)
 {
+    if (type_is_glob(type)) {
+        StringVec types = type_glob_in_framework(choice->rewrite, type);
+        if (types.count == 0)
+            add_everything(choice);
+        VEC_EACH (const char *const, each, &types)
+            add_type(choice, *each, is_sought);
+        return;
+    }
     const char *qualified = *type == '.' ? NULL : names_in_framework(choice->rewrite, type);
     const ApiSymbol *symbol = qualified ? api_lookup(str_from(qualified)) : NULL;
     if (type_is_generic(type) || (symbol && symbol->kind == API_METHOD)) {
@@ -52,6 +61,10 @@ static void add_match(Choice *choice, const Match *match, bool is_sought)
     const StringVec *types = match->types.count ? &match->types : &match->written_types;
     VEC_EACH (const char *const, type, types)
         add_type(choice, *type, is_sought);
+    VEC_EACH (const char *const, spelling, &match->spellings)
+        add_type(choice, *spelling, is_sought);
+    VEC_EACH (Match *const, exception, &match->exceptions)
+        add_match(choice, *exception, false);
     if (match->nodes.count || match->kinds.count ||
         (is_sought && !types->count && !match->chain.count))
         add_everything(choice);
@@ -96,7 +109,8 @@ void focus_on_rule(Rewrite *rewrite, Rule *rule)
 {
     Choice choice = {rewrite, .focus.is_everything = rewrite->options.style == STYLE_OPT};
     choice.focus.follows_calls = rule_acts_at_calls(rule);
-    choice.focus.tests_arguments = rule->action == ACTION_SET_ARGS;
+    choice.focus.tests_arguments =
+        rule->action == ACTION_SET_ARGS || rule->action == ACTION_FIND || rule->match.pattern;
     add_helpers(&choice, rule->layer);
     add_helpers(&choice, rule->call);
     add_match(&choice, &rule->match, true);
@@ -104,6 +118,8 @@ void focus_on_rule(Rewrite *rewrite, Rule *rule)
         add_symbol(&choice, rewrite->framework->layer_base);
     rewrite_focus(rewrite, choice.focus);
     match_bind_types(rewrite, &rule->match, rule->where);
+    if (rule->action == ACTION_FORBID && !rule->match.pattern)
+        match_add_spellings(rewrite, &rule->match);
     choice.has_grown = false;
     add_match(&choice, &rule->match, true);
     if (choice.has_grown)

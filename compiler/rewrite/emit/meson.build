@@ -9,6 +9,7 @@ compiler_sources += files(
   'calls/insert.c',
   'calls/new_layer.c',
   'calls/references.c',
+  'calls/removal.c',
   'calls/replace.c',
   'calls/results.c',
   'calls/set_args.c',

@@ -14,6 +14,10 @@ enum {
 
 bool match_symbol(const Match *match, const ApiSymbol *symbol)
 {
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        if (match_is_only_types(*exception) && match_symbol(*exception, symbol))
+            return false;
+    }
     if (match_has_type(match, symbol->name))
         return true;
     for (const ApiSymbol *const *base = symbol->bases; match->subclasses && *base; base++) {
@@ -51,6 +55,10 @@ bool match_class(const Match *match, const Class *cls)
 {
     if (!is_layer_class(match, cls))
         return false;
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        if (match_is_only_types(*exception) && match_class(*exception, cls))
+            return false;
+    }
     if (match_has_type(match, cls->name) || match_has_type(match, adapter_plain_class(cls)->name))
         return true;
     if (!match->subclasses)
@@ -148,7 +156,7 @@ static Verdict holder_verdict(const RulePass *pass, const Match *match, const Co
     return VERDICT_SOMETIMES;
 }
 
-Verdict match_place(RulePass *pass, const Match *match, const Construction *built)
+static Verdict place_verdict(RulePass *pass, const Match *match, const Construction *built)
 {
     Layer layer = {.built = built};
     if (!globs_admit(&match->files, layer_site(&layer).module->file->path))
@@ -156,6 +164,22 @@ Verdict match_place(RulePass *pass, const Match *match, const Construction *buil
     if (!match->attrs.count && !match->classes.count && !pass->rewrite->options.classes.count)
         return VERDICT_YES;
     return holder_verdict(pass, match, built, match->attrs.count ? VERDICT_NO : VERDICT_YES, 0);
+}
+
+Verdict match_place(RulePass *pass, const Match *match, const Construction *built)
+{
+    Verdict verdict = place_verdict(pass, match, built);
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        if (verdict == VERDICT_NO || !match_class(*exception, built->cls))
+            continue;
+        Verdict place = place_verdict(pass, *exception, built);
+        Verdict arguments = match_arguments(pass, *exception, built, &(const char *){NULL});
+        if (place == VERDICT_YES && arguments == VERDICT_YES)
+            verdict = VERDICT_NO;
+        else if (place != VERDICT_NO && arguments != VERDICT_NO && verdict == VERDICT_YES)
+            verdict = VERDICT_SOMETIMES;
+    }
+    return verdict;
 }
 
 bool match_position(const RulePass *pass, const Match *match, Origin at)
@@ -287,7 +311,7 @@ static void consider(RulePass *pass, const Construction *built, const Map *defin
         return;
     const char *doubt = NULL;
     Verdict arguments = match_arguments(pass, match, built, &doubt);
-    if (place == VERDICT_YES || pass->rule->action == ACTION_FORBID)
+    if (place == VERDICT_YES || rule_only_looks(pass->rule))
         layers_add(pass, built)->arguments = arguments;
     else if (arguments != VERDICT_NO)
         hazard_report(pass, HAZARD_SHARED_SITE, built->call, built->cls->short_name);
@@ -324,7 +348,7 @@ static void sort_by_arguments(RulePass *pass, const LayerVec *layers)
     }
     if (all_match)
         return;
-    bool forbids = pass->rule->action == ACTION_FORBID;
+    bool forbids = rule_only_looks(pass->rule);
     bool is_guarded = !forbids && best >= VERDICT_SOMETIMES && guard_on_arguments(pass, layers);
     VEC_EACH (Layer *, layer, layers) {
         (*layer)->guarded = is_guarded;

@@ -1,12 +1,16 @@
 compiler_sources += files(
   'built_elsewhere.c',
+  'einsum.c',
+  'found.c',
   'functions.c',
   'guard.c',
   'layers.c',
   'node_names.c',
   'node_site.c',
   'nodes.c',
+  'patterns.c',
   'rule_pass.c',
+  'terms.c',
   'unreached_layers.c',
   'unreached_nodes.c',
 )

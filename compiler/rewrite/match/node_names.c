@@ -11,6 +11,8 @@ static bool match_names_nodes(const Match *match)
         names |= match_names_nodes(*link);
     VEC_EACH (Match *const, input, &match->inputs)
         names |= match_names_nodes(*input);
+    VEC_EACH (Match *const, exception, &match->exceptions)
+        names |= match_names_nodes(*exception);
     return names;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *label;
     GraphNode *node;      /* NULL if the match asks nothing of the value */
     const AstNode *value; /* the input that it matched; NULL for a root or a link */
+    const char *text;     /* in its place, for a hole that a default or a layer's setting fills */
 } Capture;
 
 /* One place where a rule's match holds. */
@@ -17,8 +18,10 @@ typedef struct {
     RulePass *pass;
     Unit *unit;
     const Graph *graph;
-    NodeVec links; /* one, unless the match is a chain */
-    NodeVec inner; /* what `inputs` matched, each before its own inputs */
+    NodeVec links;        /* one, unless the match is a chain */
+    NodeVec inner;        /* what `inputs` or a pattern matched, each before its own inputs */
+    AstVec statements;    /* that a pattern followed: assignments, and the `if`s around them */
+    const Template *call; /* what replaces a pattern here */
     VEC(Capture) captures;
     const char *new_attribute; /* that holds $new */
     bool is_delegated;         /* layers/ matched it, and gives the warnings */

@@ -1,7 +1,8 @@
 #include "compiler/rewrite/match/nodes.h"
-#include "compiler/python/parser.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/match/patterns.h"
+#include "compiler/rewrite/match/terms.h"
 
 /* One attempt to match. */
 typedef struct {
@@ -29,14 +30,26 @@ bool match_admits(const RulePass *pass, const Match *match, const Unit *unit, co
            rewrite_admits_class(pass->rewrite, class_name);
 }
 
+bool call_may_unpack(const AstNode *call, const ApiParam *parameter)
+{
+    if (!parameter || parameter->kind != API_PARAM_KEYWORD_ONLY)
+        return call_unpacks(call);
+    AST_EACH (keyword, call->call.keywords) {
+        if (!keyword->keyword.name)
+            return true;
+    }
+    return false;
+}
+
 const char *node_parameter_default(RulePass *pass, Unit *unit, const GraphNode *node,
                                    const char *name)
 {
-    if (node->ast->kind != AST_CALL || call_unpacks(node->ast) ||
-        call_is_partial(pass, unit, node->ast))
+    if (node->ast->kind != AST_CALL || call_is_partial(pass, unit, node->ast))
         return NULL;
     Callee callee = callee_of_call(pass->rewrite, unit, node->ast);
     const ApiParam *parameter = callee.symbol ? api_param(&callee.symbol->params, name) : NULL;
+    if (call_may_unpack(node->ast, parameter))
+        return NULL;
     if (parameter || !callee.body.node)
         return parameter ? parameter->default_text : NULL;
     AST_EACH_CHILD (declared, callee.body.node->function.args) {
@@ -63,37 +76,33 @@ static Verdict value_verdict(Value value, const json_t *wanted)
     return verdict_if(equal > 0);
 }
 
-static Verdict expression_verdict(RulePass *pass, Unit *unit, const AstNode *expression,
-                                  const json_t *wanted)
+Value node_known_value(RulePass *pass, Unit *unit, const AstNode *expression)
 {
     const Resolution *resolution = pass->resolution;
     const Scopes *scopes = unit_scopes(pass->rewrite, unit);
-    expression = through_temporaries(scopes, expression);
-    if (expression_is_literal(expression))
-        return verdict_if(literal_equals(expression, wanted));
     if (expression->kind == AST_NAME &&
         scopes_variable(scopes, expression)->scope->kind == SCOPE_MODULE)
-        return value_verdict(resolve_global(resolution, resolve_module_of(resolution, unit->file),
-                                            expression->name.id),
-                             wanted);
+        return resolve_global(resolution, resolve_module_of(resolution, unit->file),
+                              expression->name.id);
     if (expression->kind != AST_ATTRIBUTE || !order_is_self(scopes, expression->attribute.value))
-        return VERDICT_UNDECIDED;
+        return (Value){0};
     const Class *cls = resolve_class_at(resolution, ast_ancestor(expression, AST_CLASS_DEF));
-    return cls ? value_verdict(resolve_attribute(resolution, cls, expression->attribute.attr),
-                               wanted)
-               : VERDICT_UNDECIDED;
+    return cls ? resolve_attribute(resolution, cls, expression->attribute.attr) : (Value){0};
+}
+
+static Verdict expression_verdict(RulePass *pass, Unit *unit, const AstNode *expression,
+                                  const json_t *wanted)
+{
+    expression = through_temporaries(unit_scopes(pass->rewrite, unit), expression);
+    if (expression_is_literal(expression))
+        return verdict_if(literal_equals(expression, wanted));
+    return value_verdict(node_known_value(pass, unit, expression), wanted);
 }
 
 static Verdict default_verdict(RulePass *pass, const char *text, const json_t *wanted)
 {
-    const AstTree *tree = map_get(&pass->defaults, str_from(text));
-    if (!tree) {
-        SyntaxFault fault;
-        const SourceFile *file = source_create(pass->arena, "", str_from(text));
-        tree = try_parse_expression(pass->rewrite->comp, pass->rewrite->arena, file, &fault);
-        map_put(pass->arena, &pass->defaults, file->text, (void *)tree);
-    }
-    return tree ? verdict_if(literal_equals(tree->root, wanted)) : VERDICT_UNDECIDED;
+    const AstNode *literal = term_of_text(pass, text).expression;
+    return literal ? verdict_if(literal_equals(literal, wanted)) : VERDICT_UNDECIDED;
 }
 
 static Verdict argument_of_call(Attempt *attempt, const Match *match, const GraphNode *node,
@@ -257,7 +266,7 @@ static bool has_name(Attempt *attempt, const Match *match, const GraphNode *node
 static bool asks_nothing(const Match *match)
 {
     return !match->types.count && !match->attrs.count && !match->args && !match->nodes.count &&
-           !match->kinds.count && !match->inputs.count;
+           !match->kinds.count && !match->inputs.count && !match->exceptions.count;
 }
 
 static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
@@ -277,6 +286,22 @@ static Verdict match_input(Attempt *attempt, const Match *match, const GraphInpu
     return match_node(attempt, match, input->source, input->expression);
 }
 
+static Verdict match_exceptions(Attempt *attempt, const Match *match, GraphNode *node)
+{
+    Verdict verdict = VERDICT_YES;
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        Attempt other = {.site = {attempt->site.pass, attempt->site.unit, attempt->site.graph}};
+        Verdict holds = match_node(&other, *exception, node, NULL);
+        if (holds == VERDICT_YES)
+            return VERDICT_NO;
+        if (holds != VERDICT_NO) {
+            attempt->doubt = other.doubt ? other.doubt : "its `not` holds only sometimes";
+            verdict = VERDICT_UNDECIDED;
+        }
+    }
+    return verdict;
+}
+
 static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
                           const AstNode *value)
 {
@@ -292,6 +317,7 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
     if (verdict == VERDICT_NO ||
         !match_admits(site->pass, match, site->unit, site->graph->function))
         return VERDICT_NO;
+    verdict = both(verdict, match_exceptions(attempt, match, node));
     for (size_t i = 0; i < match->inputs.count && verdict != VERDICT_NO; i++) {
         if (match->inputs.items[i])
             verdict =
@@ -359,6 +385,9 @@ static Verdict match_chain(Attempt *attempt, const MatchVec *chain, GraphNode *n
         if (!node || map_get_pointer(taken, node))
             return VERDICT_NO;
         verdict = both(verdict, match_node(attempt, *link, node, NULL));
+        if (verdict != VERDICT_NO && (*link)->pattern)
+            verdict = both(verdict, match_pattern(&attempt->site, (*link)->pattern, node, taken,
+                                                  &attempt->doubt));
         if (verdict == VERDICT_NO)
             break;
         VEC_PUSH(attempt->site.pass->arena, &attempt->site.links, node);
@@ -415,6 +444,8 @@ Verdict match_lone_node(RulePass *pass, const Graph *graph, GraphNode *node)
     Attempt attempt = {.site = {.pass = pass, .unit = graph->unit, .graph = graph}};
     if (!is_searched(pass, graph, node->ast))
         return VERDICT_NO;
+    if (match->pattern)
+        return match_pattern(&attempt.site, match->pattern, node, &(Map){0}, &attempt.doubt);
     if (match->chain.count == 0)
         return match_without_edges(&attempt, match, node);
     const Match *last = match->chain.items[match->chain.count - 1];
@@ -435,8 +466,8 @@ void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
         if (verdict == VERDICT_NO)
             continue;
         if (verdict != VERDICT_YES) {
-            rule_report(pass->rewrite, RULE_UNDECIDED, graph->unit, (*node)->ast->span,
-                        pass->rule->where, attempt.doubt);
+            rule_report(pass->rewrite, match->pattern ? RULE_NOT_EDITED : RULE_UNDECIDED,
+                        graph->unit, (*node)->ast->span, pass->rule->where, attempt.doubt);
             continue;
         }
         NodeSite *site = ARENA_NEW(pass->arena, NodeSite);
@@ -444,5 +475,7 @@ void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
         VEC_PUSH(pass->arena, sites, site);
         VEC_EACH (GraphNode *const, link, &site->links)
             map_put_pointer(pass->arena, &taken, *link, site);
+        for (size_t i = 0; site->call && i < site->inner.count; i++)
+            map_put_pointer(pass->arena, &taken, site->inner.items[i], site);
     }
 }

@@ -15,7 +15,11 @@ Verdict match_lone_node(RulePass *pass, const Graph *graph, GraphNode *node);
 /* Whether the match picks calls of the class of any of these layers. */
 bool match_may_mean_layer(RulePass *pass, const Graph *graph, const AstNode *call, Value layers);
 
+/* Whether a `*` or `**` of the call may pass the parameter, which is NULL if it is not known. */
+bool call_may_unpack(const AstNode *call, const ApiParam *parameter);
 /* The default of a parameter of the function that a node calls, as text; or NULL. */
 const char *node_parameter_default(RulePass *pass, Unit *unit, const GraphNode *node,
                                    const char *name);
+/* What a global or an attribute of `self` may be. Empty for any other expression. */
+Value node_known_value(RulePass *pass, Unit *unit, const AstNode *expression);
 #endif

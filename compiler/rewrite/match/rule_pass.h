@@ -73,6 +73,7 @@ typedef struct RulePass {
     Map respelled;    /* the Namings that were edited in place of their calls */
     Map matched;      /* the last link of each site that is to be edited */
     Map erased;       /* an expression, to the input that stands for it */
+    Map dropped;      /* the inner nodes of sites that went with the dead work */
     Map results;      /* a node, to the variable that keeps its result */
     Map classes;      /* a class statement, to what new_layer.c knows of it */
     Map defaults;     /* the text of a parameter's default, to its tree */

@@ -16,7 +16,7 @@ static bool report_if_matched(const Place *place, GraphNode *node)
     RulePass *pass = place->pass;
     Unit *unit = place->graph->unit;
     Verdict verdict = match_lone_node(pass, place->graph, node);
-    if (verdict == VERDICT_YES && pass->rule->action == ACTION_FORBID)
+    if (verdict == VERDICT_YES && rule_only_looks(pass->rule))
         rewrite_record_site(pass->rewrite, unit, place->span);
     else if (verdict != VERDICT_NO)
         rule_report(pass->rewrite, RULE_NOT_EDITED, unit, place->span, pass->rule->where,
@@ -61,11 +61,11 @@ static void report_fields(RulePass *pass, const Graph *graph, const AstNode *str
 
 static void report_heading(RulePass *pass, const Graph *graph, const AstNode *definition)
 {
-    Place place = {pass, graph, {0}, "it is in a default, a decorator or a list of bases"};
+    Place place = {pass, graph, {0}, "it is in a default or a list of bases"};
     const AstNode *returns = ast_is_function(definition) ? definition->function.returns : NULL;
     const AstNode *node = definition->first_child;
     while (node) {
-        bool is_evaluated = ast_is_expression(node) && node != returns;
+        bool is_evaluated = ast_is_expression(node) && node != returns && !ast_is_decorator(node);
         place.span = node->span;
         if (is_evaluated && node->kind != AST_CONSTANT && node->kind != AST_NAME)
             report_expression(&place, node);

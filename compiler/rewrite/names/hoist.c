@@ -100,6 +100,11 @@ Name hoist_expression(Hoister *hoister, const AstNode *expression, Name name)
     return name_of(hoister, hoist);
 }
 
+void hoist_pass_over(Hoister *hoister, const AstNode *expression)
+{
+    map_put_pointer(hoister->rewrite->arena, &hoister->dropped, expression, hoister);
+}
+
 void hoist_follow(Hoister *hoister, const AstNode *expression, const Code *statement)
 {
     Hoist *hoist = hoist_of(hoister, expression);
@@ -115,7 +120,8 @@ static bool plan_expression(Hoister *hoister, const AstNode *expression, bool ov
 {
     Rewrite *rewrite = hoister->rewrite;
     const Hoist *asked = map_get_pointer(&hoister->temporaries, expression);
-    bool is_moved = asked || (overtaken && !order_commutes(rewrite, hoister->unit, expression));
+    bool is_moved = asked || (overtaken && !map_get_pointer(&hoister->dropped, expression) &&
+                              !order_commutes(rewrite, hoister->unit, expression));
     Spread copy = SPREAD_NONE;
     if (overtaken)
         copy = order_spread_of(unit_scopes(rewrite, hoister->unit), expression);
@@ -220,7 +226,7 @@ void hoist_finish(Hoister *hoister)
         for (size_t i = plan.count; i-- > 0;)
             write_hoist(hoister, entry->key, plan.items[i], &rank);
     }
-    hoister->statements = hoister->temporaries = (Map){0};
+    hoister->statements = hoister->temporaries = hoister->dropped = (Map){0};
 }
 
 Hoister *unit_hoister(Rewrite *rewrite, Unit *unit)

@@ -14,6 +14,7 @@ typedef struct Hoister {
     Unit *unit;
     Map temporaries; /* by expression */
     Map statements;
+    Map dropped; /* see hoist_pass_over */
 } Hoister;
 
 /* The one that rules share; rewrite_commit finishes it. */
@@ -30,6 +31,9 @@ Name hoist_expression(Hoister *hoister, const AstNode *expression, Name name);
 
 /* The same for a caller that has found the expression through order_operands, and needs no name. */
 void hoist_operand(Hoister *hoister, const AstNode *statement, const AstNode *expression);
+
+/* An edit drops this operation, so only its operands have to keep their order. */
+void hoist_pass_over(Hoister *hoister, const AstNode *expression);
 
 /* `statement` goes directly after the assignment of an expression that is hoisted already. */
 void hoist_follow(Hoister *hoister, const AstNode *expression, const Code *statement);

@@ -349,6 +349,20 @@ static bool warn_of_mutator(const NodeSite *site, const GraphNode *node, const G
     return false;
 }
 
+bool effects_allow_new_result(const NodeSite *site)
+{
+    const GraphNode *node = site_last(site);
+    const Fate *fate = fate_of_node(site, node);
+    if (fate->overwriters.count == 0 || !site->pass->rewrite->framework->entry ||
+        !rule_may_need_result(site->pass->rule))
+        return true;
+    return site_decline(site, node,
+                        string_format(site->pass->arena,
+                                      "line %u changes the result in place, and the backward pass "
+                                      "of the replacement may need it",
+                                      line_as_sent(site, fate->overwriters.items[0].step)));
+}
+
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node)
 {
     if (rule_may_need_result(site->pass->rule))

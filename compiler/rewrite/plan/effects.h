@@ -21,6 +21,9 @@ bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const T
 bool template_overwrites(const Rewrite *rewrite, const Template *template);
 /* Whether it does where the matched node did. */
 bool template_mutates(const Rewrite *rewrite, const Template *template);
+/* Whether the backward pass of what replaces a pattern will find its result. False after a warning.
+ */
+bool effects_allow_new_result(const NodeSite *site);
 /* Warns if the node's result, which is about to be another tensor, is then changed in place. */
 void effects_warn_if_mutated(const NodeSite *site, const GraphNode *node);
 /* The same for an erased site, whose users get its input, of which others may have a part. */

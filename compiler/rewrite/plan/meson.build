@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'dead_work.c',
   'effects.c',
   'fit.c',
   'keys.c',

@@ -32,7 +32,16 @@ bool plan_allows_at_call(const NodeSite *site)
 {
     RulePass *pass = site->pass;
     const Module *module = resolve_module_of(pass->resolution, site->unit->file);
-    bool is_bypassed = rule_drops_old_layer(pass->rule) || pass->rule->action == ACTION_SET_ARGS;
+    bool is_bypassed =
+        site->call || rule_drops_old_layer(pass->rule) || pass->rule->action == ACTION_SET_ARGS;
+    for (size_t i = 0; site->call && i < site->inner.count; i++) {
+        ConstructionVec instances = node_instances(pass, site->unit, site->inner.items[i]);
+        VEC_EACH (const Construction *const, built, &instances) {
+            if (has_hook(*built))
+                return site_decline(site, site->inner.items[i],
+                                    "its layer has a hook, which would no longer run");
+        }
+    }
     VEC_EACH (GraphNode *const, link, &site->links) {
         ConstructionVec instances = node_instances(pass, site->unit, *link);
         VEC_EACH (const Construction *const, built, &instances) {
@@ -40,7 +49,8 @@ bool plan_allows_at_call(const NodeSite *site)
                 return site_decline(site, *link, "its layer has a hook, which would no longer run");
             Layer layer = {*built, .site = {module, (*link)->ast}};
             NewClass new_class = new_class_of(pass, &layer);
-            if (*link == site_first(site) && !check_arguments_fit(pass, &layer, &new_class))
+            if (*link == site_first(site) && !site->call &&
+                !check_arguments_fit(pass, &layer, &new_class))
                 return false;
         }
     }

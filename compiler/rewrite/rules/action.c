@@ -1,5 +1,10 @@
 #include "compiler/rewrite/rules/action.h"
 
+bool rule_only_looks(const Rule *rule)
+{
+    return rule->action == ACTION_FORBID || rule->action == ACTION_FIND;
+}
+
 bool rule_inserts(const Rule *rule)
 {
     return rule->action == ACTION_INSERT_BEFORE || rule->action == ACTION_INSERT_AFTER;

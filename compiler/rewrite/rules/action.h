@@ -3,6 +3,8 @@
 #define COMPILER_REWRITE_RULES_ACTION_H
 #include "compiler/rewrite/rules/rule.h"
 
+/* `forbid` and `find`, which change nothing. */
+bool rule_only_looks(const Rule *rule);
 bool rule_inserts(const Rule *rule);
 /* Whether it is best done where a layer is called: all but a plain swap or a change of arguments.
  */

@@ -3,8 +3,9 @@
  *     f(g(x))   with `$0 * tanh($0)`   g_var = g(x)
  *                                      g_var * tanh(g_var)
  *     c and f(g(x))                    c and (lambda value: value * tanh(value))(g(x)) */
+#include "compiler/rewrite/analysis/expressions.h"
 #include "compiler/rewrite/names/hoist.h"
-#include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/rules/action.h"
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <stdlib.h>
@@ -124,19 +125,36 @@ static bool holds(const AstVec *nodes, const AstNode *node)
     return false;
 }
 
-/* Once for a rule and a file. */
-static void warn_if_undefined(const Expansion *expansion, const AstNode *node)
+static bool has_imports(const AstTree *tree)
+{
+    for (const AstNode *node = tree->root; node;
+         node = ast_is_expression(node) ? ast_skip(node, NULL) : ast_next(node, NULL)) {
+        if (node->kind == AST_IMPORT || node->kind == AST_IMPORT_FROM)
+            return true;
+    }
+    return false;
+}
+
+/* Once for a rule and a file. Source with no imports is an excerpt, whose names come from
+ * elsewhere. */
+static void report_if_undefined(const Expansion *expansion, const AstNode *node)
 {
     Rewrite *rewrite = expansion->rewrite;
-    const Scopes *scopes = unit_scopes(rewrite, expansion->unit);
+    Unit *unit = expansion->unit;
+    const Scopes *scopes = unit_scopes(rewrite, unit);
     Name name = node->name.id;
-    if (scope_lookup(scope_around(scopes, expansion->at), name) ||
+    /* What is expanded at the top of a file goes into a generated layer. */
+    bool is_own_mode = name_reads_mode(node) && !ast_is_expression(expansion->at) &&
+                       !function_around(expansion->at);
+    if (scope_lookup(scope_around(scopes, expansion->at), name) || is_own_mode ||
         scopes_module(scopes)->has_star_import || expansion->template->trusts_names ||
-        names_is_builtin(name) || map_get_pointer(&expansion->unit->undefined_names, name))
+        names_is_builtin(name) || map_get_pointer(&unit->undefined_names, name))
         return;
-    map_put_pointer(rewrite->arena, &expansion->unit->undefined_names, name, expansion->unit);
-    Diagnostic *warning = rule_report(rewrite, RULE_UNDEFINED_NAME, expansion->unit,
-                                      expansion->at->span, expansion->template->where, name);
+    map_put_pointer(rewrite->arena, &unit->undefined_names, name, unit);
+    unit->lacks_name = has_imports(unit_tree(rewrite, unit));
+    Diagnostic *warning =
+        rule_report(rewrite, unit->lacks_name ? RULE_MISSING_NAME : RULE_UNDEFINED_NAME, unit,
+                    expansion->at->span, expansion->template->where, name);
     if (!node->parent)
         diag_hint(rewrite->comp, warning,
                   "a template is Python, so a string needs quotes of its own: \"'%s'\"", name);
@@ -160,7 +178,7 @@ static const char *spell(const Expansion *expansion, const TemplateName *name)
         parent->kind == AST_CALL && parent->call.func == name->node)
         return names_spell(rewrite, expansion->unit, expansion->at,
                            string_format(rewrite->arena, "builtins.%s", id));
-    warn_if_undefined(expansion, name->node);
+    report_if_undefined(expansion, name->node);
     return id;
 }
 
@@ -177,8 +195,10 @@ static Span span_with_comma(const Template *template, const AstNode *argument)
     uint32_t next = layout_next_token(file, span.end);
     if (file->text.data[next] == ',')
         return (Span){span.start, layout_skip_blanks(file, next + 1)};
-    AST_EACH (earlier, argument->parent->call.args) {
-        if (earlier->next_sibling == argument)
+    AST_EACH_CHILD (earlier, argument->parent) {
+        bool is_callee =
+            argument->parent->kind == AST_CALL && earlier == argument->parent->call.func;
+        if (earlier->next_sibling == argument && !is_callee)
             span.start = span_with_parentheses(file, earlier).end;
     }
     return span;
@@ -286,7 +306,8 @@ static Code *write_with_lambdas(Expansion *expansion, AstVec origins)
                              : edit_extract(expansion->unit->edits, origin, names[i]);
         code = code_apply_lambda(rewrite->arena, names[i], code, argument);
     }
-    if (rewrite->framework->entry && rewrite->rule && expansion->template == rewrite->rule->call)
+    if (rewrite->framework->entry && rewrite->rule && rewrite->rule->call &&
+        expansion->template->where == rewrite->rule->call->where)
         rule_report(rewrite, RULE_NEEDS_LAMBDA, expansion->unit, expansion->at->span,
                     rewrite->rule->where);
     return code;

@@ -117,8 +117,7 @@ static bool same_comparisons(const AstOperators *left, const AstOperators *right
     return left->count == right->count;
 }
 
-/* Of two nodes of one kind, apart from their children. */
-static bool same_fields(const AstNode *pattern, const AstNode *node)
+bool template_same_fields(const AstNode *pattern, const AstNode *node)
 {
     switch (pattern->kind) {
     case AST_NAME:
@@ -126,6 +125,8 @@ static bool same_fields(const AstNode *pattern, const AstNode *node)
         return ast_equal(pattern, node);
     case AST_ATTRIBUTE:
         return pattern->attribute.attr == node->attribute.attr;
+    case AST_KEYWORD:
+        return pattern->keyword.name == node->keyword.name;
     case AST_BIN_OP:
         return pattern->bin_op.op == node->bin_op.op;
     case AST_UNARY_OP:
@@ -178,7 +179,7 @@ static bool same(Comparison *comparison, const AstNode *pattern, const AstNode *
         return true;
     if (pattern->kind != AST_NAME && pattern->kind != AST_CONSTANT)
         node = through_temporaries(scopes, node);
-    if (pattern->kind != node->kind || !same_fields(pattern, node))
+    if (pattern->kind != node->kind || !template_same_fields(pattern, node))
         return false;
     VEC_PUSH(comparison->rewrite->arena, &comparison->form->parts, node);
     if (pattern->kind == AST_CALL)

@@ -1,6 +1,8 @@
 /* What a match's keys mean, apart from any site. */
+#include "compiler/rewrite/frameworks/operations.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/rules/type_globs.h"
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <string.h>
@@ -11,8 +13,18 @@ bool match_picks_calls(const Match *match)
         if (match_picks_calls(*link))
             return true;
     }
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        if (match_picks_calls(*exception))
+            return true;
+    }
     return match->nodes.count || match->kinds.count || match->inputs.count ||
-           match->functions.count;
+           match->functions.count || match->pattern;
+}
+
+bool match_is_only_types(const Match *match)
+{
+    return match->written_types.count && !match->attrs.count && !match->classes.count &&
+           !match->files.count && !match->args && !match_picks_calls(match);
 }
 
 bool type_is_generic(const char *type)
@@ -70,8 +82,21 @@ static bool is_dotted_name(const char *name)
     return *name;
 }
 
+static void check_glob(Rewrite *rewrite, const char *glob, const char *where)
+{
+    const char *qualified = *glob == '.' ? NULL : names_in_framework(rewrite, glob);
+    if (qualified && type_glob_in_framework(rewrite, glob).count == 0)
+        template_report_unknown_name(rewrite, where, glob, qualified);
+    else if (dotted_starts_with(glob, "operator"))
+        check_operator(rewrite, glob, where);
+}
+
 static void check_type(Rewrite *rewrite, const char *type, const char *where)
 {
+    if (type_is_glob(type)) {
+        check_glob(rewrite, type, where);
+        return;
+    }
     const char *qualified = names_in_framework(rewrite, type);
     const ApiSymbol *symbol = qualified ? api_lookup(str_from(qualified)) : NULL;
     if (!is_dotted_name(type + (*type == '.')) || (symbol && symbol->kind == API_MODULE))
@@ -117,6 +142,8 @@ void match_check_types(Rewrite *rewrite, const Match *match, const char *where)
         match_check_types(rewrite, *link, where);
     VEC_EACH (Match *const, input, &match->inputs)
         match_check_types(rewrite, *input, where);
+    VEC_EACH (Match *const, exception, &match->exceptions)
+        match_check_types(rewrite, *exception, where);
 }
 
 static void add_type(Rewrite *rewrite, Match *match, const char *type)
@@ -131,26 +158,17 @@ static void add_symbol(Rewrite *rewrite, Match *match, const ApiSymbol *symbol)
              symbol->kind == API_METHOD ? strrchr(symbol->name, '.') : symbol->name);
 }
 
-/* Whether a name ends in the written one, as `pkg.resnet.Block` does in `Block`. */
-static bool is_called(const char *name, const char *written)
-{
-    size_t length = strlen(name);
-    size_t tail = strlen(written);
-    return length >= tail && strcmp(name + length - tail, written) == 0 &&
-           (length == tail || name[length - tail - 1] == '.');
-}
-
 /* The source's own classes and functions, and those it imports from other libraries. */
 static size_t add_source_types(Rewrite *rewrite, Match *match, const char *written)
 {
     const Resolution *resolution = rewrite_resolution(rewrite);
     StringVec found = {0};
     VEC_EACH (const Class *const, cls, &resolution->classes) {
-        if (is_called((*cls)->name, written))
+        if (dotted_ends_with((*cls)->name, written))
             VEC_PUSH(rewrite->arena, &found, (*cls)->name);
     }
     VEC_EACH (const Naming *const, naming, &resolution->namings) {
-        if (!(*naming)->symbol && is_called((*naming)->name, written))
+        if (!(*naming)->symbol && dotted_ends_with((*naming)->name, written))
             VEC_PUSH(rewrite->arena, &found, (*naming)->name);
     }
     VEC_EACH (const Module *const, item, &resolution->modules) {
@@ -162,7 +180,7 @@ static size_t add_source_types(Rewrite *rewrite, Match *match, const char *writt
             const Class *cls = owner ? resolve_class_at(resolution, owner) : NULL;
             const char *name = string_format(rewrite->arena, "%s.%s",
                                              cls ? cls->name : module->name, node->function.name);
-            if (is_called(name, written))
+            if (dotted_ends_with(name, written))
                 VEC_PUSH(rewrite->arena, &found, name);
         }
     }
@@ -201,6 +219,12 @@ static void warn_if_misspelt(Rewrite *rewrite, const char *method, const char *w
 
 static void bind_type(Rewrite *rewrite, Match *match, const char *written, const char *where)
 {
+    if (type_is_glob(written)) {
+        StringVec types = type_glob_expand(rewrite, written);
+        VEC_EACH (const char *const, type, &types)
+            add_type(rewrite, match, *type);
+        return;
+    }
     if (*written == '.')
         warn_if_misspelt(rewrite, written, where);
     if (*written == '.' || dotted_starts_with(written, "operator")) {
@@ -208,10 +232,13 @@ static void bind_type(Rewrite *rewrite, Match *match, const char *written, const
         return;
     }
     const char *qualified = names_in_framework(rewrite, written);
-    if (qualified) {
-        add_symbol(rewrite, match, api_lookup(str_from(qualified)));
+    const ApiSymbol *listed = qualified ? api_lookup(str_from(qualified)) : NULL;
+    if (listed)
+        add_symbol(rewrite, match, listed);
+    else if (qualified)
+        add_type(rewrite, match, qualified);
+    if (qualified)
         return;
-    }
     const char *canonical = names_canonical(rewrite, written);
     if (add_source_types(rewrite, match, written) > 0)
         return;
@@ -222,8 +249,57 @@ static void bind_type(Rewrite *rewrite, Match *match, const char *written, const
         add_symbol(rewrite, match, symbol);
     else
         add_type(rewrite, match, canonical);
-    if (!symbol && !names_is_builtin(written) && string_equal(canonical, written))
+    if (!symbol && !names_is_builtin(written) && string_equal(canonical, written) &&
+        !rewrite->rule->is_of_pack)
         warn_if_misplaced(rewrite, written, where);
+}
+
+static bool is_excepted(const Match *match, const char *type)
+{
+    VEC_EACH (Match *const, exception, &match->exceptions) {
+        if (match_is_only_types(*exception) && match_has_type(*exception, type))
+            return true;
+    }
+    return false;
+}
+
+/* With `subclasses`, an excepted class may still have some that match. */
+static void drop_excepted_types(Rewrite *rewrite, Match *match)
+{
+    size_t kept = 0;
+    VEC_EACH (const char *const, type, &match->types) {
+        if (match->subclasses || !is_excepted(match, *type))
+            match->types.items[kept++] = *type;
+    }
+    match->types.count = kept;
+    /* No types would mean any. */
+    if (kept == 0 && match->written_types.count > 0)
+        VEC_PUSH(rewrite->arena, &match->types, "<nothing>");
+}
+
+void match_add_spellings(Rewrite *rewrite, Match *match)
+{
+    Match named = {0};
+    VEC_EACH (const char *const, written, &match->written_types) {
+        const char *qualified = **written == '.' ? NULL : names_in_framework(rewrite, *written);
+        const ApiSymbol *symbol = qualified ? api_lookup(str_from(qualified)) : NULL;
+        if (symbol && symbol->kind != API_LAYER)
+            add_symbol(rewrite, &named, symbol);
+        else if (type_is_generic(*written))
+            add_type(rewrite, &named, *written);
+    }
+    match->spellings = (StringVec){0};
+    VEC_EACH (const char *const, type, &named.types) {
+        StringVec spellings = operation_spellings(rewrite->arena, rewrite->framework, *type);
+        VEC_EACH (const char *const, spelling, &spellings) {
+            if (is_excepted(match, *spelling) || match_has_type(match, *spelling))
+                continue;
+            if (type_is_generic(*spelling))
+                VEC_PUSH(rewrite->arena, &match->spellings, *spelling);
+            else
+                add_type(rewrite, match, *spelling);
+        }
+    }
 }
 
 void match_bind_types(Rewrite *rewrite, Match *match, const char *where)
@@ -237,4 +313,7 @@ void match_bind_types(Rewrite *rewrite, Match *match, const char *where)
         match_bind_types(rewrite, *link, where);
     VEC_EACH (Match *const, input, &match->inputs)
         match_bind_types(rewrite, *input, where);
+    VEC_EACH (Match *const, exception, &match->exceptions)
+        match_bind_types(rewrite, *exception, where);
+    drop_excepted_types(rewrite, match);
 }

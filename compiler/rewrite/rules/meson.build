@@ -4,9 +4,11 @@ compiler_sources += files(
   'form.c',
   'match.c',
   'packs.c',
+  'pattern.c',
   'rule.c',
   'schema.c',
   'template.c',
+  'type_globs.c',
   'weights.c',
 )
 compiler_sources += custom_target(

@@ -44,6 +44,7 @@ static Match decode_match(Arena *arena, const json_t *json)
         .kinds = strings_decode(arena, json, "kind"),
         .inputs = decode_matches(arena, json_object_get(json, "inputs")),
         .chain = decode_matches(arena, json_object_get(json, "chain")),
+        .exceptions = decode_matches(arena, json_object_get(json, "not")),
         .label = option_string(json, "as"),
     };
 }
@@ -108,7 +109,11 @@ static void check_placeholders(Rewrite *rewrite, const Rule *rule, const Templat
         return;
     VEC_EACH (const Placeholder, placeholder, &template->placeholders) {
         const char *reason = misplacement(rule, template, placeholder);
-        if (placeholder->label && !match_labelled(&rule->match, placeholder->label))
+        if (placeholder->label && rule->match.pattern &&
+            map_get(&rule->match.pattern->holes, str_from(placeholder->label)))
+            rule_report(rewrite, RULE_MISPLACED_PLACEHOLDER, NULL, (Span){0}, template->where,
+                        placeholder->text, "only the `call` of a `replace` has a pattern's holes");
+        else if (placeholder->label && !match_labelled(&rule->match, placeholder->label))
             rule_report_unknown_label(rewrite, rule, template, placeholder->label);
         else if (reason)
             rule_report(rewrite, RULE_MISPLACED_PLACEHOLDER, NULL, (Span){0}, template->where,
@@ -135,19 +140,19 @@ static const ApiSymbol *layer_class_at(const Template *template, const AstNode *
     return symbol && symbol->kind == API_LAYER ? symbol : NULL;
 }
 
-static void check_keyword(Rewrite *rewrite, const Template *template, const ApiSymbol *layer,
-                          Name keyword)
+void rule_check_keyword(Rewrite *rewrite, const Template *template, const ApiSymbol *callee,
+                        Name keyword)
 {
     Nearest nearest = {.wanted = keyword};
-    VEC_EACH (const ApiParam, parameter, &layer->params) {
+    VEC_EACH (const ApiParam, parameter, &callee->params) {
         if (parameter->kind == API_PARAM_VAR_KEYWORD || string_equal(parameter->name, keyword))
             return;
         nearest_offer(&nearest, parameter->name);
     }
     diag_hint(rewrite->comp,
-              rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, template->where, layer->name,
-                          keyword, rule_suggestion(rewrite, nearest.best)),
-              "if your release has it, add the class's import to the rule's `imports`");
+              rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, template->where,
+                          callee->name, keyword, rule_suggestion(rewrite, nearest.best)),
+              "if your release has it, add its import to the rule's `imports`");
 }
 
 /* These slips compile, and would fail only when the network is built or run. */
@@ -165,7 +170,7 @@ static void check_layer(Rewrite *rewrite, const Template *template)
             continue;
         AST_EACH (keyword, node->call.keywords) {
             if (keyword->keyword.name)
-                check_keyword(rewrite, template, layer, keyword->keyword.name);
+                rule_check_keyword(rewrite, template, layer, keyword->keyword.name);
         }
     }
 }
@@ -185,7 +190,9 @@ static void check_call(Rewrite *rewrite, const Template *template)
 static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
 {
     rule->layer = decode_template(rewrite, rule, action, "layer");
-    rule->call = decode_template(rewrite, rule, action, "call");
+    bool has_holes = rule->match.pattern && rule->action == ACTION_REPLACE;
+    rule->call = has_holes ? pattern_decode_call(rewrite, rule, option_string(action, "call"))
+                           : decode_template(rewrite, rule, action, "call");
     rule->name = option_string(action, "name");
     if (!rule->layer && option_string(action, "layer"))
         return;
@@ -194,7 +201,8 @@ static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
     if (rule->call)
         check_call(rewrite, rule->call);
     check_placeholders(rewrite, rule, rule->layer);
-    check_placeholders(rewrite, rule, rule->call);
+    if (!has_holes)
+        check_placeholders(rewrite, rule, rule->call);
     if (rule->layer && rule->call && template_count(rule->call, PLACEHOLDER_NEW) == 0)
         rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, rule->call->where,
                     "it never uses the `layer` beside it, which is `$new`");
@@ -262,6 +270,7 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
     *rule = (Rule){
         .where = listed->where,
         .entry = listed->entry,
+        .is_of_pack = listed->is_of_pack,
         .has_weights = json_object_get(json, "weights") != NULL,
         .match = decode_match(rewrite->arena, json_object_get(json, "match")),
         .expect_min = (size_t)json_integer_value(json_object_get(expect, "min")),
@@ -272,27 +281,20 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
     StringVec imports = strings_decode(rewrite->arena, json, "imports");
     VEC_EACH (const char *, import, &imports)
         decode_import(rewrite, rule, *import);
+    rule->match.pattern = pattern_decode(rewrite, rule, json_object_get(json, "match"));
+    if (!rule->match.pattern && json_object_get(json_object_get(json, "match"), "pattern"))
+        return false;
     decode_action(rewrite, rule, json);
     weights_check(rewrite, rule, json_object_get(json, "weights"));
     return rewrite->comp->error_count == errors;
 }
 
-static bool template_uses(const Template *template, const Import *import)
-{
-    if (!template)
-        return false;
-    VEC_EACH (const TemplateName, name, &template->names) {
-        if (name->import == import)
-            return true;
-    }
-    return false;
-}
-
 bool rule_uses_import(const Rule *rule, const Import *import)
 {
     VEC_EACH (const ArgumentChange, change, &rule->changes) {
-        if (template_uses(change->value, import))
+        if (template_uses_import(change->value, import))
             return true;
     }
-    return template_uses(rule->layer, import) || template_uses(rule->call, import);
+    return (rule->match.pattern && pattern_uses_import(rule->match.pattern, import)) ||
+           template_uses_import(rule->layer, import) || template_uses_import(rule->call, import);
 }

@@ -2,7 +2,7 @@
 #ifndef COMPILER_REWRITE_RULES_RULE_H
 #define COMPILER_REWRITE_RULES_RULE_H
 #include "compiler/rewrite/rules/packs.h"
-#include "compiler/rewrite/rules/template.h"
+#include "compiler/rewrite/rules/pattern.h"
 
 typedef struct Match Match;
 typedef VEC(Match *) MatchVec;
@@ -10,7 +10,8 @@ typedef VEC(Match *) MatchVec;
 /* A key that was not given is empty or NULL, and holds for everything. */
 struct Match {
     StringVec written_types;
-    StringVec types; /* canonical qualified names; "operator.add"; ".view" */
+    StringVec types;     /* canonical qualified names; "operator.add"; ".view" */
+    StringVec spellings; /* of a ban: the methods and operators that spell `types` */
     bool subclasses;
     StringVec attrs; /* these four are globs: see globs_admit */
     StringVec classes;
@@ -21,6 +22,8 @@ struct Match {
     StringVec kinds;
     MatchVec inputs; /* NULL for any */
     MatchVec chain;
+    MatchVec exceptions; /* `not` */
+    const Pattern *pattern;
     const char *label; /* `as` */
 };
 
@@ -32,6 +35,7 @@ typedef enum {
     ACTION_SET_ARGS,
     ACTION_SET_INPUT,
     ACTION_FORBID,
+    ACTION_FIND,
 } Action;
 
 typedef struct {
@@ -41,12 +45,14 @@ typedef struct {
 
 typedef struct {
     const Unit *unit;
-    uint32_t offset; /* in the source as sent */
+    uint32_t offset;     /* in the source as sent */
+    const char *details; /* for `find`: a JSON object, as text; or NULL */
 } Site;
 
 struct Rule {
     const char *where; /* "rules[0]", for messages */
     size_t entry;      /* its index in the request's `rules`, or that of its pack */
+    bool is_of_pack;
     Match match;
     Action action;
 
@@ -74,6 +80,9 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule);
 /* Reports a `$label` that names nothing in the rule's match. */
 void rule_report_unknown_label(Rewrite *rewrite, const Rule *rule, const Template *template,
                                const char *label);
+/* Reports a keyword that a class or function of the framework does not take. */
+void rule_check_keyword(Rewrite *rewrite, const Template *template, const ApiSymbol *callee,
+                        Name keyword);
 /* The list of strings under a key of normalised options; empty if it is absent. */
 StringVec strings_decode(Arena *arena, const json_t *object, const char *key);
 /* Whether a template names what one of the rule's own imports binds. */
@@ -83,9 +92,13 @@ void match_check_types(Rewrite *rewrite, const Match *match, const char *where);
 /* Fills `types` at every depth, for the current texts. */
 void match_bind_types(Rewrite *rewrite, Match *match, const char *where);
 
-/* Whether a match picks calls (by `node`, `kind`, `inputs` or `function`) rather than layers
- * wherever they are built. For a chain: whether it or any link does. */
+/* Whether a match picks calls (by `node`, `kind`, `inputs`, `pattern` or `function`) rather than
+ * layers wherever they are built. For a chain: whether it or any link does. */
 bool match_picks_calls(const Match *match);
+/* Whether it has `type`, perhaps `subclasses`, and nothing else. */
+bool match_is_only_types(const Match *match);
+/* Adds the other spellings of the functions, methods and operators among its types. */
+void match_add_spellings(Rewrite *rewrite, Match *match);
 /* A method, an operator or a builtin, which any code may use with no import. */
 bool type_is_generic(const char *type);
 /* The link of a chain, or the match at any depth, that `as` gave this name; else NULL. */

@@ -10,6 +10,7 @@ enum {
     MOST_RULES = 1000,
     MOST_MATCH_DEPTH = 8,
     MOST_TEMPLATE_BYTES = 16384,
+    MOST_FORMS = 64,
     PATH_SIZE = 256,
 };
 
@@ -21,6 +22,7 @@ const char *const action_names[] = {
     [ACTION_SET_ARGS] = "set_args",
     [ACTION_SET_INPUT] = "set_input",
     [ACTION_FORBID] = "forbid",
+    [ACTION_FIND] = "find",
     NULL,
 };
 
@@ -149,12 +151,92 @@ static json_t *normalise_constants(const json_t *arguments, const char *where, R
     return json_deep_copy(arguments);
 }
 
+static json_t *normalise_members(const json_t *object, OptionNormaliser *normalise,
+                                 const char *where, Refusal *refusal)
+{
+    if (json_object_size(object) > MOST_FORMS)
+        return refuse(refusal, "%s has more than %d names", where, MOST_FORMS);
+    json_t *result = json_object();
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)object, name, value) {
+        char path[PATH_SIZE];
+        (void)snprintf(path, sizeof path, "%.150s.%.80s", where, name);
+        json_t *member =
+            is_identifier(name)
+                ? normalise(value, path, refusal)
+                : refuse(refusal, "%s: \"%.80s\" is not a name; leave out any `$`", where, name);
+        if (!member)
+            return refused(result, NULL);
+        json_object_set_new(result, name, member);
+    }
+    return result;
+}
+
+static json_t *normalise_code(const json_t *text, const char *where, Refusal *refusal)
+{
+    return json_is_string(text) ? normalise_template(text, where, refusal)
+                                : refuse(refusal, "%s must be Python code in a string", where);
+}
+
+static json_t *normalise_definitions(const json_t *definitions, const char *where, Refusal *refusal)
+{
+    return normalise_members(definitions, normalise_code, where, refusal);
+}
+
+static json_t *normalise_form(const json_t *form, const char *where, Refusal *refusal)
+{
+    static const OptionSpec specs[] = {
+        {.name = "code", .type = OPTION_STRING, .normalise = normalise_template},
+        {.name = "let", .type = OPTION_OBJECT, .normalise = normalise_definitions},
+        {0},
+    };
+    if (!json_is_object(form)) {
+        json_t *code = normalise_code(form, where, refusal);
+        return code ? json_pack("{s:o}", "code", code) : NULL;
+    }
+    json_t *result = options_normalise(form, specs, where, refusal);
+    if (result && !json_object_get(result, "code"))
+        return refused(result, refuse(refusal, "%s needs `code`", where));
+    return result;
+}
+
+static json_t *normalise_forms(const json_t *forms, const char *where, Refusal *refusal)
+{
+    if (!json_is_array(forms)) {
+        json_t *form = normalise_form(forms, where, refusal);
+        return form ? json_pack("[o]", form) : NULL;
+    }
+    if (json_array_size(forms) == 0 || json_array_size(forms) > MOST_FORMS)
+        return refuse(refusal, "%s needs from 1 to %d forms", where, MOST_FORMS);
+    return normalise_items(forms, normalise_form, where, refusal);
+}
+
+static json_t *normalise_hole(const json_t *hole, const char *where, Refusal *refusal)
+{
+    const char *kind = json_string_value(hole);
+    if (string_equal(kind, "number") || string_equal(kind, "tensor"))
+        return json_deep_copy(hole);
+    if (kind && is_identifier(kind))
+        return refuse(refusal,
+                      "%s must be \"number\", \"tensor\" or a list of forms, not \"%.80s\"", where,
+                      kind);
+    return normalise_forms(hole, where, refusal);
+}
+
+static json_t *normalise_holes(const json_t *holes, const char *where, Refusal *refusal)
+{
+    return normalise_members(holes, normalise_hole, where, refusal);
+}
+
 static json_t *normalise_match(const json_t *match, const char *where, Refusal *refusal);
 
 static json_t *normalise_link(const json_t *link, const char *where, Refusal *refusal)
 {
     if (json_object_get(link, "chain"))
         return refuse(refusal, "%s: a chain can only be a rule's whole match", where);
+    if (json_object_get(link, "pattern"))
+        return refuse(refusal, "%s: a pattern can only be a rule's whole match", where);
     return normalise_match(link, where, refusal);
 }
 
@@ -182,6 +264,26 @@ static json_t *normalise_chain(const json_t *chain, const char *where, Refusal *
     return normalise_items(chain, normalise_link, where, refusal);
 }
 
+static json_t *normalise_exception(const json_t *match, const char *where, Refusal *refusal)
+{
+    if (json_object_get(match, "not") || json_object_get(match, "as"))
+        return refuse(refusal, "%s cannot have `as`, or a `not` of its own", where);
+    json_t *result = normalise_link(match, where, refusal);
+    /* `subclasses` is always there. */
+    if (json_object_size(result) == 1)
+        return refused(result,
+                       refuse(refusal, "%s is empty, so it would rule out everything", where));
+    return result;
+}
+
+static json_t *normalise_exceptions(const json_t *matches, const char *where, Refusal *refusal)
+{
+    if (json_is_array(matches))
+        return normalise_items(matches, normalise_exception, where, refusal);
+    json_t *match = normalise_exception(matches, where, refusal);
+    return match ? json_pack("[o]", match) : NULL;
+}
+
 static const OptionSpec match_specs[] = {
     {.name = "type", .type = OPTION_STRINGS, .normalise = normalise_choice},
     {.name = "subclasses", .type = OPTION_BOOLEAN, .fallback = "false"},
@@ -197,6 +299,9 @@ static const OptionSpec match_specs[] = {
      .normalise = normalise_choice},
     {.name = "inputs", .type = OPTION_LIST, .normalise = normalise_inputs},
     {.name = "chain", .type = OPTION_LIST, .normalise = normalise_chain},
+    {.name = "not", .type = OPTION_ANY, .normalise = normalise_exceptions},
+    {.name = "pattern", .type = OPTION_ANY, .normalise = normalise_forms},
+    {.name = "where", .type = OPTION_OBJECT, .normalise = normalise_holes},
     {.name = "as", .type = OPTION_STRING, .normalise = normalise_label},
     {0},
 };
@@ -216,13 +321,26 @@ static json_t *normalise_match(const json_t *match, const char *where, Refusal *
 {
     if (!json_is_object(match))
         return refuse(refusal, "%s must be an object", where);
+    if (strlen(where) >= PATH_SIZE / 2)
+        return refuse(refusal, "%.80s: matches nest too deeply", where);
     json_t *result = options_normalise(match, match_specs, where, refusal);
     if (json_object_size(json_object_get(result, "args")) == 0)
         json_object_del(result, "args");
-    const char *selector = json_object_get(result, "as") ? "as" : selector_of(result);
+    const char *selector = json_object_get(result, "as")    ? "as"
+                           : json_object_get(result, "not") ? "not"
+                                                            : selector_of(result);
     if (selector && json_object_get(result, "chain"))
         return refused(result, refuse(refusal, "%s: `%s` belongs in a link, not beside `chain`",
                                       where, selector));
+    if (json_object_get(result, "pattern") &&
+        (json_object_get(result, "inputs") || json_object_get(result, "as") ||
+         json_object_get(result, "chain")))
+        return refused(
+            result,
+            refuse(refusal, "%s: `inputs`, `chain` and `as` cannot stand beside `pattern`", where));
+    if (json_object_get(result, "where") && !json_object_get(result, "pattern"))
+        return refused(result,
+                       refuse(refusal, "%s: `where` describes the holes of a `pattern`", where));
     return result;
 }
 
@@ -275,9 +393,9 @@ static json_t *normalise_insert_before(const json_t *addition, const char *where
                           refusal);
 }
 
-static json_t *normalise_erase(const json_t *erase, const char *where, Refusal *refusal)
+static json_t *normalise_true(const json_t *flag, const char *where, Refusal *refusal)
 {
-    return json_is_true(erase) ? json_true() : refuse(refusal, "%s can only be true", where);
+    return json_is_true(flag) ? json_true() : refuse(refusal, "%s can only be true", where);
 }
 
 /* The shortest literal that reads back as `value`, and is a float. */
@@ -388,10 +506,11 @@ static const OptionSpec rule_specs[] = {
     {.name = "replace", .type = OPTION_OBJECT, .normalise = normalise_addition},
     {.name = "insert_before", .type = OPTION_OBJECT, .normalise = normalise_insert_before},
     {.name = "insert_after", .type = OPTION_OBJECT, .normalise = normalise_addition},
-    {.name = "erase", .type = OPTION_BOOLEAN, .normalise = normalise_erase},
+    {.name = "erase", .type = OPTION_BOOLEAN, .normalise = normalise_true},
     {.name = "set_args", .type = OPTION_OBJECT, .normalise = normalise_set_args},
     {.name = "set_input", .type = OPTION_OBJECT, .normalise = normalise_set_input},
     {.name = "forbid", .type = OPTION_STRING},
+    {.name = "find", .type = OPTION_BOOLEAN, .normalise = normalise_true},
     {.name = "weights", .type = OPTION_OBJECT, .normalise = normalise_weights},
     {.name = "imports", .type = OPTION_STRINGS, .fallback = "[]"},
     {.name = "expect",
@@ -406,8 +525,10 @@ static bool check_rule(const json_t *rule, const char *where, Refusal *refusal)
     const json_t *match = json_object_get(rule, "match");
     if (!match)
         return refuse(refusal, "%s needs a `match`", where);
-    if (!selector_of(match) && !json_object_get(match, "chain"))
-        return refuse(refusal, "%s.match needs one of type, attr, args, node, kind, inputs, chain",
+    if (!selector_of(match) && !json_object_get(match, "chain") &&
+        !json_object_get(match, "pattern"))
+        return refuse(refusal,
+                      "%s.match needs one of type, attr, args, node, kind, inputs, chain, pattern",
                       where);
     const char *action = NULL;
     for (const char *const *name = action_names; *name; name++) {
@@ -419,7 +540,7 @@ static bool check_rule(const json_t *rule, const char *where, Refusal *refusal)
     if (!action)
         return refuse(refusal,
                       "%s needs an action: replace, insert_before, insert_after, erase, set_args, "
-                      "set_input or forbid",
+                      "set_input, forbid or find",
                       where);
     if (json_object_get(rule, "weights") && !option_string(json_object_get(rule, action), "layer"))
         return refuse(refusal, "%s has `weights`, but builds no `layer` to give them to", where);

@@ -100,8 +100,10 @@ static void add_placeholder(Rewrite *rewrite, Template *template, const AstNode 
     if (placeholder.kind == PLACEHOLDER_NODE && !placeholder.member)
         report_misuse(rewrite, template, "`$node` needs a node's name, as in `$node.conv1`");
     if (placeholder.kind == PLACEHOLDER_ARGS &&
-        (!parent || parent->kind != AST_CALL || is_called(node)))
-        report_misuse(rewrite, template, "`$args` stands among a call's arguments: `f($args)`");
+        (!parent || (parent->kind != AST_CALL && parent->kind != AST_LIST) || is_called(node)))
+        report_misuse(
+            rewrite, template,
+            "`$args` stands among a call's arguments or in a list: `f($args)`, `[$args]`");
     if (node->context != CONTEXT_LOAD)
         report_misuse(rewrite, template, "a placeholder cannot be assigned to");
     VEC_PUSH(rewrite->arena, &template->placeholders, placeholder);
@@ -237,6 +239,17 @@ const Template *template_derive(Rewrite *rewrite, const char *text)
     return template;
 }
 
+bool template_uses_import(const Template *template, const Import *import)
+{
+    if (!template)
+        return false;
+    VEC_EACH (const TemplateName, name, &template->names) {
+        if (name->import == import)
+            return true;
+    }
+    return false;
+}
+
 size_t template_count(const Template *template, PlaceholderKind kind)
 {
     size_t count = 0;
@@ -276,7 +289,8 @@ const char *template_callee(const Template *template)
 
 bool template_overrides(const Placeholder *placeholder, const char *name)
 {
-    return name && ast_keyword_value(placeholder->node->parent, name);
+    const AstNode *call = placeholder->node->parent;
+    return name && call->kind == AST_CALL && ast_keyword_value(call, name);
 }
 
 void template_report_unbound(Rewrite *rewrite, const Unit *unit, Span site,

@@ -78,6 +78,8 @@ typedef struct {
 /* The same. Both look through a temporary that is assigned once, as `flat` makes them. */
 bool template_find_form(Rewrite *rewrite, Unit *unit, const Template *template,
                         const AstNode *expression, TemplateForm *form);
+/* Whether two nodes of one kind are the same, apart from their children. */
+bool template_same_fields(const AstNode *pattern, const AstNode *node);
 /* What was assigned to `expression`, if it is such a temporary; else `expression`. */
 const AstNode *through_temporaries(const Scopes *scopes, const AstNode *expression);
 
@@ -88,6 +90,8 @@ Code *code_apply_lambda(Arena *arena, Name parameter, const Code *body, const Co
 /* Whether the call around this $args passes the keyword `name` itself. */
 bool template_overrides(const Placeholder *placeholder, const char *name);
 const TemplateName *template_name_at(const Template *template, const AstNode *node);
+/* `template` may be NULL. */
+bool template_uses_import(const Template *template, const Import *import);
 size_t template_count(const Template *template, PlaceholderKind kind);
 /* The placeholder that a node of the template's tree is, or NULL. */
 const Placeholder *template_placeholder_at(const Template *template, const AstNode *node);

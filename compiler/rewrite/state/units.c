@@ -23,6 +23,7 @@ void unit_discard(Rewrite *rewrite, Unit *unit)
     unit->additions = NULL;
     unit->taken_names = (Map){0};
     unit->undefined_names = (Map){0};
+    unit->lacks_name = false;
     unit->hoister = NULL;
 }
 

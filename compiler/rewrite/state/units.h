@@ -29,6 +29,7 @@ typedef struct {
     Additions *additions;       /* imports and names that the edits bring: see emit/names.h */
     Map taken_names;            /* see names_fresh_variable */
     Map undefined_names;        /* that the current rule has warned of */
+    bool lacks_name;            /* the rule's edits would read one of those, so they are dropped */
     struct Hoister *hoister;    /* read it through unit_hoister */
 } Unit;
 

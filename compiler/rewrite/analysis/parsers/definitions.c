@@ -40,6 +40,8 @@ static void capture_names_in(Builder *builder, GraphNode *node)
 
 Flow *parse_definition(Builder *builder, const AstNode *ast)
 {
+    AST_EACH (decorator, ast_decorators_of(ast))
+        parse_node(builder, decorator);
     GraphNode *node = builder_add(builder, NODE_PYTHON, ast, NULL);
     capture_names_in(builder, node);
     flow_bind(&builder->data, builder_slot(builder, ast), builder_result(builder, node));

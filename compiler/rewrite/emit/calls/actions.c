@@ -4,6 +4,7 @@
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/emit/calls/set_args.h"
 #include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/plan/dead_work.h"
 #include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/plan/plan.h"
 #include "compiler/rewrite/text/fields.h"
@@ -61,7 +62,7 @@ bool action_is_done(const NodeSite *site, AstVec *parts)
     case ACTION_SET_ARGS:
         return set_args_is_done(site);
     default:
-        return site->pass->rule->action == ACTION_FORBID;
+        return rule_only_looks(site->pass->rule);
     }
 }
 
@@ -82,7 +83,7 @@ static bool can_give_way(const NodeSite *site, Action action)
             !(is_first && template_mutates(site->pass->rewrite, template)) &&
             !effects_allow_detaching(site, node))
             return false;
-        if (!effects_allow_dropping(site, node, template))
+        if (!site->call && !effects_allow_dropping(site, node, template))
             return false;
     }
     return true;
@@ -113,7 +114,8 @@ static bool fits_field(const NodeSite *site)
         fits &= ast_ancestor((*inner)->ast, AST_FORMATTED_VALUE) == field;
     VEC_EACH (const ArgumentChange, change, &rule->changes)
         fits &= field_admits_template(site, at, change->value);
-    return fits && rule->action != ACTION_SET_INPUT && field_admits_template(site, at, rule->call);
+    return fits && rule->action != ACTION_SET_INPUT &&
+           field_admits_template(site, at, site->call ? site->call : rule->call);
 }
 
 bool action_is_possible(const NodeSite *site)
@@ -130,7 +132,8 @@ bool action_is_possible(const NodeSite *site)
     if (action == ACTION_REPLACE || action == ACTION_ERASE)
         return can_give_way(site, action) &&
                (action == ACTION_ERASE ||
-                (effects_allow_skipping(site) && replace_is_possible(site)));
+                (effects_allow_skipping(site) && (!site->call || dead_work_is_unnoticed(site)) &&
+                 replace_is_possible(site)));
     if (action == ACTION_INSERT_AFTER)
         return has_value(last) || last->kind == NODE_INPUT
                    ? insert_after_is_possible(site)

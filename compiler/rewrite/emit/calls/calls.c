@@ -1,13 +1,15 @@
 #include "compiler/rewrite/emit/calls/calls.h"
 #include "compiler/rewrite/emit/calls/actions.h"
+#include "compiler/rewrite/emit/calls/done.h"
 #include "compiler/rewrite/emit/calls/new_layer.h"
 #include "compiler/rewrite/emit/calls/references.h"
+#include "compiler/rewrite/emit/calls/removal.h"
+#include "compiler/rewrite/match/found.h"
 #include "compiler/rewrite/match/functions.h"
 #include "compiler/rewrite/match/node_names.h"
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/match/unreached_nodes.h"
 #include "compiler/rewrite/plan/plan.h"
-#include "compiler/rewrite/emit/calls/done.h"
 
 static bool is_layer_type(Rewrite *rewrite, const char *type)
 {
@@ -35,7 +37,7 @@ static bool is_only_for_layers(Rewrite *rewrite, const Match *match)
 /* The least reach that a function needs for the match to be sought in it: see functions.h. */
 static Reach reach_needed(const Match *match)
 {
-    if (match->functions.count > 0)
+    if (match->functions.count > 0 || (match->pattern && pattern_names_function(match->pattern)))
         return REACH_ELSEWHERE;
     if (match->nodes.count > 0 ||
         (match->kinds.count > 0 &&
@@ -140,6 +142,7 @@ static NodeSiteVec find_sites(RulePass *pass)
 static void record(const NodeSite *site)
 {
     rewrite_record_site(site->pass->rewrite, site->unit, site_first(site)->ast->span);
+    found_node(site);
 }
 
 /* Records the sites that are done, and drops them and those that an earlier run wrote. */
@@ -166,7 +169,8 @@ static NodeSiteVec pending_sites(RulePass *pass, const NodeSiteVec *sites)
         NodeSite *site = sites->items[i];
         if (done[i])
             record(site);
-        else if (!map_get_pointer(&written, site_first(site)->ast) && !site_is_own_insert(site) && action_is_possible(site))
+        else if (!map_get_pointer(&written, site_first(site)->ast) && !site_is_own_insert(site) &&
+                 action_is_possible(site))
             VEC_PUSH(pass->arena, &pending, site);
     }
     return pending;
@@ -192,16 +196,23 @@ void calls_apply(RulePass *pass)
     }
     references_apply(pass);
     NodeSiteVec sites = find_sites(pass);
+    VEC_EACH (NodeSite *const, site, &sites)
+        map_put_pointer(pass->arena, &pass->matched, site_last(*site), *site);
     sites = pending_sites(pass, &sites);
+    pass->matched = (Map){0};
     VEC_EACH (NodeSite *const, site, &sites) {
         map_put_pointer(pass->arena, &pass->matched, site_last(*site), *site);
         if (new_layer_is_needed(*site))
             new_layer_announce(*site);
     }
+    NodeSiteVec edited = {0};
     VEC_EACH (NodeSite *const, site, &sites) {
-        if ((!new_layer_is_needed(*site) || new_layer_build(*site)) && action_apply(*site))
-            record(*site);
+        if ((new_layer_is_needed(*site) && !new_layer_build(*site)) || !action_apply(*site))
+            continue;
+        record(*site);
+        VEC_PUSH(pass->arena, &edited, *site);
     }
+    remove_idle_layers(pass, &edited);
     warn_of_type_tests(pass);
 }
 
@@ -229,7 +240,7 @@ bool calls_edit_layer_call(RulePass *pass, Unit *unit, const AstNode *call,
     site.new_attribute = new_attribute;
     if (site.links.count == 0) {
         rule_report(pass->rewrite, RULE_NOT_EDITED, unit, call->span, pass->rule->where,
-                    "it is called inside an f-string, a default or a decorator");
+                    "it is called inside an f-string or a default");
         return false;
     }
     return action_is_done(&site, &(AstVec){0}) ||

@@ -27,6 +27,8 @@ const Template *call_template_of(const NodeSite *site, const Rule *rule)
 {
     Rewrite *rewrite = site->pass->rewrite;
     const GraphNode *node = site_first(site);
+    if (site->call && rule == site->pass->rule)
+        return site->call;
     if (rule->call || !rule->layer)
         return rule->call;
     if (rule->action != ACTION_REPLACE || node->kind == NODE_INPUT || node->kind == NODE_OUTPUT)

@@ -54,12 +54,72 @@ static void respell(RulePass *pass, Unit *unit, const Naming *naming)
     map_put_pointer(pass->arena, &pass->respelled, naming, callee);
 }
 
+/* Whether the template is `function($0, name=value, ...)`, or has `$args` there. */
+static bool passes_on_function(const Rule *rule)
+{
+    const Template *call = rule->call;
+    const AstNode *root = call ? call->tree->root : NULL;
+    if (rule->action != ACTION_REPLACE || rule->layer || !root || root->kind != AST_CALL ||
+        root->call.args.count != 1 || call->placeholders.count != 1)
+        return false;
+    const Placeholder *operand = template_placeholder_at(call, root->call.args.items[0]);
+    return operand && (operand->kind == PLACEHOLDER_ARGS ||
+                       (operand->kind == PLACEHOLDER_INPUT && operand->input == 0));
+}
+
+/* @old  with `new($args, mode=1)`  ->  @functools.partial(new, mode=1) */
+static void edit_decorator(RulePass *pass, Unit *unit, const AstNode *at)
+{
+    Rewrite *rewrite = pass->rewrite;
+    const Template *template = pass->rule->call;
+    if (pass->rule->match.args ||
+        !(rule_only_looks(pass->rule) || passes_on_function(pass->rule))) {
+        rule_report(rewrite, RULE_NOT_EDITED, unit, at->span, pass->rule->where,
+                    "it is a decorator that is written without a call");
+        return;
+    }
+    rewrite_record_site(rewrite, unit, at->span);
+    if (rule_only_looks(pass->rule))
+        return;
+    const AstNode *root = template->tree->root;
+    Code *callee =
+        template_expand_part(rewrite, unit, at, template, root->call.func, &(TemplateValue){0});
+    if (root->call.keywords.count == 0) {
+        edit_expression(unit->edits, at, callee);
+        return;
+    }
+    Code *code =
+        code_format(pass->arena, "%s(", names_spell(rewrite, unit, at, "functools.partial"));
+    code_append(code, callee, PRECEDENCE_LAMBDA);
+    AST_EACH (keyword, root->call.keywords) {
+        code_puts(code, ", ");
+        code_append(code,
+                    template_expand_part(rewrite, unit, at, template, keyword, &(TemplateValue){0}),
+                    PRECEDENCE_YIELD);
+    }
+    code_puts(code, ")");
+    edit_expression(unit->edits, at, code);
+}
+
+/* By a `not` that needs no call to be decided. */
+static bool is_excepted(RulePass *pass, Unit *unit, const Naming *naming)
+{
+    VEC_EACH (Match *const, exception, &pass->rule->match.exceptions) {
+        const Match *match = *exception;
+        if (!match->args && !match->attrs.count && !match->inputs.count && !match->nodes.count &&
+            !match->kinds.count && match_has_type(match, naming->name) &&
+            match_admits(pass, match, unit, body_around(naming->at.node)))
+            return true;
+    }
+    return false;
+}
+
 static void report_escape(RulePass *pass, Unit *unit, const Naming *naming)
 {
     VEC_EACH (const Use, use, &naming->uses) {
         if (use->kind != USE_ESCAPE && (use->kind != USE_EXTERNAL || use->speculative))
             continue;
-        if (pass->rule->action == ACTION_FORBID && !pass->rule->match.args)
+        if (rule_only_looks(pass->rule) && !pass->rule->match.args)
             rewrite_record_site(pass->rewrite, unit, naming->at.node->span);
         else
             rule_report(pass->rewrite, RULE_NOT_EDITED, unit, naming->at.node->span,
@@ -93,19 +153,24 @@ void references_apply(RulePass *pass)
 {
     const Match *match = &pass->rule->match;
     if (match->types.count == 0 || match->attrs.count > 0 || match->nodes.count > 0 ||
-        match->kinds.count > 0 || match->inputs.count > 0)
+        match->kinds.count > 0 || match->inputs.count > 0 || match->pattern)
         return;
     report_computed_names(pass);
     /* A new name would also reach the calls that other functions make through it. */
-    const Placeholder *operand = match->functions.count > 0 ? NULL : sole_operand(pass->rule);
+    const Placeholder *operand =
+        match->functions.count > 0 || match->exceptions.count > 0 ? NULL : sole_operand(pass->rule);
     VEC_EACH (const Naming *const, item, &pass->resolution->namings) {
         const Naming *naming = *item;
-        if (naming->cls || !match_has_type(match, naming->name))
+        bool is_decorator = ast_is_decorator(naming->at.node);
+        if ((naming->cls && !is_decorator) || !match_has_type(match, naming->name))
             continue;
         Unit *unit = rewrite_unit_of(pass->rewrite, naming->at.module->file);
-        if (unit->is_context || !match_admits(pass, match, unit, body_around(naming->at.node)))
+        if (unit->is_context || !match_admits(pass, match, unit, body_around(naming->at.node)) ||
+            is_excepted(pass, unit, naming))
             continue;
-        if (can_respell(naming, operand))
+        if (is_decorator)
+            edit_decorator(pass, unit, naming->at.node);
+        else if (can_respell(naming, operand))
             respell(pass, unit, naming);
         else
             report_escape(pass, unit, naming);

@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/emit/calls/actions.h"
 #include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/emit/calls/removal.h"
 #include "compiler/rewrite/emit/calls/values.h"
 #include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
@@ -105,6 +106,10 @@ bool erase_site(const NodeSite *site)
         edit_remove_statement(site->unit->edits, first->statement);
         return true;
     }
+    const AstNode *result = site_last(site)->ast;
+    if (ast_is_decorator(result) || result->parent->kind == AST_WITH_ITEM)
+        return site_decline(site, site_last(site),
+                            "its input cannot stand for a decorator or a context manager");
     if (!site_input(site, first, 0))
         return false;
     if (gives_several_results(site))
@@ -165,7 +170,7 @@ static bool replace_callee(const NodeSite *site, const GraphNode *node, const Te
     const AstNode *call = node->ast;
     const AstNode *root = template->tree->root;
     if (root->kind != AST_CALL || call->kind != AST_CALL || node->kind == NODE_CALL_METHOD ||
-        node != site_first(site) || !stands_alone(template, root->call.func))
+        node != site_first(site) || site->call || !stands_alone(template, root->call.func))
         return false;
     bool keeps_all = false;
     size_t kept = arguments_kept(template, call, node, &keeps_all);
@@ -192,47 +197,9 @@ static bool replace_callee(const NodeSite *site, const GraphNode *node, const Te
     return true;
 }
 
-static bool is_quoted(const Template *template, const TemplateValue *values, const AstNode *read)
-{
-    for (size_t i = 0; i < template->placeholders.count; i++) {
-        if (values[i].origin && span_contains(values[i].origin->span, read->span))
-            return true;
-    }
-    return false;
-}
-
-static bool site_captures_value(const NodeSite *site, const AstNode *read)
-{
-    VEC_EACH (const Capture, capture, &site->captures) {
-        if (capture->value == read && !(capture->node && node_calls_layer(capture->node)))
-            return true;
-    }
-    return false;
-}
-
-/* `t = a * b; y = t + c` gives what `y = a * b + c` does: the product goes if nothing reads it. */
-static void remove_unread_inner(const NodeSite *site, const Template *template,
-                                const TemplateValue *values)
-{
-    Map dropped = {0};
-    VEC_EACH (GraphNode *const, link, &site->links)
-        map_put_pointer(site->pass->arena, &dropped, (*link)->statement, *link);
-    VEC_EACH (GraphNode *const, item, &site->inner) {
-        const GraphNode *node = *item;
-        const AstNode *read = node->reads.count == 1 ? node->reads.items[0] : NULL;
-        if (!read || node->users.count != 1 || node->mutates || !node_variable(node) ||
-            template_count(template, PLACEHOLDER_NODE) > 0 || is_quoted(template, values, read) ||
-            !map_get_pointer(&dropped, ast_statement_of(read)) || site_captures_value(site, read) ||
-            map_get_pointer(&site->pass->matched, node))
-            continue;
-        edit_remove_statement(site->unit->edits, node->statement);
-        map_put_pointer(site->pass->arena, &dropped, node->statement, *item);
-    }
-}
-
 static Binding binding_of(const NodeSite *site, const Template *template)
 {
-    if (!values_need_last_link(site, template))
+    if (site->call || !values_need_last_link(site, template))
         return (Binding){.site = site, .place = site_first(site)};
     const AstNode *flowing = flowing_input(site, site->links.count - 1);
     return (Binding){site, site_last(site), {code_of(site->pass->arena, flowing), flowing}};
@@ -265,7 +232,8 @@ void replace_site(const NodeSite *site)
         edit_expression(site->unit->edits, node->ast,
                         template_expand(rewrite, site->unit, node->ast, template, values));
     erase_links(site, node);
-    remove_unread_inner(site, template, values);
+    DeadWork work = values_dead_work(&binding, template);
+    remove_dead_work(&work);
     if (template_overwrites(rewrite, template))
         effects_warn_if_overwriting(site, site_first(site));
     effects_warn_if_mutated(site, site_last(site));

@@ -3,6 +3,7 @@
 #include "compiler/rewrite/emit/calls/new_layer.h"
 #include "compiler/rewrite/emit/calls/values.h"
 #include "compiler/rewrite/emit/settings.h"
+#include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/plan/effects.h"
 #include "compiler/rewrite/text/syntax.h"
@@ -50,12 +51,17 @@ static bool check_name(const ArgumentList *list, const char *name)
     return !nearest.best;
 }
 
+static bool may_be_unpacked(const ArgumentList *list, const char *name)
+{
+    return call_may_unpack(list->call, api_param(list->signature, name));
+}
+
 /* Why one change cannot be made, or NULL. */
 static const char *obstacle(const ArgumentList *list, const ArgumentChange *change)
 {
     const ApiParam *parameter = api_param(list->signature, change->name);
     bool is_passed = passed_for(list, change->name) != NULL;
-    if (!is_passed && call_unpacks(list->call))
+    if (!is_passed && may_be_unpacked(list, change->name))
         return "may be among the arguments that are unpacked";
     if (!is_passed && list->signature->count == 0 && list->call->call.args.count > 1)
         return "may be passed by position, and the signature is not known";
@@ -115,7 +121,7 @@ static bool is_set(const ArgumentList *list, const ArgumentChange *change)
     const NodeSite *site = list->site;
     const AstNode *passed = passed_for(list, change->name);
     if (!change->value || !passed)
-        return !change->value && !passed && !call_unpacks(list->call);
+        return !change->value && !passed && !may_be_unpacked(list, change->name);
     TemplateForm form;
     if (!template_find_form(site->pass->rewrite, site->unit, change->value, passed, &form))
         return false;

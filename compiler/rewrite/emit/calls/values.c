@@ -1,5 +1,6 @@
 #include "compiler/rewrite/emit/calls/values.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/emit/calls/new_layer.h"
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/match/nodes.h"
@@ -11,6 +12,7 @@ typedef struct {
     TemplateValue value;
     const AstNode *operand; /* of a matched node, perhaps in another statement */
     GraphNode *result;
+    bool is_moved; /* the operand leaves code that goes, and is simply written again */
 } Source;
 
 static bool unbound(const NodeSite *site, const GraphNode *node, const Placeholder *placeholder,
@@ -129,6 +131,12 @@ static bool find_layer(const NodeSite *site, const Placeholder *placeholder, Sou
 {
     const Capture *capture = site_capture(site, placeholder->label);
     const GraphNode *node = capture->node;
+    if (capture->text) {
+        source->value.code = code_literal(site->pass->arena, capture->text);
+        return true;
+    }
+    if (site->call && !capture->value)
+        return unbound(site, site_first(site), placeholder, NULL);
     if (node && placeholder->member)
         return node_calls_layer(node) ? find_layer_argument(site, node, placeholder, source)
                                       : find_call_argument(site, node, placeholder, source);
@@ -211,6 +219,9 @@ static bool find_arguments(const Binding *binding, const Placeholder *placeholde
         return site_decline(site, node, "a `partial` passes some of its arguments");
     if (node->ast->kind == AST_SUBSCRIPT && expression_holds_slice(node->ast->subscript.slice))
         return site_decline(site, node, "a slice cannot leave its brackets");
+    if (node->ast->kind == AST_CALL && node->ast->call.keywords.count > 0 &&
+        placeholder->node->parent->kind == AST_LIST)
+        return site_decline(site, node, "it has keyword arguments, which a list cannot hold");
     Code *code = code_create(site->pass->arena);
     if (node->ast->kind == AST_CALL) {
         code_arguments(code, node->ast, placeholder);
@@ -278,6 +289,8 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
             result_code(site, source->result, binding->place, binding->follows_place), NULL};
     if (!source->operand)
         return source->value;
+    if (source->is_moved)
+        return (TemplateValue){code_of(rewrite->arena, source->operand), NULL};
     if (is_quotable(binding, source->operand)) {
         bool is_near = ast_statement_of(source->operand) == binding->place->statement;
         return (TemplateValue){code_of(rewrite->arena, source->operand),
@@ -285,6 +298,33 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
     }
     Name variable = hoist_expression(unit_hoister(rewrite, site->unit), source->operand, NULL);
     return (TemplateValue){code_format(rewrite->arena, "%s", variable), NULL};
+}
+
+static DeadWork dead_work_of(const Binding *binding, const Template *template,
+                             const Source *sources)
+{
+    const NodeSite *site = binding->site;
+    bool drops_inner = site->pass->rule->action == ACTION_REPLACE &&
+                       (site->call || site->inner.count > 0) &&
+                       template_count(template, PLACEHOLDER_NODE) == 0;
+    if (!drops_inner)
+        return (DeadWork){site, binding->place};
+    AstVec kept = {0};
+    for (size_t i = 0; i < template->placeholders.count; i++) {
+        const AstNode *operand = sources[i].operand ? sources[i].operand : sources[i].value.origin;
+        if (operand)
+            VEC_PUSH(site->pass->arena, &kept, operand);
+    }
+    return dead_work_find(site, binding->place, kept);
+}
+
+static bool can_move(const DeadWork *work, const Placeholder *placeholder, const AstNode *operand)
+{
+    const NodeSite *site = work->site;
+    bool runs_as_before = !placeholder->deferred || dead_work_is_conditional(work, operand) ||
+                          expression_is_pure(site->pass->rewrite, site->unit, operand);
+    return work->kept.count > 0 && !placeholder->is_enclosed && runs_as_before &&
+           dead_work_can_move(work, operand);
 }
 
 static Source *find_sources(const Binding *binding, const Template *template)
@@ -295,17 +335,30 @@ static Source *find_sources(const Binding *binding, const Template *template)
     for (size_t i = 0; i < count; i++) {
         if (!find_source(binding, &template->placeholders.items[i], &sources[i]))
             return NULL;
+    }
+    DeadWork work = dead_work_of(binding, template, sources);
+    for (size_t i = 0; i < count; i++) {
         const AstNode *operand = sources[i].operand;
-        if (operand && !effects_allow_reading_late(site, operand, binding->place))
+        if (!operand)
+            continue;
+        if (!effects_allow_reading_late(site, operand, binding->place))
             return NULL;
-        if (operand && !is_quotable(binding, operand) &&
-            !hoist_is_possible(site->pass->rewrite, site->unit, operand)) {
+        sources[i].is_moved = can_move(&work, &template->placeholders.items[i], operand);
+        if (!sources[i].is_moved &&
+            (dead_work_is_conditional(&work, operand) ||
+             (!is_quotable(binding, operand) &&
+              !hoist_is_possible(site->pass->rewrite, site->unit, operand)))) {
             site_decline(site, binding->place,
                          "an operand of the pattern cannot be kept until here");
             return NULL;
         }
     }
     return sources;
+}
+
+DeadWork values_dead_work(const Binding *binding, const Template *template)
+{
+    return dead_work_of(binding, template, find_sources(binding, template));
 }
 
 bool values_exist(const Binding *binding, const Template *template)

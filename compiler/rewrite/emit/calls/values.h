@@ -1,7 +1,7 @@
 /* What the placeholders of a template that runs in the forward pass stand for at one site. */
 #ifndef COMPILER_REWRITE_EMIT_CALLS_VALUES_H
 #define COMPILER_REWRITE_EMIT_CALLS_VALUES_H
-#include "compiler/rewrite/match/node_site.h"
+#include "compiler/rewrite/plan/dead_work.h"
 
 typedef struct {
     const NodeSite *site;
@@ -14,6 +14,8 @@ typedef struct {
 TemplateValue *values_bind(const Binding *binding, const Template *template);
 /* Whether that would succeed, with the same diagnostics. It edits nothing. */
 bool values_exist(const Binding *binding, const Template *template);
+/* What a replacement by the template makes dead. Call it only if the values exist. */
+DeadWork values_dead_work(const Binding *binding, const Template *template);
 /* Whether the template reads an operand of a link that runs after the first link's statement. */
 bool values_need_last_link(const NodeSite *site, const Template *template);
 

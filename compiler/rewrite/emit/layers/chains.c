@@ -234,7 +234,7 @@ static void edit_chain(RulePass *pass, const EditTarget *targets, size_t count)
     const Rule *rule = pass->rule;
     const EditTarget *edited = rule->action == ACTION_INSERT_AFTER ? &targets[count - 1] : targets;
     Origin at = target_at(pass, edited);
-    if (rule->action == ACTION_FORBID || is_in_replacement(pass, targets)) {
+    if (rule_only_looks(rule) || is_in_replacement(pass, targets)) {
         layers_settle(pass, targets->layers.items[0], LAYER_DONE, at);
         return;
     }

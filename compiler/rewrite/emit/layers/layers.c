@@ -1,6 +1,7 @@
 #include "compiler/rewrite/emit/layers/layers.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/match/found.h"
 #include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/plan/plan.h"
 
@@ -16,7 +17,8 @@ static void leave_to_context(RulePass *pass)
 {
     VEC_EACH (Layer *, item, &pass->layers) {
         Layer *layer = *item;
-        layer->is_of_context = layer->state == LAYER_PENDING && layer_site(layer).module->is_context;
+        layer->is_of_context =
+            layer->state == LAYER_PENDING && layer_site(layer).module->is_context;
         if (layer->is_of_context)
             layer->state = LAYER_LEFT;
     }
@@ -39,12 +41,15 @@ static void leave_misfits(RulePass *pass)
     }
 }
 
-static void forbid_layers(RulePass *pass)
+static void list_layers(RulePass *pass)
 {
     leave_to_context(pass);
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state == LAYER_PENDING)
-            layers_settle(pass, *layer, LAYER_DONE, layer_site(*layer));
+        if ((*layer)->state != LAYER_PENDING)
+            continue;
+        layers_settle(pass, *layer, LAYER_DONE, layer_site(*layer));
+        if ((*layer)->state == LAYER_DONE)
+            found_layer(pass, (*layer)->built);
     }
 }
 
@@ -53,8 +58,8 @@ static void edit_layers(RulePass *pass)
 {
     match_collect(pass);
     leave_misfits(pass);
-    if (pass->rule->action == ACTION_FORBID) {
-        forbid_layers(pass);
+    if (rule_only_looks(pass->rule)) {
+        list_layers(pass);
         return;
     }
     VEC_EACH (Layer *, layer, &pass->layers) {
@@ -67,7 +72,7 @@ static void edit_layers(RulePass *pass)
     keep_allowed(pass, plan_allows_swap);
     edit_at_ends(pass);
     edit_at_references(pass);
-leave_to_context(pass);
+    leave_to_context(pass);
     edit_at_constructions(pass);
 }
 

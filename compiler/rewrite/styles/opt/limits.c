@@ -154,6 +154,12 @@ void opt_check_layer_rule(Rewrite *rewrite, const MatchVec *links)
     if (call)
         check_names(rewrite, call);
     VEC_EACH (Match *const, link, links) {
+        VEC_EACH (Match *const, exception, &(*link)->exceptions) {
+            if (!match_is_only_types(*exception) || (*exception)->subclasses ||
+                (*link)->subclasses || (*link)->types.count == 0)
+                refuse_feature(rewrite,
+                               "`not`, other than to take plain types from a list of them");
+        }
         if ((*link)->files.count > 0 && rewrite->unit_count > 1)
             refuse_feature(rewrite, "`file` to match a layer");
         const char *name;

@@ -117,7 +117,7 @@ static void apply_to_text(RulePass *pass)
 {
     Rewrite *rewrite = pass->rewrite;
     Rule *rule = rewrite->rule;
-    pass->edits_live_layers = rule->action != ACTION_FORBID;
+    pass->edits_live_layers = !rule_only_looks(rule);
     layers_apply(pass);
     VEC_EACH (const Site, site, &rule->sites)
         map_put(rewrite->arena, &rewrite->opt->layer_sites, opt_site_key(rewrite->arena, site),
