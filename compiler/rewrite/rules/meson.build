@@ -17,6 +17,8 @@ compiler_sources += custom_target(
     'packs/fuse-conv-bn.json',
     'packs/groupnorm.json',
     'packs/rmsnorm.json',
+    'packs/sdpa.json',
+    'packs/torch-deprecations.json',
   ],
   output: 'pack_files.c',
   command: [embed, '@OUTPUT@', 'pack_files', '@INPUT@'],
