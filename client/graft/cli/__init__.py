@@ -11,7 +11,7 @@ from graft import __version__
 from graft.cli.terminal import EXIT_ERROR, EXIT_INTERRUPTED, show_error, tell
 from graft.errors import GraftError
 
-_NAMES = ["graph", "rewrite", "server", "udf"]
+_NAMES = ["find", "graph", "rewrite", "server", "udf"]
 
 
 class _Commands(click.Group):
