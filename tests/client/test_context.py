@@ -87,6 +87,17 @@ def test_a_use_at_the_end_of_many_unsent_helpers_is_seen(
     assert f"self.drop = {kept}" in Path("pkg/base.py").read_text()
 
 
+def test_the_class_that_a_rule_imports_is_read(project, rewrite):
+    rule = {
+        "match": ERASE["match"],
+        "replace": {"layer": "Base()"},
+        "imports": ["from layers import Base"],
+    }
+    reader = BASE.replace("Base", "Net").replace("self.drop(x)", "self.drop(x) * self.drop.p")
+    project({"layers.py": BASE, "net.py": reader, "rules.json": json.dumps(rule)})
+    assert "which Base lacks" in rewrite("net.py", status=1).stderr
+
+
 def test_a_name_is_followed_through_the_project_in_rounds(project, rewrite):
     project({**ALIASES, "net.py": USES_ALIAS})
     rewrite("--write", "net.py")

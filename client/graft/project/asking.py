@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from graft.connection import Client
 from graft.diagnostics import Diagnostic, count, with_source_lines
 from graft.errors import CompileError
 from graft.progress import Waiting
+from graft.project import imports
 from graft.project.code_style import code_style
 from graft.project.files import shown_path
 from graft.project.libraries import Libraries
@@ -22,6 +23,7 @@ def ask(
 ) -> dict[str, Any]:
     """The reply, with `diagnostics` that have their source lines."""
     options = {**code_style(submission.files[name] for name in submission.targets), **options}
+    submission.add_needs(_brought_in(options.get("rules")), libraries)
     with Waiting(_doing(submission)) as waiting:
         while True:
             waiting.message = _doing(submission)
@@ -46,6 +48,19 @@ def on_disk(diagnostics: Iterable[Diagnostic], submission: Submission) -> list[D
         else each
         for each in diagnostics
     ]
+
+
+def _brought_in(rules: object) -> Iterator[str]:
+    """What the rules import, so that the server knows a wrapper's attributes and keys.
+
+    Rules of the wrong shape are for the server to refuse.
+    """
+    for rule in rules if isinstance(rules, list) else ():
+        lines = rule.get("imports") if isinstance(rule, dict) else None
+        text = "\n".join(map(str, lines)).encode(errors="replace") if isinstance(lines, list) else b""
+        for module, listed in imports.from_imports(text):
+            yield from (f"{module}.{name}" for name, _ in imports.bindings(listed))
+        yield from (module for module, _ in imports.plain_imports(text))
 
 
 def _doing(submission: Submission) -> str:
