@@ -254,12 +254,13 @@ class LiveEdit(contextlib.ExitStack):
         if edit.runs_old_layer:
             self._wrap(held.layer, edit, self._adopt(new, edit.rule))
             return held.layer
-        if new is None:
-            new = self._stand_in(edit)
-        elif edit.rule.call:
-            self._wrap(new, edit, new)
+        inner = new
+        if new is None or edit.rule.call:
+            new = self._stand_in(edit, inner)
+        self.computed += edit.inherit(new if inner is None else inner)
+        if inner is not None and inner is not new:
+            self._framework.move_hooks(inner, new)
             self.movable.update(place.path for place in held.places)
-        self.computed += edit.inherit(new)
         self._swap(held, new)
         return new
 
@@ -280,13 +281,15 @@ class LiveEdit(contextlib.ExitStack):
         self._wrappers[id(earlier)].insert(0, remember)
         self._wrappers[id(layer)].append(choose)
 
-    def _stand_in(self, edit: Edit) -> Any:
-        """A layer with no weights, which erases or evaluates the rule's `call`."""
+    def _stand_in(self, edit: Edit, new: Any) -> Any:
+        """A layer that erases or evaluates the rule's `call`, and holds the `new` one, if any."""
         layer, entry = self._framework.identity(), self._framework.entry
         signature = self._framework.signature(getattr(edit.subject.value, entry))
         vars(layer)[entry] = lambda *args, **kw: edit.call(
-            layer, Arguments(args, kw, signature), None
+            layer, Arguments(args, kw, signature), new
         )
+        if new is not None:
+            self._framework.put(layer, "new", new)
         return layer
 
     def _wrap(self, layer: Any, edit: Edit, new: Any) -> None:

@@ -141,6 +141,11 @@ class Framework(abc.ABC):
         for name in self.hook_tables:
             getattr(new, name, {}).update(getattr(old, name, {}))
 
+    def move_hooks(self, source: Any, target: Any) -> None:
+        for name in self.hook_tables:
+            getattr(target, name, {}).update(getattr(source, name, {}))
+            getattr(source, name, {}).clear()
+
     def match_precision(self, new: Any, old: Any) -> None:  # noqa: B027
         """Gives a replacement the type and device of the layer that it replaces."""
 

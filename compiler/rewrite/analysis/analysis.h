@@ -35,5 +35,7 @@ typedef struct {
     Map result_mutators, in_place_layers;      /* aliases/in_place.c */
     Map *observers[CERTAINTY_COUNT], *callers; /* aliases/in_place.c */
     unsigned alias_depth;                      /* see MAX_ALIAS_DEPTH */
+    Map keys;                                  /* see key_paths.c */
+    Map builders;                              /* see stage.c */
 } Analysis;
 #endif

@@ -12,6 +12,7 @@ compiler_sources += files(
   'expressions.c',
   'flow.c',
   'graph.c',
+  'key_paths.c',
   'layer_arguments.c',
   'naming.c',
   'order.c',

@@ -1,18 +1,82 @@
 #include "compiler/rewrite/analysis/stage.h"
 
-Stage use_stage(const Analysis *analysis, const Use *use)
+static const Activation *root_of(const Activation *run)
 {
-    const Activation *root = NULL;
-    for (const Activation *run = use->activation; run; root = run, run = run->caller) {
+    while (run && run->caller)
+        run = run->caller;
+    return run;
+}
+
+/* A mixin is no network, though its methods run on one. */
+static bool is_method_of_network(const Activation *run)
+{
+    VALUE_EACH (atom, run->receiver) {
+        if (atom->kind == ATOM_INSTANCE && atom->construction->cls->is_network)
+            return true;
+    }
+    return run->cls && run->cls->is_network;
+}
+
+/* Instances that were built alike share their contents, so the way up goes by class. */
+static void add_builders(Analysis *analysis, Map *found, const Construction *built)
+{
+    const Activation *root = root_of(built->activation);
+    if (root && root->function.node)
+        map_put_pointer(analysis->arena, found, root->function.node, found);
+    const Class *holder = built->owner ? built->owner->cls : NULL;
+    if (!holder || map_get_pointer(found, holder))
+        return;
+    map_put_pointer(analysis->arena, found, holder, found);
+    VEC_EACH (const Construction *const, instance, &holder->constructions)
+        add_builders(analysis, found, *instance);
+}
+
+/* The classes, and the roots' functions, whose run builds the layer. */
+static const Map *builders_of(Analysis *analysis, const Construction *built)
+{
+    const void *key = built->owner ? (const void *)built->owner->cls : built;
+    Map *builders = map_get_pointer(&analysis->builders, key);
+    if (!builders) {
+        builders = ARENA_NEW(analysis->arena, Map);
+        map_put_pointer(analysis->arena, &analysis->builders, key, builders);
+        add_builders(analysis, builders, built);
+    }
+    return builders;
+}
+
+/* Whether it is called from outside with the layer already built. */
+static bool starts_later(Analysis *analysis, const Construction *built, const Activation *root)
+{
+    return root && root->function.node && ast_is_function(root->function.node) &&
+           (is_method_of_network(root) ||
+            !map_get_pointer(builders_of(analysis, built), root->function.node));
+}
+
+static bool constructs_builder(Analysis *analysis, const Construction *built, const Activation *run)
+{
+    VALUE_EACH (atom, run->receiver) {
+        if (atom->kind == ATOM_INSTANCE &&
+            map_get_pointer(builders_of(analysis, built), atom->construction->cls))
+            return true;
+    }
+    return false;
+}
+
+Stage use_stage(Analysis *analysis, const Construction *built, const Use *use)
+{
+    bool is_later = starts_later(analysis, built, root_of(use->activation));
+    for (const Activation *run = use->activation; run; run = run->caller) {
         const AstNode *function = run->function.node;
         Name name = function && ast_is_function(function) ? function->function.name : "";
-        if (string_equal(name, "__init__"))
+        if (string_equal(name, "__init__") &&
+            (is_later ? constructs_builder(analysis, built, run)
+                      : !run->cls || run->cls->is_network || run->cls->has_unknown_base))
             return STAGE_BUILDING;
         if (string_equal(name, "__call__") ||
             string_equal(name, analysis->rewrite->framework->entry))
             return STAGE_RUNNING;
     }
-    return root && root->cls && root->cls->is_network ? STAGE_LATER : STAGE_BUILDING;
+    return is_later ? STAGE_LATER : STAGE_BUILDING;
 }
 
 const AstNode *use_step_in(const Use *use, const AstNode *function)
@@ -92,4 +156,18 @@ bool use_adds_hook(const Use *use)
 {
     Str name = str_from(use->kind == USE_READ && use->name ? use->name : "");
     return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
+}
+
+bool layer_has_hook(const Construction *built)
+{
+    VEC_EACH (const Use, use, &built->uses) {
+        if (use_adds_hook(use))
+            return true;
+    }
+    return false;
+}
+
+bool runs_later(Analysis *analysis, const Construction *built, const Activation *run)
+{
+    return use_stage(analysis, built, &(Use){.activation = run}) == STAGE_LATER;
 }

@@ -9,7 +9,9 @@ typedef enum {
     STAGE_LATER,    /* in a method that neither runs, such as `fuse` */
 } Stage;
 
-Stage use_stage(const Analysis *analysis, const Use *use);
+Stage use_stage(Analysis *analysis, const Construction *built, const Use *use);
+/* Whether the run finds the layer's network built, as that of `resize_token_embeddings` does. */
+bool runs_later(Analysis *analysis, const Construction *built, const Activation *run);
 /* The node of a def that is the use, or the call that leads to it; NULL if the def does not. */
 const AstNode *use_step_in(const Use *use, const AstNode *function);
 /* Whether the use only happens once its object has passed a test, or has a default. */
@@ -17,4 +19,5 @@ bool use_is_cautious(const Use *use);
 /* Whether a read would still work if the attribute were None, as a missing `bias` is. */
 bool use_allows_none(const Use *use);
 bool use_adds_hook(const Use *use);
+bool layer_has_hook(const Construction *built);
 #endif

@@ -33,10 +33,16 @@ static void index_walks(Analysis *analysis)
     }
 }
 
+/* What stands above a layer. */
+typedef struct {
+    UseList walks;
+    ClassVec classes;
+} Above;
+
 typedef struct {
     Analysis *analysis;
     Map seen; /* holders and uses */
-    UseList *found;
+    Above *found;
 } Ascent;
 
 static bool is_new(Ascent *ascent, const void *key)
@@ -61,27 +67,44 @@ static void ascend(Ascent *ascent, const Construction *holder)
     const UseList *own = map_get_pointer(&ascent->analysis->walks_by_holder, holder_key(holder));
     for (size_t i = 0; own && i < own->count; i++) {
         if (is_new(ascent, own->items[i]))
-            VEC_PUSH(ascent->analysis->arena, ascent->found, own->items[i]);
+            VEC_PUSH(ascent->analysis->arena, &ascent->found->walks, own->items[i]);
     }
     const Class *cls = holder->cls;
-    if (!cls->definition.node)
+    if (cls->definition.node)
+        VEC_PUSH(ascent->analysis->arena, &ascent->found->classes, cls);
+    else
         ascend_from(ascent, holder);
     for (size_t i = 0; cls->definition.node && i < cls->constructions.count; i++)
         ascend_from(ascent, cls->constructions.items[i]);
 }
 
-UseList walks_over(Analysis *analysis, const Construction *built)
+/* Above one place of the layer, or with none given, above all. */
+static const Above *above(Analysis *analysis, const Construction *built, const Placement *place)
 {
     if (!analysis->walks_by_holder.count)
         index_walks(analysis);
-    const void *key = built->placements.count == 1 ? holder_key(built->placements.items[0].holder)
-                                                   : &built->placements;
-    UseList *found = map_get_pointer(&analysis->walks, key);
-    if (!found) {
-        found = list_under(analysis->arena, &analysis->walks, key);
-        ascend_from(&(Ascent){analysis, .found = found}, built);
-    }
-    return *found;
+    const void *key = place ? holder_key(place->holder) : &built->placements;
+    Above *found = map_get_pointer(&analysis->walks, key);
+    if (found)
+        return found;
+    Ascent ascent = {analysis, .found = ARENA_NEW(analysis->arena, Above)};
+    map_put_pointer(analysis->arena, &analysis->walks, key, ascent.found);
+    if (place)
+        ascend(&ascent, place->holder);
+    else
+        ascend_from(&ascent, built);
+    return ascent.found;
+}
+
+UseList walks_over(Analysis *analysis, const Construction *built)
+{
+    return above(analysis, built, built->placements.count == 1 ? built->placements.items : NULL)
+        ->walks;
+}
+
+ClassVec classes_holding(Analysis *analysis, const Placement *place)
+{
+    return above(analysis, NULL, place)->classes;
 }
 
 const Class *walk_tested_class(const Use *use)

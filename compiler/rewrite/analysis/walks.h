@@ -6,6 +6,8 @@
 
 /* The uses, among the resolution's `member_uses`, that may meet the layer. */
 UseList walks_over(Analysis *analysis, const Construction *built);
+/* The submitted classes that hold a layer in that place, at any depth. */
+ClassVec classes_holding(Analysis *analysis, const Placement *place);
 /* The class that a member has been tested for, or NULL. */
 const Class *walk_tested_class(const Use *use);
 /* Whether it sees only the children, and not what they hold. */

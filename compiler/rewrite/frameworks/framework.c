@@ -16,6 +16,7 @@ const Framework framework_mindspore = {
     .name = "mindspore",
     .entry = "construct",
     .inplace_param = "inplace",
+    .dict_refuses_containers = true,
     .sequential_takes_list = true,
     .names_parameters = true,
     MINDSPORE_TABLES,

@@ -154,6 +154,7 @@ struct Framework {
     const char *inplace_param;
     const char *sharing_operations; /* ask `api_may_share_input` */
     const char *view_attributes;    /* ask `api_attribute_is_view` */
+    bool dict_refuses_containers;   /* a CellDict takes no SequentialCell */
     bool sequential_takes_list;     /* `SequentialCell([a, b])` */
     /* Assigning a layer to an attribute prefixes its parameters' names, which are the checkpoint
      * keys; otherwise keys are paths. */

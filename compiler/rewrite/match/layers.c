@@ -261,9 +261,12 @@ static bool is_only_called_in_match(RulePass *pass, const Construction *built)
     return is_called;
 }
 
-/* Whether a call of the layer may call another kind, as in a loop, or the layer has a hook. */
+/* Whether the layer has a hook or a second name, or a call of it may call another kind, as in a
+ * loop. */
 static bool needs_more_than_calls(RulePass *pass, const Construction *built)
 {
+    if (pass->rule->match.attrs.count && built->placements.count > 1)
+        return true;
     VEC_EACH (Use, use, &built->uses) {
         if (use_adds_hook(use) && rule_drops_old_layer(pass->rule))
             return true;
@@ -292,6 +295,17 @@ static Verdict match_by_calls(RulePass *pass, const Construction *built)
                : VERDICT_NO;
 }
 
+/* Whether a class of the source holds it, in however many of the framework's containers. */
+static bool has_holder(const Construction *built, int depth)
+{
+    VEC_EACH (Placement, placement, &built->placements) {
+        if (placement->holder->cls->definition.node ||
+            (depth < MAX_CONTAINER_DEPTH && has_holder(placement->holder, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
 static void consider(RulePass *pass, const Construction *built, const Map *definitions)
 {
     const Match *match = &pass->rule->match;
@@ -303,7 +317,7 @@ static void consider(RulePass *pass, const Construction *built, const Map *defin
         hazard_report(pass, HAZARD_UNDECIDED_ATTRIBUTE, built->call, built->cls->short_name);
     if (place < VERDICT_SOMETIMES) {
         /* A helper, entered as if from outside, says nothing of where its result goes. */
-        if (built->speculative && built->placements.count == 0)
+        if (built->speculative && !has_holder(built, 0))
             layers_add(pass, built)->state = LAYER_IRRELEVANT;
         return;
     }

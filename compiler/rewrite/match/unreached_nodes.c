@@ -1,6 +1,7 @@
 #include "compiler/rewrite/match/unreached_nodes.h"
 #include "compiler/python/precedence.h"
 #include "compiler/rewrite/analysis/parsers/parser.h"
+#include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/text/fields.h"
 
@@ -143,6 +144,43 @@ static void report_direct_entry(RulePass *pass, const Graph *graph, const AstNod
     }
 }
 
+static bool is_followed_by(const Construction *built, const Match *link)
+{
+    VEC_EACH (Placement, placement, &built->placements) {
+        ElementVec elements = placement->kind == PLACED_IN_CONTAINER
+                                  ? resolve_elements(placement->holder)
+                                  : (ElementVec){0};
+        Value next = placement->element + 1 < elements.count
+                         ? elements.items[placement->element + 1].value
+                         : (Value){0};
+        VALUE_EACH (atom, next) {
+            if (atom->kind == ATOM_INSTANCE && match_class(link, atom->construction->cls))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* `for layer in self.layers: x = layer(x)` runs a chain's links through one call. */
+static void report_chain_in_loop(RulePass *pass, const Graph *graph, const AstNode *call)
+{
+    const MatchVec *links = &pass->rule->match.chain;
+    if (links->count < 2 || !ast_ancestor(call, AST_FOR))
+        return;
+    const Module *module = resolve_module_of(pass->resolution, graph->unit->file);
+    bool calls_first = false;
+    bool calls_second = false;
+    VALUE_EACH (atom, resolve_call(pass->resolution, module, call)->callees) {
+        const Construction *built = atom->kind == ATOM_INSTANCE ? atom->construction : NULL;
+        calls_first |= built && match_class(links->items[0], built->cls) &&
+                       is_followed_by(built, links->items[1]);
+        calls_second |= built && match_class(links->items[1], built->cls);
+    }
+    if (calls_first && calls_second)
+        rule_report(pass->rewrite, RULE_NOT_EDITED, graph->unit, call->span, pass->rule->where,
+                    "this one call runs the chain's layers in turn; put them in a Sequential");
+}
+
 static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
 {
     if (ast_is_function(node) || node->kind == AST_CLASS_DEF)
@@ -157,6 +195,7 @@ static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
     if (node->kind == AST_CALL) {
         report_unbound_method(pass, graph, node);
         report_direct_entry(pass, graph, node);
+        report_chain_in_loop(pass, graph, node);
     }
 }
 

@@ -16,4 +16,5 @@ void warn_of_owners(RulePass *pass, const Layer *layer, const NewClass *new_clas
 
 /* Whether the edit leaves None under the name of a weight, as `bias=False` does. See keys.c. */
 bool edit_empties_weight(RulePass *pass, const Layer *layer, const char *name);
+bool check_holder(RulePass *pass, Layer *layer, const NewClass *new_class);
 #endif

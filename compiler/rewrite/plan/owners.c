@@ -122,3 +122,23 @@ void warn_of_owners(RulePass *pass, const Layer *layer, const NewClass *new_clas
             warn_of_fusion(pass, layer, placement);
     }
 }
+
+bool holder_refuses_containers(const Construction *built)
+{
+    VEC_EACH (Placement, placement, &built->placements) {
+        const ApiSymbol *holder = placement->holder->cls->framework_base;
+        if (placement->kind == PLACED_IN_CONTAINER && holder && holder->traits & API_LAYER_DICT &&
+            holder->framework->dict_refuses_containers)
+            return true;
+    }
+    return false;
+}
+
+bool check_holder(RulePass *pass, Layer *layer, const NewClass *new_class)
+{
+    if (new_class->is_same || !new_class->symbol || !(new_class->symbol->traits & API_CONTAINER) ||
+        !holder_refuses_containers(layer->built))
+        return true;
+    return layer_leave(pass, layer, HAZARD_CANNOT_EDIT, layer->built->cls->short_name,
+                       "the dictionary that holds it takes no container");
+}

@@ -13,12 +13,15 @@ bool plan_allows_action(RulePass *pass, Layer *layer);
 bool plan_allows_swap(RulePass *pass, Layer *layer);
 /* For an edit of single calls, of layers that others may still call. */
 bool plan_allows_at_call(const NodeSite *site);
+/* Whether a template has the layer of one link itself, and not only its arguments. */
+bool template_holds(const NodeSite *site, const Template *template, const GraphNode *link);
 /* What comes of the edits that were made. */
 void plan_warn(RulePass *pass);
 
 /* Reports any argument that the rule names and the layers' one class lacks: by `label`, and if
  * they are the ones edited, also by `$layer` and in `set_args`. */
 bool rule_fits_class(RulePass *pass, const LayerVec *layers, const char *label, bool is_edited);
+bool holder_refuses_containers(const Construction *built);
 /* Whether it is called, or handed to something that may call it. */
 bool layer_is_run(const Construction *built);
 /* Whether a layer, or the rule's `layer`, may have checkpoint keys. */

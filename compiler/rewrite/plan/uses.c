@@ -1,5 +1,6 @@
 /* What other code needs of a layer, against what the object in its place can give. */
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/key_paths.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/checks.h"
@@ -36,6 +37,11 @@ typedef struct {
     Name attribute;
     bool is_guarded; /* by a test that the new class is taken to fail */
 } Need;
+
+static Stage stage_of(const Need *need)
+{
+    return use_stage(need->pass->analysis, need->layer->built, need->use);
+}
 
 static Answer is_met(const Need *need)
 {
@@ -89,8 +95,7 @@ static bool only_initialises(const Need *need)
  */
 static bool can_wait(const Need *need)
 {
-    return use_stage(need->pass->analysis, need->use) == STAGE_LATER &&
-           !need->use->at.module->is_context && (need->new_class->wraps || is_weight(need));
+    return stage_of(need) == STAGE_LATER && (need->new_class->wraps || is_weight(need));
 }
 
 static const char *lacker(const Need *need)
@@ -102,7 +107,7 @@ static bool check_need(const Need *need)
 {
     RulePass *pass = need->pass;
     Layer *layer = need->layer;
-    bool is_early = use_stage(pass->analysis, need->use) == STAGE_BUILDING;
+    bool is_early = stage_of(need) == STAGE_BUILDING;
     if (is_early && need->new_class->wraps)
         VEC_PUSH(pass->arena, &layer->early_uses, need->use);
     if ((is_early && need->new_class->wraps) || is_met(need) != ANSWER_NO || can_wait(need))
@@ -121,7 +126,7 @@ static void warn_of_need(const Need *need)
     RulePass *pass = need->pass;
     const Use *use = need->use;
     const char *name = need->layer->built->cls->short_name;
-    Stage stage = use_stage(pass->analysis, use);
+    Stage stage = stage_of(need);
     if (stage == STAGE_BUILDING && (need->new_class->wraps || pass->edits_live_layers))
         return;
     Answer answer = is_met(need);
@@ -192,7 +197,7 @@ static bool need_of_walk(const Use *walk, Need *need)
         return false;
     *need = (Need){need->pass, need->layer, need->new_class, walk, walk->name};
     if (need->new_class->wraps && walk_is_shallow(walk))
-        return use_stage(need->pass->analysis, walk) == STAGE_BUILDING;
+        return stage_of(need) == STAGE_BUILDING;
     return walk_meets_new_class(walk, need->new_class);
 }
 
@@ -243,11 +248,21 @@ static const char *call_obstacle(const RulePass *pass, const Layer *layer, const
     return NULL;
 }
 
+/* Whether a writer of source has to put the rule's operation into the layer's forward pass. */
+static bool runs_inside_hooks(const RulePass *pass)
+{
+    return (pass->rule->action == ACTION_REPLACE && rule_calls_old_layer(pass->rule)) ||
+           (rule_inserts(pass->rule) && !pass->rewrite->framework->has_reliable_hooks);
+}
+
 static const char *use_obstacle(const RulePass *pass, const Layer *layer, const NewClass *new_class,
                                 const Use *use)
 {
     if (use->kind == USE_REBUILD && !new_class->is_same && !pass->edits_live_layers)
         return string_format(pass->arena, "%s builds another layer of its class",
+                             place_in_words(pass, use->at));
+    if (use_adds_hook(use) && runs_inside_hooks(pass) && !pass->edits_live_layers)
+        return string_format(pass->arena, "the hook of %s would run around the new operation",
                              place_in_words(pass, use->at));
     return use->kind == USE_CALL && !pass->edits_live_layers
                ? call_obstacle(pass, layer, use->at.node)
@@ -255,11 +270,11 @@ static const char *use_obstacle(const RulePass *pass, const Layer *layer, const 
 }
 
 /* A hook that the constructor adds has to run before what is inserted after the layer. */
-static bool is_earlier_hook(const RulePass *pass, const Use *use)
+static bool is_earlier_hook(const RulePass *pass, const Layer *layer, const Use *use)
 {
     return pass->rule->action == ACTION_INSERT_AFTER && use->kind == USE_READ &&
            string_equal(use->name, "register_forward_hook") &&
-           use_stage(pass->analysis, use) == STAGE_BUILDING;
+           use_stage(pass->analysis, layer->built, use) == STAGE_BUILDING;
 }
 
 bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
@@ -269,15 +284,17 @@ bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
         if (obstacle)
             return layer_leave(pass, layer, HAZARD_CANNOT_WRITE, layer->built->cls->short_name,
                                obstacle);
-        if (is_earlier_hook(pass, use))
+        if (is_earlier_hook(pass, layer, use))
             VEC_PUSH(pass->arena, &layer->early_uses, use);
     }
+    UseList keys = new_class->wraps ? uses_by_key(pass->analysis, layer->built) : (UseList){0};
+    VEC_EACH (const Use *, key, &keys)
+        VEC_PUSH(pass->arena, &layer->early_uses, *key);
     NeedVec needs = needs_of(pass, layer, new_class);
     /* What harms every writer comes first. */
     for (int early = 0; early < 2; early++) {
         VEC_EACH (Need, need, &needs) {
-            if ((use_stage(pass->analysis, need->use) == STAGE_BUILDING) == early &&
-                !check_need(need))
+            if ((stage_of(need) == STAGE_BUILDING) == early && !check_need(need))
                 return false;
         }
     }
@@ -294,7 +311,7 @@ static void warn_of_bypass(RulePass *pass, const Layer *layer)
         bool skips_hook = string_equal(use->name, pass->rewrite->framework->entry) &&
                           rule_inserts(pass->rule) && !layer->subclassed;
         if (skips_hook || (string_equal(use->name, "weight") && !layer_is_run(built) &&
-                           use_stage(pass->analysis, use) == STAGE_RUNNING))
+                           use_stage(pass->analysis, layer->built, use) == STAGE_RUNNING))
             hazard_report(pass, HAZARD_CALL_BYPASSED, use->at, use->name, built->cls->short_name);
     }
 }
@@ -307,7 +324,7 @@ static void warn_of_initialisers(RulePass *pass, const Layer *layer, const NewCl
         const Use *walk = *item;
         const Class *tested = walk_tested_class(walk);
         if (walk->kind != USE_READ || !string_equal(walk->name, "weight") ||
-            use_stage(pass->analysis, walk) != STAGE_BUILDING ||
+            use_stage(pass->analysis, layer->built, walk) != STAGE_BUILDING ||
             (layer->wrapped_in && use_step_in(walk, layer->wrapped_in)))
             continue;
         if (tested ? new_class_builds(pass, new_class, tested)

@@ -35,6 +35,7 @@ void place_layers(Interpreter *in, Value value, Placement placement)
             layer->placements.capacity = 1;
         }
         spend(in, 1);
+        placement.activation = in->at.run ? &in->at.run->view : NULL;
         VEC_PUSH(in->arena, &layer->placements, placement);
     }
 }

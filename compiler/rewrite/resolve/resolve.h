@@ -271,6 +271,7 @@ typedef struct {
     Name name;      /* the attribute or key; NULL if there is none or it is computed */
     size_t element; /* in a container: the index among resolve_elements(holder) */
     Origin at;      /* the assignment's target, or the expression that was passed or listed */
+    const Activation *activation; /* of the first of its repeats, or NULL */
 } Placement;
 
 /* One abstract evaluation of a call that builds an instance. Two of a submitted class with equal
@@ -348,7 +349,7 @@ struct Resolution {
     UseVec member_uses;
     NameVec needs; /* names from modules that were not sent, on which the result may depend */
     VEC(UnsentLayer) unsent_layers; /* only in the files that are not context */
-    size_t work;   /* steps taken */
+    size_t work;                    /* steps taken */
 };
 
 /* Reports no diagnostics: whether a gap matters depends on the rule. */

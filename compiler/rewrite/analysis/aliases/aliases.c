@@ -76,7 +76,7 @@ static void walk_turns(AliasWalk *walk, const AstNode *loop)
     bool is_while = loop->kind == AST_WHILE;
     Sharers iterable = is_while ? 0 : walk_expression(walk, loop->for_loop.iter);
     Slot items = walk_hold(walk, iterable);
-    for (unsigned turns = walk_enter_loop(walk); turns > 0; turns--) {
+    for (Turns turns = walk_enter_loop(walk); walk_next_turn(walk, &turns);) {
         if (is_while)
             walk_expression(walk, loop->branch.test);
         walk->continued = walk_fork(walk, true);

@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/aliases/aliases.h"
 #include "compiler/rewrite/analysis/aliases/in_place.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include <string.h>
 
 /* ---- What libraries do, by name ---- */
@@ -159,8 +160,14 @@ static CallAliases through_instance(const Question *question, const Construction
     if (!method.node && built->cls->definition.node)
         method = resolve_method(built->cls,
                                 intern_string(question->analysis->rewrite->comp, "__call__"), NULL);
-    return method.node ? through_function(question, method, bound)
-                       : through_framework_layer(question, built);
+    CallAliases summary = method.node ? through_function(question, method, bound)
+                                      : through_framework_layer(question, built);
+    /* A hook may store what the layer takes and gives. */
+    if (question->certainty == ALIAS_POSSIBLE && layer_has_hook(built)) {
+        summary.kept |= FIRST_ARGUMENT;
+        summary.marks |= SHARES_KEPT;
+    }
+    return summary;
 }
 
 static bool may_set_flag(const Question *question, const ApiSymbol *function)
@@ -178,12 +185,13 @@ static bool may_set_flag(const Question *question, const ApiSymbol *function)
 
 bool runs_first_argument(const Analysis *analysis, Origin call)
 {
-    static const char *const runners[] = {"checkpoint", "recompute", NULL};
+    static const char *const runners[] = {"checkpoint", "recompute", "map", NULL};
     VALUE_EACH (callee, call.node->kind == AST_CALL
                             ? resolve_call(analysis->resolution, call.module, call.node)->callees
                             : (Value){0}) {
         const Atom *inner = atom_unwrapped(callee);
-        if (inner->kind == ATOM_FOREIGN && string_is_one_of(dotted_last(inner->name), runners))
+        if ((inner->kind == ATOM_FOREIGN || inner->kind == ATOM_BUILTIN) &&
+            string_is_one_of(dotted_last(inner->name), runners))
             return call.node->call.args.count > 1;
     }
     return false;

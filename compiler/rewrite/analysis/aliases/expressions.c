@@ -1,5 +1,6 @@
 /* What each expression shares memory with. A collection shares with its items. */
 #include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/aliases/in_place.h"
 #include "compiler/rewrite/analysis/aliases/walk.h"
 #include "compiler/rewrite/analysis/reads.h"
 
@@ -12,16 +13,20 @@ static bool is_display(const AstNode *node)
     return node->kind == AST_LIST || node->kind == AST_TUPLE || node->kind == AST_LIST_COMP;
 }
 
-/* A display, or a variable that is bound once, to one. */
+/* What a name's variable is bound to, if it is bound once; any other node is its own value. */
+static const AstNode *only_value(const AliasWalk *walk, const AstNode *node)
+{
+    const Variable *variable =
+        node->kind == AST_NAME ? scopes_variable(walk->function.module->scopes, node) : NULL;
+    const AstNode *binding = variable && variable->definitions.count == 1
+                                 ? variable->definitions.items[0]->parent
+                                 : NULL;
+    return binding && binding->kind == AST_ASSIGN ? binding->assign.value : node;
+}
+
 static bool is_sequence(const AliasWalk *walk, const AstNode *node)
 {
-    if (node->kind != AST_NAME)
-        return is_display(node);
-    const Variable *variable = scopes_variable(walk->function.module->scopes, node);
-    if (!variable || variable->definitions.count != 1)
-        return false;
-    const AstNode *binding = variable->definitions.items[0]->parent;
-    return binding && binding->kind == AST_ASSIGN && is_display(binding->assign.value);
+    return is_display(only_value(walk, node));
 }
 
 static bool is_part(const AstNode *node)
@@ -75,15 +80,60 @@ static bool is_placeholder(const AstNode *sequence)
            sequence->first_child->kind == AST_CONSTANT;
 }
 
+static bool is_taken_apart(const AstNode *node)
+{
+    const AstNode *parent = node->parent;
+    return (parent->kind == AST_SUBSCRIPT && parent->first_child == node && !is_sliced(parent)) ||
+           (parent->kind == AST_FOR && parent->for_loop.iter == node) ||
+           (parent->kind == AST_COMPREHENSION && parent->generator.iter == node) ||
+           (parent->kind == AST_ASSIGN && parent->first_child->kind == AST_TUPLE) ||
+           parent->kind == AST_STARRED;
+}
+
+/* A sum whose items are taken out may be one of lists. */
+static bool may_join_sequences(const AliasWalk *walk, const AstNode *sum)
+{
+    if (sum->bin_op.op != OP_ADD)
+        return false;
+    const Variable *variable = assigned_variable(walk->function.module, sum);
+    if (!variable || variable->definitions.count > 1)
+        return is_taken_apart(sum);
+    VEC_EACH (const AstNode *const, use, &variable->uses) {
+        if (is_taken_apart(*use))
+            return true;
+    }
+    return false;
+}
+
+/* An object of a submitted class has operators of its own, which may do anything. */
+static bool is_own_object(const AliasWalk *walk, const AstNode *operand)
+{
+    const AstNode *value = only_value(walk, operand);
+    const Resolution *resolution = walk->analysis->resolution;
+    VALUE_EACH (callee, value->kind == AST_CALL
+                            ? resolve_call(resolution, walk->function.module, value)->callees
+                            : (Value){0}) {
+        if (callee->kind == ATOM_CLASS && callee->cls->definition.node)
+            return true;
+    }
+    return false;
+}
+
 /* Arithmetic makes a new tensor, but joining or repeating sequences keeps their items. */
 static Sharers walk_binary(AliasWalk *walk, const AstNode *node)
 {
     Sharers value = walk_operands(walk, node);
     const AstNode *left = node->bin_op.left;
     const AstNode *sequence = is_sequence(walk, left) ? left : node->bin_op.right;
-    if (!is_sequence(walk, sequence))
+    if (is_sequence(walk, sequence))
+        return node->bin_op.op == OP_MULT && !is_placeholder(sequence) ? value | SHARES_ITSELF
+                                                                       : value;
+    if (walk->certainty == ALIAS_SURE)
         return 0;
-    return node->bin_op.op == OP_MULT && !is_placeholder(sequence) ? value | SHARES_ITSELF : value;
+    if (!is_own_object(walk, left) && !is_own_object(walk, node->bin_op.right))
+        return may_join_sequences(walk, node) ? value : 0;
+    walk_keep(walk, value);
+    return value | SHARES_KEPT;
 }
 
 static Sharers walk_choice(AliasWalk *walk, const AstNode *choice)
@@ -132,7 +182,7 @@ static void walk_generator(AliasWalk *walk, const AstNode *comprehension, size_t
     Sharers iterable = walk_expression(walk, source);
     Slot items = walk_hold(walk, iterable);
     walk->analysis->alias_depth++;
-    for (unsigned turns = walk_enter_loop(walk); turns > 0; turns--) {
+    for (Turns turns = walk_enter_loop(walk); walk_next_turn(walk, &turns);) {
         bind_item(walk, generator, walk_next_item(walk, source, items, iterable));
         walk_turn(walk, comprehension, index + 1, result);
     }

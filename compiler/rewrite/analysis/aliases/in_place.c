@@ -20,6 +20,7 @@ struct Search {
     Map *results; /* for each construction and class that has been searched from */
     Certainty certainty;
     size_t parameter; /* that takes the value, of the function or entry method */
+    Origin (*at_escape)(const Search *search, const Use *escape); /* or NULL */
 };
 
 static Origin search_instance(Search *search, const Construction *built);
@@ -91,6 +92,8 @@ static Origin search_instance(Search *search, const Construction *built)
             found = search->at_call(search, built, use->at);
         else if (use->kind == USE_ESCAPE && runs_first_argument(search->analysis, use->at))
             found = search->at_call(search, built, use->at);
+        else if (use->kind == USE_ESCAPE && search->at_escape)
+            found = search->at_escape(search, use);
         else if (use->kind == USE_READ && is_entry_call(search->analysis, use))
             found = search->at_call(search, built, (Origin){use->at.module, use->at.node->parent});
     }
@@ -278,13 +281,24 @@ static Origin input_beside(Search *search, const ElementVec *elements, size_t in
     return arrival.keeper;
 }
 
+/* Code that is handed a layer may call it on anything. What the framework does is known. */
+static Origin input_at_escape(const Search *search, const Use *escape)
+{
+    VALUE_EACH (callee, search->certainty == ALIAS_POSSIBLE ? escape->other : (Value){0}) {
+        if (callee->kind == ATOM_FOREIGN && !framework_owning(str_from(callee->name)) &&
+            escape->at.node->kind == AST_CALL && escape->at.node->call.args.count > 1)
+            return escape->at;
+    }
+    return (Origin){0};
+}
+
 static Search input_search(Analysis *analysis, Certainty certainty, size_t parameter)
 {
     if (!analysis->observers[certainty])
         analysis->observers[certainty] = ARENA_ARRAY(analysis->arena, Map, PARAMETER_MARKS);
-    return (Search){analysis,     input_at_call,
-                    input_beside, &analysis->observers[certainty][parameter],
-                    certainty,    parameter};
+    return (Search){
+        analysis,  input_at_call, input_beside,   &analysis->observers[certainty][parameter],
+        certainty, parameter,     input_at_escape};
 }
 
 static Origin parameter_observer(Search search, const AstNode *function)

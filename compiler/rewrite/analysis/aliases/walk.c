@@ -105,6 +105,21 @@ Sharers walk_read(AliasWalk *walk, const AstNode *name)
     return walk->now.sharers[slot];
 }
 
+/* A closure that is made before `name` is bound reads that value whenever it is called. */
+static bool is_in_earlier_closure(const AliasWalk *walk, const Variable *variable,
+                                  const AstNode *name)
+{
+    if (!variable || !variable->captured)
+        return false;
+    VEC_EACH (const AstNode *const, use, &variable->uses) {
+        if ((*use)->index > name->index)
+            break;
+        if (body_evaluating((Origin){walk->function.module, *use}).node != walk->function.node)
+            return true;
+    }
+    return false;
+}
+
 Sharers walk_bind(AliasWalk *walk, const AstNode *name, Sharers value)
 {
     const Variable *variable = local_variable(walk, name);
@@ -113,6 +128,8 @@ Sharers walk_bind(AliasWalk *walk, const AstNode *name, Sharers value)
     Slot slot = slot_owned_by(walk, variable);
     if (variable && !slot && !(slot = take_slot(walk, variable)))
         map_put_pointer(walk->arena, &walk->homeless, variable, (void *)variable);
+    if (is_in_earlier_closure(walk, variable, name))
+        value |= walk_guess(walk, SHARES_KEPT);
     sharing_clear(&walk->now, slot);
     walk_add(walk, slot, value);
     return value | (slot ? slot_bit(slot) : walk_guess(walk, SHARES_KEPT));
@@ -157,10 +174,34 @@ void walk_merge(AliasWalk *walk)
 }
 
 /* One turn makes an alias, the next overwrites it, and the third reads the other. */
-unsigned walk_enter_loop(AliasWalk *walk)
+static unsigned turns_needed(const AliasWalk *walk)
+{
+    return walk->loop_depth == 1 ? 3 : walk->loop_depth <= MAX_REPEATED_DEPTH ? 2 : 1;
+}
+
+static unsigned count_aliases(const AliasWalk *walk)
+{
+    unsigned count = 0;
+    for (Slot slot = FIRST_SLOT; slot < SLOT_LIMIT; slot++)
+        count += (unsigned)__builtin_popcountll(walk->now.sharers[slot]);
+    return count;
+}
+
+Turns walk_enter_loop(AliasWalk *walk)
 {
     walk->loop_depth++;
-    return walk->loop_depth == 1 ? 3 : walk->loop_depth <= MAX_REPEATED_DEPTH ? 2 : 1;
+    return (Turns){turns_needed(walk), count_aliases(walk)};
+}
+
+/* An alias may move by one variable a turn, so the count starts again while aliases grow. */
+bool walk_next_turn(const AliasWalk *walk, Turns *turns)
+{
+    unsigned aliases = count_aliases(walk);
+    if (aliases > turns->aliases) {
+        turns->aliases = aliases;
+        turns->left = turns_needed(walk) - 1;
+    }
+    return turns->left-- > 0;
 }
 
 /* An item does not share with earlier ones, nor with those to come: SHARES_ITSELF tells of that.

@@ -1,4 +1,4 @@
-/* The state of a walk through one function, which alias_*.c and aliases.c share. */
+/* The state of a walk through one function, which the files of this folder share. */
 #ifndef COMPILER_REWRITE_ANALYSIS_ALIASES_WALK_H
 #define COMPILER_REWRITE_ANALYSIS_ALIASES_WALK_H
 #include "compiler/rewrite/analysis/aliases/aliases.h"
@@ -21,7 +21,7 @@ typedef struct {
     unsigned loop_depth;
 } AliasWalk;
 
-/* ---- alias_walk.c ---- */
+/* ---- walk.c ---- */
 
 /* `value`, unless the walk follows only sure aliases. */
 Sharers walk_guess(const AliasWalk *walk, Sharers value);
@@ -53,12 +53,19 @@ Sharing *walk_fork(AliasWalk *walk, bool is_reached);
 void walk_switch(AliasWalk *walk);
 /* Ends the latest path by joining it to the present one. */
 void walk_merge(AliasWalk *walk);
-/* Counts a loop as entered, and returns how many of its turns to walk. */
-unsigned walk_enter_loop(AliasWalk *walk);
+
+typedef struct {
+    unsigned left;
+    unsigned aliases; /* the most that a turn has ended with */
+} Turns;
+
+Turns walk_enter_loop(AliasWalk *walk);
+/* Whether another turn of the loop may show something new. */
+bool walk_next_turn(const AliasWalk *walk, Turns *turns);
 /* The next item of `source`, which gave `iterable` before the loop and is held in `items`. */
 Sharers walk_next_item(AliasWalk *walk, const AstNode *source, Slot items, Sharers iterable);
 
-/* ---- alias_expressions.c ---- */
+/* ---- expressions.c ---- */
 
 Sharers walk_expression(AliasWalk *walk, const AstNode *expression);
 /* What a nested def or lambda holds of the function's variables. */

@@ -1,9 +1,11 @@
 #include "compiler/rewrite/emit/calls/held.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/emit/calls/values.h"
 #include "compiler/rewrite/match/nodes.h"
+#include "compiler/rewrite/plan/plan.h"
 
 bool action_takes_place(const NodeSite *site)
 {
@@ -122,18 +124,6 @@ static bool reaches_anchor(const Build *build, const Held *held, const AstNode *
                                build->anchor);
 }
 
-static bool call_template_reads(const NodeSite *site, const GraphNode *node)
-{
-    const Template *call = site->pass->rule->call;
-    for (size_t i = 0; call && i < call->placeholders.count; i++) {
-        const Placeholder *placeholder = &call->placeholders.items[i];
-        if ((placeholder->kind == PLACEHOLDER_LAYER || placeholder->kind == PLACEHOLDER_CALLEE) &&
-            site_capture(site, placeholder->label)->node == node)
-            return true;
-    }
-    return false;
-}
-
 static bool layer_template_reads(const NodeSite *site, const GraphNode *node)
 {
     const Template *layer = site->pass->rule->layer;
@@ -153,6 +143,74 @@ static bool stays_at_first_link(const Build *build)
     return stays;
 }
 
+/* The `self.blocks` of `self.blocks[0].conv`; NULL for a loop variable and the like. */
+static const AstNode *holding_attribute(const Unit *unit, const AstNode *callee)
+{
+    const AstNode *root = callee;
+    while (root->kind == AST_ATTRIBUTE ||
+           (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
+        root = root->first_child;
+    return root != callee && own_attribute(unit, root->parent) ? root->parent : NULL;
+}
+
+static const AstNode *later_step(const AstNode *init, const AstNode *last, const AstNode *step)
+{
+    while (step->parent != init)
+        step = step->parent;
+    return !last || step->span.start > last->span.start ? step : last;
+}
+
+/* The constructor's last statement that uses a layer which otherwise only the matched calls do;
+ * else NULL. */
+static const AstNode *end_of_other_uses(const Build *build, const Construction *built,
+                                        const AstNode *last)
+{
+    const Placement *placement = built->placements.count == 1 ? built->placements.items : NULL;
+    const ApiSymbol *holder = placement ? placement->holder->cls->framework_base : NULL;
+    const AstNode *init = build->constructor->init;
+    if (!holder || holder->traits & API_SEQUENTIAL || !init || !placement->at.node ||
+        function_around(placement->at.node) != init)
+        return NULL;
+    last = later_step(init, last, placement->at.node);
+    VEC_EACH (const Use, use, &built->uses) {
+        const AstNode *step = use_step_in(use, init);
+        if (use->kind == USE_CALL
+                ? !map_get_pointer(&build->constructor->matched_calls, use->at.node)
+                : !step && use->kind != USE_EXTERNAL)
+            return NULL;
+        last = step && use->kind != USE_CALL ? later_step(init, last, step) : last;
+    }
+    return last;
+}
+
+/* A wrapper around a first link that cannot move takes its place once the constructor is done with
+ * it. Beside it, the link's keys would be there twice. */
+static void wrap_in_place(Build *build)
+{
+    const NodeSite *site = build->site;
+    const Held *first = build->held.items;
+    const Rule *rule = site->pass->rule;
+    if (rule->action != ACTION_REPLACE || rule->call || rule->name || first->is_owned ||
+        !node_calls_held_layer(first->node) || !template_holds(site, rule->layer, first->node) ||
+        !build->anchor)
+        return;
+    const AstNode *callee = first->node->ast->call.func;
+    const AstNode *holder = holding_attribute(site->unit, callee);
+    ConstructionVec instances = node_instances(site->pass, site->unit, first->node);
+    const AstNode *last =
+        holder && instances.count && build->anchor->parent == build->constructor->init
+            ? build->anchor
+            : NULL;
+    VEC_EACH (const Construction *const, built, &instances)
+        last = last && !(*built)->repeated ? end_of_other_uses(build, *built, last) : NULL;
+    if (!last)
+        return;
+    build->anchor = last;
+    build->place = string_format(
+        site->pass->arena, "%s%.*s", holder->attribute.attr,
+        STR_ARG(source_slice(site->unit->file, (Span){holder->span.end, callee->span.end})));
+}
+
 void held_choose_anchor(Build *build)
 {
     const NodeSite *site = build->site;
@@ -160,8 +218,10 @@ void held_choose_anchor(Build *build)
     build->anchor = stays ? build->held.items[0].assignment : last_assignment(build);
     if (!build->anchor)
         build->anchor = building_end(build->constructor, method_around(site->graph->function));
+    wrap_in_place(build);
     VEC_EACH (Held, held, &build->held) {
-        held->is_owned = held->is_owned && !call_template_reads(site, held->node) &&
+        held->is_owned = held->is_owned &&
+                         !template_holds(site, site->pass->rule->call, held->node) &&
                          (stays || reaches_anchor(build, held, assigned_value(held->assignment)));
     }
 }
@@ -175,16 +235,6 @@ static bool is_built_from_literals(const Unit *unit, const AstNode *callee)
             return false;
     }
     return callee->kind == AST_CALL;
-}
-
-/* The `self.blocks` of `self.blocks[0].conv`; NULL for a loop variable and the like. */
-static const AstNode *holding_attribute(const Unit *unit, const AstNode *callee)
-{
-    const AstNode *root = callee;
-    while (root->kind == AST_ATTRIBUTE ||
-           (root->kind == AST_SUBSCRIPT && expression_is_literal(root->subscript.slice)))
-        root = root->first_child;
-    return root != callee && own_attribute(unit, root->parent) ? root->parent : NULL;
 }
 
 bool held_varies(const NodeSite *site, const GraphNode *node)

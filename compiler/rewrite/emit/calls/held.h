@@ -20,6 +20,7 @@ typedef struct {
     Constructor *constructor;
     VEC(Held) held;        /* the links first, then other labelled layers */
     const AstNode *anchor; /* the statement that the new one replaces or follows */
+    const char *place;     /* the first link's own, as in `blocks[0]`, if its wrapper goes there */
     bool has_overrides;    /* of a fusion: subclasses use the links in another way */
 } Build;
 

@@ -92,6 +92,8 @@ static const char *choose_attribute(const Build *build)
     Constructor *constructor = build->constructor;
     if (first->is_owned && (!rule->name || string_equal(rule->name, first->attribute)))
         return first->attribute;
+    if (build->place)
+        return build->place;
     const char *obstacle = building_obstacle(constructor, method_around(site->graph->function));
     if (obstacle) {
         site_decline(site, first->node, obstacle);
@@ -156,11 +158,12 @@ static void warn_of_keys(const Build *build, const char *attribute)
         ConstructionVec instances = node_instances(site->pass, site->unit, held->node);
         VEC_EACH (const Construction *const, built, &instances) {
             holds_state |= held == first && layer_has_state(layers, *built);
-            if (!held->is_owned)
+            if (!held->is_owned && !(held == first && build->place))
                 continue;
             Layer *layer = layers_add(layers, *built);
             layer->state = LAYER_EDITED;
-            layer->site = (Origin){module, assigned_value(held->assignment)};
+            layer->site = (Origin){module, held->assignment ? assigned_value(held->assignment)
+                                                            : held->node->ast};
             layer->is_gap = held != first;
             warn_of_changed_keys(layers, layer);
         }
@@ -168,7 +171,7 @@ static void warn_of_keys(const Build *build, const char *attribute)
     bool is_copy = !template || first->is_owned;
     for (size_t i = 0; template && i < template->placeholders.count; i++)
         is_copy |= !template->placeholders.items[i].member;
-    if (attribute != first->attribute && site->pass->rewrite->framework->entry &&
+    if (attribute != first->attribute && !build->place && site->pass->rewrite->framework->entry &&
         ((is_copy && holds_state) || (template && rule_layer_has_state(layers, module))))
         rule_report(site->pass->rewrite, RULE_KEYS_CHANGE, site->unit, first->node->ast->span,
                     site->pass->rule->where, attribute);

@@ -43,6 +43,14 @@ static bool can_respell(const Naming *naming, const Placeholder *operand)
     return consumers > 0 && (takes_all || naming->partials.count == 0);
 }
 
+/* Style `opt` runs no constructor again, so it edits the calls of a function that one stores. */
+static bool is_beyond_opt(const RulePass *pass, const Naming *naming)
+{
+    const AstNode *function = function_around(naming->at.node);
+    return pass->rewrite->options.style == STYLE_OPT && function && function->kind != AST_LAMBDA &&
+           string_equal(function->function.name, "__init__");
+}
+
 static void respell(RulePass *pass, Unit *unit, const Naming *naming)
 {
     const Template *template = pass->rule->call;
@@ -170,7 +178,7 @@ void references_apply(RulePass *pass)
             continue;
         if (is_decorator)
             edit_decorator(pass, unit, naming->at.node);
-        else if (can_respell(naming, operand))
+        else if (can_respell(naming, operand) && !is_beyond_opt(pass, naming))
             respell(pass, unit, naming);
         else
             report_escape(pass, unit, naming);

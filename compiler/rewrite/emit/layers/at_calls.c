@@ -197,17 +197,23 @@ static bool exclude_at_shared_sites(Choice *choice, const Map *sites)
     return changed;
 }
 
+static bool is_read(const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_READ)
+            return true;
+    }
+    return false;
+}
+
 /* An Identity refuses all but one input. A layer that is read is not erased at all. */
 static bool needs_calls_erased(const Construction *built)
 {
     bool has_unusual_call = false;
-    VEC_EACH (Use, use, &built->uses) {
-        if (use->kind == USE_READ)
-            return false;
+    VEC_EACH (Use, use, &built->uses)
         has_unusual_call |= use->kind == USE_CALL && (use->at.node->call.args.count != 1 ||
                                                       use->at.node->call.keywords.count);
-    }
-    return has_unusual_call;
+    return has_unusual_call && !is_read(built);
 }
 
 static bool leaves_layer_unused(const Rule *rule)
@@ -235,6 +241,34 @@ static void exclude_out_of_sight(Choice *choice)
     }
 }
 
+static bool call_builds_only_matches(const RulePass *pass, const Construction *built)
+{
+    const CallSite *site = resolve_call(pass->resolution, built->call.module, built->call.node);
+    VEC_EACH (const Construction *const, other, &site->constructions) {
+        if ((*other)->cls == built->cls && !layers_may_edit(pass, *other))
+            return false;
+    }
+    return true;
+}
+
+static bool is_built_in_place(const Construction *built, const EditTarget *holding)
+{
+    return holding && holding->depth == 0 && built->naming &&
+           built->naming->at.node == built->call.node->call.func;
+}
+
+/* Without its calls, a layer would lie dead in its container, or leave its helper uncalled. */
+static bool would_leave_dead_code(RulePass *pass, const Construction *built,
+                                  const EditTarget *holding)
+{
+    if (!leaves_layer_unused(pass->rule) || pass->rule->name || is_built_in_place(built, holding) ||
+        built->call.module->is_context || is_read(built) ||
+        (pass->rule->action == ACTION_ERASE && needs_calls_erased(built)) ||
+        !call_builds_only_matches(pass, built))
+        return false;
+    return !replacement_for(pass, (ReplacementKey){built->call.module, built->cls})->obstacle;
+}
+
 static void exclude_by_holding(Choice *choice)
 {
     RulePass *pass = choice->pass;
@@ -253,8 +287,8 @@ static void exclude_by_holding(Choice *choice)
         /* If its attribute has to stay anyway, an Identity there is the smaller edit. */
         bool prefers_identity = pass->rule->action == ACTION_ERASE &&
                                 !(holding && holding->can_go) && !needs_calls_erased(built);
-        if (prefers_identity || (pass->rule->layer && !holding) ||
-            has_wanted_name(pass->rule, built))
+        if (prefers_identity || would_leave_dead_code(pass, built, holding) ||
+            (pass->rule->layer && !holding) || has_wanted_name(pass->rule, built))
             exclude(choice, *layer);
     }
 }

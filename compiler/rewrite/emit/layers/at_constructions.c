@@ -221,6 +221,12 @@ static const ConstructionVec *given_at(RulePass *pass, const EditTarget *target)
     return given ? given : &site->constructions;
 }
 
+static bool is_edited_where_named(const Layer *layer)
+{
+    return layer->state == LAYER_EDITED && !layer->wrapped_in && !layer->is_kept &&
+           !layer->is_moved;
+}
+
 /* Whether the target also gives an instance that must stay. Those of another class, and those
  * whose class an edit has already changed, do not count if a guard will test the class. */
 static bool gives_others(RulePass *pass, const EditTarget *target, bool tests_class)
@@ -231,7 +237,7 @@ static bool gives_others(RulePass *pass, const EditTarget *target, bool tests_cl
         const Layer *layer = layers_find(pass, *built);
         bool is_harmless =
             layer && layer->state == LAYER_DONE && pass->rule->action == ACTION_SET_ARGS;
-        bool is_other_class = (*built)->cls != cls || (layer && layer->state == LAYER_EDITED);
+        bool is_other_class = (*built)->cls != cls || (layer && is_edited_where_named(layer));
         if (is_other_class ? !tests_class : !layers_may_edit(pass, *built) && !is_harmless)
             return true;
     }
@@ -290,8 +296,10 @@ static bool confine(RulePass *pass, const EditTarget *target, Code **guard)
 static bool returns_first_parameter(Origin def)
 {
     const AstNode *function = def.node;
-    const AstNode *first = function->kind == AST_FUNCTION_DEF ? function->function.args->first_child : NULL;
-    if (!first || first->kind != AST_ARG || scopes_variable(def.module->scopes, first)->definitions.count != 1)
+    const AstNode *first =
+        function->kind == AST_FUNCTION_DEF ? function->function.args->first_child : NULL;
+    if (!first || first->kind != AST_ARG ||
+        scopes_variable(def.module->scopes, first)->definitions.count != 1)
         return false;
     for (const AstNode *node = function; node; node = ast_next(node, function)) {
         if (node->kind == AST_RETURN && function_around(node) == function &&
@@ -452,7 +460,6 @@ static void warn_of_shared(RulePass *pass, const EditTarget *target)
     }
 }
 
-
 static void warn_of_context(RulePass *pass, const EditTarget *target)
 {
     VEC_EACH (Layer *const, layer, &target->layers)
@@ -463,7 +470,7 @@ static void warn_of_context(RulePass *pass, const EditTarget *target)
 
 void edit_at_constructions(RulePass *pass)
 {
-    
+
     for (size_t depth = 0; depth <= MAX_HELPER_DEPTH; depth++) {
         Map targets = targets_at_depth(pass, depth);
         MAP_EACH (entry, &targets)

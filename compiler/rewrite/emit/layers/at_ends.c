@@ -32,11 +32,13 @@ typedef struct {
 
 /* ---- Paths ---- */
 
-static const Placement *only_placement(const Construction *built)
+/* A layer that is placed only later has no path in a constructor. */
+static const Placement *only_placement(RulePass *pass, const Construction *built)
 {
     const Placement *found = NULL;
     VEC_EACH (Placement, placement, &built->placements) {
-        if (placement_is_passing(placement))
+        if (placement_is_passing(placement) ||
+            runs_later(pass->analysis, built, placement->activation))
             continue;
         if (found)
             return NULL;
@@ -85,10 +87,10 @@ static bool find_constructor(RulePass *pass, const Placement *placement, Path *p
 
 static bool find_path(RulePass *pass, const Construction *built, Path *path)
 {
-    const Placement *placement = only_placement(built);
+    const Placement *placement = only_placement(pass, built);
     const char *indices = "";
     for (; placement && placement->kind == PLACED_IN_CONTAINER;
-         placement = only_placement(placement->holder)) {
+         placement = only_placement(pass, placement->holder)) {
         const char *index = index_text(pass->arena, placement->holder, placement->element);
         bool can_loop =
             !path->step_count && !(placement->holder->cls->framework_base->traits & API_LAYER_DICT);
@@ -111,6 +113,7 @@ static bool find_path(RulePass *pass, const Construction *built, Path *path)
 
 typedef struct {
     bool has_others;    /* which a test of the class tells from the path's layers */
+    bool has_unknown;   /* which only a test of the exact class tells from them */
     bool is_impossible; /* something that must stay would be taken for them */
 } Company;
 
@@ -151,10 +154,62 @@ static void meet(RulePass *pass, const Path *path, Value value, size_t steps, Co
             meet_items(pass, path, built, steps, company);
         } else if (!built || !is_among(&path->layers, built)) {
             company->has_others = true;
-            company->is_impossible |= steps || (built ? class_derives_from(built->cls, cls)
-                                                      : atom->kind != ATOM_CONSTANT);
+            company->has_unknown |= !built && atom->kind != ATOM_CONSTANT;
+            company->is_impossible |=
+                steps || (built ? class_derives_from(built->cls, cls)
+                                : atom->kind != ATOM_CONSTANT && pass->rule->match.args);
         }
     }
+}
+
+static bool builds_only_them(RulePass *pass, const Path *path, const AstNode *value)
+{
+    if (value->kind != AST_CALL)
+        return false;
+    const CallSite *site = resolve_call(pass->resolution, path->constructor.module, value);
+    VALUE_EACH (callee, site->callees) {
+        if (callee->kind != ATOM_CLASS)
+            return false;
+    }
+    VEC_EACH (const Construction *const, built, &site->constructions) {
+        if (!is_among(&path->layers, *built))
+            return false;
+    }
+    return site->constructions.count > 0;
+}
+
+static bool is_placed_by(const Path *path, const Construction *built)
+{
+    VEC_EACH (const Placement, place, &built->placements) {
+        if ((!place->name || place->name == path->attribute) &&
+            use_step_in(&(Use){.at = place->at, .activation = place->activation},
+                        path->constructor.node))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the constructor always ends with one of the layers there, whatever else the attribute
+ * holds at other times or in subclasses. */
+static bool has_no_company(RulePass *pass, const Path *path, Value held)
+{
+    const AstNode *statement = path->holding->parent;
+    const AstNode *constructor = path->constructor.node;
+    if (path->step_count || statement->kind != AST_ASSIGN || statement->parent != constructor ||
+        !builds_only_them(pass, path, statement->assign.value))
+        return false;
+    for (const AstNode *node = ast_skip(statement, constructor); node;
+         node = ast_next(node, constructor)) {
+        if (node->kind == AST_ATTRIBUTE && node->attribute.attr == path->attribute &&
+            node->context != CONTEXT_LOAD)
+            return false;
+    }
+    VALUE_EACH (atom, held) {
+        if (atom->kind == ATOM_INSTANCE && !is_among(&path->layers, atom->construction) &&
+            is_placed_by(path, atom->construction))
+            return false;
+    }
+    return true;
 }
 
 /* ---- The last statement that may need the plain layer ---- */
@@ -323,7 +378,8 @@ static void open_block(Nest *nest, const char *heading)
     code_printf(nest->code, "%s:\n%s", heading, nest->indent);
 }
 
-static void write_wrap(RulePass *pass, const Path *path, const AstNode *last, bool needs_test)
+static void write_wrap(RulePass *pass, const Path *path, const AstNode *last,
+                       const Company *company)
 {
     Arena *arena = pass->arena;
     const Module *module = path->constructor.module;
@@ -351,10 +407,13 @@ static void write_wrap(RulePass *pass, const Path *path, const AstNode *last, bo
                    string_format(arena, "for %s, %s in enumerate(%s)", index, layer, path->text));
         assigned = string_format(arena, "%s[%s]", path->text, index);
     }
-    if (needs_test)
-        open_block(&nest, string_format(arena, "if isinstance(%s, %s)", layer,
-                                        names_spell(pass->rewrite, unit, last,
-                                                    path->layers.items[0]->built->cls->name)));
+    bool is_exact = company->has_unknown && !pass->rule->match.subclasses;
+    if (company->has_others)
+        open_block(&nest,
+                   string_format(arena, is_exact ? "if type(%s) is %s" : "if isinstance(%s, %s)",
+                                 layer,
+                                 names_spell(pass->rewrite, unit, last,
+                                             path->layers.items[0]->built->cls->name)));
     code_printf(nest.code, "%s = ", assigned);
     code_append(nest.code,
                 template_expand(pass->rewrite, unit, last, replacement->template, values),
@@ -409,10 +468,10 @@ void edit_at_ends(RulePass *pass)
         const Path *path = entry->value;
         const AstNode *last = last_touch(pass, path);
         Company company = {0};
-        if (last)
-            meet(pass, path, resolve_attribute(pass->resolution, path->holder, path->attribute),
-                 path->step_count, &company);
+        Value held = resolve_attribute(pass->resolution, path->holder, path->attribute);
+        if (last && !has_no_company(pass, path, held))
+            meet(pass, path, held, path->step_count, &company);
         if (last && !company.is_impossible)
-            write_wrap(pass, path, last, company.has_others);
+            write_wrap(pass, path, last, &company);
     }
 }

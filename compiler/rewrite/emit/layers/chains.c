@@ -45,7 +45,20 @@ static Fit fit_link(RulePass *pass, const Match *link, const Element *element)
     return fit;
 }
 
-/* Items of one list, or the arguments of two `append` statements in a row. */
+/* The statement `xs.append(item)` or `xs += [..., item, ...]`; NULL if it is listed otherwise. */
+static const AstNode *adding_statement(const AstNode *item)
+{
+    const AstNode *holder = item->parent;
+    const AstNode *statement = ast_statement_of(item);
+    if (holder->kind == AST_CALL)
+        return holder->parent == statement && statement->kind == AST_EXPR ? statement : NULL;
+    return holder->kind == AST_LIST && holder->parent == statement &&
+                   statement->kind == AST_AUG_ASSIGN
+               ? statement
+               : NULL;
+}
+
+/* Items of one list, or of two statements in a row that add to it. */
 static bool are_written_together(const AstNode *first, const AstNode *second)
 {
     if (!first || !second)
@@ -53,11 +66,12 @@ static bool are_written_together(const AstNode *first, const AstNode *second)
     if (first->next_sibling == second ||
         (first->parent->kind == AST_TUPLE && first->parent->next_sibling == second->parent))
         return true;
-    const AstNode *statement = ast_statement_of(first);
+    const AstNode *statement = adding_statement(first);
+    if (!statement || first->next_sibling)
+        return false;
     const AstList *block = ast_block_of(statement);
     size_t next = statement_index(statement) + 1;
-    return !first->next_sibling && first->parent->parent == statement && next < block->count &&
-           second->parent->parent == block->items[next] && block->items[next]->kind == AST_EXPR;
+    return next < block->count && adding_statement(second) == block->items[next];
 }
 
 static bool always_follows(const Element *first, const Element *second)

@@ -80,7 +80,10 @@ static void edit_layers(RulePass *pass)
 static void settle_live(RulePass *pass)
 {
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state == LAYER_LEFT && (*layer)->arguments == VERDICT_YES)
+        bool is_unsaid = (*layer)->state == LAYER_LEFT ||
+                         ((*layer)->state == LAYER_PENDING && !(*layer)->is_gap &&
+                          pass->rule->action == ACTION_REPLACE);
+        if (is_unsaid && (*layer)->arguments == VERDICT_YES)
             layers_settle(pass, *layer, LAYER_EDITED, layer_site(*layer));
     }
 }

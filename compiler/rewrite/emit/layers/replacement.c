@@ -1,5 +1,6 @@
 #include "compiler/rewrite/emit/layers/replacement.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/plan/plan.h"
 
 /* The last name of what the template calls, or its operator; NULL for anything else. */
 static const char *outermost_name(const Template *template)
@@ -175,7 +176,8 @@ static bool is_ever_tested(RulePass *pass, const Class *cls)
 static bool can_nest(const Construction *built)
 {
     const ApiSymbol *symbol = built->cls->symbol;
-    if (!symbol || symbol->traits & (API_HAS_STATE | API_CONTAINER) || symbol->inputs.count != 1)
+    if (!symbol || symbol->traits & (API_HAS_STATE | API_CONTAINER) || symbol->inputs.count != 1 ||
+        holder_refuses_containers(built))
         return false;
     VEC_EACH (Use, use, &built->uses) {
         if (use->kind != USE_CALL && use->kind != USE_EXTERNAL)

@@ -80,6 +80,38 @@ static void check_arguments(Rewrite *rewrite, const Match *match, const char *wa
     }
 }
 
+/* The first argument that a template needs and instances of the class do not keep, or NULL. */
+static const char *lost_to_template(Rewrite *rewrite, const char *type, const Template *template)
+{
+    const char *lost = NULL;
+    for (size_t i = 0; template && !lost && i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        if (placeholder->kind == PLACEHOLDER_ARGS)
+            lost = lost_argument(rewrite, type, NULL);
+    }
+    return lost;
+}
+
+void opt_leave_forgetful_subclasses(RulePass *pass)
+{
+    Rewrite *rewrite = pass->rewrite;
+    const Rule *rule = pass->rule;
+    VEC_EACH (Layer *const, layer, &pass->layers) {
+        const Class *cls = (*layer)->built->cls;
+        if ((*layer)->state != LAYER_EDITED || !cls->definition.node ||
+            match_has_type(&rule->match, cls->name))
+            continue;
+        const char *lost = rule->action == ACTION_SET_ARGS
+                               ? lost_argument(rewrite, cls->name, NULL)
+                               : lost_to_template(rewrite, cls->name, rule->layer);
+        if (lost)
+            layer_leave(pass, *layer, HAZARD_CANNOT_EDIT, cls->short_name,
+                        string_format(pass->arena,
+                                      "style `opt` needs its argument `%s`, which it does not keep",
+                                      lost));
+    }
+}
+
 static void check_template(Rewrite *rewrite, const Template *template)
 {
     if (!template)

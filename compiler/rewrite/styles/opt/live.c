@@ -14,6 +14,7 @@
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
 #include "compiler/rewrite/text/layout.h"
+#include <string.h>
 
 typedef struct {
     Rewrite *rewrite;
@@ -305,8 +306,10 @@ static void write_addition(const Writer *writer, Buffer *body, const char *attri
     if (held.length > 0)
         buffer_printf(body, "    if " OPT_PREFIX "exist(lambda: [%s]):\n    ",
                       buffer_text(&held).data);
-    buffer_printf(body, "    " OPT_PREFIX "set_child(self, \"%s\", %s)\n", attribute,
-                  built_layer(writer));
+    bool is_own = !strpbrk(attribute, "[.");
+    buffer_printf(body,
+                  is_own ? "    " OPT_PREFIX "set_child(self, \"%s\", %s)\n" : "    self.%s = %s\n",
+                  attribute, built_layer(writer));
 }
 
 /* The layers that a rule adds to one class are made by a method of that class. */

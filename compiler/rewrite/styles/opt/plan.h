@@ -89,4 +89,6 @@ void opt_write_string(Buffer *out, const char *text);
 StringVec opt_support_for(Arena *arena, const Framework *framework, Str text);
 /* Text that is indented by four spaces a level, as the tree's file would indent it. */
 const char *opt_reindent(Arena *arena, const AstTree *tree, Str first_level, const char *text);
+/* Leaves the layers of subclasses that cannot be built again from what they keep. */
+void opt_leave_forgetful_subclasses(RulePass *pass);
 #endif

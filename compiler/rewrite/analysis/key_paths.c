@@ -1,0 +1,98 @@
+#include "compiler/rewrite/analysis/key_paths.h"
+#include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
+
+static bool is_key(const AstNode *node)
+{
+    return ast_is_constant(node, CONSTANT_STR) && node->parent->kind != AST_EXPR &&
+           (str_ends_with(node->constant.text, ".weight") ||
+            str_ends_with(node->constant.text, ".bias"));
+}
+
+/* A run that the constructor's last statement starts; NULL if the class has no constructor. */
+static const Activation *end_of_constructor(Analysis *analysis, const Class *cls)
+{
+    Origin constructor =
+        resolve_method(cls, intern_string(analysis->rewrite->comp, "__init__"), NULL);
+    if (!constructor.node || !ast_is_function(constructor.node))
+        return NULL;
+    AstList body = constructor.node->function.body;
+    Activation *runs = ARENA_ARRAY(analysis->arena, Activation, 2);
+    runs[0] =
+        (Activation){.call = {constructor.module, body.items[body.count - 1]}, .caller = &runs[1]};
+    runs[1] = (Activation){.function = constructor, .cls = cls};
+    return runs;
+}
+
+static const UseVec *keys_of(Analysis *analysis, const Class *cls)
+{
+    UseVec *keys = map_get_pointer(&analysis->keys, cls);
+    if (keys)
+        return keys;
+    keys = ARENA_NEW(analysis->arena, UseVec);
+    map_put_pointer(analysis->arena, &analysis->keys, cls, keys);
+    const AstNode *root = cls->definition.node;
+    for (const AstNode *node = root; node;
+         node = ast_is_function(node) ? ast_skip(node, root) : ast_next(node, root)) {
+        if (is_key(node))
+            VEC_PUSH(analysis->arena, keys,
+                     (Use){USE_WRITE, .at = {cls->definition.module, node},
+                           .activation = end_of_constructor(analysis, cls)});
+    }
+    return keys;
+}
+
+static const char *without_last(Arena *arena, const char *path)
+{
+    return str_copy(arena, (Str){path, (size_t)(dotted_last(path) - path) - 1});
+}
+
+/* `path` leads to a layer. A child of a container has a part of its own after the attribute. */
+static bool may_lead_to(Arena *arena, const char *path, const Construction *built)
+{
+    VEC_EACH (const Placement, placement, &built->placements) {
+        bool is_match = placement->kind == PLACED_IN_CONTAINER
+                            ? dotted_last(path) != path &&
+                                  may_lead_to(arena, without_last(arena, path), placement->holder)
+                            : string_equal(dotted_last(path), placement->name);
+        if (is_match)
+            return true;
+    }
+    return false;
+}
+
+static bool is_repeated(const UseList *found, const Use *key)
+{
+    VEC_EACH (const Use *const, earlier, found) {
+        if (ast_equal((*earlier)->at.node, key->at.node))
+            return true;
+    }
+    return false;
+}
+
+/* Bases come first: a subclass that names a key again finds it tied. */
+static void add_keys(Analysis *analysis, const Construction *built, const Class *holder,
+                     UseList *found)
+{
+    for (size_t i = holder->mro.count; i-- > 0;) {
+        VEC_EACH (const Use, key, keys_of(analysis, holder->mro.items[i])) {
+            const char *path = without_last(analysis->arena, key->at.node->constant.text.data);
+            if (may_lead_to(analysis->arena, path, built) && !is_repeated(found, key))
+                VEC_PUSH(analysis->arena, found, key);
+        }
+    }
+}
+
+UseList uses_by_key(Analysis *analysis, const Construction *built)
+{
+    UseList found = {0};
+    bool is_built_later = runs_later(analysis, built, built->activation);
+    VEC_EACH (const Placement, place, &built->placements) {
+        if (!is_built_later && runs_later(analysis, built, place->activation))
+            continue;
+        ClassVec holders = classes_holding(analysis, place);
+        VEC_EACH (const Class *, holder, &holders)
+            add_keys(analysis, built, *holder, &found);
+    }
+    return found;
+}
