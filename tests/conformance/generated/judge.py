@@ -18,6 +18,7 @@ from graft.live.weights import Layout, Pairing
 
 WAYS = ("layer", "call", "opt")
 _MOST_SUBSETS = 512
+_OUTSIDE = "outside the network"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Verdict:
     detail: str = ""
     reply: dict = None
     reach: tuple = ()
+
+    @property
+    def is_whole(self):
+        """The network equals the live edit, and the site that is left is no part of it."""
+        return self.detail.endswith(_OUTSIDE)
 
     @property
     def failed(self):
@@ -65,7 +71,7 @@ class Judge:
         found = {way: self.verdict(pair, way) for way in WAYS}
         first = found["layer"]
         alike = {
-            way: each.outcome
+            way: "edited" if each.is_whole else each.outcome
             for way, each in found.items()
             if each.reach == first.reach and each.outcome in ("edited", "left")
         }
@@ -109,8 +115,11 @@ class Judge:
         try:
             with _module(reply["code"]) as module:
                 network = self._built(module, options["style"])
-                kind, detail = self._difference(network, expected)
-                if not reply["complete"] and kind:
+                warned = "wrapper-initialised" in _codes(reply)
+                kind, detail = self._difference(network, expected, warned)
+                if not reply["complete"] and not kind:
+                    return "left", f"{' '.join(_codes(reply))}, {_OUTSIDE}"
+                if not reply["complete"]:
                     kind, detail = self._partial_difference(pair, options, module, expected)
         except _Broken as error:
             return "breaks", str(error)
@@ -151,8 +160,9 @@ class Judge:
         with _breaking("building"):
             return module.NetOpt(module.Net()) if style == "opt" else module.Net()
 
-    def _difference(self, network, expected):
-        """Its kind and its description, or two empty texts."""
+    def _difference(self, network, expected, restarts_wrapper=False):
+        """Its kind and its description, or two empty texts. A wrapper's own weights may start
+        otherwise if the reply says that an outer class initialises them."""
         framework = self._framework
         pairing = Pairing.of(expected.layout, Layout.of(framework, network))
         state = framework.state(network)
@@ -160,6 +170,7 @@ class Judge:
             key
             for key, source in pairing.sources.items()
             if source in expected.initialised
+            and not (restarts_wrapper and ".up." in key)
             and not framework.equal(state[key], expected.initialised[source])
         ]
         pairing.load(framework, network, expected.values)

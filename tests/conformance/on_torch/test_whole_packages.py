@@ -78,3 +78,32 @@ def test_group_norm_in_each_family_of_timm(graftd, tmp_path):
     assert misses == list(MISSES)
     warned = {(each["code"], each["file"].rpartition("/")[2]) for each in reply["diagnostics"]}
     assert set(MISSES.values()) <= warned
+
+
+RMS_NORM = {
+    "match": {"type": "nn.LayerNorm", "subclasses": True},
+    "replace": {"layer": "nn.RMSNorm($layer.normalized_shape)"},
+}
+
+
+def fault_in_building(timm, name):
+    try:
+        with torch.device("meta"):
+            return None, timm.create_model(name)
+    except Exception as error:
+        return repr(error), None
+
+
+def test_each_family_of_timm_still_builds_with_rms_norm(graftd, tmp_path):
+    zoo = Packages(torch_peer, graftd, tmp_path, TIMM)
+    reply = graftd.rewrite(zoo.sources, rules=[RMS_NORM])
+    with zoo.unedited:
+        timm = importlib.import_module("timm")
+        names = [n for n in smallest_of_each_family(timm) if not fault_in_building(timm, n)[0]]
+    with zoo.imports_of(reply["files"], tmp_path / "edited"):
+        timm = importlib.import_module("timm")
+        built = {name: fault_in_building(timm, name) for name in names}
+    assert {name: fault for name, (fault, _) in built.items() if fault} == {}
+    edited = [n for n in names if any(type(m) is nn.RMSNorm for m in built[n][1].modules())]
+    print(f"{len(names)} families build, {len(edited)} with an RMSNorm")
+    assert len(edited) >= 30
