@@ -1,5 +1,6 @@
 """`graft.Graph` from each library's tables and graphs."""
 
+import datetime as dt
 import io
 import subprocess
 import sys
@@ -45,6 +46,8 @@ SOURCES = {
     "nullable": lambda _: pd.DataFrame(COLUMNS).astype({"src": "Int32", "dst": "float64"}),
     "grouped": lambda _: pd.DataFrame(COLUMNS).groupby(["src", "dst"]).sum(),
     "dict": lambda _: COLUMNS,
+    "tuples": lambda _: EDGES,
+    "dicts": lambda _: pd.DataFrame(COLUMNS).to_dict("records"),
     "polars": lambda _: pl.DataFrame(COLUMNS),
     "lazy polars": lambda _: pl.LazyFrame(COLUMNS),
     "arrow": lambda _: pa.table(COLUMNS),
@@ -84,6 +87,8 @@ def test_every_source_gives_the_same_graph(source, tmp_path):
         ("weight,a,b", None),
         ("year,person,n", None),
         ("a,b,start,end", None),
+        ("user,start,end,item", None),
+        ("From Bank,Account,To Bank,Account.1", None),
         ("src_ip,dst_ip,src_port,dst_port", None),
         ("to_account,customer", None),
     ],
@@ -174,6 +179,17 @@ def test_vertices_may_be_bare_ids_and_may_join_another_library_s_graph():
     assert (vertices(joined), joined.directed) == ([("a", 1.5, "p"), ("b", 2.5, "q")], False)
 
 
+def test_row_numbers_are_not_taken_for_the_column_that_the_ends_are_named_after(tmp_path):
+    pd.DataFrame({"account": [1, 0], "age": [10, 5]}).to_csv(tmp_path / "accounts")
+    graph = Graph({"from_account": [0], "to_account": [1]}, tmp_path / "accounts")
+    assert graph.vertices[["id", "age"]].to_numpy().tolist() == [[0, 5], [1, 10]]
+
+
+def test_a_time_of_day_survives_below_a_date():
+    at = [dt.date(2024, 1, 1), dt.datetime(2024, 1, 1, 5)]
+    assert Graph({"src": [1, 2], "dst": [2, 1], "at": at}).edges["at"].dt.hour.tolist() == [0, 5]
+
+
 def test_the_ids_of_two_text_files_are_read_alike(tmp_path):
     (tmp_path / "edges").write_text("1,2\n")
     (tmp_path / "people").write_text("id,age\n1,10\n2,20\n007,70\n")
@@ -194,6 +210,13 @@ def test_the_ids_of_two_text_files_are_read_alike(tmp_path):
             "row 3 of the vertices: .*`1` is listed twice",
         ),
         ({"vertices": {"id": [0, 1, 2, None], "x": 1.5}}, "row 3 of the vertices: .* is missing"),
+        ({"vertices": {"row": [0, 1, 2], "who": [2, 0, 1]}}, "both `row` and `who` could be"),
+        ({"vertices": pd.Series([30, 40, 50], name="age")}, "in the index or in the column"),
+        ({"vertices": {0: "a", 1: "b"}}, "cannot make a table of the vertices"),
+        ({"edges": {1: [2, 3], 2: [3, 4]}}, "a column for each vertex"),
+        ({"edges": {"a": {"b": 1}, "b": {}}}, "a column for each vertex"),
+        ({"edges": nx.to_pandas_adjacency(nx.path_graph(4))}, "a column for each vertex"),
+        ({"edges": [(1, 2), (2, 3, 4)]}, "rows of different lengths"),
         ({"vertices": 3}, "`vertices` must be a table"),
         ({"source": "form", "target": "dst"}, "no column `form`; there are `src`, `dst`"),
         ({"source": "dst", "target": "dst"}, "are both `dst`"),

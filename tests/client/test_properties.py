@@ -106,6 +106,12 @@ def test_a_file_s_dates_are_numbers_or_the_text_as_it_was_written(read, reader, 
     assert read(graph, "", app=reader("edge.get_double(0)")) == [f"{DAY}.0", "1000000.0"]
 
 
+@pytest.mark.parametrize("code", ["02134", "+4930123", "12345678901234567890123"])
+def test_a_file_s_codes_can_be_read_as_they_were_written(read, project, code):
+    project({"e": f"src,dst,code\n0,2,{code}\n1,2,7\n"})
+    assert read("e", "str") == [repr(code), "'7'"]
+
+
 def test_a_file_s_truth_values_are_integers(read, reader, project):
     project({"e": "0,2,TRUE\n1,2,false\n"})
     assert read("e", "", app=reader("edge.get_double(0)")) == ["1.0", "0.0"]

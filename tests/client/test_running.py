@@ -89,7 +89,7 @@ def test_networkx_nodes_come_back_as_they_are(paths):
 @pytest.mark.parametrize(
     ("graph", "options", "message"),
     [
-        ([(1, 2)], {}, "cannot run on a list"),
+        ([1, 2], {}, "cannot run on a list"),
         (nx.DiGraph([(1, "1")]), {}, "both written `1`"),
         (nx.Graph([(1, 2)]), {"directed": True}, "undirected"),
         (pd.DataFrame({"a": [1, 2], "b": [2, None]}), {}, "row 1 of the edges"),

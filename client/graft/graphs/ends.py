@@ -6,7 +6,12 @@ import itertools
 import re
 from collections.abc import Sequence
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graft.graphs.properties import Values, is_text
 from graft.graphs.table import Table
+from graft.graphs.text_layout import SAMPLE_ROWS, mostly_numbers
 
 # Words that mark a source and a target, alone or around the same noun: `from_account`, `toAccount`.
 _SOURCE = "source|src|from|origin|orig|start|sender|payer|caller"
@@ -24,6 +29,7 @@ _DESCRIPTION = re.compile(
     r"|count|score|rating|time|timestamp|ts|date|year|duration|minute|second|hour"
     r"|type|kind|label|relation|remark|comment|note)s?"
 )
+_ROWS_THAT_SHOW_AN_OVERLAP = 5_000
 _ADVICE = "name the ends with --source and --target, or graft.Graph(..., source=, target=)"
 
 
@@ -126,20 +132,60 @@ def _by_name(table: Table) -> tuple[int, int] | None:
             if sorted(pair) == candidates[:2]
             and "" in _nouns(_plain(table.names[pair[0]]), _SOURCE)
         ]
-    # In `a, b, start, end` the named pair may as well be properties.
-    if len(pairs) == 1 and sum(index < min(pairs[0]) for index in candidates) < 2:
-        return pairs[0]
-    return None
+    return pairs[0] if len(pairs) == 1 and not _has_rivals(table, pairs[0], candidates) else None
+
+
+def _has_rivals(table: Table, pair: tuple[int, int], candidates: Sequence[int]) -> bool:
+    """Whether a pair with the names of ends may as well be properties of two other columns."""
+    others = [index for index in candidates if index not in pair]
+    is_period = _plain(table.names[pair[0]]) == "start"
+    # As in `From Bank, Account, To Bank, Account.1`.
+    nouns = [_plain(table.names[index]).rstrip("0123456789") for index in others]
+    has_twins = any(nouns.count(noun) == 2 for noun in nouns)
+    return has_twins or sum(is_period or index < min(pair) for index in others) >= 2
 
 
 def _by_elimination(table: Table) -> tuple[int, int] | None:
     positions = range(len(table.names))
     possible = [i for i in positions if table.could_be_ids(i)] if len(positions) > 2 else []
     if not table.has_names:
-        return (0, 1) if len(possible) < 2 or possible[:2] == [0, 1] else None
+        are_first = possible[:2] == [0, 1] and not _may_lie_further(table, possible)
+        return (0, 1) if len(possible) < 2 or are_first else None
     ends = possible[:2] if len(possible) >= 2 else [0, 1]
     if len(positions) > 2 and [i for i in possible if _is_candidate(table, i)] != ends:
         return None
     first, second = (_words(table.names[end]) for end in ends)
     is_reversed = {*_TARGET.split("|")} & {*first} or {*_SOURCE.split("|")} & {*second}
     return None if is_reversed else (ends[0], ends[1])
+
+
+def _may_lie_further(table: Table, possible: Sequence[int]) -> bool:
+    """Whether the first two columns share no id, and the third looks more like an end.
+
+    That is so in `ann likes bo`, and where the rows are numbered.
+    """
+    columns: list[pa.ChunkedArray] = [table.columns[index] for index in possible[:3]]
+    if len(columns) < 3 or not all(map(_has_spelling, columns)):
+        return False
+    if _shared(*(_distinct(each[:_ROWS_THAT_SHOW_AN_OVERLAP]) for each in columns[:2])):
+        return False
+    first, second, third = map(_distinct, columns)
+    if _shared(first, second):
+        return False
+    if len(third) > len(second) and not mostly_numbers(third[:SAMPLE_ROWS].to_pylist()):
+        return True
+    return any(2 * _shared(end, third) >= max(len(end), len(third), 4) for end in (first, second))
+
+
+def _has_spelling(values: Values) -> bool:
+    kind = getattr(values, "type", pa.null())
+    return bool(is_text(kind) or pa.types.is_integer(kind) or kind == pa.float64())
+
+
+def _distinct(values: pa.ChunkedArray) -> pa.Array:
+    """As text, so that columns of two types compare."""
+    return pc.unique(values).drop_null().cast(pa.large_string())
+
+
+def _shared(some: pa.Array, others: pa.Array) -> int:
+    return int(pc.is_in(some, others).true_count)

@@ -165,8 +165,8 @@ def _parts(
     if parts is None:
         raise InputError(
             f"cannot run on a {type(edges).__name__}; give a table of edges (pandas, Polars or "
-            "Arrow), the path of a CSV or Parquet file, a graph of NetworkX or igraph, or a sparse "
-            "matrix of SciPy"
+            "Arrow, or a list of tuples), the path of a CSV or Parquet file, a graph of NetworkX "
+            "or igraph, or a sparse matrix of SciPy"
         )
     if source is not None or target is not None:
         raise InputError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+from datetime import datetime
 from typing import Any, Union
 
 import numpy as np
@@ -22,8 +23,9 @@ Values = Union[pa.ChunkedArray, NDArray[np.object_]]
 class Property:
     """The last three are for sources that declare no types.
 
-    `as_written` is the text of a column in which a file's reader found dates, truth values or
-    gaps. `gap` is the place of the first missing number, and `not_a_number` says why it is text.
+    `as_written` is the text of a column in which a file's reader found dates, truth values, gaps
+    or codes such as `007`. `gap` is the place of the first missing number, and `not_a_number` says
+    why it is text.
     """
 
     name: str
@@ -80,9 +82,16 @@ def arrow_values(column: pd.Series[Any]) -> Values:
     """Arrow would turn a tuple into a list, which could no longer be an id."""
     with contextlib.suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
         values = pa.array(column, from_pandas=True)
+        if pa.types.is_date(values.type) and _has_times_of_day(column):
+            values = pa.array(pd.to_datetime(column, utc=True))
         if not pa.types.is_nested(values.type):
             return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
     return column.to_numpy(dtype=object)
+
+
+def _has_times_of_day(column: pd.Series[Any]) -> bool:
+    """Arrow takes the type of the first object, and after a date would drop them."""
+    return column.dtype == object and any(isinstance(each, datetime) for each in column.dropna())
 
 
 def _microseconds(times: pa.ChunkedArray) -> pa.ChunkedArray:

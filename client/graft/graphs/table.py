@@ -72,6 +72,13 @@ def first_true(flags: pa.ChunkedArray) -> int | None:
 
 def as_table(data: Any, what: str) -> Table | None:
     """None if `data` is no table. `what` names it in messages."""
+    try:
+        return _as_table(data, what)
+    except (ValueError, pa.ArrowException) as error:
+        raise InputError(f"cannot make a table of {what}: {error}") from None
+
+
+def _as_table(data: Any, what: str) -> Table | None:
     if isinstance(data, Mapping):
         data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):

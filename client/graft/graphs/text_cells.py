@@ -68,9 +68,13 @@ def read_ids(columns: Sequence[Cells], separator: str) -> list[Cells]:
 
 
 def read_property(name: str, cells: Cells, separator: str, place: Callable[[int], str]) -> Property:
+    if (numbers := _plain_integers(cells, pa.int64())) is not None:
+        return Property(name, numbers)
     numbers = _numbers(cells, separator)
     if numbers is not None and (numbers.type == pa.int64() or not _has_nan(numbers)):
-        return Property(name, numbers)
+        # Digits that a number does not give back, as of a postcode or a long account number.
+        are_codes = _all_match(cells[:SAMPLE_ROWS], "[+]?[0-9]+")
+        return Property(name, numbers, cells if are_codes else None)
     is_gap = _matches(cells, GAP)
     # Not by `if_else`, which in PyArrow 17 damages the last text of a slice.
     present = cells.take(pa.array(np.arange(len(cells)), mask=is_gap.to_numpy()))

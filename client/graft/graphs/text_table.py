@@ -38,7 +38,7 @@ class TextTable(Table):
             names = [*default_names, *others][: len(columns)]
         # pandas saves its row numbers first, under no name.
         if not names[0] and len(names) > 1 and all(names[1:]):
-            names[0] = "id"
+            names[0] = "Unnamed: 0"
             is_edges = len(default_names) == 2
             if len(names) > 2 if is_edges else {*map(str.lower, names[1:])} & {*ID_NAMES[:-1]}:
                 names, columns = names[1:], columns[1:]

@@ -74,6 +74,8 @@ def _table(vertices: Any, ids: pd.Index) -> Table:
     if isinstance(vertices, pd.DataFrame) and _has_ids_in_index(vertices):
         is_new = not {*vertices.index.names} & {*vertices.columns}
         vertices = vertices.reset_index() if is_new else vertices
+    if isinstance(vertices, (pd.DataFrame, pd.Series)):
+        _check_index_is_no_rival(vertices, ids)
     table = as_table(vertices, "the vertices")
     if table is None and isinstance(vertices, Iterable):
         ids_alone = [each.as_py() if isinstance(each, pa.Scalar) else each for each in vertices]
@@ -87,25 +89,55 @@ def _has_ids_in_index(frame: pd.DataFrame | pd.Series[Any]) -> bool:
     return frame.index.name is not None or frame.index.dtype.kind not in "iu"
 
 
+def _check_index_is_no_rival(vertices: pd.DataFrame | pd.Series[Any], ids: pd.Index) -> None:
+    """A lone column would be read as more ids, though it may be a property of its index."""
+    frame = pd.DataFrame(vertices)
+    if frame.shape[1] != 1 or ids.empty or _named_column(frame.columns) is not None:
+        return
+    if ids.isin(frame.index).all() and not ids.isin(frame.iloc[:, 0]).all():
+        raise InputError(
+            "cannot tell whether the vertices' ids are in the index or in the column; name one of "
+            'them `id`, as with rename_axis("id")'
+        )
+
+
 def _choose_join(table: Table, parts: Parts) -> _Join:
-    """The ids are in the column named so, or the first; if it has none, in one with all."""
-    lowered = [name.lower() for name in table.names]
-    usual = next((lowered.index(name) for name in ID_NAMES[:-1] if name in lowered), 0)
+    """The ids are in the column named so; else in the only one that has all, or in the first."""
+    named = _named_column(table.names)
+    usual = named or 0
     join = _join(table, usual, parts) if table.could_be_ids(usual) else None
-    if join and join.has_any():
+    if join and join.has_any() and (named is not None or not table.has_names):
         return join
-    others = (_try_join(table, column, parts) for column in range(len(lowered)) if column != usual)
-    found = [each for each in others if each and each.has_any() and each.has_all()]
-    if len(found) > 1:
-        first, second, *_ = (table.names[each.column] for each in found)
-        raise table.header_fault(f"both `{first}` and `{second}` could be the ids; put them first")
+    others = (_try_join(table, index, parts) for index in range(len(table.names)) if index != usual)
+    found = [each for each in (join, *others) if each and each.has_any() and each.has_all()]
+    found = [each for each in found if _names_the_ends(table.names[each.column], parts)] or found
+    rival = next((each for each in found if not np.array_equal(each.listed, found[0].listed)), None)
+    if rival:
+        first, second = table.names[found[0].column], table.names[rival.column]
+        raise table.header_fault(
+            f"both `{first}` and `{second}` could be the ids; name their column `id`"
+        )
+    if join and join.has_any() and not join.has_all():
+        return join
     return found[0] if found else _join(table, usual, parts)
 
 
+def _named_column(names: Iterable[object]) -> int | None:
+    lowered = [str(name).lower() for name in names]
+    return next((lowered.index(name) for name in ID_NAMES[:-1] if name in lowered), None)
+
+
+def _names_the_ends(name: str, parts: Parts) -> bool:
+    """As `account` does for `from_account` and `to_account`."""
+    return all(name.lower() in end.lower() for end in parts.end_names)
+
+
 def _try_join(table: Table, column: int, parts: Parts) -> _Join | None:
+    values = table.columns[column]
     try:
-        return _join(table, column, parts)
-    except InputError:
+        has_repeats = not isinstance(values, np.ndarray) and len(values.unique()) < len(values)
+        return None if has_repeats else _join(table, column, parts)
+    except (InputError, pa.ArrowException):
         return None
 
 
