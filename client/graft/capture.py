@@ -12,7 +12,7 @@ import inspect
 import math
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -20,7 +20,7 @@ from typing import Any
 from graft.diagnostics import Diagnostic
 from graft.errors import CompileError
 from graft.excerpts import Excerpt, Listing, find_definition, namespace_of, values_of
-from graft.key_reads import Reads, keys_read, part_read
+from graft.key_reads import Reads, keys_read, part_read, unread_constants
 from graft.udf.type_names import spell_alias
 
 
@@ -40,6 +40,7 @@ class Capture:
     _excerpts: list[Excerpt] = dataclasses.field(default_factory=list)
     # The dicts of which only a part is sent: for each name, the keys that are read.
     _reads: Mapping[str, Reads] | None = None
+    _sources: Sequence[str] = ()
 
     def module(
         self, excerpt: Excerpt, *scopes: Mapping[str, Any], keep_line_numbers: bool = True
@@ -48,9 +49,8 @@ class Capture:
         if self._reads is None:  # a first pass finds all the code that is sent
             survey = Capture(self.is_own, self.strict, _reads={})
             survey._bind_all(excerpt, scopes)
-            self._reads = keys_read(
-                [each.text for each in (*survey._excerpts, excerpt)], survey._bound
-            )
+            self._sources = [each.text for each in (*survey._excerpts, excerpt)]
+            self._reads = keys_read(self._sources, survey._bound)
         self._bind_all(excerpt, scopes)
         if self._faults:
             raise CompileError("a name cannot be sent to the server", self._faults)
@@ -103,7 +103,7 @@ class Capture:
         if isinstance(definition, FunctionType):
             excerpt = _with_computed_defaults(excerpt, definition)
         elif self.strict:
-            excerpt = _with_present_constants(excerpt, definition)
+            excerpt = _with_present_constants(excerpt, definition, self._sources)
         namespace = namespace_of(definition)
         for used, used_value in values_of(excerpt.free_names() - {name}, namespace).items():
             self._bind(excerpt, used, used_value)
@@ -144,18 +144,26 @@ def _with_computed_defaults(excerpt: Excerpt, function: FunctionType) -> Excerpt
     return excerpt
 
 
-def _with_present_constants(excerpt: Excerpt, cls: type) -> Excerpt:
+def _with_present_constants(excerpt: Excerpt, cls: type, sources: Sequence[str]) -> Excerpt:
     """`Settings.ROUNDS = 3` in a later cell counts. A record's or an enumeration's are fixed."""
     if type(cls) is not type or dataclasses.is_dataclass(cls):
         return excerpt
     definition = ast.parse(excerpt.text).body[0]
     assert isinstance(definition, ast.ClassDef)
+    unread = unread_constants(definition, sources)
     for statement in reversed(definition.body):
         if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
             target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
-            if (literal := _present_literal(cls, target)) is not None:
+            is_unread = {*_names_set(statement)} <= unread
+            if (literal := "None" if is_unread else _present_literal(cls, target)) is not None:
                 excerpt = excerpt.replacing(statement.value, literal)
     return excerpt
+
+
+def _names_set(statement: ast.Assign | ast.AnnAssign) -> list[str]:
+    """A target that is more than a name gives its text, which is no name."""
+    targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+    return list(map(ast.unparse, targets))
 
 
 def _present_literal(cls: type, target: ast.expr) -> str | None:

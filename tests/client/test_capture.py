@@ -191,6 +191,45 @@ def test_only_the_keys_that_are_read_are_sent():
     assert rebuilt["live"]() == live()
 
 
+class Service:
+    rate = 0.5
+    token: str = "hunter" + "4"
+
+
+def port_of(scale, config):
+    database = config["db"]
+    return scale * database["port"]
+
+
+def depth_of(tree):
+    return 1 + depth_of(tree["below"]) if "below" in tree else 0
+
+
+TREE = {"below": {"below": {"below": {}}}}
+
+
+def test_what_is_read_is_followed_through_locals_helpers_and_classes():
+    def live():
+        config = CONFIG
+        ports = port_of(2, config), port_of(config=CONFIG, scale=3)
+        return config["damping"], ports, Service.rate, depth_of(TREE)
+
+    text = capture(live).text
+    assert "hunter" not in text
+    rebuilt = {}
+    exec(text, rebuilt)
+    assert rebuilt["live"]() == live() == (0.85, (2, 3), 0.5, 3)
+
+
+def test_a_class_that_is_read_by_a_computed_name_is_sent_whole():
+    def live():
+        return getattr(Service, "tok" + "en")
+
+    rebuilt = {}
+    exec(capture(live).text, rebuilt)
+    assert rebuilt["live"]() == "hunter4"
+
+
 def test_a_dict_that_is_read_as_a_whole_is_sent_as_one():
     def live(key):
         return CONFIG["damping"], CONFIG[key], len(CONFIG)
