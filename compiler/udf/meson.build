@@ -44,6 +44,7 @@ compiler_sources += files(
   'lower/folds.c',
   'lower/globals.c',
   'lower/helpers.c',
+  'lower/lists.c',
   'lower/loops.c',
   'lower/lower.c',
   'lower/maths.c',

@@ -35,6 +35,8 @@ static bool read_decorator(const Program *program, const AstNode *decorator, Rec
             return false;
         if (string_equal(keyword->keyword.name, "frozen"))
             record->is_frozen = value->constant.integer;
+        if (string_equal(keyword->keyword.name, "order"))
+            record->is_ordered = value->constant.integer;
     }
     return !decorator->call.args.count &&
            names(program, decorator->call.func, "dataclasses.dataclass");

@@ -14,6 +14,7 @@ struct RecordClass {
     const AstNode *node;
     bool is_tuple;
     bool is_frozen;
+    bool is_ordered; /* a data class with order=True */
     VEC(RecordField) fields;
 };
 

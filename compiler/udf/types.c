@@ -1,4 +1,5 @@
 #include "compiler/udf/types.h"
+#include "compiler/udf/record_class.h"
 
 enum {
     /* Of an unboxed type. This is also what ends one that holds itself. */
@@ -180,6 +181,18 @@ bool type_has_equality(const Type *type)
     return type->kind <= TYPE_OPTIONAL || type->kind == TYPE_VERTEX;
 }
 
+static bool lacks_order(const Type *type)
+{
+    if (type->kind == TYPE_RECORD)
+        return !type->record->is_ordered;
+    return type->kind > TYPE_LIST && type->kind != TYPE_VERTEX;
+}
+
+bool type_has_order(const Type *type)
+{
+    return !type_holds(type, lacks_order);
+}
+
 static bool is_hashed(const Type *type)
 {
     for (size_t i = 0; i < type->count; i++)
@@ -356,11 +369,21 @@ static const char *escape_reason(const Type *type)
     return reason;
 }
 
+static bool has_object_item(const Type *tuple)
+{
+    for (size_t i = 0; i < tuple->count; i++)
+        if (type_stored(tuple->items[i])->kind == TYPE_OBJECT)
+            return true;
+    return false;
+}
+
 static const char *widening_reason(Arena *arena, const Type *before, const Type *added)
 {
     if (escape_reason(before) || escape_reason(added))
         return escape_reason(before) ? escape_reason(before) : escape_reason(added);
     if (added->kind == TYPE_OBJECT)
+        return NULL;
+    if (has_object_item(added))
         return NULL;
     if (added->kind == TYPE_TUPLE && (!before || before->kind == TYPE_TUPLE))
         return "only tuples of up to eight unboxed items, alike in every assignment, are unboxed";
@@ -368,6 +391,15 @@ static const char *widening_reason(Arena *arena, const Type *before, const Type 
         return NULL;
     return string_format(arena, "it holds both %s and %s", type_describe(before),
                          type_describe(added));
+}
+
+/* Objects spread from one value to the next, and only where they start can a user mend it. */
+static const char *cause_of_object(Inference *inference)
+{
+    if (inference->cause)
+        return inference->cause;
+    return string_format(inference->arena, "line %u has a value that only Python can compute",
+                         inference->line);
 }
 
 void slot_accept(Inference *inference, Slot *slot, const Type *type)
@@ -379,8 +411,10 @@ void slot_accept(Inference *inference, Slot *slot, const Type *type)
     const Type *joined = before ? type_join(inference, before, type) : type_stored(type);
     if (before && type_equal(joined, before))
         return;
-    if (joined->kind == TYPE_OBJECT)
-        slot->reason = widening_reason(inference->arena, before, type);
+    if (joined->kind == TYPE_OBJECT) {
+        const char *reason = widening_reason(inference->arena, before, type);
+        slot->reason = reason ? reason : cause_of_object(inference);
+    }
     slot->type = joined;
     inference->changed = true;
 }
@@ -463,10 +497,23 @@ void type_await(Inference *inference, const Type *type)
 const Type *slot_read(Inference *inference, Slot *slot)
 {
     slot_await(inference, slot);
-    if (slot->type)
-        return type_stored(slot->type);
-    inference->blocked = true;
-    return &type_object;
+    if (!slot->type) {
+        inference->blocked = true;
+        return &type_object;
+    }
+    const Type *type = type_stored(slot->type);
+    if (type->kind == TYPE_OBJECT && !inference->cause)
+        inference->cause = slot_reason(slot);
+    return type;
+}
+
+void type_read_parts(Inference *inference, const Type *type)
+{
+    type = type_stored(type);
+    for (size_t i = 0; i < type_part_count(type); i++)
+        type_read_parts(inference, type_is_reference(type)
+                                       ? slot_read(inference, slot_of_part(type, i))
+                                       : type->items[i]);
 }
 
 void inference_force(Inference *inference)
@@ -497,7 +544,7 @@ void container_accept_item(Inference *inference, const Type *container, const Ty
     if (is_part(item))
         slot_accept(inference, &container_of(container)->item, item);
     else
-        container_escape(inference, container, "its items are Python objects");
+        container_escape(inference, container, cause_of_object(inference));
 }
 
 void container_accept_key(Inference *inference, const Type *container, const Type *key)
@@ -514,7 +561,7 @@ void record_accept_field(Inference *inference, const Type *record, size_t index,
 {
     Slot *slot = &record->container->fields[index];
     if (!is_part(field)) {
-        container_escape(inference, record, "one of its fields holds Python objects");
+        container_escape(inference, record, cause_of_object(inference));
         return;
     }
     slot_accept(inference, slot, field);

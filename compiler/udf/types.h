@@ -67,7 +67,7 @@ struct Type {
 
 typedef struct {
     const Type *type;   /* NULL until a value arrives */
-    const char *reason; /* why it became an object, if not because its value was one */
+    const char *reason; /* why it became an object */
 } Slot;
 
 typedef enum {
@@ -103,6 +103,8 @@ typedef struct {
     /* A value that so far is always None may yet become optional, so what uses it waits. */
     bool waits_for_none, none_is_final;
     VEC(Slot *) awaited;
+    uint32_t line;     /* of the current statement */
+    const char *cause; /* the reason of an object that this statement has read */
 } Inference;
 
 extern const Type type_none, type_bool, type_int, type_float, type_number, type_wide, type_passing,
@@ -133,6 +135,9 @@ bool type_is_reference(const Type *type);
 bool type_is_handle(const Type *type);
 /* Whether the C++ form has Python's `==` and `<`. */
 bool type_has_equality(const Type *type);
+/* The same, but it may hold lists and data classes, so that the answer can change. A part that is
+ * not known yet counts as one that has. */
+bool type_has_order(const Type *type);
 bool type_equal(const Type *left, const Type *right);
 /* Whether both are known throughout, and have one C++ type. */
 bool type_same_form(const Type *left, const Type *right);
@@ -154,6 +159,8 @@ const Type *slot_read(Inference *inference, Slot *slot);
 void slot_await(Inference *inference, Slot *slot);
 /* The same for every slot within the type. */
 void type_await(Inference *inference, const Type *type);
+/* Blocks the statement if any slot within the type has no type yet. */
+void type_read_parts(Inference *inference, const Type *type);
 /* Makes objects of the slots that were awaited in vain. */
 void inference_force(Inference *inference);
 

@@ -1,6 +1,7 @@
 """Forms that alias, store, send and then change composite values. Written as in grammar.py."""
 
 PRELUDE = """\
+import bisect
 from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -112,6 +113,7 @@ EXPRESSIONS = {
         "sum(<set>)",
         "digest(<ints>)",
         "len(<queue!>)",
+        "bisect.bisect_left(<ints>, <int>)",
         "<optional!> or <int>",
         "int(<vertex>.id())",
         "((<int> + 11) * 0x9E3779B97F4A7C15 & MASK) >> 58",
@@ -120,6 +122,8 @@ EXPRESSIONS = {
     ],
     "bool": [
         "<ints> == <ints>",
+        "<ints> < <ints>",
+        "(<key>, <ints>) >= (<key>, <ints>)",
         "<cell> == <cell>",
         "<hop> == <hop>",
         "<hop>.to is None",
@@ -151,7 +155,7 @@ EXPRESSIONS = {
         "<cell> if <bool> else <cell>",
     ],
     "hop": ["Hop(<int>, <vertex>)", "Hop(<int>, None)", "<hop>._replace(cost=<int>)"],
-    "table": ["{<key>: <ints>}", "dict(<table>)", "<table>.copy()"],
+    "table": ["{<key>: <ints>}", "dict(<table>)", "<table>.copy()", "<table> | <table>"],
     "set": ["<set> | <set>", "<set> & <set>", "<set> - <set>", "<set> ^ <set>", "set(<ints>)"],
     "vertex": [
         "min(<vertex>, <vertex>)",
@@ -174,6 +178,11 @@ SIMPLE_STATEMENTS = [
     "<ints>.insert(<int>, <int>)",
     "<ints>[0] = <int>",
     "<ints!> += [<int>]",
+    "<ints>[<key>:<int>] = <ints>",
+    "del <ints>[<int>:]",
+    "bisect.insort(<ints>, <int>)",
+    "<int!>, *<ints!> = <ints>",
+    "<table!> |= <table>",
     "<ints>.reverse()",
     "<ints>.sort()",
     "<cell>.count += <int>",

@@ -168,7 +168,7 @@ ADVICE = [
         "both text and a float",
     ),
     (pregel("items = [1]\ndel items[::2]"), "python-object", "items", "line 10 needs a list"),
-    (pregel("parts = v.id().splitlines()"), "python-object", "parts", "computed by Python"),
+    (pregel("parts = v.id().splitlines()"), "python-object", "parts", "line 9 has a value"),
 ]
 
 SCHEMA = {

@@ -7,7 +7,9 @@ from support.udf_cases import GRAPH, Cases, Raises, build, outcome, pie, pregel
 from support.udf_hosts import EmbeddedHost, PythonHost
 
 PRELUDE = """
-from collections import defaultdict, deque
+import bisect
+import heapq
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ class Span(NamedTuple):
     high: float = 0.5
 
 
-@dataclass
+@dataclass(order=True)
 class Tally:
     count: int = 0
 
@@ -46,6 +48,26 @@ IN_CPP = [
     "t = Tally()\nsame = t\nreturn t.add(a).add(b).count, same.count, t == Tally(-5)",
     "return sum(n for _, n, _ in [(x, a, 'a'), (x, b, 'b')]), RED, BLUE",
     "items = [a, b]\nitems.insert((b + 9) * 2**62 >> 65, z)\nitems.remove(a)\nreturn items",
+    "xs = [a, b, z, 4]\nxs[1:3] = xs\ndel xs[:1]\nxs[5:2] = (8, 9)\ndel xs[-b:]\nys = [x]\n"
+    "ys[:] = [y / 2 for y in ys]\nreturn str(xs), str(ys)",
+    "xs = []\nfor n in [b, a, z, b]:\n    bisect.insort(xs, n)\n"
+    "return str(xs), bisect.bisect_left(xs, b), bisect.bisect(xs, b), bisect.bisect_right(xs, x)",
+    "d = {a: 1, b: 2}\nd |= {b: 3, z: 4}\ne, f, g = {z: 0} | d, {**d, a: 9}, dict(d.items())\n"
+    "return f'{d} {e} {f} {g}'",
+    "d, e = dict(zip([a, b, a], [x, 1.0, 2.0])), dict((n, [n]) for n in range(b))\n"
+    "return f'{d} {e[1]}'",
+    "c = Counter([a, b, b])\nc.update([z, z, a])\nc.update({a})\n"
+    "top = c.most_common(b)\nreturn f'{c.most_common()} {top} {c.most_common(a)}'",
+    "return a.bit_length(), z.bit_length(), a.bit_count(), (a * MASK & MASK).bit_length()",
+    "first, *rest = [a, b, z]\n*_, last = x, 'a', b\none, *middle, two = a, b, z, a\n"
+    "*none, only = rest[:1]\nreturn first, last, one, two, only, f'{rest} {middle} {none}'",
+    "first, *rest, last = [a]\nreturn len(rest)",
+    "paths = [(x, [b, a]), (x, [b]), (0.5, [z]), (x, [a, b])]\nheap = list(paths)\n"
+    "heapq.heapify(heap)\nends = [*sorted(paths), max(paths), heapq.heappop(heap)]\n"
+    "return ([str(path) for _, path in ends], "
+    "paths[0] >= paths[1], paths[0] != paths[3], [a] <= [a], [b] < [a, b])",
+    "ts = [Tally(b), Tally(a), Tally(z)]\n"
+    "return [t.count for t in sorted(ts)], min(ts).count, ts[0] > ts[1]",
     "TABLE[7 * 19_999], TABLE.get(b), len(TABLE)",
 ]
 CASES = Cases(IN_CPP, PRELUDE)
@@ -54,7 +76,7 @@ CASES = Cases(IN_CPP, PRELUDE)
 @pytest.fixture(scope="module")
 def program(graftd):
     reply = graftd.compile_udf(CASES.source)
-    assert reply["diagnostics"] == []
+    assert [each["message"] for each in reply["diagnostics"]] == []
     return engine.build(graftd.artifact(reply, ".gar"), optimize=False)
 
 
@@ -254,7 +276,10 @@ def test_float_is_pythons_and_int_has_64_bits(graftd):
 
 @pytest.mark.parametrize(
     "expression",
-    ["v.id() in SEEDS", "RISK.get(v.id(), 0)", "v.id() in (1, 2)", "v in SEEDS", "RISK[v.id()]"],
+    [
+        *("v.id() in SEEDS", "RISK.get(v.id(), 0)", "v.id() in (1, 2)", "v in SEEDS"),
+        *("RISK[v.id()]", "(2, v.id()) in {(2, 1)}"),
+    ],
 )
 def test_an_id_is_never_sought_among_integers(graftd, expression):
     source = pregel(f"v.set_value({expression})", "SEEDS = {1, 2}\nRISK = {1: 0.5}")
@@ -263,9 +288,20 @@ def test_an_id_is_never_sought_among_integers(graftd, expression):
     assert "int(" in error["hint"]
 
 
+def test_each_note_of_an_object_names_the_line_where_they_start(graftd):
+    body = "ends = frozenset([1])\nsizes = [len(ends), ends]\nfirst = sizes[0]\nprint(first)"
+    source = pregel(body)
+    line = source.splitlines().index("        ends = frozenset([1])") + 1
+    notes = graftd.compile_udf(source)["diagnostics"]
+    assert [f"line {line} " in note["message"] for note in notes] == [True] * 3
+
+
 SLIPS = Cases(
     [
         "v.id() in MIXED",
+        "v.id() in range(9)",
+        "v.id() in {1: x}.keys()",
+        "(2, v.id()) in frozenset([(2, 1)])",
         "1 if context.get_config('flag') else 0",
         "not context.get_config('flag')",
     ],
@@ -275,8 +311,9 @@ SLIPS = Cases(
 
 def test_slips_that_only_a_run_can_show(graftd):
     program = build(graftd, SLIPS.source)
-    search, *tests = SLIPS.numbers
-    assert SLIPS.compiled(program, search) == Raises("TypeError", f"return {search}")
+    searches, tests = list(SLIPS.numbers)[:-2], list(SLIPS.numbers)[-2:]
+    for search in searches:
+        assert SLIPS.compiled(program, search) == Raises("TypeError", f"return {search}")
     for test in tests:
         assert SLIPS.compiled(program, test, flag=False) == Raises("ValueError", f"return {test}")
     assert SLIPS.compiled(program, tests[0], flag=True) == "1"

@@ -180,6 +180,10 @@ cdef inline int64_t py_position(int64_t index, int64_t size) except -1 nogil:
     return index + size if index < 0 else index
 
 
+cdef inline int py_check_least_count(int64_t count, int64_t wanted) except -1 nogil:
+    return py_check_count(count, wanted) if count < wanted else 0
+
+
 cdef inline int64_t py_slice_bound(int64_t bound, int64_t size) noexcept nogil:
     if bound < 0:
         return bound + size if bound > -size else 0
@@ -301,11 +305,15 @@ cdef graft.Vertex py_target(object value) except *:
 
 
 # For text or a vertex that is sought among integers, and for an id among vertices or the reverse.
-cdef int py_check_search(object sought, object items) except -1:
-    if not isinstance(items, (dict, set, frozenset, list, tuple)) or not items:
+# With a `place` from 0, it is sought as that item of a tuple.
+cdef int py_check_search(object sought, object items, int64_t place) except -1:
+    cdef bint is_view = type(items).__name__ in ("range", "dict_keys", "dict_values")
+    if not (is_view or isinstance(items, (dict, set, frozenset, list, tuple))) or not items:
         return 0
     cdef object item, others = (int, str) if isinstance(sought, py_Vertex) else (int, float, py_Vertex)
     for item in items:
+        if place >= 0:
+            item = item[place] if isinstance(item, tuple) and place < len(item) else None
         if not isinstance(item, others):
             return 0
     py_fail_limit(py_TypeError, b"%s", b"this is never found, since the keys have another type: "

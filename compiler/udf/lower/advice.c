@@ -64,6 +64,11 @@ static void check_buffers(const Lowering *low)
     }
 }
 
+static const char *reason_of(const Slot *slot)
+{
+    return slot_reason(slot) ? slot_reason(slot) : "its type is declared so";
+}
+
 /* Pregel's methods run once for each vertex, so all their variables are hot. */
 static void note_objects(const Lowering *low, const Function *function)
 {
@@ -73,18 +78,16 @@ static void note_objects(const Lowering *low, const Function *function)
         if (!var->site || var->site->kind != AST_NAME || !is_hot ||
             var_type(var)->kind != TYPE_OBJECT)
             continue;
-        const char *reason = slot_reason(&var->slot);
         program_report(low->program, UDF_PYTHON_OBJECT, var->site, var->name,
-                       reason ? reason : "a value that it is given is computed by Python");
+                       reason_of(&var->slot));
     }
 }
 
 static void note_object_channel(const Lowering *low, const Channel *channel, const Storage *storage)
 {
-    const char *reason = slot_reason(&channel->slot);
     if (channel->site && storage->type->kind == TYPE_OBJECT)
         program_report(low->program, UDF_PYTHON_OBJECT, channel->site, channel->role,
-                       reason ? reason : "a value that it is given is computed by Python");
+                       reason_of(&channel->slot));
 }
 
 void advise(Lowering *low)

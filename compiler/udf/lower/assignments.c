@@ -47,6 +47,37 @@ static void unpack_list(Lowering *low, Expr *list, Expr **items, size_t count)
         items[i] = hold(low, sequence_item(low, list, make_int(low, (WideInt)i)), "item");
 }
 
+/* first, *rest = items */
+static void unpack_with_star(Lowering *low, const AstNode *targets, Expr *value, Expr **items)
+{
+    const AstList *parts = &targets->sequence.items;
+    value = hold(low, value, "items");
+    WideInt after = 0;
+    if (value->type->kind == TYPE_LIST)
+        emit_pattern(low, READS | RAISES, "py_check_least_count($0, $1)", make_length(low, value),
+                     make_int(low, (WideInt)parts->count - 1));
+    for (size_t i = 0; i < parts->count; i++) {
+        const AstNode *part = parts->items[i];
+        Expr *position = make_int(low, (WideInt)i - after);
+        if (part->kind != AST_STARRED) {
+            items[i] = hold(low, load_item(low, value, position), "item");
+            continue;
+        }
+        after = (WideInt)parts->count;
+        if (value->type->kind == TYPE_LIST) {
+            Expr *stop =
+                i + 1 < parts->count ? make_int(low, (WideInt)i + 1 - after) : make_none(low);
+            items[i] = slice_list(low, part, value, position, stop);
+        } else if (is_skipped(low, part->wrapper.value)) {
+            items[i] = make_none(low);
+        } else {
+            items[i] = new_container(low, part, SITE_CONTAINER, TYPE_LIST, DICT_PLAIN);
+            for (size_t at = i; at + parts->count <= i + value->type->count; at++)
+                container_insert(low, items[i], TYPE_LIST, tuple_item(low, value, at));
+        }
+    }
+}
+
 Expr **unpack(Lowering *low, const AstNode *targets, Expr *value)
 {
     size_t count = targets->sequence.items.count;
@@ -58,6 +89,11 @@ Expr **unpack(Lowering *low, const AstNode *targets, Expr *value)
     value = present(low, value, NONE_IS_NO_OPERAND);
     if (value->type->kind == TYPE_LIST && !starred) {
         unpack_list(low, value, items, count);
+        return items;
+    }
+    if (starred == 1 && (value->type->kind == TYPE_LIST ||
+                         (value->type->kind == TYPE_TUPLE && value->type->count + 1 >= count))) {
+        unpack_with_star(low, targets, value, items);
         return items;
     }
     if (value->type->kind != TYPE_TUPLE || value->type->count != count || starred) {

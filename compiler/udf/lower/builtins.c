@@ -124,17 +124,11 @@ static Expr *engine_string(Lowering *low, Expr *value)
     return wrong_type(low, value, "the argument of string()", "text");
 }
 
-static Expr *builtin_dict(Lowering *low, Expr *value)
-{
-    return value->type->kind == TYPE_DICT ? copy_of_dict(low, value, DICT_PLAIN) : NULL;
-}
-
 static const struct {
     const char *path;
     Expr *(*apply)(Lowering *low, Expr *value);
 } unary_builtins[] = {
     {"builtins.len", make_length},
-    {"builtins.dict", builtin_dict},
     {"builtins.abs", builtin_abs},
     {"builtins.int", builtin_int},
     {"builtins.float", builtin_float},

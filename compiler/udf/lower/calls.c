@@ -11,7 +11,7 @@ static const char readers[] =
     "random.choices random.sample";
 
 /* These exhaust their only argument before anything else happens. */
-static const char exhausters[] = "builtins.tuple builtins.dict builtins.frozenset math.fsum";
+static const char exhausters[] = "builtins.tuple builtins.frozenset math.fsum";
 
 bool has_unpacking(const AstNode *call)
 {
@@ -237,6 +237,8 @@ static Expr *call_path(Lowering *low, const Callee *callee, Arguments *args)
         result = call_math(low, name, args);
     else if (str_starts_with(str_from(path), "heapq."))
         result = call_heapq(low, name, args);
+    else if (str_starts_with(str_from(path), "bisect."))
+        result = call_bisect(low, name, args);
     else if (is_draw(callee->symbol))
         result = call_random(low, name, args);
     else if (strcmp(path, "dataclasses.replace") == 0)

@@ -54,11 +54,33 @@ static const Type *without_names(Lowering *low, const Type *tuple)
     return type_tuple(low->arena, NULL, tuple->items, tuple->count);
 }
 
+/* Of lists, ordered data classes, and tuples that hold them. NULL unless both have one C++ type. */
+static Expr *compare_composites(Lowering *low, AstOperator op, Expr *left, Expr *right)
+{
+    if (!type_has_order(left->type) || !type_has_order(right->type))
+        return NULL;
+    if (!type_same_form(left->type, right->type)) {
+        type_read_parts(&low->inference, left->type);
+        type_read_parts(&low->inference, right->type);
+        return NULL;
+    }
+    left = pin(low, left);
+    right = pin(low, right);
+    bool is_reversed = op == OP_GT || op == OP_GT_E;
+    Expr *less = make_pattern(low, &type_bool, READS | RAISES, "graft.is_less($0, $1)",
+                              is_reversed ? right : left, is_reversed ? left : right);
+    Expr *same =
+        make_pattern(low, &type_bool, READS | RAISES, "graft.same_value($0, $1)", left, right);
+    if (op == OP_EQ || op == OP_NOT_EQ)
+        return op == OP_EQ ? same : make_not(low, same);
+    return op == OP_LT || op == OP_GT ? less : make_test(low, OP_OR, less, same);
+}
+
 /* NULL unless both are tuples of one unboxed type. */
 static Expr *compare_tuples(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
     if (!type_has_equality(left->type) || !type_has_equality(right->type))
-        return NULL;
+        return compare_composites(low, op, left, right);
     const Type *type =
         type_join(&low->inference, without_names(low, left->type), without_names(low, right->type));
     if (type->kind != TYPE_TUPLE || !type_has_equality(type))
@@ -114,24 +136,48 @@ static const char *mistake_of(const Type *sought, const Type *among)
     return NULL;
 }
 
-bool check_search(Lowering *low, const Expr *sought, const Type *among)
+static bool report_mistake(Lowering *low, const Type *sought, const Type *among)
 {
-    const char *hint = among ? mistake_of(sought->type, among) : NULL;
+    bool are_alike =
+        sought->kind == TYPE_TUPLE && among->kind == TYPE_TUPLE && sought->count == among->count;
+    for (size_t i = 0; are_alike && i < sought->count; i++)
+        if (report_mistake(low, sought->items[i], among->items[i]))
+            return true;
+    const char *hint = mistake_of(sought, among);
     if (hint)
-        program_report(low->program, UDF_NEVER_FOUND, low->frame.node, type_describe(sought->type),
+        program_report(low->program, UDF_NEVER_FOUND, low->frame.node, type_describe(sought),
                        type_describe(among))
             ->hint = hint;
     return hint;
 }
 
+bool check_search(Lowering *low, const Expr *sought, const Type *among)
+{
+    return among && report_mistake(low, sought->type, among);
+}
+
+static bool is_easily_mistaken(const Type *type)
+{
+    return type->origin != ORIGIN_UNKNOWN || type->kind == TYPE_VERTEX;
+}
+
+/* `place` is that of the part in a tuple, or -1 for the whole. */
+static void check_part_search(Lowering *low, Expr *part, Expr *container, WideInt place)
+{
+    if (is_easily_mistaken(part->type))
+        emit_pattern(low, READS | RAISES, "py_check_search($0, $1, $2)", box(low, part), container,
+                     make_int(low, place));
+}
+
 Expr *check_object_search(Lowering *low, Expr *sought, Expr **container)
 {
-    if ((*container)->type->kind != TYPE_OBJECT ||
-        (sought->type->origin == ORIGIN_UNKNOWN && sought->type->kind != TYPE_VERTEX))
+    if ((*container)->type->kind != TYPE_OBJECT || !type_holds(sought->type, is_easily_mistaken))
         return sought;
     sought = pin(low, sought);
     *container = pin(low, *container);
-    emit_pattern(low, READS | RAISES, "py_check_search($0, $1)", box(low, sought), *container);
+    check_part_search(low, sought, *container, -1);
+    for (size_t i = 0; sought->type->kind == TYPE_TUPLE && i < sought->type->count; i++)
+        check_part_search(low, tuple_item(low, sought, i), *container, (WideInt)i);
     return sought;
 }
 
@@ -273,6 +319,9 @@ static Expr *compare_values(Lowering *low, AstOperator op, Expr *left, Expr *rig
         return compare_by_less(low, op, left, right);
     case TYPE_TUPLE:
         return compare_tuples(low, op, left, right);
+    case TYPE_LIST:
+    case TYPE_RECORD:
+        return compare_composites(low, op, left, right);
     case TYPE_SET:
         return compare_sets(low, op, left, right);
     default:

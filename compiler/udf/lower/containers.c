@@ -165,7 +165,12 @@ Expr *lower_display(Lowering *low, const AstNode *node)
             store_pair(low, dict, node->dict.keys.items[i], value);
             continue;
         }
-        Expr *other = box_copy(low, lower_expr(low, value));
+        Expr *other = lower_expr(low, value);
+        if (other->type->kind == TYPE_DICT) {
+            dict_store_all(low, dict, pin(low, other));
+            continue;
+        }
+        other = box_copy(low, other);
         emit_pattern(low, ANY_EFFECT, "py_merge($0, $1)", box(low, dict), other);
     }
     return dict;

@@ -43,6 +43,7 @@ static bool begin_global(Lowering *low, Global *global, const AstNode *root, Det
     global->is_open = true;
     *detour = (Detour){.frame = low->frame, .blocked = low->inference.blocked};
     low->inference.blocked = false;
+    low->inference.line = root ? root->line : low->frame.line;
     low->frame = (Frame){
         .instance = &low->module,
         .function = &low->module.function,
@@ -69,6 +70,7 @@ static void end_global(Lowering *low, Global *global, Detour *detour, Expr *valu
     global->is_open = false;
     low->frame = detour->frame;
     low->inference.blocked = detour->blocked;
+    low->inference.line = low->frame.line;
 }
 
 static Expr *read_global(Lowering *low, Global *global)

@@ -241,6 +241,11 @@ bool iterable_is_messages(const Iterable *iterable)
     return iterable->kind == ITERABLE_SEQUENCE && iterable->value->type->kind == TYPE_MESSAGES;
 }
 
+Expr *iterable_value(const Iterable *iterable)
+{
+    return iterable->value;
+}
+
 bool iterable_may_be_mapping(const Iterable *iterable)
 {
     return iterable->kind == ITERABLE_OBJECT ||

@@ -25,6 +25,7 @@ static Function *lower_entry(Lowering *low, size_t index)
     function->name = string_format(low->arena, "call_%s", entry->name);
     low->frame = (Frame){&low->module, function, method, method, &function->body, method->line};
     low->inference.blocked = false;
+    low->inference.line = method->line;
     Expr *vertex = NULL;
     if (program->model == MODEL_PREGEL) {
         vertex = make_read(low, temporary(low, "v", &type_vertex));

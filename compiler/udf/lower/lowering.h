@@ -78,6 +78,9 @@ typedef struct {
     const Var *shared_variable; /* that a closure among the constants assigns */
 } Lowering;
 
+/* Something to iterate over, already evaluated. */
+typedef struct Iterable Iterable;
+
 /* ---- build.c: expressions and statements ---- */
 
 Expr *make_int(Lowering *low, WideInt value);
@@ -234,6 +237,8 @@ Expr *read_local(Lowering *low, const AstNode *name, Var *var);
 void assign_var(Lowering *low, Var *var, Expr *value);
 /* A list in place of messages or edges, if the variable that `node` binds is changed as one. */
 Expr *as_variable_wants(Lowering *low, const AstNode *node, Expr *value);
+/* As `_` in `_, middle, *_ = items`, whose values need no type in common. */
+bool is_skipped(const Lowering *low, const AstNode *target);
 void assign_local(Lowering *low, const AstNode *node, Expr *value);
 /* Notes that the current function changes `var`. */
 void claim_var(Lowering *low, Var *var);
@@ -423,6 +428,11 @@ Expr *lower_comprehension(Lowering *low, const AstNode *node);
 /* `reverse` may be NULL, and so may `keys`, which is a list. */
 void emit_sort(Lowering *low, Expr *list, Expr *keys, Expr *reverse);
 Expr *copy_of_dict(Lowering *low, Expr *dict, DictFlavour flavour);
+/* Stores the entries of an unboxed dict. */
+void dict_store_all(Lowering *low, Expr *dict, Expr *other);
+void dict_store_pairs(Lowering *low, Expr *dict, Iterable *pairs);
+/* Adds 1 to a Counter for each item. */
+void count_items(Lowering *low, Expr *counts, const Iterable *items);
 Expr *call_method(Lowering *low, Expr *receiver, const char *name, Arguments *args);
 Expr *call_heapq(Lowering *low, const char *name, Arguments *args);
 /* Appends to a variable of text, where it is. */
@@ -437,10 +447,16 @@ Expr *object_attribute(Lowering *low, Expr *object, const char *name);
 void store_place(Lowering *low, const AstNode *target, Expr *value);
 void update_place(Lowering *low, const AstNode *aug_assign);
 
-/* ---- loops.c ---- */
+/* ---- lists.c ---- */
 
-/* Something to iterate over, already evaluated. */
-typedef struct Iterable Iterable;
+/* Whether a slice, given as its three bounds, has no step and only integers. */
+bool bounds_are_plain(Expr *const *bounds);
+Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr *lower, Expr *upper);
+/* `list[lower:upper] = items`, or `del` if `items` is NULL. All are pinned. */
+void replace_slice(Lowering *low, Expr *list, Expr *lower, Expr *upper, Expr *items);
+Expr *call_bisect(Lowering *low, const char *name, Arguments *args);
+
+/* ---- loops.c ---- */
 
 /* An open loop, or the nested loops of a comprehension. */
 typedef struct {
@@ -461,6 +477,8 @@ Expr *sequence_item(Lowering *low, Expr *sequence, Expr *position);
 Expr *iterable_object(Lowering *low, const Iterable *iterable);
 bool iterable_is_messages(const Iterable *iterable);
 bool iterable_may_be_mapping(const Iterable *iterable);
+/* Of one that may be a mapping. */
+Expr *iterable_value(const Iterable *iterable);
 /* Promises that the loop's result is the same if messages were folded so. */
 void iterable_allow_fold(Lowering *low, Iterable *iterable, Fold fold);
 

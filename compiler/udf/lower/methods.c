@@ -34,7 +34,7 @@ static Expr *sort_list(Lowering *low, Expr *list, const Arguments *args)
 {
     bool may_reverse = args->count == 1 && string_equal(argument_keyword(args, 0), "reverse") &&
                        type_is_integral(args->values[0]->type);
-    if ((args->count && !may_reverse) || !type_has_equality(item_type(low, list)))
+    if ((args->count && !may_reverse) || !type_has_order(item_type(low, list)))
         return NULL;
     emit_sort(low, list, NULL, may_reverse ? pin(low, to_truth(low, args->values[0])) : NULL);
     return make_none(low);
@@ -135,7 +135,7 @@ static Expr *dict_pop(Lowering *low, Expr *dict, Expr *key, Expr *fallback)
                          popped, fallback);
 }
 
-static void store_all(Lowering *low, Expr *dict, Expr *other)
+void dict_store_all(Lowering *low, Expr *dict, Expr *other)
 {
     Loop loop;
     Expr *key = hold(low, loop_open(low, &loop, iterable_of_value(low, other)), "key");
@@ -143,10 +143,69 @@ static void store_all(Lowering *low, Expr *dict, Expr *other)
     loop_close(low, &loop, NULL);
 }
 
+void dict_store_pairs(Lowering *low, Expr *dict, Iterable *pairs)
+{
+    Loop loop;
+    Expr *pair = hold(low, loop_open(low, &loop, pairs), "pair");
+    if (pair->type->kind == TYPE_TUPLE && pair->type->count == 2) {
+        dict_store(low, dict, tuple_item(low, pair, 0), tuple_item(low, pair, 1));
+    } else {
+        pair = pin(low, box_copy(low, pair));
+        emit_pattern(low, ANY_EFFECT, "$0.update([$1])", box(low, dict), pair);
+    }
+    loop_close(low, &loop, NULL);
+}
+
+void count_items(Lowering *low, Expr *counts, const Iterable *items)
+{
+    Loop loop;
+    Expr *item = hold(low, loop_open(low, &loop, items), "item");
+    Expr *count = apply_binary(low, OP_ADD, load_item(low, counts, item), make_int(low, 1));
+    dict_store(low, counts, item, count);
+    loop_close(low, &loop, NULL);
+}
+
+/* `limit` may be NULL. */
+static Expr *most_common(Lowering *low, Expr *counts, Expr *limit)
+{
+    Expr *pairs = new_container(low, low->frame.node, SITE_COPY, TYPE_LIST, DICT_PLAIN);
+    Expr *ranks = new_container(low, low->frame.node, SITE_KEY, TYPE_LIST, DICT_PLAIN);
+    Loop loop;
+    Expr *key = hold(low, loop_open(low, &loop, iterable_of_value(low, counts)), "key");
+    Expr *count = pin(low, load_item(low, counts, key));
+    container_insert(low, pairs, TYPE_LIST, make_tuple(low, (Expr *[]){key, count}, 2));
+    container_insert(low, ranks, TYPE_LIST, count);
+    loop_close(low, &loop, NULL);
+    if (pairs->type->kind != TYPE_LIST || ranks->type->kind != TYPE_LIST)
+        return NULL;
+    emit_sort(low, pairs, ranks, make_bool(low, true));
+    if (limit) {
+        Expr *is_positive = make_test(low, OP_GT, limit, make_int(low, 0));
+        Expr *kept = pin(low, choose_values(low, is_positive, limit, make_int(low, 0)));
+        replace_slice(low, pairs, kept, make_none(low), NULL);
+    }
+    return pairs;
+}
+
+static Expr *counter_method(Lowering *low, Expr *counts, const char *name, Arguments *args)
+{
+    Expr *given = arguments_are(args, 1) ? args->values[0] : NULL;
+    if (strcmp(name, "update") == 0 && given && is_collection(given) &&
+        given->type->kind != TYPE_DICT) {
+        count_items(low, counts, iterable_of_value(low, given));
+        return make_none(low);
+    }
+    if (strcmp(name, "most_common") != 0 || item_type(low, counts)->kind != TYPE_INT ||
+        !(given ? given->type->kind == TYPE_INT : arguments_are(args, 0)))
+        return NULL;
+    pin_all(low, args->values, args->count);
+    return most_common(low, counts, given ? args->values[0] : NULL);
+}
+
 Expr *copy_of_dict(Lowering *low, Expr *dict, DictFlavour flavour)
 {
     Expr *copy = new_container(low, low->frame.node, SITE_COPY, TYPE_DICT, flavour);
-    store_all(low, copy, dict);
+    dict_store_all(low, copy, dict);
     return copy;
 }
 
@@ -160,9 +219,10 @@ static Expr *dict_method(Lowering *low, Expr *dict, const char *name, Arguments 
         return dict_pop(low, dict, args->values[0], args->count == 2 ? args->values[1] : NULL);
     if (is_call(name, args, "copy", 0))
         return copy_of_dict(low, dict, flavour);
-    if (is_call(name, args, "update", 1) && args->values[0]->type->kind == TYPE_DICT &&
-        flavour != DICT_COUNTER) {
-        store_all(low, dict, args->values[0]);
+    if (flavour == DICT_COUNTER && words_contain("update most_common", name))
+        return counter_method(low, dict, name, args);
+    if (is_call(name, args, "update", 1) && args->values[0]->type->kind == TYPE_DICT) {
+        dict_store_all(low, dict, args->values[0]);
         return make_none(low);
     }
     if (!is_call(name, args, "setdefault", 2))
@@ -279,6 +339,14 @@ static Expr *text_method(Lowering *low, Expr *text, const char *name, Arguments 
     return known_result(low, call_object(low, box(low, text), name, args, box_copy), args, result);
 }
 
+static Expr *integer_method(Lowering *low, Expr *integer, const char *name, const Arguments *args)
+{
+    if (!arguments_are(args, 0) || !words_contain("bit_length bit_count", name))
+        return NULL;
+    return make_pattern(low, &type_int, RAISES, string_format(low->arena, "$0.%s()", name),
+                        to_wide(low, integer));
+}
+
 /* The methods that any value may have in GraphScope's build, where it is a C++ object. */
 static Expr *common_method(Lowering *low, Expr *receiver, const char *name, const Arguments *args)
 {
@@ -309,6 +377,8 @@ Expr *call_method(Lowering *low, Expr *receiver, const char *name, Arguments *ar
         result = container_method(low, receiver, name, args);
     else if (!result && receiver->type->kind == TYPE_TEXT)
         result = text_method(low, receiver, name, args);
+    else if (!result && is_integer(receiver))
+        result = integer_method(low, receiver, name, args);
     else if (!result && receiver->type->kind == TYPE_OBJECT)
         result = call_boxed_engine(low, receiver, name, args);
     if (!result && args->positional && words_contain("get pop discard count", name))
@@ -325,13 +395,13 @@ Expr *call_heapq(Lowering *low, const char *name, Arguments *args)
         return NULL;
     Expr *heap = args->values[0];
     if (is_call(name, args, "heappush", 2)) {
-        if (!type_has_equality(args->values[1]->type))
+        if (!type_has_order(args->values[1]->type))
             return NULL;
         return emit_pattern(low, WRITES, "$0.heappush($1)", heap,
                             as_item(low, heap, args->values[1]));
     }
     bool pops = is_call(name, args, "heappop", 1);
-    if ((!pops && !is_call(name, args, "heapify", 1)) || !type_has_equality(item_type(low, heap)))
+    if ((!pops && !is_call(name, args, "heapify", 1)) || !type_has_order(item_type(low, heap)))
         return NULL;
     if (pops)
         return make_pattern(low, item_type(low, heap), ANY_EFFECT, "$0.heappop()", heap);

@@ -148,6 +148,24 @@ static Expr *list_operation(Lowering *low, AstOperator op, Expr *left, Expr *rig
     return sum;
 }
 
+/* A Counter's `|` keeps the greater count, and a defaultdict's gives a defaultdict. */
+static bool is_plain_dict(const Expr *value)
+{
+    if (value->type->kind != TYPE_DICT)
+        return false;
+    DictFlavour flavour = container_of(value->type)->flavour;
+    return flavour == DICT_PLAIN || flavour == DICT_DECLARED;
+}
+
+static Expr *dict_union(Lowering *low, Expr *left, Expr *right)
+{
+    left = pin(low, left);
+    right = pin(low, right);
+    Expr *all = copy_of_dict(low, left, DICT_PLAIN);
+    dict_store_all(low, all, right);
+    return all;
+}
+
 void check_text_and_number(Lowering *low, AstOperator op, const Expr *left, const Expr *right)
 {
     bool mixes = (left->type->kind == TYPE_TEXT && type_is_numeric(right->type)) ||
@@ -185,6 +203,8 @@ Expr *apply_binary(Lowering *low, AstOperator op, Expr *left, Expr *right)
         result = numeric_operation(low, op, left, right);
     else if (left->type->kind == TYPE_SET && right->type->kind == TYPE_SET)
         result = set_operation(low, op, left, right);
+    else if (op == OP_BIT_OR && is_plain_dict(left) && is_plain_dict(right))
+        result = dict_union(low, left, right);
     else if (left->type->kind == TYPE_TEXT || right->type->kind == TYPE_TEXT)
         result = text_operation(low, op, left, right);
     else
@@ -208,6 +228,11 @@ Expr *apply_in_place(Lowering *low, AstOperator op, Expr *left, Expr *right)
     if (left->type->kind == TYPE_SET && right->type->kind == TYPE_SET &&
         update_set(low, op, left, right))
         return left;
+    if (op == OP_BIT_OR && is_plain_dict(left) && right->type->kind == TYPE_DICT) {
+        left = pin(low, left);
+        dict_store_all(low, left, pin(low, right));
+        return left;
+    }
     if (left->type->kind == TYPE_LIST && op == OP_ADD) {
         container_extend(low, left, TYPE_LIST, iterable_of_value(low, right));
         return left;

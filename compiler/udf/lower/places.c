@@ -138,31 +138,6 @@ Expr *load_item(Lowering *low, Expr *container, Expr *index)
     return is_position(index) ? unbox(low, item, &type_int) : item;
 }
 
-static Expr *slice_bound(Lowering *low, Expr *bound, Expr *list, Expr *fallback)
-{
-    if (bound->type->kind == TYPE_NONE)
-        return fallback;
-    return make_pattern(low, &type_int, READS, "py_slice_bound($0, $1)", to_int(low, bound),
-                        make_length(low, list));
-}
-
-/* NULL unless the slice has no step and its bounds are integers. */
-static Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr **bounds)
-{
-    for (size_t i = 0; i < 3; i++)
-        if (bounds[i]->type->kind != TYPE_NONE && (i == 2 || !type_is_integral(bounds[i]->type)))
-            return NULL;
-    Expr *start = slice_bound(low, bounds[0], list, NULL);
-    Iterable *positions =
-        iterable_of_range(low, start, slice_bound(low, bounds[1], list, make_length(low, list)));
-    Expr *slice = new_container(low, node, SITE_CONTAINER, TYPE_LIST, DICT_PLAIN);
-    Loop loop;
-    Expr *position = loop_open(low, &loop, positions);
-    container_insert(low, slice, TYPE_LIST, pin(low, sequence_item(low, list, position)));
-    loop_close(low, &loop, NULL);
-    return slice;
-}
-
 Expr *lower_subscript(Lowering *low, const AstNode *node)
 {
     Subscript subscript = lower_parts(low, node);
@@ -170,11 +145,10 @@ Expr *lower_subscript(Lowering *low, const AstNode *node)
         subscript.owner = pin(low, subscript.owner);
         pin_all(low, subscript.bounds, 3);
     }
-    Expr *slice =
-        subscript.bounds && (subscript.owner->type->kind == TYPE_LIST || is_view(subscript.owner))
-            ? slice_list(low, node, subscript.owner, subscript.bounds)
-            : NULL;
-    return slice ? slice : load_item(low, subscript.owner, index_of(low, &subscript));
+    if (subscript.bounds && bounds_are_plain(subscript.bounds) &&
+        (subscript.owner->type->kind == TYPE_LIST || is_view(subscript.owner)))
+        return slice_list(low, node, subscript.owner, subscript.bounds[0], subscript.bounds[1]);
+    return load_item(low, subscript.owner, index_of(low, &subscript));
 }
 
 static void store_item(Lowering *low, Expr *container, Expr *index, Expr *value)
@@ -310,8 +284,27 @@ static void store_attribute(Lowering *low, Expr *owner, const char *name, Expr *
         emit_pattern(low, ANY_EFFECT, "py_delete_attribute($0, $1)", owner, text_object(low, name));
 }
 
+static void store_slice(Lowering *low, const AstNode *target, Expr *value)
+{
+    value = value ? hold(low, value, "items") : NULL;
+    Subscript slice = lower_parts(low, target);
+    slice.owner = pin(low, slice.owner);
+    pin_all(low, slice.bounds, 3);
+    if (slice.owner->type->kind == TYPE_LIST && bounds_are_plain(slice.bounds) &&
+        (!value || is_collection(value)))
+        replace_slice(low, slice.owner, slice.bounds[0], slice.bounds[1], value);
+    else if (value)
+        store_item(low, box(low, slice.owner), index_of(low, &slice), value);
+    else
+        delete_item(low, box(low, slice.owner), index_of(low, &slice));
+}
+
 void store_place(Lowering *low, const AstNode *target, Expr *value)
 {
+    if (target->kind == AST_SUBSCRIPT && target->subscript.slice->kind == AST_SLICE) {
+        store_slice(low, target, value);
+        return;
+    }
     Operands operands = {0};
     operands_add(low, &operands, value ? value : make_none(low));
     if (target->kind == AST_ATTRIBUTE) {
@@ -319,9 +312,7 @@ void store_place(Lowering *low, const AstNode *target, Expr *value)
     } else {
         Subscript subscript = lower_parts(low, target);
         operands_add(low, &operands, subscript.owner);
-        operands_add(low, &operands, index_of(low, &subscript));
-        if (subscript.bounds)
-            operands.values.items[1] = box(low, subscript.owner);
+        operands_add(low, &operands, subscript.index);
     }
     /* The value is computed first, but passed last. */
     Expr **values = operands.values.items;

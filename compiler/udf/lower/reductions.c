@@ -136,7 +136,7 @@ static bool has_order(const Expr *keys)
 {
     const Type *key =
         keys->type->kind == TYPE_LIST ? container_of(keys->type)->item.type : &type_object;
-    return !key || type_has_equality(key);
+    return !key || type_has_order(key);
 }
 
 /* A list that is sorted with keys which only Python can compare is an object from the next pass on.
@@ -304,7 +304,20 @@ static Expr *reduce_deque(Lowering *low, const AstNode *call)
 
 static Expr *reduce_dict(Lowering *low, const AstNode *call)
 {
-    return takes(call, 0, 0, "") ? collect(low, call, SITE_CONTAINER, TYPE_DICT, NULL) : NULL;
+    if (!takes(call, 0, 1, ""))
+        return NULL;
+    Iterable *iterable = optional_iterable(low, call);
+    if (iterable && iterable_may_be_mapping(iterable)) {
+        Expr *value = iterable_value(iterable);
+        if (value->type->kind == TYPE_DICT)
+            return copy_of_dict(low, value, DICT_PLAIN);
+        Arguments args = plain_arguments(low, &value, 1);
+        return call_object(low, builtin_value(low, "dict"), NULL, &args, box_copy);
+    }
+    Expr *dict = new_container(low, call, SITE_CONTAINER, TYPE_DICT, DICT_PLAIN);
+    if (iterable)
+        dict_store_pairs(low, dict, iterable);
+    return dict;
 }
 
 static Expr *reduce_sorted(Lowering *low, const AstNode *call)
@@ -342,13 +355,8 @@ static Expr *reduce_counter(Lowering *low, const AstNode *call)
                            box);
     }
     Expr *counts = new_container(low, call, SITE_CONTAINER, TYPE_DICT, DICT_COUNTER);
-    if (!iterable)
-        return counts;
-    Loop loop;
-    Expr *item = hold(low, loop_open(low, &loop, iterable), "item");
-    Expr *count = apply_binary(low, OP_ADD, load_item(low, counts, item), make_int(low, 1));
-    dict_store(low, counts, item, count);
-    loop_close(low, &loop, NULL);
+    if (iterable)
+        count_items(low, counts, iterable);
     return counts;
 }
 

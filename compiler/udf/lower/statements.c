@@ -324,10 +324,14 @@ static void lower_statement(Lowering *low, const AstNode *node)
     uint32_t outer_line = low->frame.line;
     bool was_blocked = low->inference.blocked;
     low->frame.node = node;
-    low->frame.line = node->line;
+    const char *outer_cause = low->inference.cause;
+    low->frame.line = low->inference.line = node->line;
     low->inference.blocked = false;
+    low->inference.cause = NULL;
     lowerings[node->kind](low, node);
     low->inference.blocked = was_blocked;
+    low->inference.cause = outer_cause;
+    low->inference.line = outer_line;
     low->frame.node = outer;
     low->frame.line = outer_line;
     low->depth--;

@@ -198,12 +198,17 @@ Expr *as_variable_wants(Lowering *low, const AstNode *node, Expr *value)
     return wants_list ? list_of(low, value) : value;
 }
 
-/* As `_` in `_, middle, _ = triple`, whose values need no type in common. */
-static bool only_skips_items(const Variable *variable)
+bool is_skipped(const Lowering *low, const AstNode *target)
 {
-    VEC_EACH (const AstNode *, definition, &variable->definitions)
-        if ((*definition)->parent->kind != AST_TUPLE || (*definition)->context != CONTEXT_STORE)
+    if (target->kind != AST_NAME)
+        return false;
+    const Variable *variable = scopes_variable(low->program->scopes, target);
+    VEC_EACH (const AstNode *, definition, &variable->definitions) {
+        AstKind holder = (*definition)->parent->kind;
+        if ((holder != AST_TUPLE && holder != AST_STARRED) ||
+            (*definition)->context != CONTEXT_STORE)
             return false;
+    }
     return !variable->uses.count;
 }
 
@@ -215,7 +220,7 @@ void assign_local(Lowering *low, const AstNode *node, Expr *value)
                     "keep state in vertex values or aggregators");
         return;
     }
-    if (only_skips_items(variable)) {
+    if (is_skipped(low, node)) {
         discard(low, value);
         return;
     }

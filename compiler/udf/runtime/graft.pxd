@@ -337,6 +337,8 @@ cdef extern from "graft/runtime.h" namespace "graft" nogil:
         int64_t to_int() except +
         double to_float() except +
         string text() except +
+        int64_t bit_length() except +
+        int64_t bit_count() except +
         Wide inverted()
         bool operator==(Wide)
         bool operator<(Wide)
@@ -372,7 +374,8 @@ cdef extern from "graft/runtime.h" namespace "graft" nogil:
     # ---- Containers: counted references, as in Python; null until create() ------------------
 
     bool same_item(double, double) except +  # `==`, as a container compares
-    bool same_value(...) except +  # `==`, for two values of one type that holds no float
+    bool is_less(...) except +  # `<`, for two values of one type
+    bool same_value(...) except +  # `==`, for two values of one type
 
     cppclass NoneType:
         NoneType()
@@ -400,6 +403,7 @@ cdef extern from "graft/runtime.h" namespace "graft" nogil:
         bool contains(const T&) except +
         int64_t index(const T&) except +
         int64_t count(const T&) except +
+        void splice(int64_t start, int64_t stop, int64_t end) except +
         List[T] repeat(int64_t count) except +
         void sort() except +
         void sort_by(...) except +  # a List with a key for each item

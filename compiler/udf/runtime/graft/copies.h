@@ -163,7 +163,7 @@ template <class T> bool same_value(const T &left, const T &right)
             same = same && other != nullptr && same_value(entry.value, other->value);
         }
     } else if constexpr (!std::is_same_v<T, Member>) {
-        same = left == right;
+        same = same_item(left, right);
     }
     return same;
 }

@@ -76,6 +76,27 @@ template <class T, class Items = std::vector<T>> class List
         return value;
     }
 
+    /* Puts the items from `end` on in the place of those from `start` to `stop`. */
+    void splice(int64_t start, int64_t stop, int64_t end) const
+    {
+        Items &items = shared.changing();
+        stop = std::max(start, stop);
+        std::rotate(items.begin() + stop, items.begin() + end, items.end());
+        items.erase(items.begin() + start, items.begin() + stop);
+    }
+
+    bool operator==(const List &other) const
+    {
+        return size() == other.size() && common_start(other) == size();
+    }
+
+    bool operator<(const List &other) const
+    {
+        int64_t place = common_start(other);
+        return place < other.size() &&
+               (place == size() || (*shared)[place] < (*other.shared)[place]);
+    }
+
     List repeat(int64_t count) const
     {
         List list = create();
@@ -149,6 +170,14 @@ template <class T, class Items = std::vector<T>> class List
     }
 
   private:
+    int64_t common_start(const List &other) const
+    {
+        return std::mismatch(shared->begin(), shared->end(), other.shared->begin(),
+                             other.shared->end(), same_item<T>)
+                   .first -
+               shared->begin();
+    }
+
     int64_t find(const T &value) const
     {
         return std::find_if(shared->begin(), shared->end(),
@@ -188,6 +217,12 @@ template <class T, class Items = std::vector<T>> class List
         raise(root, hole, std::move(value));
     }
 };
+
+template <class T> bool is_unordered(const List<T> &list)
+{
+    return std::any_of(list.shared->begin(), list.shared->end(),
+                       [](const T &item) { return is_unordered(item); });
+}
 
 template <class T> using Deque = List<T, std::deque<T>>;
 

@@ -19,6 +19,11 @@ template <class T> bool same_item(const T &left, const T &right)
     return left == right;
 }
 
+template <class T> bool is_less(const T &left, const T &right)
+{
+    return left < right;
+}
+
 struct NoneType {
     bool operator==(NoneType /* other */) const { return true; }
     bool operator<(NoneType /* other */) const { fail_none(false); }
@@ -105,6 +110,8 @@ template <class... Fields> struct Record {
     {
         shared.changing().template item<index>() = value;
     }
+    bool operator==(const Record &other) const { return *shared == *other.shared; }
+    bool operator<(const Record &other) const { return *shared < *other.shared; }
 };
 
 template <class T> struct IsTuple : std::false_type {
@@ -135,6 +142,8 @@ template <class T> bool is_unordered(const T &value)
         found = value != value;
     else if constexpr (is_optional<T>)
         found = value.is_none() || is_unordered(value.value);
+    else if constexpr (is_record<T>)
+        found = is_unordered(*value.shared);
     else if constexpr (is_tuple<T>)
         each_item([&](const auto &item) { found = found || is_unordered(item); }, value);
     return found;

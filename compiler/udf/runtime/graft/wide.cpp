@@ -1,5 +1,6 @@
 #include "wide.h"
 
+#include <array>
 #include <cinttypes>
 
 namespace graft
@@ -47,18 +48,41 @@ Wide quotient_of(Wide &a, Wide b)
     return quotient;
 }
 
+/* The lowest first. */
+std::array<uint64_t, 4> words_of(Wide value)
+{
+    return {static_cast<uint64_t>(value.low), static_cast<uint64_t>(value.low >> 64),
+            static_cast<uint64_t>(value.high), static_cast<uint64_t>(value.high >> 64)};
+}
+
 Object wide_object(Wide value)
 {
-    Wide size = magnitude(value);
+    std::array<uint64_t, 4> words = words_of(magnitude(value));
     char digits[66];
     std::snprintf(digits, sizeof digits, "%c%016" PRIx64 "%016" PRIx64 "%016" PRIx64 "%016" PRIx64,
-                  value.high < 0 ? '-' : '+', static_cast<uint64_t>(size.high >> 64),
-                  static_cast<uint64_t>(size.high), static_cast<uint64_t>(size.low >> 64),
-                  static_cast<uint64_t>(size.low));
+                  value.high < 0 ? '-' : '+', words[3], words[2], words[1], words[0]);
     return owned(PyLong_FromString(digits, nullptr, 16));
 }
 
 } // namespace
+
+int64_t Wide::bit_length() const
+{
+    std::array<uint64_t, 4> words = words_of(magnitude(*this));
+    for (int64_t count = 4; count > 0; count--) {
+        if (words[count - 1] != 0)
+            return 64 * count - __builtin_clzll(words[count - 1]);
+    }
+    return 0;
+}
+
+int64_t Wide::bit_count() const
+{
+    int64_t count = 0;
+    for (uint64_t word : words_of(magnitude(*this)))
+        count += __builtin_popcountll(word);
+    return count;
+}
 
 void fail_too_wide()
 {

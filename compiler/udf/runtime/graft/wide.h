@@ -27,6 +27,9 @@ struct Wide {
     }
     double to_float() const { return is_small() ? static_cast<double>(small()) : rounded(); }
     std::string text() const;
+    /* Both are of the magnitude, as in Python. */
+    int64_t bit_length() const;
+    int64_t bit_count() const;
     Wide inverted() const { return {~low, ~high}; }
 
     bool operator==(const Wide &other) const { return low == other.low && high == other.high; }
