@@ -119,6 +119,9 @@ class Listing:
         self._origins[len(self._texts)] = use
 
     def locate(self, diagnostic: Diagnostic) -> Diagnostic:
+        if diagnostic.code == "python-object":
+            message = re.sub(r"\bline (\d+)", self._spell_line, diagnostic.message)
+            diagnostic = dataclasses.replace(diagnostic, message=message)
         origin = self._origins.get(diagnostic.line or 0)
         if origin is None:
             return dataclasses.replace(
@@ -138,6 +141,12 @@ class Listing:
             end_column=diagnostic.end_column and diagnostic.end_column + line.shift,
             source_line=line.original,
         )
+
+    def _spell_line(self, mention: re.Match[str]) -> str:
+        origin = self._origins.get(int(mention[1]))
+        if origin is None:
+            return mention[0]
+        return f"line {origin.line if isinstance(origin, Diagnostic) else origin[1].number}"
 
 
 def bound_names(statement: ast.stmt) -> set[str]:

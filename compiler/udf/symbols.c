@@ -36,7 +36,7 @@ static const struct {
     {"math", symbol_math_names},
     {"heapq", "heappush heappop heapify heapreplace heappushpop merge nlargest nsmallest"},
     {"collections", "ChainMap Counter OrderedDict defaultdict deque namedtuple"},
-    {"typing", ""},
+    {"typing", "NamedTuple"},
 };
 
 static const Symbol computed = {.kind = SYMBOL_VALUE};

@@ -521,7 +521,8 @@ void inference_force(Inference *inference)
     VEC_EACH (Slot *, slot, &inference->awaited) {
         if ((*slot)->type)
             continue;
-        **slot = (Slot){.type = &type_object, .reason = "nothing shows what it will hold"};
+        **slot =
+            (Slot){&type_object, "nothing shows what it will hold, as vd_type and md_type can"};
         inference->changed = true;
     }
 }

@@ -150,6 +150,39 @@ def test_a_setting_of_zero_is_present(use):
     assert values(app.run(people(ann=1), flag=0, engine="python")) == {"ann": 0}
 
 
+@pytest.mark.parametrize("engine", ["embedded", "python"])
+def test_a_parameter_that_is_read_from_the_class_is_not_ignored(engine):
+    source = SWITCHED.format("Switched.k").replace("Switched:\n", "Switched:\n    k: int = 3\n")
+    with pytest.raises(graft.RunError, match="`Switched.k` is a constant") as caught:
+        graft.compile_udf(source).run(people(ann=1), k=4, engine=engine)
+    assert caught.value.diagnostics[0].line == 10
+
+
+def test_a_vertex_hashes_as_its_id_under_cpython_too():
+    app = graft.load_udf(SWITCHED.format("hash(v)"))
+    assert values(app.run({"src": [5], "dst": [9]}, engine="python")) == {5: 5, 9: 9}
+
+
+def test_a_note_names_the_line_of_the_file_where_objects_start():
+    @graft.pregel
+    class Frozen:
+        @staticmethod
+        def Init(v, context):
+            ends = frozenset([limit()])
+            v.set_value(len(ends))
+
+        @staticmethod
+        def Compute(messages, v, context):
+            v.vote_to_halt()
+
+    (note,) = Frozen.diagnostics
+    assert f"line {note.line} has a value" in note.message
+
+
+def limit():
+    return 3
+
+
 def test_a_constant_cannot_be_set_on_the_app(scores):
     with pytest.raises(AttributeError, match="would not change the compiled program"):
         scores.WEIGHT = 3

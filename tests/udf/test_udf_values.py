@@ -11,7 +11,7 @@ import bisect
 import heapq
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import *
 
 MASK = 2**64 - 1
 RED, GREEN, BLUE = range(3)

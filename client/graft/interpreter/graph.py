@@ -84,7 +84,7 @@ class Vertex(AnyVertex):
         self._key, self._position = key, position
 
     def __hash__(self) -> int:
-        return self._position
+        return hash(self._key)
 
     def __lt__(self, other: Vertex) -> bool:
         if not isinstance(other, Vertex):

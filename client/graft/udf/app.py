@@ -13,7 +13,7 @@ from graft.diagnostics import Diagnostic
 from graft.errors import CompileError, InputError, RunError, warn_of
 from graft.excerpts import Listing
 from graft.udf.getters import property_reads
-from graft.udf.settings import checked_config, run_settings, unknown_vertices
+from graft.udf.settings import check_class_reads, checked_config, run_settings, unknown_vertices
 from graft.udf.switches import check_switches
 
 if TYPE_CHECKING:
@@ -127,8 +127,9 @@ class App:
         if engine == "python":
             return self._interpret(graph, config, given)
         compiled = self.compile()
-        config = checked_config(compiled.source, compiled.reply.get("interface"), config)
         try:
+            check_class_reads(compiled.source, config)
+            config = checked_config(compiled.source, compiled.reply.get("interface"), config)
             check_switches(compiled.source, config)
             result = self._query(compiled, graph, config, given)
         except RunError as error:
@@ -146,6 +147,7 @@ class App:
         self._listing = self._capture()
         source = self._listing.text
         try:
+            check_class_reads(source, config)
             check_switches(source, config)
             result = run_interpreted(self._listing, self._options, graph, config, **limits)
         except RunError as error:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from graft.diagnostics import Diagnostic
-from graft.errors import InputError, warn_of
+from graft.errors import InputError, RunError, warn_of
 from graft.udf.getters import assignments, last_name, nodes_of, setting_read
 
 if TYPE_CHECKING:
@@ -59,6 +59,20 @@ def _check_parameters(declared: Mapping[str, Any], config: Mapping[str, Any]) ->
         )
     except ParameterError as error:
         raise InputError(str(error)) from None
+
+
+def check_class_reads(source: str, config: Mapping[str, Any]) -> None:
+    """`Rank.damping` is the class's own value, whatever the run is given."""
+    # A setting whose name is computed may be any.
+    nodes = nodes_of(source) if config and _settings_read(source) is not None else ()
+    classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    for name in config.keys() - set(map(setting_read, nodes)) - set(_RUN_KEYWORDS):
+        reads = [node for node in nodes if isinstance(node, ast.Attribute) and node.attr == name]
+        if reads and all(getattr(read.value, "id", None) in classes for read in reads):
+            message = f"`{ast.unparse(reads[0])}` is a constant, so `{name}=` would change nothing"
+            hint = f"give it an annotation in the program's class, and read context.params.{name}"
+            located = Diagnostic("error", "ValueError", message, line=reads[0].lineno, hint=hint)
+            raise RunError(message, [located])
 
 
 def plain_config(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -106,6 +106,7 @@ Expr *read_import(Lowering *low, const char *module, const char *path)
     Detour detour;
     if (begin_global(low, global, NULL, &detour))
         end_global(low, global, &detour, make_import(low, &symbol));
+    global->var->slot.reason = NULL; /* each line that uses it is to blame for itself */
     return read_global(low, global);
 }
 
@@ -250,6 +251,8 @@ static Expr *class_value(Lowering *low, const AstNode *node, const Symbol *symbo
     if (begin_global(low, global, NULL, &detour))
         end_global(low, global, &detour, lower_class(low, symbol->node));
     low->depth--;
+    global->var->slot.reason =
+        string_format(low->arena, "the class '%s' is used as a Python object", symbol->name);
     return read_global(low, global);
 }
 
