@@ -1,4 +1,4 @@
-"""What some code reads of a dict or a class, so that the rest, a password perhaps, is never sent."""
+"""What code reads of a dict or a class, so that the rest, a password perhaps, is never sent."""
 
 from __future__ import annotations
 
@@ -21,7 +21,9 @@ def keys_read(sources: Iterable[str], values: Mapping[str, Any]) -> dict[str, Re
     names = {name for name, value in values.items() if type(value) is dict}
     if not names:
         return {}
-    code = _Code(ast.Module([each for text in sources for each in ast.parse(text).body], []), values)
+    code = _Code(
+        ast.Module([each for text in sources for each in ast.parse(text).body], []), values
+    )
     return {name: code.reads_of(name, code.tree) for name in names & code.names}
 
 

@@ -358,15 +358,22 @@ const Type *type_join(Inference *inference, const Type *left, const Type *right)
     }
 }
 
+static const char *reason_within(const Type *type, size_t *parts_left)
+{
+    if (!type || !*parts_left)
+        return NULL;
+    --*parts_left;
+    const char *reason = type_is_reference(type) ? container_of(type)->item.reason : NULL;
+    for (size_t i = 0; !reason && i < type_part_count(type); i++) {
+        reason = type_is_reference(type) ? slot_of_part(type, i)->reason : NULL;
+        reason = reason ? reason : reason_within(type_part(type, i), parts_left);
+    }
+    return reason;
+}
+
 static const char *escape_reason(const Type *type)
 {
-    if (!type || !type_is_reference(type))
-        return NULL;
-    const Container *container = container_of(type);
-    const char *reason = container->item.reason ? container->item.reason : container->key.reason;
-    for (size_t i = 0; !reason && i < container->field_count; i++)
-        reason = container->fields[i].reason;
-    return reason;
+    return reason_within(type, &(size_t){MAX_PARTS});
 }
 
 static bool has_object_item(const Type *tuple)
@@ -404,6 +411,8 @@ static const char *cause_of_object(Inference *inference)
 
 void slot_accept(Inference *inference, Slot *slot, const Type *type)
 {
+    if (holds_objects(slot) && !inference->cause)
+        inference->cause = slot->reason;
     if (inference->blocked || holds_objects(slot))
         return;
     const Type *before = slot->type;
@@ -483,6 +492,12 @@ void slot_await(Inference *inference, Slot *slot)
         VEC_PUSH(inference->arena, &inference->awaited, slot);
 }
 
+void note_cause(Inference *inference, const Type *type)
+{
+    if (type_stored(type)->kind == TYPE_OBJECT && !inference->cause)
+        inference->cause = escape_reason(type);
+}
+
 void type_await(Inference *inference, const Type *type)
 {
     type = type_stored(type);
@@ -531,7 +546,8 @@ void container_escape(Inference *inference, const Type *container, const char *r
 {
     if (inference->blocked || type_stored(container)->kind == TYPE_OBJECT)
         return;
-    container_of(container)->item = (Slot){.type = &type_object, .reason = reason};
+    container_of(container)->item =
+        (Slot){.type = &type_object, .reason = inference->cause ? inference->cause : reason};
     inference->changed = true;
 }
 

@@ -170,6 +170,8 @@ void container_accept_key(Inference *inference, const Type *container, const Typ
 void record_accept_field(Inference *inference, const Type *record, size_t index, const Type *field);
 /* Makes Python objects of the containers. */
 void container_escape(Inference *inference, const Type *container, const char *reason);
+/* If values of the type have become objects, that is why the statement has any. */
+void note_cause(Inference *inference, const Type *type);
 /* Why the slot holds objects, or NULL if its values simply are objects. */
 const char *slot_reason(const Slot *slot);
 #endif

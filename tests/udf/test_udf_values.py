@@ -50,6 +50,8 @@ IN_CPP = [
     "items = [a, b]\nitems.insert((b + 9) * 2**62 >> 65, z)\nitems.remove(a)\nreturn items",
     "xs = [a, b, z, 4]\nxs[1:3] = xs\ndel xs[:1]\nxs[5:2] = (8, 9)\ndel xs[-b:]\nys = [x]\n"
     "ys[:] = [y / 2 for y in ys]\nreturn str(xs), str(ys)",
+    "xs, no, one = [a, b, z], (1 if z else None), (None if z else 1)\nxs[no:one] = xs[one:no]\n"
+    "return str(xs)",
     "xs = []\nfor n in [b, a, z, b]:\n    bisect.insort(xs, n)\n"
     "return str(xs), bisect.bisect_left(xs, b), bisect.bisect(xs, b), bisect.bisect_right(xs, x)",
     "d = {a: 1, b: 2}\nd |= {b: 3, z: 4}\ne, f, g = {z: 0} | d, {**d, a: 9}, dict(d.items())\n"
@@ -66,6 +68,7 @@ IN_CPP = [
     "heapq.heapify(heap)\nends = [*sorted(paths), max(paths), heapq.heappop(heap)]\n"
     "return ([str(path) for _, path in ends], "
     "paths[0] >= paths[1], paths[0] != paths[3], [a] <= [a], [b] < [a, b])",
+    "xs, ys = [a, b], [x]\nreturn (2, xs) < (2.0, xs + xs), (z, xs) < (z, ys), (1, ys) == (1, xs)",
     "ts = [Tally(b), Tally(a), Tally(z)]\n"
     "return [t.count for t in sorted(ts)], min(ts).count, ts[0] > ts[1]",
     "TABLE[7 * 19_999], TABLE.get(b), len(TABLE)",

@@ -76,18 +76,6 @@ static Expr *compare_composites(Lowering *low, AstOperator op, Expr *left, Expr 
     return op == OP_LT || op == OP_GT ? less : make_test(low, OP_OR, less, same);
 }
 
-/* NULL unless both are tuples of one unboxed type. */
-static Expr *compare_tuples(Lowering *low, AstOperator op, Expr *left, Expr *right)
-{
-    if (!type_has_equality(left->type) || !type_has_equality(right->type))
-        return compare_composites(low, op, left, right);
-    const Type *type =
-        type_join(&low->inference, without_names(low, left->type), without_names(low, right->type));
-    if (type->kind != TYPE_TUPLE || !type_has_equality(type))
-        return NULL;
-    return compare_by_less(low, op, convert(low, left, type), convert(low, right, type));
-}
-
 static Expr *compare_objects(Lowering *low, AstOperator op, Expr *left, Expr *right)
 {
     bool is_bool = op == OP_IN || op == OP_NOT_IN;
@@ -96,6 +84,55 @@ static Expr *compare_objects(Lowering *low, AstOperator op, Expr *left, Expr *ri
     Expr *result =
         make_binary(low, is_bool ? &type_bool : &type_object, READS | RAISES, op, left, right);
     return is_builtin ? to_truth(low, result) : result;
+}
+
+/* Each item in the type that it shares with the other tuple's, unless it holds a container. */
+static Expr *widened_like(Lowering *low, Expr *tuple, const Type *other)
+{
+    Expr **items = ARENA_ARRAY(low->arena, Expr *, other->count);
+    for (size_t i = 0; i < other->count; i++) {
+        items[i] = tuple_item(low, tuple, i);
+        if (type_has_equality(items[i]->type) && type_has_equality(other->items[i]))
+            items[i] =
+                convert(low, items[i], type_join(&low->inference, items[i]->type, other->items[i]));
+    }
+    return make_tuple(low, items, other->count);
+}
+
+static Expr *with_copies(Lowering *low, Expr *tuple)
+{
+    Expr **items = ARENA_ARRAY(low->arena, Expr *, tuple->type->count);
+    for (size_t i = 0; i < tuple->type->count; i++)
+        items[i] = pin(low, box_copy(low, tuple_item(low, tuple, i)));
+    return make_tuple(low, items, tuple->type->count);
+}
+
+/* Of tuples that hold lists or records, which stay unboxed even if Python must compare them. */
+static Expr *compare_holders(Lowering *low, AstOperator op, Expr *left, Expr *right)
+{
+    if (!type_has_order(left->type) || !type_has_order(right->type) ||
+        left->type->count != right->type->count)
+        return NULL;
+    left = pin(low, left);
+    right = pin(low, right);
+    Expr *result = compare_composites(low, op, widened_like(low, left, right->type),
+                                      widened_like(low, right, left->type));
+    if (result)
+        return result;
+    left = with_copies(low, left);
+    return compare_objects(low, op, left, with_copies(low, right));
+}
+
+/* NULL unless both are tuples of one unboxed type. */
+static Expr *compare_tuples(Lowering *low, AstOperator op, Expr *left, Expr *right)
+{
+    if (!type_has_equality(left->type) || !type_has_equality(right->type))
+        return compare_holders(low, op, left, right);
+    const Type *type =
+        type_join(&low->inference, without_names(low, left->type), without_names(low, right->type));
+    if (type->kind != TYPE_TUPLE || !type_has_equality(type))
+        return NULL;
+    return compare_by_less(low, op, convert(low, left, type), convert(low, right, type));
 }
 
 static Expr *test_identity(Lowering *low, Expr *left, Expr *right)

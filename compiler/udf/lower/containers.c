@@ -33,6 +33,7 @@ Expr *new_container(Lowering *low, const void *site, SiteRole role, TypeKind kin
         site_put(low, site, role, (void *)type);
     }
     type_await(&low->inference, type);
+    note_cause(&low->inference, type);
     Expr *created = type_stored(type)->kind == TYPE_OBJECT
                         ? new_object(low, kind, flavour)
                         : expr_create(low->arena, EXPR_NEW, type, READS, NULL, 0);

@@ -3,20 +3,27 @@
 #include "compiler/udf/lower/lowering.h"
 #include <string.h>
 
-bool bounds_are_plain(Expr *const *bounds)
+bool bounds_are_plain(Lowering *low, Expr *const *bounds)
 {
-    for (size_t i = 0; i < 3; i++)
-        if (bounds[i]->type->kind != TYPE_NONE && (i == 2 || !type_is_integral(bounds[i]->type)))
+    for (size_t i = 0; i < 2; i++)
+        if (bounds[i]->type->kind != TYPE_NONE && !is_integer(unchecked_item(low, bounds[i])))
             return false;
-    return true;
+    return bounds[2]->type->kind == TYPE_NONE;
+}
+
+static Expr *position_within(Lowering *low, Expr *bound, const void *size)
+{
+    return make_pattern(low, &type_int, READS, "py_slice_bound($0, $1)", to_int(low, bound), size);
 }
 
 static Expr *slice_bound(Lowering *low, Expr *bound, Expr *list, Expr *fallback)
 {
     if (bound->type->kind == TYPE_NONE)
         return fallback;
-    return make_pattern(low, &type_int, READS, "py_slice_bound($0, $1)", to_int(low, bound),
-                        make_length(low, list));
+    Expr *size = make_length(low, list);
+    if (bound->type->kind != TYPE_OPTIONAL)
+        return position_within(low, bound, size);
+    return unless_none(low, bound, fallback ? fallback : make_int(low, 0), position_within, size);
 }
 
 Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr *lower, Expr *upper)

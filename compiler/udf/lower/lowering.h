@@ -449,8 +449,8 @@ void update_place(Lowering *low, const AstNode *aug_assign);
 
 /* ---- lists.c ---- */
 
-/* Whether a slice, given as its three bounds, has no step and only integers. */
-bool bounds_are_plain(Expr *const *bounds);
+/* Whether a slice, given as its three bounds, has no step and only integers or None. */
+bool bounds_are_plain(Lowering *low, Expr *const *bounds);
 Expr *slice_list(Lowering *low, const AstNode *node, Expr *list, Expr *lower, Expr *upper);
 /* `list[lower:upper] = items`, or `del` if `items` is NULL. All are pinned. */
 void replace_slice(Lowering *low, Expr *list, Expr *lower, Expr *upper, Expr *items);

@@ -141,13 +141,13 @@ Expr *load_item(Lowering *low, Expr *container, Expr *index)
 Expr *lower_subscript(Lowering *low, const AstNode *node)
 {
     Subscript subscript = lower_parts(low, node);
-    if (subscript.bounds && is_view(subscript.owner)) {
+    if (subscript.bounds &&
+        (subscript.owner->type->kind == TYPE_LIST || is_view(subscript.owner))) {
         subscript.owner = pin(low, subscript.owner);
         pin_all(low, subscript.bounds, 3);
+        if (bounds_are_plain(low, subscript.bounds))
+            return slice_list(low, node, subscript.owner, subscript.bounds[0], subscript.bounds[1]);
     }
-    if (subscript.bounds && bounds_are_plain(subscript.bounds) &&
-        (subscript.owner->type->kind == TYPE_LIST || is_view(subscript.owner)))
-        return slice_list(low, node, subscript.owner, subscript.bounds[0], subscript.bounds[1]);
     return load_item(low, subscript.owner, index_of(low, &subscript));
 }
 
@@ -290,7 +290,7 @@ static void store_slice(Lowering *low, const AstNode *target, Expr *value)
     Subscript slice = lower_parts(low, target);
     slice.owner = pin(low, slice.owner);
     pin_all(low, slice.bounds, 3);
-    if (slice.owner->type->kind == TYPE_LIST && bounds_are_plain(slice.bounds) &&
+    if (slice.owner->type->kind == TYPE_LIST && bounds_are_plain(low, slice.bounds) &&
         (!value || is_collection(value)))
         replace_slice(low, slice.owner, slice.bounds[0], slice.bounds[1], value);
     else if (value)

@@ -46,6 +46,7 @@ Expr *make_record(Lowering *low, const RecordClass *record, Expr **fields)
         return make_named_tuple(low, record, fields, count);
     const Type *type = record_type(low, record);
     if (type_stored(type)->kind == TYPE_OBJECT) {
+        note_cause(&low->inference, type);
         Arguments args = plain_arguments(low, fields, count);
         return call_object(low, record_class_object(low, record), NULL, &args, box);
     }
