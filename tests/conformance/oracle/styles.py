@@ -36,12 +36,12 @@ def own_nodes(nodes):
 
 
 def written_calls(function):
-    """All but those of inner definitions and f-strings, which get no nodes."""
+    """All but those of inner definitions, which get no nodes."""
     pending, count = list(function.body), 0
     while pending:
         node = pending.pop()
         count += isinstance(node, ast.Call)
-        if not isinstance(node, (ast.JoinedStr, ast.ClassDef, *FUNCTIONS)):
+        if not isinstance(node, (ast.ClassDef, *FUNCTIONS)):
             pending += ast.iter_child_nodes(node)
     return count
 
