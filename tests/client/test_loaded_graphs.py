@@ -91,6 +91,7 @@ def test_every_source_gives_the_same_graph(source, tmp_path):
         ("From Bank,Account,To Bank,Account.1", None),
         ("src_ip,dst_ip,src_port,dst_port", None),
         ("to_account,customer", None),
+        ("txn_id,to_account,amount", None),
     ],
 )
 def test_the_ends_are_clear_from_the_names_or_asked_for(header, ends):

@@ -156,7 +156,11 @@ def _by_elimination(table: Table) -> tuple[int, int] | None:
         return None
     first, second = (_words(table.names[end]) for end in ends)
     is_reversed = {*_TARGET.split("|")} & {*first} or {*_SOURCE.split("|")} & {*second}
-    return None if is_reversed else (ends[0], ends[1])
+    # In `txn_id, to_account, amount` the source is missing, or is not where it is looked for.
+    is_half_named = bool({*_SOURCE.split("|")} & {*first}) != bool(
+        {*_TARGET.split("|")} & {*second}
+    )
+    return None if is_reversed or (is_half_named and len(positions) > 2) else (ends[0], ends[1])
 
 
 def _may_lie_further(table: Table, possible: Sequence[int]) -> bool:
