@@ -120,4 +120,6 @@ def test_gelu_changes_only_the_lines_of_relu_in_resnet(graftd, zoo):
     reply = graftd.rewrite(source, filename="resnet.py", rules=[rule])
     assert reply["code"] == source.replace("nn.ReLU()", "nn.GELU()") != source
     assert reply["code"] == zoo.rewritten("gelu").files["mindcv/models/resnet.py"]
-    assert reply["diagnostics"] == []
+    (unsent,) = reply["diagnostics"]
+    assert unsent["code"] == "built-elsewhere"
+    assert "GlobalAvgPooling" in unsent["message"]
