@@ -27,6 +27,18 @@ const AstNode *outer_statement(const AstNode *node)
     return outer ? outer : node;
 }
 
+bool is_in_annotation(const AstNode *node)
+{
+    for (; ast_is_expression(node); node = node->parent) {
+        const AstNode *parent = node->parent;
+        if (parent->kind == AST_ARG ||
+            (ast_is_function(parent) && parent->function.returns == node) ||
+            (parent->kind == AST_ANN_ASSIGN && parent->ann_assign.annotation == node))
+            return true;
+    }
+    return false;
+}
+
 static Name mentioned_name(Compilation *comp, const AstNode *node)
 {
     if (node->kind == AST_ATTRIBUTE)

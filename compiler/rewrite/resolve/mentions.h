@@ -23,6 +23,8 @@ const Mentions *mentions_find(Compilation *comp, Arena *arena, const AstTree *tr
 
 /* The `a` of `a.b[0]().c`. */
 const AstNode *chain_root(const AstNode *node);
+/* Annotations are never evaluated. */
+bool is_in_annotation(const AstNode *node);
 bool is_def_or_class(const AstNode *node);
 /* `if __name__ == "__main__":`, which no import runs. */
 bool is_main_block(const AstNode *node);

@@ -18,6 +18,7 @@ compiler_sources += files(
   'frame.c',
   'functions.c',
   'generalise.c',
+  'holders.c',
   'imports.c',
   'index.c',
   'instances.c',

@@ -2,8 +2,8 @@
  * modules and asks again, so each name costs a whole job.
  *
  * Any library is needed that is handed the focus. A module that may be the project's own is also
- * needed if it gives a base class, a layer or a function that a named file then runs. So is a library
- * whose layer a named file runs, since that may build the focus inside. */
+ * needed if it gives a base class, a layer or a function that a named file then runs. So is a
+ * library whose layer a named file runs, since that may build the focus inside. */
 #include "compiler/rewrite/resolve/interpreter.h"
 #include <string.h>
 
@@ -46,9 +46,24 @@ static bool may_be_own(Interpreter *in, Name name)
 /* Common libraries that define no layers. Importing one is no reason to run a file. */
 static bool may_define_layers(Interpreter *in, Name name)
 {
-    static const char *const without_layers[] = {
-        "PIL", "cv2", "huggingface_hub", "matplotlib", "numpy", "packaging", "pandas", "regex",
-        "requests", "safetensors", "scipy", "sentencepiece", "sklearn", "tokenizers", "tqdm", "typing_extensions", "yaml", NULL};
+    static const char *const without_layers[] = {"PIL",
+                                                 "cv2",
+                                                 "huggingface_hub",
+                                                 "matplotlib",
+                                                 "numpy",
+                                                 "packaging",
+                                                 "pandas",
+                                                 "regex",
+                                                 "requests",
+                                                 "safetensors",
+                                                 "scipy",
+                                                 "sentencepiece",
+                                                 "sklearn",
+                                                 "tokenizers",
+                                                 "tqdm",
+                                                 "typing_extensions",
+                                                 "yaml",
+                                                 NULL};
     return can_be_sent(in, name) && !string_is_one_of(package_of(in, name), without_layers);
 }
 
@@ -90,7 +105,8 @@ Value result_of_foreign(Interpreter *in, const Atom *foreign)
     Name name = library_name(foreign);
     const Atom *result = name ? map_get_pointer(&in->foreign_results, name) : in->unknown.items[0];
     if (!result) {
-        Atom *named = may_be_own(in, name) || may_define_layers(in, name) ? atom_new(in, ATOM_UNKNOWN) : NULL;
+        Atom *named =
+            may_be_own(in, name) || may_define_layers(in, name) ? atom_new(in, ATOM_UNKNOWN) : NULL;
         if (named)
             named->name = name;
         result = named ? named : in->unknown.items[0];
@@ -115,7 +131,8 @@ static Name maker_of(Interpreter *in, const Atom *atom)
     if (atom->kind != ATOM_INSTANCE)
         return atom->kind == ATOM_UNKNOWN ? atom->name : NULL;
     const Class *cls = class_of(atom);
-    if (!cls->has_unknown_base || resolve_method(cls, intern_string(in->comp, framework_torch.entry), NULL).node ||
+    if (!cls->has_unknown_base ||
+        resolve_method(cls, intern_string(in->comp, framework_torch.entry), NULL).node ||
         resolve_method(cls, intern_string(in->comp, framework_mindspore.entry), NULL).node)
         return NULL;
     VEC_EACH (const Class *const, ancestor, &cls->mro) {
@@ -142,7 +159,8 @@ void note_run_as_layer(Interpreter *in, const Atom *atom, Origin at)
 void note_called(Interpreter *in, const Atom *callee, Origin call)
 {
     need_source_of(in, callee);
-    const AstNode *held = in->root.is_entry && call.node && call.node->kind == AST_CALL ? call.node->call.func : NULL;
+    const AstNode *held =
+        in->root.is_entry && call.node && call.node->kind == AST_CALL ? call.node->call.func : NULL;
     while (held && held->kind == AST_SUBSCRIPT)
         held = held->subscript.value;
     if (held && held->kind == AST_ATTRIBUTE && ast_is_name(held->attribute.value, "self"))
@@ -175,15 +193,10 @@ static bool is_unseen(Interpreter *in, const Atom *module)
     return module->module->is_context;
 }
 
-static bool may_hold_layers_of(Interpreter *in, size_t file, const Atom *module)
+bool may_give_sought_layers(Interpreter *in, const Atom *module)
 {
-    static const char *const holders[] = {"Cell", "Module", "Sequential", "SequentialCell"};
     Name name = module && seeks_framework_layers(in) ? library_name(module) : NULL;
-    for (size_t i = 0; name && i < COUNT_OF(holders); i++) {
-        if (index_has(&in->program->index, (uint32_t)file, holders[i], WORD_TAKEN))
-            return may_define_layers(in, name);
-    }
-    return false;
+    return name && may_define_layers(in, name);
 }
 
 /* No name in such a file tells that the focus comes in through one of its imports. */
@@ -192,12 +205,16 @@ void visit_users_of_unseen_code(Interpreter *in)
     for (size_t i = 0; i < in->program->count; i++) {
         const ProgramFile *source = &in->program->files[i];
         bool uses_unseen = false;
+        bool uses_library = false;
         VEC_EACH (const ImportedModule, name, &source->outline.imports) {
             const Atom *module = imported_module(in, in->files[i], *name);
-            uses_unseen |= !source->is_context && (is_unseen(in, module) || may_hold_layers_of(in, i, module));
+            uses_unseen |= !source->is_context && is_unseen(in, module);
+            uses_library |= !source->is_context && may_give_sought_layers(in, module);
             in->lacks_own_modules |= source->is_context && module && own_name(in, module);
         }
         if (uses_unseen)
             reach_visit_file(in->reach, i);
+        else if (uses_library)
+            visit_holders_of_library_layers(in, i);
     }
 }

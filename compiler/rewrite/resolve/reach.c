@@ -115,19 +115,6 @@ void reach_attribute(Reach *reach, Name name)
 
 /* ---- Within one file ---- */
 
-/* Annotations are never evaluated. */
-static bool is_in_annotation(const AstNode *node)
-{
-    for (; ast_is_expression(node); node = node->parent) {
-        const AstNode *parent = node->parent;
-        if (parent->kind == AST_ARG ||
-            (ast_is_function(parent) && parent->function.returns == node) ||
-            (parent->kind == AST_ANN_ASSIGN && parent->ann_assign.annotation == node))
-            return true;
-    }
-    return false;
-}
-
 /* An assignment may be a table, or another name. What a def or a class passes on, its run shows. */
 static void reach_use(Reach *reach, size_t file, const AstNode *use)
 {
