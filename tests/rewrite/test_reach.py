@@ -256,3 +256,57 @@ def test_options_that_are_sorted_by_key_stay_apart(graftd):
     )
     rule = {**GELU, "match": {"type": "nn.ReLU", "attr": "n"}}
     assert graftd.rewrite(source, rules=[rule])["rules"][0]["matches"] == 0
+
+
+RUN = "    def forward(self, x):\n        return self.body(x)\n"
+HOLDERS = {
+    "in a constructor": network("Net", "self.body = zoo.Net()") + RUN,
+    "through helpers": "def inner():\n    return zoo.build()\ndef outer():\n    return inner()\n"
+    + network("Net", "self.body = outer()")
+    + RUN,
+    "by a local import": network("Net", "from other import Net; self.body = Net()") + RUN,
+    "in a base class": network("Base", "self.body = zoo.Net()") + "class Net(Base):\n" + RUN,
+    "in a container": "def build():\n    return nn.Sequential(zoo.Net())\n",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_layer_of_a_library_that_was_not_sent_is_reported(graftd, holder):
+    files = {"pkg/__init__.py": "", "pkg/net.py": HEAD + "import zoo\n" + HOLDERS[holder]}
+    reply = graftd.rewrite(files, rules=[GELU])
+    assert (codes(reply), reply["complete"]) == (["built-elsewhere"], False)
+    assert len(reply["needs"]) == 1
+
+
+IDLE = "; ".join(["[len(x) for x in ([], [], [], [])]"] * 100)
+
+
+def test_a_costly_wrapper_still_runs_where_it_reads_the_layer(graftd):
+    wrapper = (
+        f"def traced(run):\n    def wrapper(self, x):\n        {IDLE}\n"
+        "        print(self.last.inplace)\n        return run(self, x)\n    return wrapper\n"
+    )
+    names = [f"act{i}" for i in range(30)] + ["last"]
+    networks = (
+        network(f"N_{name}", f"self.{name} = nn.ReLU()")
+        + f"    @traced\n    def forward(self, x):\n        return self.{name}(x)\n"
+        for name in names
+    )
+    reply = graftd.rewrite({"net.py": HEAD + wrapper + "".join(networks)}, rules=[GELU])
+    assert codes(reply) == ["attribute-read"]
+    assert reply["files"]["net.py"].count("nn.GELU()") == 30
+    assert "self.last = nn.ReLU()" in reply["files"]["net.py"]
+
+
+def test_a_costly_table_still_gives_the_rule_s_class(graftd):
+    table = (
+        f"class Table(dict):\n    def __getitem__(self, key):\n        {IDLE}\n"
+        "        return super().__getitem__(key)()\n"
+        "ACTS = Table({'tanh': nn.Tanh, 'relu': nn.ReLU, 'elu': nn.ELU})\n"
+    )
+    networks = "".join(network(f"N{i}", "self.act = ACTS[name]", ", name") for i in range(30))
+    reader = network("Last", "self.act = ACTS[name]; print(self.act.inplace)", ", name")
+    assert codes(graftd.rewrite({"net.py": HEAD + table + networks}, rules=[GELU])) == []
+    reply = graftd.rewrite({"net.py": HEAD + table + networks + reader}, rules=[GELU])
+    assert "attribute-read" in codes(reply)
+    assert not reply["changed"]

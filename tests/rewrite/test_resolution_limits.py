@@ -87,7 +87,17 @@ def processors(count):
     )
 
 
+def hooks(count):
+    return (
+        "class Chain:\n    pass\ndef hook(chain):\n    def run(x):\n        return chain.next(x)\n"
+        "    return run\ndef main(x):\n    chain = Chain()\n"
+        + "    if x: chain.next = hook(chain)\n" * (count // 20)
+        + "    chain.next(x)\n"
+    )
+
+
 MULTIPLYING = {
+    "hooks that wrap one another": hooks,
     "tuple that grows under a test": lambda n: repeated("    if act(x): kept += (x,)", n, "()"),
     "list that shrinks under a test": lambda n: repeated(
         "    if act(x): kept = kept[x:]", n, "[x]"

@@ -97,7 +97,7 @@ static bool partial_holds_focus(const Search *search, const Partial *partial, un
 }
 
 /* `lambda: cls`, made where `cls` is the focus. */
-static bool closes_over_focus(const Function *function)
+bool closes_over_focus(const Function *function)
 {
     const Frame *frame = function->closure;
     for (; frame && frame->scope->kind != SCOPE_MODULE; frame = frame->parent)

@@ -74,6 +74,15 @@ bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call
            is_handed_layers(callee, call);
 }
 
+/* `net.forward(x)`, as in a hook, tells no more than `net(x)`: a root runs it for all instances. */
+bool is_needless_forward(Interpreter *in, const Atom *callee, const Call *call)
+{
+    const Definition *definition = callee->function->definition;
+    return !in->root.is_entry && definition != in->root.definition && callee->receiver.count &&
+           definition->cls && definition->first && is_costly(in, definition->cost) &&
+           is_entry(definition) && !call_brings_focus(in, call);
+}
+
 bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call)
 {
     if (in->at.home || cls->is_root || in->focus->follows_calls || in->focus->is_everything)

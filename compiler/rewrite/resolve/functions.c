@@ -123,6 +123,7 @@ static const Atom *decorate(Interpreter *in, const Atom *function, Value decorat
     wrapped->function = ARENA_NEW(in->arena, Function);
     *wrapped->function = *function->function;
     wrapped->function->wrapper = wrappers;
+    wrapped->function->wrapped = function;
     return wrapped;
 }
 
@@ -259,9 +260,29 @@ Value function_run(Interpreter *in, const Atom *callee, const Call *call)
     return result;
 }
 
+/* A library may put one wrapper around the forward pass of a thousand networks. A root is given
+ * anything, so the wrapper can only add what it does to the instances' own layers. */
+static bool is_needless_wrapping(Interpreter *in, const Atom *callee)
+{
+    const Definition *definition = callee->function->definition;
+    if (definition != in->root.definition || definition->active || !in->root.is_entry ||
+        !callee->receiver.count || in->focus->is_everything)
+        return false;
+    VALUE_EACH (wrapper, callee->function->wrapper) {
+        const Definition *around = wrapper->function->definition;
+        if (!is_costly(in, around->cost) || closes_over_focus(wrapper->function) ||
+            method_may_touch_focus(in, around, callee->receiver))
+            return false;
+    }
+    return true;
+}
+
 /* A wrapper that never reaches the function has been misread, so the function is entered too. */
 static Value call_wrapped(Interpreter *in, const Atom *callee, const Call *call)
 {
+    if (is_needless_wrapping(in, callee))
+        return call_function(
+            in, function_bind(in, callee->function->wrapped, callee->receiver).items[0], call);
     const Definition *definition = callee->function->definition;
     size_t runs = definition->runs + definition->shortened;
     size_t start = gather_begin(in);
@@ -276,6 +297,16 @@ static Value call_wrapped(Interpreter *in, const Atom *callee, const Call *call)
     if (definition->runs + definition->shortened == runs)
         gather(in, function_enter(in, callee, call));
     return gather_end(in, start);
+}
+
+/* Hooks that are closures of one def may wrap one another in any order, and each order is a path.
+ */
+static bool is_nested_hook(const Interpreter *in, const Function *function)
+{
+    const Definition *definition = function->definition;
+    return definition->active && definition->scope->parent->kind == SCOPE_FUNCTION &&
+           !in->at.home && !in->root.is_entry && is_costly(in, definition->cost) &&
+           !closes_over_focus(function);
 }
 
 /* A wrapper, factory or base constructor that many layers share is entered again for each of them.
@@ -304,7 +335,7 @@ static void resume_later(Interpreter *in, Definition *definition)
 static Value call_within_limits(Interpreter *in, const Atom *callee, const Call *call)
 {
     const Definition *definition = callee->function->definition;
-    if (is_recursing(in, callee)) {
+    if (is_recursing(in, callee) || is_nested_hook(in, callee->function)) {
         note_recursion_cut(in, definition->active_arguments, call);
         return in->unknown;
     }
@@ -327,7 +358,7 @@ Value call_function(Interpreter *in, const Atom *callee, const Call *call)
     note_forwarding(in, definition->at, call);
     unsigned detours = in->at.detours;
     bool strays = is_detour(in, callee, call);
-    if (strays && !may_take_detour(in, callee, call))
+    if ((strays && !may_take_detour(in, callee, call)) || is_needless_forward(in, callee, call))
         return call_unfollowed(in, value_of(callee), call);
     /* A wrapper is on the way to the function that it wraps. */
     in->at.detours = strays ? detours + !callee->function->wrapper.count : 0;

@@ -247,6 +247,7 @@ Value import_by_name(Interpreter *in, Value names);
 bool atom_is_in_focus(const Atom *atom);
 /* Also inside a collection or a plain object; and a class or function that is concerned. */
 bool value_holds_focus(Interpreter *in, Value value);
+bool closes_over_focus(const Function *function);
 void note_class_focus(Interpreter *in, ClassInfo *cls);
 void note_library_focus(Interpreter *in, const Atom *foreign);
 /* The code at `at` builds or calls the atom. */
@@ -285,12 +286,14 @@ Builtin builtin_locate, builtin_import, builtin_eval;
 bool call_brings_focus(Interpreter *in, const Call *call);
 bool is_detour(Interpreter *in, const Atom *callee, const Call *call);
 bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call);
+bool is_needless_forward(Interpreter *in, const Atom *callee, const Call *call);
 /* A network around a finished one, such as a feature extractor, can only call its layers. */
 bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call);
 
 /* receivers.c */
 /* Notes which of their attributes hold the focus. */
 void survey_instances(Interpreter *in, Value instances);
+bool method_may_touch_focus(Interpreter *in, const Definition *method, Value surveyed);
 /* Those of the surveyed instances that the method is worth running on. */
 Value receivers_for(Interpreter *in, const Definition *method, Value instances);
 
@@ -301,6 +304,8 @@ void registry_fill(Interpreter *in, Object *object);
 
 /* needs.c */
 void visit_users_of_unseen_code(Interpreter *in);
+/* Whether it is a library that was not sent, whose layers may have the focus inside. */
+bool may_give_sought_layers(Interpreter *in, const Atom *module);
 void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name);
 /* What a library's thing gives when it is called or indexed. */
 Value result_of_foreign(Interpreter *in, const Atom *foreign);
@@ -312,6 +317,9 @@ void note_called(Interpreter *in, const Atom *callee, Origin call);
 /* The focus's class or function is handed to `callee`. */
 void need_own_receiver(Interpreter *in, const Class *network, Value callee);
 void need_receiver(Interpreter *in, Value callee);
+
+/* holders.c */
+void visit_holders_of_library_layers(Interpreter *in, size_t file);
 
 /* foreign.c */
 const Atom *foreign_named(Interpreter *in, Name qualified);

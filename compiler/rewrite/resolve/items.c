@@ -21,6 +21,8 @@ ElementVec dict_view(Interpreter *in, Object *dict, DictView view)
     ElementVec elements = {0};
     registry_fill(in, dict);
     dict->surveyed = in->clock;
+    elements.capacity = dict->table ? dict->table->entries.count : 0;
+    elements.items = ARENA_ARRAY(in->arena, Element, elements.capacity);
     for (size_t i = 0; dict->table && i < dict->table->entries.count; i++) {
         Entry *entry = dict->table->entries.items[i];
         Value value = cell_read(in, &entry->cell);
@@ -229,6 +231,17 @@ static void gather_elements(Interpreter *in, Object *object, Value index)
     }
 }
 
+/* Each network that picks its activation by name would build all the others too. */
+static bool is_needless_key(Interpreter *in, Object *dict, Value method, Value key)
+{
+    if (!focus_has_only_layers(in->focus) ||
+        !is_costly(in, method.items[0]->function->definition->cost))
+        return false;
+    size_t start = gather_begin(in);
+    entries_gather(in, dict, key);
+    return !value_holds_focus(in, gather_end(in, start));
+}
+
 /* A table with its own __getitem__ is asked once per key, so that a class and the arguments that
  * stand beside it stay together. */
 static Value call_getitem(Interpreter *in, const Atom *instance, Value method, Value index,
@@ -244,7 +257,9 @@ static Value call_getitem(Interpreter *in, const Atom *instance, Value method, V
     size_t start = gather_begin(in);
     ElementVec keys = dict_view(in, payload->object, VIEW_KEYS);
     VEC_EACH (Element, key, &keys)
-        gather(in, call_implied(in, method, at, &key->value, 1));
+        gather(in, is_needless_key(in, payload->object, method, key->value)
+                       ? in->data
+                       : call_implied(in, method, at, &key->value, 1));
     return gather_end(in, start);
 }
 

@@ -94,6 +94,15 @@ static bool is_of_interest(const Interpreter *in, const Interest *interest, cons
     return false;
 }
 
+bool method_may_touch_focus(Interpreter *in, const Definition *method, Value surveyed)
+{
+    Interest interest = interest_of(in, method);
+    VALUE_EACH (instance, surveyed)
+        if (instance->kind != ATOM_INSTANCE || is_of_interest(in, &interest, instance))
+            return true;
+    return false;
+}
+
 Value receivers_for(Interpreter *in, const Definition *method, Value instances)
 {
     if (is_entry(method) || (method->is_root && instances.count <= FEW_RECEIVERS))

@@ -186,7 +186,8 @@ struct Function {
     Frame *closure;
     Value *defaults; /* by parameter */
     Binding binding;
-    Value wrapper; /* what submitted decorators made of it */
+    Value wrapper;       /* what submitted decorators made of it */
+    const Atom *wrapped; /* the function before the last of them */
 };
 
 typedef enum {
@@ -415,7 +416,7 @@ struct Interpreter {
     Map settings;                   /* see note_settings */
     Map held_names;                 /* of the attributes that hold a layer of the focus */
     Map loose_imports, foreign_results, needs, unsent_layers; /* see needs.c */
-    ModuleInfo **files;                        /* by index */
+    ModuleInfo **files;                                       /* by index */
     VEC(Definition *) root_definitions;
     VEC(ClassInfo *) root_classes;
     VEC(CallRecord *) calls;
