@@ -91,11 +91,26 @@ static bool only_initialises(const Need *need)
            (call->call.args.count && span_contains(call->call.args.items[0]->span, read->span));
 }
 
+/* As a test of `track_running_stats` stands beside the use of `running_var`. */
+static bool stands_beside_lost_weight(const Need *need)
+{
+    const AstNode *function = ast_ancestor(need->use->at.node, AST_FUNCTION_DEF);
+    Need other = *need;
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        other.attribute = node->kind == AST_ATTRIBUTE ? node->attribute.attr : NULL;
+        if (other.attribute && is_weight(&other) &&
+            new_class_has_attribute(need->pass, need->new_class, other.attribute) == ANSWER_NO)
+            return true;
+    }
+    return false;
+}
+
 /* Code that works on the old weights when it is asked to, as `fuse` does, goes with the checkpoint.
  */
 static bool can_wait(const Need *need)
 {
-    return stage_of(need) == STAGE_LATER && (need->new_class->wraps || is_weight(need));
+    return stage_of(need) == STAGE_LATER &&
+           (need->new_class->wraps || is_weight(need) || stands_beside_lost_weight(need));
 }
 
 static const char *lacker(const Need *need)
