@@ -18,15 +18,8 @@ GROUP_NORM = {
     "match": {"type": "nn.BatchNorm2d"},
     "replace": {"layer": "nn.GroupNorm(1, $layer.num_features)"},
 }
-# All but one have a method that folds the norm's running statistics into a convolution.
-MISSES = {
-    "efficientvit_m0": ("attribute-read", "efficientvit_msra.py"),
-    "emo_1m": ("shared-site", "emo.py"),
-    "levit_128": ("attribute-read", "levit.py"),
-    "nextvit_small": ("attribute-read", "nextvit.py"),
-    "repghostnet_050": ("attribute-read", "repghost.py"),
-    "tiny_vit_5m_224": ("attribute-read", "tiny_vit.py"),
-}
+TANH = {"match": {"type": "nn.Conv2d"}, "insert_after": {"call": "torch.tanh($0)"}}
+MISSES = {"emo_1m": ("shared-site", "emo.py")}
 SMALL = re.compile(r"atto|nano|tiny|xx?s|small|mini|_b0|_s0|_t0|_050|1[048]t?$|_[st]$")
 
 
@@ -76,8 +69,21 @@ def test_group_norm_in_each_family_of_timm(graftd, tmp_path):
     print(f"{len(names) - len(misses)} of {len(names)} are exact; not {misses}")
     assert len(names) >= 30
     assert misses == list(MISSES)
-    warned = {(each["code"], each["file"].rpartition("/")[2]) for each in reply["diagnostics"]}
+    assert len(misses) <= 0.05 * len(names)
+    warned = {
+        (each["code"], site["file"].rpartition("/")[2])
+        for each in reply["diagnostics"]
+        for site in each.get("sites", [each])
+    }
     assert set(MISSES.values()) <= warned
+
+
+@pytest.mark.parametrize("rule", [GROUP_NORM, TANH], ids=["group_norm", "tanh"])
+def test_timm_sent_back_does_not_change(graftd, tmp_path, rule):
+    sources = Packages(torch_peer, graftd, tmp_path, TIMM).sources
+    edited = graftd.rewrite(sources, rules=[rule])["files"]
+    assert len(edited) > 50
+    assert graftd.rewrite(sources | edited, rules=[rule])["diff"] == ""
 
 
 RMS_NORM = {
