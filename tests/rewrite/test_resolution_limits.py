@@ -153,8 +153,8 @@ def test_a_costly_builder_passes_over_no_class_of_the_rule(graftd):
 
 LAST = "def last():\n    return nn.Tanh()\n"
 EXPLOSIVE = {
-    "calls": lines("def f{i}():\n    return [f{next}(), f{next}(), nn.ReLU()]", 40)
-    + "f40 = list\n",
+    "calls": lines("def f{i}():\n    return [f{next}(), f{next}(), nn.ReLU()]", 100)
+    + "f100 = list\n",
     "depth": lines("def f{i}(act):\n    return f{next}(act)", 300) + "f0(nn.ReLU)\nf300 = list\n",
     "ancestors": "C0 = nn.Module\n" + lines("class C{next}(C{i}): pass", 1000),
 }

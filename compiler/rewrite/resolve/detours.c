@@ -74,13 +74,16 @@ bool may_take_detour(const Interpreter *in, const Atom *callee, const Call *call
            is_handed_layers(callee, call);
 }
 
-/* `net.forward(x)`, as in a hook, tells no more than `net(x)`: a root runs it for all instances. */
+/* A root runs each forward pass for all its instances. So `net.forward(x)` in a hook tells nothing
+ * new, and a container that runs its own kind would be entered once for each path through them. */
 bool is_needless_forward(Interpreter *in, const Atom *callee, const Call *call)
 {
     const Definition *definition = callee->function->definition;
-    return !in->root.is_entry && definition != in->root.definition && callee->receiver.count &&
-           definition->cls && definition->first && is_costly(in, definition->cost) &&
-           is_entry(definition) && !call_brings_focus(in, call);
+    if (!callee->receiver.count || !definition->cls || !definition->first ||
+        !is_costly(in, definition->cost) || !is_entry(definition))
+        return false;
+    return definition->active || (!in->root.is_entry && definition != in->root.definition &&
+                                  !call_brings_focus(in, call));
 }
 
 bool is_needless_wrapper(Interpreter *in, const ClassInfo *cls, const Call *call)

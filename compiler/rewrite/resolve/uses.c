@@ -2,7 +2,9 @@
 #include "compiler/rewrite/resolve/interpreter.h"
 
 enum {
-    MAX_ESCAPE_DEPTH = 8,
+    MAX_ESCAPE_DEPTH = 64,
+    DEPTH_OF_PARTIAL = 8, /* it has no mark, so one that is shared is searched again */
+    FEW_ITEMS = 8,
 };
 
 /* A class or library function as one expression names it. */
@@ -194,7 +196,7 @@ static void escape_contents(Interpreter *in, Escape *escape, Object *object, uns
     object->mark = escape->mark;
     size_t count = object->elements.count + (object->table ? object->table->entries.count : 0);
     in->result.work += count / 4;
-    if (!depth || (count > MAX_ESCAPE_DEPTH && out_of_work(in))) {
+    if (!depth || (count > FEW_ITEMS && out_of_work(in))) {
         note_gap(in, (Gap){.kind = depth ? GAP_BUDGET : GAP_DEPTH, .at = escape->use.at});
         return;
     }
@@ -212,9 +214,10 @@ static void escape_value(Interpreter *in, Escape *escape, Value value, unsigned 
         } else if (atom->kind == ATOM_SEQUENCE || atom->kind == ATOM_DICT) {
             escape_contents(in, escape, atom->object, depth);
         } else if (atom->kind == ATOM_PARTIAL && depth) {
+            unsigned left = depth > DEPTH_OF_PARTIAL ? depth - DEPTH_OF_PARTIAL : 0;
             VEC_EACH (Argument, argument, &atom->partial->arguments)
-                escape_value(in, escape, argument->value, depth - 1);
-            escape_value(in, escape, value_of(atom->partial->callee), depth - 1);
+                escape_value(in, escape, argument->value, left);
+            escape_value(in, escape, value_of(atom->partial->callee), left);
         } else if (atom->kind == ATOM_FOREIGN && atom_is_namespace(atom)) { /* getmembers(nn) */
             note_gap(in,
                      (Gap){.kind = GAP_COMPUTED_NAME, .at = escape->use.at, .name = atom->name});
