@@ -1,5 +1,7 @@
 """Small models of the libraries that build their layers through factories and registries."""
 
+import torch
+
 from conformance.on_torch.other_models import (
     ENCODER,
     RELU,
@@ -35,6 +37,27 @@ LIBRARIES = {
         ("diffusers==0.43.0", "importlib-metadata==10.2.0", "zipp==4.1.2"),
         ["diffusers/models/**/*.py", "diffusers/configuration_utils.py"],
     ),
+    "kornia": Library(("kornia==0.10.0", "kornia-rs==0.2.0"), ["kornia/**/*.py"]),
+    "speechbrain": Library(
+        ("speechbrain==1.1.2",),
+        ["speechbrain/**/*.py"],
+        ("speechbrain.core", "speechbrain.dataio.audio_io"),
+    ),
+    "geometric": Library(
+        ("torch-geometric==2.8.1", "xxhash==4.1.0", "pyparsing==3.3.4"),
+        ["torch_geometric/**/*.py"],
+    ),
+    "gluonts": Library(
+        ("gluonts==0.17.0", "toolz==1.2.0"),
+        ["gluonts/**/*.py"],
+        (
+            "gluonts.model",
+            "gluonts.torch",
+            "gluonts.torch.distributions",
+            "gluonts.torch.model.simple_feedforward",
+            "gluonts.torch.model.tide",
+        ),
+    ),
     "transformers": Library(
         (),
         [
@@ -69,6 +92,18 @@ def monai(name, shape, *arguments, **options):
 
 def diffusers(name, inputs, **options):
     return Model("diffusers", lambda: ByKeyword(named(f"diffusers.{name}")(**options)), inputs)
+
+
+def built(library, name, inputs, *arguments, **options):
+    return Model(library, lambda: named(name)(*arguments, **options), inputs)
+
+
+def frames():
+    return (tensor(2, 24, 16),)
+
+
+def graph():
+    return tensor(5, 4), torch.tensor([[0, 1, 2, 3, 4, 0], [1, 2, 3, 4, 0, 2]])
 
 
 def transformer(family, name, inputs, backbone=None, **options):
@@ -232,5 +267,51 @@ MODELS = {
         num_decoder_layers=2,
         num_sparse_encoder_layers=1,
         num_sparse_decoder_layers=1,
+    ),
+    "hardnet": built("kornia", "kornia.feature.HardNet", lambda: (tensor(*SLICES),)),
+    "keynet": built("kornia", "kornia.feature.KeyNet", lambda: (tensor(*SLICES),)),
+    "efficient_vit": built(
+        "kornia",
+        "kornia.models.efficient_vit.backbone.efficientvit_backbone_b0",
+        lambda: (images(64),),
+        act_func="relu",
+    ),
+    "ecapa": built(
+        "speechbrain",
+        "speechbrain.lobes.models.ECAPA_TDNN.ECAPA_TDNN",
+        frames,
+        16,
+        channels=[16, 16, 16, 16, 48],
+        dropout=0.1,
+    ),
+    "conv_front_end": built(
+        "speechbrain",
+        "speechbrain.lobes.models.convolution.ConvolutionFrontEnd",
+        frames,
+        (2, 24, 16),
+        num_layers_per_block=1,
+        out_channels=[4, 4, 4],
+    ),
+    "crdnn": built(
+        "speechbrain",
+        "speechbrain.lobes.models.CRDNN.CRDNN",
+        frames,
+        input_size=16,
+        cnn_channels=[4, 4],
+        rnn_neurons=8,
+        dnn_neurons=8,
+    ),
+    "gin": built("geometric", "torch_geometric.nn.GIN", graph, 4, 8, 2, dropout=0.1),
+    "performer": built(
+        "geometric",
+        "torch_geometric.nn.attention.PerformerAttention",
+        lambda: (tensor(2, 3, 4),),
+        4,
+        1,
+        4,
+        dropout=0.1,
+    ),
+    "tide": built(
+        "gluonts", "gluonts.torch.model.tide.module.DenseEncoder", frames, 2, 16, 8, 0.1, True
     ),
 }

@@ -105,7 +105,11 @@ class Zoo(abc.ABC):
 
     def warns(self, edit, code, file):
         diagnostics = self.rewritten(edit).reply["diagnostics"]
-        return any(each["code"] == code and each["file"].endswith(file) for each in diagnostics)
+        return any(
+            each["code"] == code and site["file"].endswith(file)
+            for each in diagnostics
+            for site in each.get("sites", [each])
+        )
 
     def check(self, name, model, misses):
         """`misses` has, for each (name, edit) that is not exact, its warning's code and file."""
