@@ -1,5 +1,7 @@
-"""Time and memory of a cold rewrite for ten times the files, the classes, or the statements in one
-function. Each request gets a new server. Memory is the job's peak, above that of an empty job."""
+"""Time and memory of a cold rewrite for ten times the files, the classes, a registry's classes, the
+statements in one function, or the rules.
+
+Each request gets a new server. Memory is the job's peak, above that of an empty job."""
 
 import subprocess
 import sys
@@ -65,7 +67,43 @@ def many_statements(count):
     )
 
 
-SHAPES = {"files": many_files, "classes": many_classes, "statements": many_statements}
+REGISTRY = """
+BLOCKS = {}
+
+
+def register(cls):
+    BLOCKS[cls.__name__] = cls
+    return cls
+
+
+class Net(nn.Module):
+    def __init__(self, kind):
+        super().__init__()
+        self.block = BLOCKS[kind](4, norm=nn.InstanceNorm2d)
+
+    def forward(self, x):
+        return self.block(x)
+"""
+
+
+def many_registered(count):
+    registered = CLASS.replace("class Block", "@register\nclass Block")
+    return HEAD + REGISTRY + "".join(registered.format(n=n) for n in range(count))
+
+
+def many_rules(count):
+    """Each edits one class of the same file."""
+    swap = WORK["layers"]["rules"][0]
+    rules = [{**swap, "match": {"type": "nn.ReLU", "class": f"Block{n}"}} for n in range(count)]
+    return job_body(many_classes(SMALL), {"rules": rules})
+
+
+SHAPES = {
+    "files": many_files,
+    "classes": many_classes,
+    "registered": many_registered,
+    "statements": many_statements,
+}
 SMALL = 200
 
 
@@ -86,22 +124,21 @@ def first_request(body):
         return cold_request(server, "/rewrite", body)
 
 
-def compare(shape, work):
-    small, large = (job_body(SHAPES[shape](count), WORK[work]) for count in (SMALL, 10 * SMALL))
+def compare(what, small, large, most_memory=12):
     kilobytes = memory(small), memory(large)
     seconds = side_by_side(
         5, small=lambda: first_request(small), large=lambda: first_request(large)
     )
     report(
-        f"10 times the {shape}, {work}: time",
+        f"10 times the {what}: time",
         seconds["large"] / seconds["small"],
         at_most=12,
         detail=f"{seconds['small'] * 1000:.0f} to {seconds['large'] * 1000:.0f} ms",
     )
     report(
-        f"10 times the {shape}, {work}: memory",
+        f"10 times the {what}: memory",
         kilobytes[1] / kilobytes[0],
-        at_most=12,
+        at_most=most_memory,
         detail=f"{kilobytes[0] / 1024:.1f} to {kilobytes[1] / 1024:.1f} MB",
     )
 
@@ -121,8 +158,16 @@ def report_parser(shape):
     report(f"10 times the {shape}, a bare parse: time", large / small)
 
 
+def compare_sizes(shape):
+    report_parser(shape)
+    for work, options in WORK.items():
+        bodies = (job_body(SHAPES[shape](count), options) for count in (SMALL, 10 * SMALL))
+        compare(f"{shape}, {work}", *bodies)
+
+
 if __name__ == "__main__":
-    for each_shape in sys.argv[1:] or SHAPES:
-        report_parser(each_shape)
-        for each_work in WORK:
-            compare(each_shape, each_work)
+    for name in sys.argv[1:] or [*SHAPES, "rules"]:
+        if name == "rules":
+            compare("rules", many_rules(SMALL // 10), many_rules(SMALL), most_memory=1.2)
+        else:
+            compare_sizes(name)
