@@ -573,6 +573,9 @@ components:
           description: For holes of the pattern, by name, `number`, `tensor` or the forms that fill them.
           type: [object, "null"]
           additionalProperties: {$ref: "#/components/schemas/Forms"}
+        like:
+          description: The hole whose element type and device the pattern's inner values have.
+          type: [string, "null"]
     Forms:
       description: Python with `$name` holes. Of several forms, the first that fits counts.
       anyOf:
@@ -584,6 +587,9 @@ components:
       required: [code]
       properties:
         code: {type: string}
+        then:
+          description: What a form of the whole pattern makes of the rule's `call`, which is `$0`.
+          type: [string, "null"]
         let:
           description: Templates that this form gives to further placeholders.
           type: [object, "null"]

@@ -55,7 +55,7 @@ static bool target_gets_number(Question *question, const Module *module, const A
 {
     const AstNode *parent = target->parent;
     if (target->kind == AST_ARG)
-        return parameter_is_number(target);
+        return map_get_pointer(&question->assumed, target->parent) || parameter_is_number(target);
     if (parent->kind == AST_ASSIGN)
         return is_number(question, module, parent->assign.value);
     if (parent->kind == AST_AUG_ASSIGN)
@@ -144,6 +144,36 @@ static bool all_are_numbers(Question *question, const Module *module, AstList ex
     return true;
 }
 
+/* A function of the source that is given only numbers, as `make_divisible(width)` is. */
+static bool helper_gives_number(Question *question, const Module *module, const AstNode *call)
+{
+    const AstNode *callee = call->call.func;
+    bool is_global = callee->kind == AST_NAME &&
+                     scopes_variable(module->scopes, callee)->scope->kind == SCOPE_MODULE;
+    Value value = is_global
+                      ? resolve_global(question->analysis->resolution, module, callee->name.id)
+                      : (Value){0};
+    Origin def = value.count == 1 && value.items[0]->kind == ATOM_FUNCTION
+                     ? value.items[0]->definition
+                     : (Origin){0};
+    if (!def.node || def.node->kind != AST_FUNCTION_DEF ||
+        def.node->function.decorators.count > 0 ||
+        !all_are_numbers(question, module, call->call.args))
+        return false;
+    AST_EACH (keyword, call->call.keywords) {
+        if (!is_number(question, module, keyword->keyword.value))
+            return false;
+    }
+    if (!is_new(question, def.node->function.args))
+        return true;
+    for (const AstNode *node = def.node; node; node = ast_next(node, def.node)) {
+        if (node->kind == AST_RETURN &&
+            !(node->wrapper.value && is_number(question, def.module, node->wrapper.value)))
+            return false;
+    }
+    return true;
+}
+
 static bool call_gives_number(Question *question, const Module *module, const AstNode *call)
 {
     static const char *const converters[] = {"builtins.float", "builtins.int", "builtins.len",
@@ -157,6 +187,8 @@ static bool call_gives_number(Question *question, const Module *module, const As
                                             NULL};
     const AstNode *callee = call->call.func;
     Name name = resolve_name(question->analysis->resolution, module, callee);
+    if (helper_gives_number(question, module, call))
+        return true;
     if (!name)
         return (is_member(callee, "size") && call->call.args.count == 1) ||
                is_member(callee, "item") || is_member(callee, "numel");

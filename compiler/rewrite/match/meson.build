@@ -4,6 +4,7 @@ compiler_sources += files(
   'found.c',
   'functions.c',
   'guard.c',
+  'helpers.c',
   'layers.c',
   'node_names.c',
   'node_site.c',

@@ -22,6 +22,8 @@ typedef struct {
     NodeVec inner;        /* what `inputs` or a pattern matched, each before its own inputs */
     AstVec statements;    /* that a pattern followed: assignments, and the `if`s around them */
     const Template *call; /* what replaces a pattern here */
+    AstVec borrowers;     /* other reads of its inner values, which need only a type or a device */
+    const AstNode *stand_in; /* the variable that those read instead */
     VEC(Capture) captures;
     const char *new_attribute; /* that holds $new */
     bool is_delegated;         /* layers/ matched it, and gives the warnings */

@@ -5,6 +5,7 @@
 #include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/frameworks/operations.h"
 #include "compiler/rewrite/match/einsum.h"
+#include "compiler/rewrite/match/helpers.h"
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/match/terms.h"
 #include "compiler/rewrite/rules/pattern.h"
@@ -397,6 +398,22 @@ static bool solve_any_call(Search *search, const Goal *goal, const Operation *wa
     return solve_arguments(search, &rest, wanted, &found);
 }
 
+/* Whether the pattern asks for an operation among the operands of this one. */
+static bool goes_deeper(const Search *search, const Goal *goal, const Operation *wanted)
+{
+    VEC_EACH (const OperationArgument, argument, &wanted->arguments) {
+        const AstNode *operand = argument->is_given ? argument->value.expression : NULL;
+        for (const AstNode *node = operand; node; node = ast_next(node, operand)) {
+            const Placeholder *placeholder = template_placeholder_at(goal->code, node);
+            const Hole *hole =
+                placeholder ? map_get(&search->pattern->holes, str_from(placeholder->label)) : NULL;
+            if (hole ? hole->forms.count > 0 : node->kind == AST_CALL || node->kind == AST_BIN_OP)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool solve_operation(Search *search, const Goal *goal, Operation *wanted)
 {
     RulePass *pass = search->pass;
@@ -407,6 +424,10 @@ static bool solve_operation(Search *search, const Goal *goal, Operation *wanted)
     /* `n + 1` is no `torch.add`. */
     if (framework_owning(str_from(wanted->type)) && goal->term.expression->kind != AST_CALL &&
         is_number(search, goal->term))
+        return false;
+    /* One call with unpacked operands is no sign of a whole computation. */
+    if (!is_whole && goal->term.expression == search->root->ast &&
+        goes_deeper(search, goal, wanted))
         return false;
     if (!is_whole)
         return solve_in_doubt(search, "the arguments of an operation are unpacked", goal->next);
@@ -473,52 +494,6 @@ static bool solve_variable(Search *search, const Goal *goal, const Variable *var
 
 /* ---- Helpers ---- */
 
-/* `torch.fx.wrap`, or a function that only notes its argument somewhere and returns it. */
-static bool gives_function_back(const Resolution *resolution, const Module *module,
-                                const AstNode *decorator)
-{
-    Value value = decorator->kind == AST_NAME
-                      ? resolve_global(resolution, module, decorator->name.id)
-                      : (Value){0};
-    const AstNode *def = value.count == 1 && value.items[0]->kind == ATOM_FUNCTION
-                             ? value.items[0]->definition.node
-                             : NULL;
-    if (!def || def->kind != AST_FUNCTION_DEF || def->function.args->arguments.args.count != 1) {
-        Name name = resolve_name(resolution, module, decorator);
-        return name && dotted_starts_with(name, "torch.fx") && dotted_ends_with(name, "wrap");
-    }
-    const Scopes *scopes = value.items[0]->definition.module->scopes;
-    const Variable *parameter =
-        scopes_variable(scopes, def->function.args->arguments.args.items[0]);
-    for (const AstNode *node = def; node; node = ast_next(node, def)) {
-        if (node->kind == AST_RETURN && !ast_is_name(node->wrapper.value, parameter->name))
-            return false;
-    }
-    return parameter->definitions.count == 1;
-}
-
-/* What a plain function returns, if that is all it does and it reads each parameter; else NULL. */
-static const AstNode *sole_result(const Resolution *resolution, const Module *module,
-                                  const AstNode *def)
-{
-    AstList body = def->function.body;
-    const AstNode *last = body.items[body.count - 1];
-    const AstNode *parameters = def->function.args;
-    if (def->kind != AST_FUNCTION_DEF || def->parent->kind != AST_MODULE ||
-        parameters->arguments.vararg || parameters->arguments.kwarg || last->kind != AST_RETURN ||
-        body.count != 1 + (size_t)ast_is_docstring(body.items[0]))
-        return NULL;
-    AST_EACH (decorator, def->function.decorators) {
-        if (!gives_function_back(resolution, module, decorator))
-            return NULL;
-    }
-    AST_EACH_CHILD (parameter, parameters) {
-        if (parameter->kind == AST_ARG && !scopes_variable(module->scopes, parameter)->uses.count)
-            return NULL;
-    }
-    return last->wrapper.value;
-}
-
 static bool solve_in_helper(Search *search, const Goal *goal)
 {
     Term term = goal->term;
@@ -529,9 +504,7 @@ static bool solve_in_helper(Search *search, const Goal *goal)
         call_unpacks(node->ast))
         return false;
     Callee callee = callee_of_call(search->pass->rewrite, term.unit, node->ast);
-    const AstNode *result = callee.body.node ? sole_result(search->pass->resolution,
-                                                           callee.body.module, callee.body.node)
-                                             : NULL;
+    const AstNode *result = helper_sole_result(search->pass->resolution, callee.body);
     Term inside = {result, result ? pass_unit(search->pass, callee.body.module) : NULL,
                    .caller = node};
     return result && note_operation(search, term) && solve(search, with_term(search, goal, inside));
@@ -573,9 +546,27 @@ static bool solve_syntax(Search *search, const Goal *goal)
 
 /* ---- The search ---- */
 
-/* Why the statements that the pattern accounts for cannot go, or NULL. */
-static const char *other_reader(const Search *search)
+/* The variable in the pattern's `like` hole, if it can stand for an inner value at this read. */
+static const AstNode *stand_in_at(Search *search, const AstNode *read)
 {
+    const Fact *like = filling_of(search, search->pattern->like);
+    if (!like || !like->term.expression || !variable_of(search, like->term) ||
+        !assignment_variable(search->scopes, read) ||
+        !read_takes_only_kind(search->pass, search->site->unit, read))
+        return NULL;
+    Term there = like->term;
+    there.moment = moment_of(read);
+    const AstNode *statement = assignment_before(variable_of(search, there), there.moment);
+    return reads_same_variables(search, like->term, there) &&
+                   !has_fact(search, FACT_ASSIGNMENT, statement)
+               ? there.expression
+               : NULL;
+}
+
+/* Why the statements that the pattern accounts for cannot go, or NULL. */
+static const char *other_reader(Search *search)
+{
+    search->site->borrowers.count = 0;
     RulePass *pass = search->pass;
     Unit *unit = search->site->unit;
     VEC_EACH (const Fact, fact, &search->facts) {
@@ -585,9 +576,13 @@ static const char *other_reader(const Search *search)
             assignment_readers(pass->arena, search->scopes, fact->variable, fact->node);
         VEC_EACH (const AstNode *const, reader, &readers) {
             Origin at = {resolve_module_of(pass->resolution, unit->file), *reader};
-            if (!has_fact(search, FACT_READ, *reader))
+            if (has_fact(search, FACT_READ, *reader))
+                continue;
+            search->site->stand_in = stand_in_at(search, *reader);
+            if (!search->site->stand_in)
                 return string_format(pass->arena, "%s also uses `%s`, which the pattern computes",
                                      pass_location(pass, at, unit), fact->variable->name);
+            VEC_PUSH(pass->arena, &search->site->borrowers, *reader);
         }
     }
     return NULL;
@@ -674,7 +669,8 @@ static void fill_site(const Search *search)
     }
     const Rule *rule = search->pass->rule;
     if (rule->action == ACTION_REPLACE)
-        site->call = pattern_fill_call(search->pass->rewrite, rule, &fillings);
+        site->call =
+            pattern_fill_call(search->pass->rewrite, rule, search->facts.items[0].form, &fillings);
 }
 
 Verdict match_pattern(NodeSite *site, const Pattern *pattern, GraphNode *root, const Map *taken,

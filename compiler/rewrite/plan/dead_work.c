@@ -203,6 +203,14 @@ static bool tests_identity(const AstNode *expression)
     return (op == OP_IS || op == OP_IS_NOT) && expression_is_inert(expression->compare.left);
 }
 
+static bool are_in_opposite_branches(const AstNode *one, const AstNode *other)
+{
+    one = ast_statement_of(one);
+    other = ast_statement_of(other);
+    return one->parent == other->parent && one->parent->kind == AST_IF &&
+           ast_block_of(one) != ast_block_of(other);
+}
+
 /* Whether it cannot matter to the others when this one runs. */
 static bool others_are_plain(const DeadWork *work, const AstNode *operand)
 {
@@ -211,7 +219,7 @@ static bool others_are_plain(const DeadWork *work, const AstNode *operand)
         /* One with an effect in an earlier statement gets a variable there. */
         bool stays_ahead = (*other)->span.end <= operand->span.start && !is_pure(site, *other) &&
                            ast_statement_of(*other) != work->place->statement;
-        if (*other != operand && !stays_ahead &&
+        if (*other != operand && !stays_ahead && !are_in_opposite_branches(*other, operand) &&
             !(is_pure(site, *other) &&
               (expression_is_inert(*other) || tests_identity(*other) ||
                expression_is_number(site->pass->analysis, origin_of(site, *other)))))

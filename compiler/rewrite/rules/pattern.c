@@ -64,6 +64,20 @@ static void add_holes(Decoder *decoder, const Template *code)
     }
 }
 
+static const Template *decode_then(Decoder *decoder, const json_t *form, const char *path)
+{
+    Rewrite *rewrite = decoder->rewrite;
+    const char *text = json_string_value(json_object_get(form, "then"));
+    const char *where = string_format(rewrite->arena, "%s.then", path);
+    const Template *then = text ? parse(rewrite, decoder->rule, where, text) : NULL;
+    if (then && decoder->pattern->forms.count > 0)
+        report(rewrite, where, "belongs to a form of the whole pattern, not of a hole", "then");
+    else if (then &&
+             (then->placeholders.count != 1 || !string_equal(then->placeholders.items->text, "$0")))
+        report(rewrite, where, "must have `$0` once, and no other placeholder", text);
+    return then;
+}
+
 static PatternFormVec decode_forms(Decoder *decoder, const json_t *list, const char *where)
 {
     Rewrite *rewrite = decoder->rewrite;
@@ -82,6 +96,7 @@ static PatternFormVec decode_forms(Decoder *decoder, const json_t *list, const c
                 name, parse_with_holes(rewrite, decoder->rule, at, json_string_value(text), false)};
             VEC_PUSH(rewrite->arena, &form.lets, definition);
         }
+        form.then = decode_then(decoder, item, path);
         if (form.code)
             add_holes(decoder, form.code);
         VEC_PUSH(rewrite->arena, &forms, form);
@@ -112,6 +127,18 @@ static void decode_where(Decoder *decoder, const json_t *json)
         else
             report_unknown(rewrite, where, &decoder->pattern->holes, hole->name);
     }
+}
+
+static void decode_like(Decoder *decoder, const char *name)
+{
+    Rewrite *rewrite = decoder->rewrite;
+    const char *where = string_format(rewrite->arena, "%s.match.like", decoder->rule->where);
+    const Hole *hole = map_get(&decoder->pattern->holes, str_from(name));
+    if (!hole)
+        report_unknown(rewrite, where, &decoder->pattern->holes, name);
+    else if (hole->forms.count > 0)
+        report(rewrite, where, "has forms, so it is an inner value itself", name);
+    decoder->pattern->like = hole;
 }
 
 /* `visits` has each hole that was entered, and whether it has been left. */
@@ -190,6 +217,8 @@ const Pattern *pattern_decode(Rewrite *rewrite, const Rule *rule, const json_t *
                                   string_format(rewrite->arena, "%s.match.pattern", rule->where));
     if (rewrite->comp->error_count == errors)
         decode_where(&decoder, json_object_get(match, "where"));
+    if (rewrite->comp->error_count == errors && json_object_get(match, "like"))
+        decode_like(&decoder, json_string_value(json_object_get(match, "like")));
     if (rewrite->comp->error_count > errors || !forms_end(&decoder, &pattern->forms, &(Map){0}))
         return NULL;
     VEC_EACH (const PatternForm, form, &pattern->forms)
@@ -224,7 +253,8 @@ static bool forms_use_import(const PatternFormVec *forms, const Import *import)
 {
     bool uses = false;
     VEC_EACH (const PatternForm, form, forms) {
-        uses |= template_uses_import(form->code, import);
+        uses |=
+            template_uses_import(form->code, import) || template_uses_import(form->then, import);
         VEC_EACH (const PatternLet, definition, &form->lets)
             uses |= template_uses_import(definition->value, import);
     }
@@ -351,7 +381,26 @@ static Span span_of_keyword(const Template *call, const AstNode *node)
     return (Span){span.start, keyword->next_sibling ? keyword->next_sibling->span.start : span.end};
 }
 
-const Template *pattern_fill_call(Rewrite *rewrite, const Rule *rule, const FillingVec *fillings)
+/* The template's text for the place of a placeholder, in parentheses if it needs them. */
+static const char *text_for(Arena *arena, const Template *value, const Placeholder *place)
+{
+    return precedence_of(value->tree->file, value->tree->root) < precedence_needed_at(place->node)
+               ? string_format(arena, "(%s)", value->text)
+               : value->text;
+}
+
+static const Template *apply_then(Rewrite *rewrite, const Rule *rule, const Template *then,
+                                  const Template *call)
+{
+    const Placeholder *place = then->placeholders.items;
+    Span span = place->node->span;
+    return parse(rewrite, rule, call->where,
+                 string_format(rewrite->arena, "%.*s%s%s", (int)span.start, then->text,
+                               text_for(rewrite->arena, call, place), then->text + span.end));
+}
+
+const Template *pattern_fill_call(Rewrite *rewrite, const Rule *rule, const PatternForm *form,
+                                  const FillingVec *fillings)
 {
     const Template *call = rule->call;
     const char **written = ARENA_ARRAY(rewrite->arena, const char *, call->tree->file->text.length);
@@ -366,13 +415,11 @@ const Template *pattern_fill_call(Rewrite *rewrite, const Rule *rule, const Fill
         for (uint32_t at = span.start; at < span.end; at++)
             written[at] = "";
         if (value)
-            written[span.start] = precedence_of(value->tree->file, value->tree->root) <
-                                          precedence_needed_at(placeholder->node)
-                                      ? string_format(rewrite->arena, "(%s)", value->text)
-                                      : value->text;
+            written[span.start] = text_for(rewrite->arena, value, placeholder);
     }
     Buffer text = {.arena = rewrite->arena};
     for (size_t at = 0; call->text[at]; at++)
         buffer_append(&text, written[at] ? str_from(written[at]) : (Str){call->text + at, 1});
-    return parse(rewrite, rule, call->where, buffer_text(&text).data);
+    call = parse(rewrite, rule, call->where, buffer_text(&text).data);
+    return call && form->then ? apply_then(rewrite, rule, form->then, call) : call;
 }

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const Template *code;
     VEC(PatternLet) lets;
+    const Template *then; /* what the form makes of the rule's `call`, which is its `$0`; or NULL */
 } PatternForm;
 
 typedef VEC(PatternForm) PatternFormVec;
@@ -31,7 +32,8 @@ typedef struct {
 
 typedef struct Pattern {
     PatternFormVec forms;
-    Map holes; /* by name */
+    Map holes;        /* by name */
+    const Hole *like; /* whose type and device the inner values have, or NULL */
 } Pattern;
 
 /* Of a normalised match; NULL if it has no pattern. It reports what is wrong. */
@@ -52,6 +54,7 @@ typedef struct {
 typedef VEC(Filling) FillingVec;
 
 /* The rule's `call` for one site: each `let` is written out, and a keyword argument that needs
- * something which the site lacks is left out. */
-const Template *pattern_fill_call(Rewrite *rewrite, const Rule *rule, const FillingVec *fillings);
+ * something which the site lacks is left out. `form` is that of the whole pattern. */
+const Template *pattern_fill_call(Rewrite *rewrite, const Rule *rule, const PatternForm *form,
+                                  const FillingVec *fillings);
 #endif

@@ -189,6 +189,7 @@ static json_t *normalise_form(const json_t *form, const char *where, Refusal *re
     static const OptionSpec specs[] = {
         {.name = "code", .type = OPTION_STRING, .normalise = normalise_template},
         {.name = "let", .type = OPTION_OBJECT, .normalise = normalise_definitions},
+        {.name = "then", .type = OPTION_STRING, .normalise = normalise_template},
         {0},
     };
     if (!json_is_object(form)) {
@@ -302,6 +303,7 @@ static const OptionSpec match_specs[] = {
     {.name = "not", .type = OPTION_ANY, .normalise = normalise_exceptions},
     {.name = "pattern", .type = OPTION_ANY, .normalise = normalise_forms},
     {.name = "where", .type = OPTION_OBJECT, .normalise = normalise_holes},
+    {.name = "like", .type = OPTION_STRING},
     {.name = "as", .type = OPTION_STRING, .normalise = normalise_label},
     {0},
 };
@@ -338,9 +340,11 @@ static json_t *normalise_match(const json_t *match, const char *where, Refusal *
         return refused(
             result,
             refuse(refusal, "%s: `inputs`, `chain` and `as` cannot stand beside `pattern`", where));
-    if (json_object_get(result, "where") && !json_object_get(result, "pattern"))
-        return refused(result,
-                       refuse(refusal, "%s: `where` describes the holes of a `pattern`", where));
+    if ((json_object_get(result, "where") || json_object_get(result, "like")) &&
+        !json_object_get(result, "pattern"))
+        return refused(
+            result,
+            refuse(refusal, "%s: `where` and `like` describe the holes of a `pattern`", where));
     return result;
 }
 

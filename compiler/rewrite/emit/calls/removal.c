@@ -25,6 +25,11 @@ void remove_dead_work(const DeadWork *work)
         hoist_pass_over(unit_hoister(site->pass->rewrite, site->unit), ast);
         map_put_pointer(site->pass->arena, &site->pass->dropped, *inner, *inner);
     }
+    VEC_EACH (const AstNode *const, read, &site->borrowers) {
+        if (is_inside_any(&work->kept, *read) || !is_inside_any(&work->statements, *read))
+            edit_expression(site->unit->edits, *read,
+                            code_format(site->pass->arena, "%s", site->stand_in->name.id));
+    }
     VEC_EACH (const AstNode *const, statement, &work->statements) {
         if (!is_inside_any(&work->statements, (*statement)->parent))
             edit_remove_statement(site->unit->edits, *statement);
