@@ -521,6 +521,9 @@ components:
         find:
           description: Changes nothing; each of the reply's `sites` says what is there.
           enum: [true, null]
+        if_named:
+          description: Skips the rule unless the text of a file has the name in its `type`.
+          $ref: "#/components/schemas/Flag"
         imports:
           description: Import statements that the templates need.
           $ref: "#/components/schemas/Strings"

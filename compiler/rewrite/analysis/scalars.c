@@ -1,5 +1,6 @@
 #include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/analysis/callee.h"
+#include "compiler/rewrite/analysis/expressions.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/rebinding.h"
 #include <math.h>
@@ -263,12 +264,35 @@ static bool call_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *call)
              call->call.args.count + call->call.keywords.count > 1);
 }
 
+/* `self.name` in a class with no submitted relatives, of which only the constructor assigns it. */
+static bool is_fixed_setting(Rewrite *rewrite, Unit *unit, const AstNode *read)
+{
+    const AstNode *class_def = ast_ancestor(read, AST_CLASS_DEF);
+    const Class *cls = class_def ? resolve_class_at(rewrite_resolution(rewrite), class_def) : NULL;
+    if (!cls || cls->subclasses.count > 0 || !order_is_self(unit_scopes(rewrite, unit), read->attribute.value))
+        return false;
+    VEC_EACH (const Class *const, ancestor, &cls->mro) {
+        if (*ancestor != cls && (*ancestor)->definition.node)
+            return false;
+    }
+    size_t stores = 0;
+    for (const AstNode *node = class_def; node; node = ast_next(node, class_def)) {
+        if (node->context == CONTEXT_LOAD || !is_member(node, read->attribute.attr))
+            continue;
+        const AstNode *function = function_around(node);
+        if (!function || !ast_is_function(function) || !string_equal(function->function.name, "__init__"))
+            return false;
+        stores++;
+    }
+    return stores > 0;
+}
+
 bool expression_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *expression)
 {
     for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
         if ((node->kind == AST_CALL && !call_is_pure(rewrite, unit, node)) ||
             (node->kind == AST_ATTRIBUTE &&
-             rebinding_reaches_attribute(rewrite, unit, node->attribute.attr)))
+             rebinding_reaches_attribute(rewrite, unit, node->attribute.attr) && !is_fixed_setting(rewrite, unit, node)))
             return false;
     }
     return !expression_consumes(expression);

@@ -6,6 +6,7 @@
 #include "compiler/rewrite/emit/commit.h"
 #include "compiler/rewrite/emit/layers/layers.h"
 #include "compiler/rewrite/match/node_names.h"
+#include "compiler/rewrite/rules/type_globs.h"
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/styles/style.h"
 #include <stdlib.h>
@@ -117,10 +118,36 @@ static void match_and_edit(Rewrite *rewrite)
     }
 }
 
+/* By the last part of a type; of a glob, by all its plain parts. */
+static bool is_mentioned(Rewrite *rewrite, const char *text, const char *type)
+{
+    if (!type_is_glob(type))
+        return strstr(text, dotted_last(type)) != NULL;
+    for (const char *part; *type; type += strlen(part) + (type[strlen(part)] == '.')) {
+        part = dotted_first(rewrite->arena, type);
+        if (!type_is_glob(part) && !strstr(text, part))
+            return false;
+    }
+    return true;
+}
+
+static bool is_idle(Rewrite *rewrite, const Rule *rule)
+{
+    for (size_t i = 0; rule->needs_mention && i < rewrite->unit_count; i++) {
+        VEC_EACH (const char *const, type, &rule->match.written_types) {
+            if (dotted_starts_with(*type, "operator") || is_mentioned(rewrite, rewrite->units[i].file->text.data, *type))
+                return false;
+        }
+    }
+    return rule->needs_mention;
+}
+
 static bool apply(Rewrite *rewrite, const Reading *reading, size_t index, Findings *findings)
 {
-    release(rewrite);
     Rule *rule = &reading->rules[index];
+    if (is_idle(rewrite, rule))
+        return true;
+    release(rewrite);
     rewrite->framework = reading->framework;
     rewrite->rules = reading->rules;
     rewrite->rule = rule;

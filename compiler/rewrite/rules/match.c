@@ -250,7 +250,7 @@ static void bind_type(Rewrite *rewrite, Match *match, const char *written, const
     else
         add_type(rewrite, match, canonical);
     if (!symbol && !names_is_builtin(written) && string_equal(canonical, written) &&
-        !rewrite->rule->is_of_pack)
+        !rewrite->rule->needs_mention)
         warn_if_misplaced(rewrite, written, where);
 }
 

@@ -66,7 +66,7 @@ ListedRuleVec packs_expand(Arena *arena, const json_t *rules, json_t *packs)
         const json_t *own = rules_of(name, packs);
         for (size_t i = 0; i < json_array_size(own); i++) {
             const char *where = string_format(arena, "rules[%zu](%s)[%zu]", entry, name, i);
-            VEC_PUSH(arena, &listed, (ListedRule){json_array_get(own, i), where, entry, true});
+            VEC_PUSH(arena, &listed, (ListedRule){json_array_get(own, i), where, entry});
         }
     }
     return listed;

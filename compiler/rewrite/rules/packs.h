@@ -8,7 +8,6 @@ typedef struct {
     const json_t *json; /* normalised */
     const char *where;  /* "rules[2]", or "rules[2](sdpa)[0]" */
     size_t entry;       /* the index in the request's `rules` */
-    bool is_of_pack;
 } ListedRule;
 
 typedef VEC(ListedRule) ListedRuleVec;

@@ -270,7 +270,7 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
     *rule = (Rule){
         .where = listed->where,
         .entry = listed->entry,
-        .is_of_pack = listed->is_of_pack,
+        .needs_mention = option_flag(listed->json, "if_named"),
         .has_weights = json_object_get(json, "weights") != NULL,
         .match = decode_match(rewrite->arena, json_object_get(json, "match")),
         .expect_min = (size_t)json_integer_value(json_object_get(expect, "min")),

@@ -52,7 +52,7 @@ typedef struct {
 struct Rule {
     const char *where; /* "rules[0]", for messages */
     size_t entry;      /* its index in the request's `rules`, or that of its pack */
-    bool is_of_pack;
+    bool needs_mention; /* `if_named` */
     Match match;
     Action action;
 

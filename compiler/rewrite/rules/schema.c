@@ -516,6 +516,7 @@ static const OptionSpec rule_specs[] = {
     {.name = "forbid", .type = OPTION_STRING},
     {.name = "find", .type = OPTION_BOOLEAN, .normalise = normalise_true},
     {.name = "weights", .type = OPTION_OBJECT, .normalise = normalise_weights},
+    {.name = "if_named", .type = OPTION_BOOLEAN},
     {.name = "imports", .type = OPTION_STRINGS, .fallback = "[]"},
     {.name = "expect",
      .type = OPTION_OBJECT,
@@ -534,6 +535,8 @@ static bool check_rule(const json_t *rule, const char *where, Refusal *refusal)
         return refuse(refusal,
                       "%s.match needs one of type, attr, args, node, kind, inputs, chain, pattern",
                       where);
+    if (option_flag(rule, "if_named") && !json_object_get(match, "type"))
+        return refuse(refusal, "%s has `if_named`, but its match has no `type`", where);
     const char *action = NULL;
     for (const char *const *name = action_names; *name; name++) {
         if (json_object_get(rule, *name) && action)
