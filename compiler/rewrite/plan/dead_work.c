@@ -172,6 +172,26 @@ static bool variables_last(const DeadWork *work, const AstNode *operand)
     return true;
 }
 
+static bool is_stored_to(const AstNode *part, const AstNode *target)
+{
+    if (target->kind == AST_SUBSCRIPT)
+        return ast_equal(part, target->subscript.value);
+    return target->kind == AST_ATTRIBUTE && part->kind == AST_ATTRIBUTE && part->attribute.attr == target->attribute.attr;
+}
+
+bool dead_work_members_last(const DeadWork *work, const AstNode *operand)
+{
+    const AstNode *function = work->site->graph->function;
+    uint32_t end = work->place->statement->span.start;
+    for (const AstNode *node = operand; node && node->span.start < end; node = ast_next(node, function)) {
+        for (const AstNode *part = node->context == CONTEXT_LOAD ? NULL : operand; part; part = ast_next(part, operand)) {
+            if (is_stored_to(part, node))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* Whether only dead code and code with no effect run from the operand to the place. */
 static bool is_undisturbed(const DeadWork *work, const AstNode *operand)
 {
@@ -196,8 +216,7 @@ static bool is_undisturbed(const DeadWork *work, const AstNode *operand)
     return true;
 }
 
-/* `mask is not None` */
-static bool tests_identity(const AstNode *expression)
+bool tests_identity(const AstNode *expression)
 {
     AstOperator op = expression->kind == AST_COMPARE ? expression->compare.ops.items[0] : OP_COUNT;
     return (op == OP_IS || op == OP_IS_NOT) && expression_is_inert(expression->compare.left);
@@ -250,7 +269,7 @@ bool dead_work_can_move(const DeadWork *work, const AstNode *operand)
 {
     const NodeSite *site = work->site;
     if (!ast_is_expression(operand) || span_contains(operand->span, work->place->ast->span) ||
-        is_in_loop_without(work->place->ast, operand) || !variables_last(work, operand) ||
+        is_in_loop_without(work->place->ast, operand) || !variables_last(work, operand) || !dead_work_members_last(work, operand) ||
         holds_other_site(site, operand))
         return false;
     bool has_no_effect = is_pure(site, operand);

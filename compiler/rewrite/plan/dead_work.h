@@ -18,6 +18,10 @@ typedef struct {
 DeadWork dead_work_find(const NodeSite *site, const GraphNode *place, AstVec kept);
 /* Whether a kept operand means the same if it is evaluated at the place. */
 bool dead_work_can_move(const DeadWork *work, const AstNode *operand);
+/* Whether no statement on the way to the place assigns an attribute or an item that it reads. */
+bool dead_work_members_last(const DeadWork *work, const AstNode *operand);
+/* `mask is not None` */
+bool tests_identity(const AstNode *expression);
 /* Whether it stands in a branch that the place is not in. */
 bool dead_work_is_conditional(const DeadWork *work, const AstNode *operand);
 /* Whether nothing misses what the inner nodes of a pattern did. False after a warning. */

@@ -75,6 +75,9 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
     [RULE_KEYS_CHANGE] = {SEVERITY_WARNING, "checkpoint-keys-change",
                           "%s: the checkpoint keys under `%s` change",
                           "convert existing checkpoints before loading them", false},
+    [RULE_TEST_IN_VARIABLE] = {SEVERITY_WARNING, "test-in-variable",
+                               "%s: this test is kept in a variable, from which torch.jit.script cannot tell that a value is not None",
+                               "if the model is scripted, write the test out again", false},
     [RULE_NEEDS_LAMBDA] = {SEVERITY_WARNING, "needs-lambda",
                            "%s: no temporary can stand here, so a lambda evaluates the operands "
                            "once; torch.jit.script and graph mode may refuse it",

@@ -14,6 +14,15 @@ static bool is_inside_any(const AstVec *nodes, const AstNode *node)
     return false;
 }
 
+/* `k.mT` is an operation of the pattern that has no node. */
+static void pass_over_transposes(const DeadWork *work, const GraphNode *node)
+{
+    VEC_EACH (const GraphInput, input, &node->inputs) {
+        if (input->expression->kind == AST_ATTRIBUTE && !is_inside_any(&work->kept, input->expression))
+            hoist_pass_over(unit_hoister(work->site->pass->rewrite, work->site->unit), input->expression);
+    }
+}
+
 void remove_dead_work(const DeadWork *work)
 {
     const NodeSite *site = work->site;
@@ -23,6 +32,7 @@ void remove_dead_work(const DeadWork *work)
                                                  is_inside_any(&work->statements, ast)))
             continue;
         hoist_pass_over(unit_hoister(site->pass->rewrite, site->unit), ast);
+        pass_over_transposes(work, *inner);
         map_put_pointer(site->pass->arena, &site->pass->dropped, *inner, *inner);
     }
     VEC_EACH (const AstNode *const, read, &site->borrowers) {
