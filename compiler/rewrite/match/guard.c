@@ -46,6 +46,34 @@ static const char *tested_argument(RulePass *pass, const Match *match, const Con
     return NULL;
 }
 
+static bool is_called_nearby(const AstNode *callee)
+{
+    const AstNode *function = function_around(callee);
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (node->kind == AST_CALL && ast_equal(node->call.func, callee))
+            return true;
+    }
+    return false;
+}
+
+/* The guard of a chain also tests the other links' classes, and which forward method runs. */
+static bool tests_rest_of_chain(const RulePass *pass, const Match *match, const Construction *built,
+                                const AstNode *test)
+{
+    const AstNode *tested = test->compare.left;
+    if (tested->kind == AST_ATTRIBUTE && tested->attribute.value->kind == AST_CALL &&
+        ast_is_name(tested->attribute.value->call.func, "type"))
+        return rule_fuses(pass->rule);
+    const AstNode *unwrapped = without_unwrapping(tested);
+    VEC_EACH (Match *const, link, &pass->rule->match.chain) {
+        Name cls =
+            resolve_name(pass->resolution, built->call.module, test->compare.comparators.items[0]);
+        if (*link != match && cls && match_has_type(*link, cls))
+            return is_called_nearby(unwrapped ? unwrapped : tested);
+    }
+    return false;
+}
+
 /* Adds what holds if `test` does. Returns whether the match implies all of the test. */
 static bool learn(RulePass *pass, const Match *match, const Construction *built,
                   const AstNode *test, GuardFacts *facts)
@@ -62,6 +90,8 @@ static bool learn(RulePass *pass, const Match *match, const Construction *built,
         facts->knows_class = true;
         return true;
     }
+    if (tests_rest_of_chain(pass, match, built, test))
+        return true;
     const char *name = match->args ? tested_argument(pass, match, built, test) : NULL;
     if (name)
         VEC_PUSH(pass->arena, &facts->known_arguments, name);
@@ -139,13 +169,17 @@ Code *guard_on_arguments(RulePass *pass, const LayerVec *layers)
 
 Code *guard_on_class(RulePass *pass, const LayerVec *layers)
 {
-    const Construction *first = layers->items[0]->built;
-    const AstNode *callee = first->call.node->call.func;
-    if (!expression_is_repeatable(callee))
-        return NULL;
     bool has_partial = false;
     VEC_EACH (Layer *, layer, layers)
         has_partial |= (*layer)->built->partial != NULL;
+    return guard_on_callee(pass, layers->items[0]->built, has_partial);
+}
+
+Code *guard_on_callee(RulePass *pass, const Construction *built, bool has_partial)
+{
+    const AstNode *callee = built->call.node->call.func;
+    if (!expression_is_repeatable(callee))
+        return NULL;
     Code *test = code_create(pass->arena);
     test->precedence = PRECEDENCE_COMPARE;
     if (has_partial) {
@@ -155,7 +189,7 @@ Code *guard_on_class(RulePass *pass, const LayerVec *layers)
     }
     code_expression(test, callee, PRECEDENCE_BIT_OR);
     code_printf(test, "%s is %s", has_partial ? ")" : "",
-                names_spell(pass->rewrite, pass_unit(pass, first->call.module), first->call.node,
-                            first->cls->name));
+                names_spell(pass->rewrite, pass_unit(pass, built->call.module), built->call.node,
+                            built->cls->name));
     return test;
 }

@@ -21,4 +21,6 @@ bool guard_knows_argument(const GuardFacts *facts, const char *name);
 Code *guard_on_arguments(RulePass *pass, const LayerVec *layers);
 /* `act is nn.ReLU`, for layers of one class; NULL if the callee cannot be evaluated twice. */
 Code *guard_on_class(RulePass *pass, const LayerVec *layers);
+/* The same for the layers of `built`'s class that its call gives. */
+Code *guard_on_callee(RulePass *pass, const Construction *built, bool has_partial);
 #endif

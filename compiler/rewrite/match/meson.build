@@ -1,5 +1,6 @@
 compiler_sources += files(
   'built_elsewhere.c',
+  'chain_guard.c',
   'einsum.c',
   'found.c',
   'functions.c',

@@ -27,6 +27,8 @@ typedef struct {
     VEC(Capture) captures;
     const char *new_attribute; /* that holds $new */
     bool is_delegated;         /* layers/ matched it, and gives the warnings */
+    bool has_other_classes;    /* of a fusion: a link is of its class only in some instances */
+    bool keeps_calls;          /* of a fusion: only the constructor changes */
 } NodeSite;
 
 typedef VEC(NodeSite *) NodeSiteVec;

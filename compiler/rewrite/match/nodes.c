@@ -250,7 +250,7 @@ static Verdict match_callee(Attempt *attempt, const Match *match, const GraphNod
     if (misses == 0 && !is_lost)
         return verdict;
     attempt->doubt = "what is called here matches only sometimes";
-    return VERDICT_UNDECIDED;
+    return both(verdict, is_lost ? VERDICT_UNDECIDED : VERDICT_SOMETIMES);
 }
 
 static bool has_name(Attempt *attempt, const Match *match, const GraphNode *node)
@@ -465,7 +465,8 @@ void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
         Verdict verdict = match_chain(&attempt, &chain, *node, &taken);
         if (verdict == VERDICT_NO)
             continue;
-        if (verdict != VERDICT_YES) {
+        attempt.site.has_other_classes = verdict == VERDICT_SOMETIMES && rule_fuses(pass->rule);
+        if (verdict != VERDICT_YES && !attempt.site.has_other_classes) {
             rule_report(pass->rewrite, match->pattern ? RULE_NOT_EDITED : RULE_UNDECIDED,
                         graph->unit, (*node)->ast->span, pass->rule->where, attempt.doubt);
             continue;

@@ -36,6 +36,12 @@ bool template_wraps(const Template *template)
     return false;
 }
 
+bool rule_fuses(const Rule *rule)
+{
+    return rule->has_weights && rule->action == ACTION_REPLACE && rule->match.chain.count > 1 &&
+           !rule->call && !rule->name;
+}
+
 bool rule_drops_old_layer(const Rule *rule)
 {
     return rule->action == ACTION_ERASE ||

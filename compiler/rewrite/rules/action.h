@@ -12,6 +12,8 @@ bool rule_acts_at_calls(const Rule *rule);
 /* Whether the rule's `call` runs the matched layer itself. */
 bool rule_calls_old_layer(const Rule *rule);
 
+/* Whether it makes one layer of a chain's, under the first link's key. */
+bool rule_fuses(const Rule *rule);
 /* Whether the matched layer no longer runs. */
 bool rule_drops_old_layer(const Rule *rule);
 /* What `set_args` does to an argument, or NULL. */

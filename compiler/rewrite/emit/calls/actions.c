@@ -175,7 +175,8 @@ bool action_apply(const NodeSite *site)
 {
     switch (action_at(site)) {
     case ACTION_REPLACE:
-        replace_site(site);
+        if (!site->keeps_calls)
+            replace_site(site);
         return true;
     case ACTION_INSERT_BEFORE:
         insert_before_site(site);

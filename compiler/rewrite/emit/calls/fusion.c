@@ -1,5 +1,6 @@
 #include "compiler/rewrite/emit/calls/fusion.h"
 #include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/match/chain_guard.h"
 #include "compiler/rewrite/text/syntax.h"
 
 /* What a place that names a link does with it. */
@@ -19,9 +20,7 @@ typedef VEC(Reference) ReferenceVec;
 
 bool site_fuses(const NodeSite *site)
 {
-    const Rule *rule = site->pass->rule;
-    return rule->has_weights && rule->action == ACTION_REPLACE && site->links.count > 1 &&
-           !rule->call && !rule->name;
+    return rule_fuses(site->pass->rule) && site->links.count > 1;
 }
 
 static bool names(const AstNode *root, Name name)
@@ -100,6 +99,15 @@ static bool overrides_are_whole(const Build *build)
     return true;
 }
 
+/* `hasattr(m, "bn")` in other code, which is thus prepared for the layer to be gone. */
+static bool asks_from_outside(const Build *build, const AstNode *node)
+{
+    const AstNode *class_def = ast_ancestor(node, AST_CLASS_DEF);
+    return node->kind == AST_CALL && ast_is_name(node->call.func, "hasattr") &&
+           class_def != build->constructor->class_def &&
+           !map_get_pointer(&build->constructor->subclasses, class_def);
+}
+
 static void add_reference(const Build *build, const Held *held, Origin at, ReferenceVec *references)
 {
     RulePass *pass = build->site->pass;
@@ -110,7 +118,7 @@ static void add_reference(const Build *build, const Held *held, Origin at, Refer
         kind = REFERENCE_OVERRIDE;
     else if (!at.module->is_context && presence_test_around(at.node, held->attribute))
         kind = REFERENCE_TESTED;
-    else if (is_run(pass, body_around(at.node), &(Map){0}))
+    else if (!asks_from_outside(build, at.node) && is_run(pass, body_around(at.node), &(Map){0}))
         kind = REFERENCE_LIVE;
     VEC_PUSH(pass->arena, references, (Reference){kind, at});
 }
@@ -140,6 +148,25 @@ static bool is_matched_call(const Build *build, const AstNode *call)
     return map_get_pointer(&build->constructor->matched_calls, call) != NULL;
 }
 
+/* A use through an attribute that only idle code gives the layer to counts as that code. */
+static Origin way_to_use(RulePass *pass, const Construction *built, const Use *use)
+{
+    const AstNode *node = use->at.node;
+    const AstNode *named = node->kind == AST_CALL ? node->call.func : node->first_child;
+    Name attribute = named ? own_attribute(pass_unit(pass, use->at.module), named) : NULL;
+    Origin way = use->at;
+    VEC_EACH (const Placement, placement, &built->placements) {
+        if (!attribute || placement->name != attribute || !use->activation ||
+            !use->activation->cls ||
+            !class_derives_from(placement->holder->cls, use->activation->cls))
+            continue;
+        if (!placement->at.node || is_run(pass, body_around(placement->at.node), &(Map){0}))
+            return use->at;
+        way = placement->at;
+    }
+    return way;
+}
+
 /* All that name a link, but for its assignment and the matched calls. */
 static ReferenceVec references_to(const Build *build, const Held *held)
 {
@@ -152,12 +179,12 @@ static ReferenceVec references_to(const Build *build, const Held *held)
             add_reference(build, held, (Origin){module_around(pass, *mention), *mention},
                           &references);
     }
-    ConstructionVec instances = node_instances(pass, build->site->unit, held->node);
+    ConstructionVec instances = held_instances(build->site, held->node);
     VEC_EACH (const Construction *const, built, &instances) {
         VEC_EACH (const Use, use, &(*built)->uses) {
             if ((use->kind == USE_CALL || use->kind == USE_READ || use->kind == USE_WRITE) &&
                 !is_matched_call(build, use->at.node))
-                add_reference(build, held, use->at, &references);
+                add_reference(build, held, way_to_use(pass, *built, use), &references);
         }
     }
     VEC_EACH (const Use, use, &pass->resolution->member_uses) {
@@ -213,6 +240,37 @@ static size_t count_matched_calls(const Build *build, const Held *held)
     return count;
 }
 
+/* NULL if the links' classes cannot vary, or cannot be tested. */
+static const Code *guard_of(const Build *build)
+{
+    const NodeSite *site = build->site;
+    BuiltLink *links = ARENA_ARRAY(site->pass->arena, BuiltLink, site->links.count);
+    bool is_wanted = site->has_other_classes;
+    for (size_t i = 0; i < site->links.count; i++) {
+        const Held *held = &build->held.items[i];
+        if ((!held->built && !held->helper) || site->pass->rewrite->options.style == STYLE_OPT ||
+            ast_block_of(held->assignment) != ast_block_of(build->held.items[0].assignment))
+            return NULL;
+        links[i] = (BuiltLink){held->built ? held->built : target_built(held->helper),
+                               assigned_value(held->assignment)};
+        is_wanted |= link_may_vary(site->pass, &links[i]);
+    }
+    return is_wanted ? chain_guard(site->pass, links) : NULL;
+}
+
+/* A guard in the constructor says nothing of a layer that is built somewhere else. */
+static bool are_built_by_assignments(const Build *build)
+{
+    const NodeSite *site = build->site;
+    for (size_t i = 0; i < site->links.count; i++) {
+        const Held *held = &build->held.items[i];
+        if (held->helper && held_instances(site, held->node).count <
+                                node_instances(site->pass, site->unit, held->node).count)
+            return false;
+    }
+    return true;
+}
+
 bool fusion_claim_links(Build *build, size_t site_count)
 {
     const NodeSite *site = build->site;
@@ -223,6 +281,11 @@ bool fusion_claim_links(Build *build, size_t site_count)
         if (count_matched_calls(build, held) != site_count)
             return site_decline(site, held->node, "this layer is a link of another chain too");
     }
+    build->guard = guard_of(build);
+    if (site->has_other_classes && !(build->guard && are_built_by_assignments(build)))
+        return site_decline(
+            site, site_first(site),
+            "these layers match only sometimes, and the constructor cannot test when");
     return true;
 }
 
@@ -277,9 +340,15 @@ static void assign(const Build *build, const Held *held, const Code *value)
     Code *guarded = code_create(build->site->pass->arena);
     guarded->precedence = PRECEDENCE_CONDITIONAL;
     code_append(guarded, value, PRECEDENCE_OR);
-    code_printf(guarded, " if %s else ", runs_site_test(build, "is"));
+    code_puts(guarded, " if ");
+    if (build->guard)
+        code_append(guarded, build->guard, PRECEDENCE_AND);
+    if (build->has_overrides)
+        code_printf(guarded, "%s%s", build->guard ? " and " : "", runs_site_test(build, "is"));
+    code_puts(guarded, " else ");
     code_expression(guarded, old, PRECEDENCE_CONDITIONAL);
-    edit_expression(build->site->unit->edits, old, build->has_overrides ? guarded : value);
+    edit_expression(build->site->unit->edits, old,
+                    build->guard || build->has_overrides ? guarded : value);
 }
 
 static void remove_link(const Build *build, const Held *held)
@@ -308,7 +377,7 @@ void fusion_write(const Build *build, const Code *value)
         const Held *held = &build->held.items[i];
         bool shares_line = !layout_starts_line(unit->file, held->assignment->span.start) ||
                            !layout_ends_line(unit->file, held->assignment->span.end);
-        if (settle_references(build, held) || (build->has_overrides && shares_line))
+        if (settle_references(build, held) || build->guard || (build->has_overrides && shares_line))
             assign(build, held,
                    code_format(rewrite->arena, "%s()",
                                names_spell(rewrite, unit, held->assignment,

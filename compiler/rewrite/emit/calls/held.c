@@ -4,6 +4,7 @@
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/emit/calls/values.h"
+#include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/plan/plan.h"
 
@@ -52,12 +53,28 @@ static const EditTarget *helper_at(RulePass *pass, const ConstructionVec *instan
     return target;
 }
 
+ConstructionVec held_instances(const NodeSite *site, const GraphNode *node)
+{
+    ConstructionVec instances = node_instances(site->pass, site->unit, node);
+    for (size_t link = 0; site->has_other_classes && link < site->links.count; link++) {
+        if (site->links.items[link] != node)
+            continue;
+        size_t kept = 0;
+        VEC_EACH (const Construction *const, built, &instances) {
+            if (match_class(site->pass->rule->match.chain.items[link], (*built)->cls))
+                instances.items[kept++] = *built;
+        }
+        instances.count = kept;
+    }
+    return instances;
+}
+
 Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node)
 {
     Held held = {.node = node, .attribute = held_attribute(site, node)};
     held.assignment = constructor_assignment(constructor, held.attribute);
     held.is_owned = held.assignment != NULL;
-    ConstructionVec instances = node_instances(site->pass, site->unit, node);
+    ConstructionVec instances = held_instances(site, node);
     bool is_built_there = held.assignment != NULL;
     VEC_EACH (const Construction *const, built, &instances) {
         is_built_there = is_built_there && (*built)->call.node == assigned_value(held.assignment);

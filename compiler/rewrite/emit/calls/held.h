@@ -22,12 +22,15 @@ typedef struct {
     const AstNode *anchor; /* the statement that the new one replaces or follows */
     const char *place;     /* the first link's own, as in `blocks[0]`, if its wrapper goes there */
     bool has_overrides;    /* of a fusion: subclasses use the links in another way */
+    const Code *guard;     /* of a fusion: that the links are of their classes; or NULL */
 } Build;
 
 /* Whether the action puts the new layer where the matched one was. */
 bool action_takes_place(const NodeSite *site);
 /* NAME, for a call of the layer `self.NAME`; else NULL. */
 Name held_attribute(const NodeSite *site, const GraphNode *node);
+/* The layers that a node calls; of a link, only those of its class. */
+ConstructionVec held_instances(const NodeSite *site, const GraphNode *node);
 /* Whether the node calls several layers in turn, as `layer(x)` does in a loop. */
 bool held_varies(const NodeSite *site, const GraphNode *node);
 Held held_by(const NodeSite *site, const Constructor *constructor, const GraphNode *node);

@@ -11,6 +11,7 @@
 typedef struct {
     size_t site_count;
     const char *attribute; /* once built */
+    bool keeps_calls;
 } Sharing;
 
 static size_t required_inputs(const Template *layer)
@@ -155,7 +156,7 @@ static void warn_of_keys(const Build *build, const char *attribute)
     const Template *template = site->pass->rule->layer;
     bool holds_state = false;
     VEC_EACH (const Held, held, &build->held) {
-        ConstructionVec instances = node_instances(site->pass, site->unit, held->node);
+        ConstructionVec instances = held_instances(site, held->node);
         VEC_EACH (const Construction *const, built, &instances) {
             holds_state |= held == first && layer_has_state(layers, *built);
             if (!held->is_owned && !(held == first && build->place))
@@ -281,7 +282,9 @@ bool new_layer_build(NodeSite *site)
             return false;
         warn_of_keys(&build, sharing->attribute);
         note_added(&build, sharing->attribute);
+        sharing->keeps_calls = build.guard != NULL;
     }
+    site->keeps_calls = sharing->keeps_calls;
     site->new_attribute = sharing->attribute;
     return true;
 }
