@@ -488,6 +488,9 @@ components:
           type: [object, "null"]
           minProperties: 1
           additionalProperties: {type: string}
+        framework:
+          description: Applies the rule only to the files of this framework.
+          enum: [torch, mindspore, python, null]
         match: {$ref: "#/components/schemas/Match"}
         replace: {$ref: "#/components/schemas/Addition"}
         insert_after: {$ref: "#/components/schemas/Addition"}
@@ -556,6 +559,12 @@ components:
           anyOf:
             - {$ref: "#/components/schemas/NodeKind"}
             - {type: [array, "null"], items: {$ref: "#/components/schemas/NodeKind"}}
+        outermost:
+          description: With true, only in a network that no other holds.
+          $ref: "#/components/schemas/Flag"
+        reused:
+          description: With true, only a call of a layer that its class has called further up.
+          $ref: "#/components/schemas/Flag"
         inputs:
           description: A match for each input, or null for any.
           type: [array, "null"]

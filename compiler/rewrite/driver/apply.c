@@ -92,8 +92,9 @@ static bool may_pick_whole_layers(const Rule *rule)
 {
     const Match *match = &rule->match;
     return match->types.count && !match->nodes.count && !match->kinds.count &&
-           !match->inputs.count && !match->chain.count && !match->pattern &&
-           !match->exceptions.count && !rule_only_looks(rule);
+           !match->inputs.count && !match->is_outermost && !match->is_reused &&
+           !match->chain.count && !match->pattern && !match->exceptions.count &&
+           !rule_only_looks(rule);
 }
 
 /* Whole layers first, and then the calls that remain. */
@@ -225,7 +226,8 @@ bool rules_apply(Rewrite *rewrite, Findings *findings)
     findings_settle(findings, NULL);
     for (size_t i = 0; i < rewrite->rule_count; i++) {
         VEC_EACH (const Reading, reading, &readings) {
-            if (reading->valid[i] && !apply(rewrite, reading, i, findings))
+            const Framework *only = reading->rules[i].framework;
+            if (reading->valid[i] && (!only || only == reading->framework) && !apply(rewrite, reading, i, findings))
                 return false;
         }
         gather_sites(rewrite, &readings, i);

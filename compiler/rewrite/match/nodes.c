@@ -263,10 +263,47 @@ static bool has_name(Attempt *attempt, const Match *match, const GraphNode *node
     return match->nodes.count == 0;
 }
 
+static bool is_held_anywhere(const Class *cls)
+{
+    VEC_EACH (const Construction *const, built, &cls->constructions) {
+        if ((*built)->placements.count > 0)
+            return true;
+    }
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if (is_held_anywhere(*subclass))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_outermost(const NodeSite *site)
+{
+    const AstNode *class_def = site->graph->class_def;
+    const Class *cls = class_def ? resolve_class_at(site->pass->resolution, class_def) : NULL;
+    return cls && cls->is_network && !is_held_anywhere(cls);
+}
+
+/* Whether its class calls the same `self.NAME` further up. */
+static bool is_reused(const NodeSite *site, const GraphNode *node)
+{
+    const AstNode *root = site->graph->class_def;
+    const AstNode *callee = node_calls_held_layer(node) ? node->ast->call.func : NULL;
+    if (!callee || callee->kind != AST_ATTRIBUTE ||
+        !order_is_self(site->unit->parsed->scopes, callee->attribute.value))
+        return false;
+    for (const AstNode *at = root; at; at = ast_next(at, root)) {
+        if (at->kind == AST_CALL && at->span.end < node->ast->span.end &&
+            ast_equal(at->call.func, callee))
+            return true;
+    }
+    return false;
+}
+
 static bool asks_nothing(const Match *match)
 {
     return !match->types.count && !match->attrs.count && !match->args && !match->nodes.count &&
-           !match->kinds.count && !match->inputs.count && !match->exceptions.count;
+           !match->kinds.count && !match->inputs.count && !match->exceptions.count &&
+           !match->is_outermost && !match->is_reused;
 }
 
 static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
@@ -308,6 +345,9 @@ static Verdict match_node(Attempt *attempt, const Match *match, GraphNode *node,
     NodeSite *site = &attempt->site;
     if (!globs_admit(&match->kinds, node_kind_names[node->kind]) ||
         !has_name(attempt, match, node) || match->inputs.count > node->inputs.count)
+        return VERDICT_NO;
+    if ((match->is_outermost && !is_in_outermost(site)) ||
+        (match->is_reused && !is_reused(site, node)))
         return VERDICT_NO;
     /* `super()` is a call, but gives no value that flows. */
     if (match->types.count == 0 && match->nodes.count == 0 &&

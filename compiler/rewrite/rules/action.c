@@ -1,4 +1,9 @@
 #include "compiler/rewrite/rules/action.h"
+#include <stdio.h>
+
+enum {
+    NAME_SIZE = 64,
+};
 
 bool rule_only_looks(const Rule *rule)
 {
@@ -58,10 +63,24 @@ const ArgumentChange *rule_change_of(const Rule *rule, const char *name)
     return NULL;
 }
 
+/* `torch.add` for `$new.add(...)`, where the new layer only stands for such functions. */
+static const char *function_behind_method(const Rule *rule, char *name, size_t size)
+{
+    const char *cls = rule->call && rule->layer ? template_callee(rule->layer) : NULL;
+    const AstNode *root = cls ? rule->call->tree->root : NULL;
+    if (!cls || !str_ends_with(str_from(cls), "FloatFunctional") || root->kind != AST_CALL ||
+        root->call.func->kind != AST_ATTRIBUTE)
+        return NULL;
+    (void)snprintf(name, size, "torch.%s", root->call.func->attribute.attr);
+    return name;
+}
+
 bool rule_may_need_result(const Rule *rule)
 {
     const Template *last = rule->call ? rule->call : rule->layer;
+    char name[NAME_SIZE];
     const char *callee = last ? template_callee(last) : NULL;
+    callee = callee ? callee : function_behind_method(rule, name, sizeof name);
     const ApiSymbol *symbol = callee ? api_lookup(str_from(callee)) : NULL;
     if (symbol)
         return symbol->traits & (API_CONTAINER | API_SHARES_INPUT) || api_needs_result(symbol);

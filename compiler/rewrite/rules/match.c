@@ -18,7 +18,7 @@ bool match_picks_calls(const Match *match)
             return true;
     }
     return match->nodes.count || match->kinds.count || match->inputs.count ||
-           match->functions.count || match->pattern;
+           match->functions.count || match->pattern || match->is_outermost || match->is_reused;
 }
 
 bool match_is_only_types(const Match *match)

@@ -16,6 +16,7 @@ compiler_sources += custom_target(
     'packs/checkpoint-blocks.json',
     'packs/fuse-conv-bn.json',
     'packs/groupnorm.json',
+    'packs/qat.json',
     'packs/rmsnorm.json',
     'packs/sdpa.json',
     'packs/torch-deprecations.json',

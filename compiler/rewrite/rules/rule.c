@@ -42,6 +42,8 @@ static Match decode_match(Arena *arena, const json_t *json)
         .args = json_object_get(json, "args"),
         .nodes = strings_decode(arena, json, "node"),
         .kinds = strings_decode(arena, json, "kind"),
+        .is_outermost = option_flag(json, "outermost"),
+        .is_reused = option_flag(json, "reused"),
         .inputs = decode_matches(arena, json_object_get(json, "inputs")),
         .chain = decode_matches(arena, json_object_get(json, "chain")),
         .exceptions = decode_matches(arena, json_object_get(json, "not")),
@@ -267,10 +269,13 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
     size_t errors = rewrite->comp->error_count;
     const json_t *expect = json_object_get(json, "expect");
     const json_t *max = json_object_get(expect, "max");
+    const char *framework = option_string(json, "framework");
     *rule = (Rule){
         .where = listed->where,
         .entry = listed->entry,
         .needs_mention = option_flag(listed->json, "if_named"),
+        .is_of_pack = listed->is_of_pack,
+        .framework = framework ? framework_named(framework) : NULL,
         .has_weights = json_object_get(json, "weights") != NULL,
         .match = decode_match(rewrite->arena, json_object_get(json, "match")),
         .expect_min = (size_t)json_integer_value(json_object_get(expect, "min")),

@@ -20,6 +20,8 @@ struct Match {
     const json_t *args; /* parameter name to constant; a list stands for a tuple too */
     StringVec nodes;
     StringVec kinds;
+    bool is_outermost;
+    bool is_reused;
     MatchVec inputs; /* NULL for any */
     MatchVec chain;
     MatchVec exceptions; /* `not` */
@@ -53,6 +55,8 @@ struct Rule {
     const char *where; /* "rules[0]", for messages */
     size_t entry;      /* its index in the request's `rules`, or that of its pack */
     bool needs_mention; /* `if_named` */
+    bool is_of_pack;
+    const Framework *framework; /* of the only files that it is for, or NULL */
     Match match;
     Action action;
 
@@ -92,8 +96,8 @@ void match_check_types(Rewrite *rewrite, const Match *match, const char *where);
 /* Fills `types` at every depth, for the current texts. */
 void match_bind_types(Rewrite *rewrite, Match *match, const char *where);
 
-/* Whether a match picks calls (by `node`, `kind`, `inputs`, `pattern` or `function`) rather than
- * layers wherever they are built. For a chain: whether it or any link does. */
+/* Whether a match picks calls (as `node`, `kind`, `inputs`, `pattern` and `function` do) rather
+ * than layers wherever they are built. For a chain: whether it or any link does. */
 bool match_picks_calls(const Match *match);
 /* Whether it has `type`, perhaps `subclasses`, and nothing else. */
 bool match_is_only_types(const Match *match);

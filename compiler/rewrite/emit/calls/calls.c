@@ -145,6 +145,12 @@ static void record(const NodeSite *site)
     found_node(site);
 }
 
+/* A call that still shares its layer is not done, even if the new layer is like the old. */
+static bool splits_layers(const Rule *rule)
+{
+    return rule->match.is_reused && rule->action == ACTION_REPLACE && rule->layer;
+}
+
 /* Records the sites that are done, and drops them and those that an earlier run wrote. */
 static NodeSiteVec pending_sites(RulePass *pass, const NodeSiteVec *sites)
 {
@@ -158,7 +164,7 @@ static NodeSiteVec pending_sites(RulePass *pass, const NodeSiteVec *sites)
         AstVec parts = {0};
         if (map_get_pointer(&written, own))
             continue;
-        done[i] = action_is_done(sites->items[i], &parts);
+        done[i] = !splits_layers(pass->rule) && action_is_done(sites->items[i], &parts);
         VEC_EACH (const AstNode *const, part, &parts) {
             if (*part != own)
                 map_put_pointer(pass->arena, &written, *part, done);

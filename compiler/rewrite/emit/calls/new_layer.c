@@ -64,7 +64,8 @@ static Sharing *sharing_of(const NodeSite *site, Constructor *constructor)
         Name attribute = held_attribute(site, *link);
         buffer_printf(&key, "%s ", attribute ? attribute : (*link)->name);
     }
-    if (!action_takes_place(site) || !held_attribute(site, site_first(site)))
+    if (!action_takes_place(site) || !held_attribute(site, site_first(site)) ||
+        site->pass->rule->match.is_reused)
         buffer_printf(&key, "%u", site_first(site)->ast->index);
     Sharing *sharing = map_get(&constructor->layers, buffer_text(&key));
     if (!sharing) {
