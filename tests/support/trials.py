@@ -1,9 +1,12 @@
 """Runs `graft rewrite` with a trial, as a user does: in a process of its own."""
 
+import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from support import ROOT
 from support.loading import write_files
@@ -12,7 +15,7 @@ from support.loading import write_files
 class Project:
     def __init__(self, server, folder):
         self.folder = folder
-        self._variables = {
+        self.variables = {
             **os.environ,
             "GRAFT_URL": server.url,
             "PYTHONPATH": str(ROOT / "client"),
@@ -21,6 +24,12 @@ class Project:
     def write(self, files, rules=None):
         write_files(self.folder, files | ({"rules.json": json.dumps(rules)} if rules else {}))
 
+    def copy_package(self, name):
+        """With its neighbours, such as `torchvision.libs`."""
+        installed = Path(importlib.util.find_spec(name).origin).parent
+        for folder in filter(Path.is_dir, installed.parent.glob(f"{name}*")):
+            shutil.copytree(folder, self.folder / folder.name)
+
     def read(self, name):
         return (self.folder / name).read_text()
 
@@ -28,7 +37,7 @@ class Project:
         done = subprocess.run(
             [sys.executable, *words],
             cwd=self.folder,
-            env=self._variables,
+            env=self.variables,
             capture_output=True,
             text=True,
             check=False,

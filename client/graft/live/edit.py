@@ -17,7 +17,7 @@ from graft.live.construction import recording
 from graft.live.framework import Framework
 from graft.live.matching import Subject, captures, has_type
 from graft.live.places import Held, held_layers
-from graft.live.rules import Rule, action_of, parts
+from graft.live.rules import Rule, action_of, is_for, parts
 from graft.live.templates import Arguments
 
 Run = Callable[[Any], "list[Any]"]
@@ -68,7 +68,7 @@ class LiveEdit(contextlib.ExitStack):
         self.drops_weights = False
         self.movable: set[str] = set()
         self._framework, self._file_names = framework, {} if file_names is None else file_names
-        self._rules = [Rule(each, framework) for each in rules if action_of(each)]
+        self._rules = [Rule(r, framework) for r in rules if action_of(r) and is_for(r, framework)]
         self._calls = calls or Calls(rules)
         self._editor = CallEditor(framework, self._rules, self._seen, self._adopt, self._file_names)
         self._editor.names = self._calls.globals

@@ -32,6 +32,10 @@ def action_of(rule: Mapping[str, Any]) -> str | None:
     return next((name for name in _ACTIONS if rule.get(name)), None)
 
 
+def is_for(rule: Mapping[str, Any], framework: Framework) -> bool:
+    return rule.get("framework") in (None, framework.name)
+
+
 def obstacle(rule: Mapping[str, Any]) -> str | None:
     """What the rule says that only source has, and a built network lacks."""
     for part in parts(rule["match"]):

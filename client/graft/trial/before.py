@@ -11,7 +11,7 @@ from graft.live.construction import callers, construction_of, recording
 from graft.live.edit import LiveEdit
 from graft.live.matching import captures
 from graft.live.places import Held, held_layers
-from graft.live.rules import parts
+from graft.live.rules import is_for, parts
 from graft.live.weights import listing
 from graft.trial import measures
 from graft.trial.checkpoints import Checkpoint
@@ -165,7 +165,7 @@ class Before:
 
     def _check_bans(self, subject: Subject) -> None:
         framework = subject.framework
-        for ban in self._job.expectation.bans:
+        for ban in (each for each in self._job.expectation.bans if is_for(each, framework)):
             if any(part.keys() & {"function", "inputs", "chain"} for part in parts(ban["match"])):
                 continue
             found = [

@@ -27,7 +27,7 @@ typedef struct {
     const Resolution *resolution;
 
     Map walks_by_holder, walks;                /* walks.c */
-    Map *listed_classes;                       /* walks.c */
+    Map *listed_classes, listed_up_to_name;    /* walks.c */
     Map fates;                                 /* aliases/fate.c */
     Map literals, signatures;                  /* layer_arguments.c */
     Map aliases[CERTAINTY_COUNT];              /* aliases/aliases.c */

@@ -19,4 +19,6 @@ bool walk_may_pick_name(const Use *use, const char *name);
 /* Whether any code runs the class's children, or puts them in a container, from a list of them.
  * Their number and order then matter. */
 bool children_are_listed(Analysis *analysis, const Class *cls);
+/* Whether every such list ends at a child of a given name, so that none has a new last child. */
+bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls);
 #endif

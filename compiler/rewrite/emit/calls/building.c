@@ -299,7 +299,8 @@ const char *building_obstacle(Constructor *constructor, const AstNode *method)
     if ((cls && cls->framework_base && (cls->framework_base->traits & API_CONTAINER)) ||
         runs_children(constructor, method))
         return "a new attribute would become a child of this container";
-    if (cls && children_are_listed(constructor->pass->analysis, cls))
+    if (cls && children_are_listed(constructor->pass->analysis, cls) &&
+        !children_are_listed_up_to_name(constructor->pass->analysis, cls))
         return "other code lists this class's children, and a new attribute would be among them";
     VEC_EACH (const Class *const, subclass, &building_of(constructor)->skippers) {
         if (resolve_method(*subclass, method->function.name, NULL).node == method)

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/emit/calls/held.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/emit/calls/values.h"
@@ -228,12 +229,19 @@ static void wrap_in_place(Build *build)
         STR_ARG(source_slice(site->unit->file, (Span){holder->span.end, callee->span.end})));
 }
 
+static bool must_be_last_child(const Build *build)
+{
+    const Class *cls = build->constructor->cls;
+    return cls && !build->held.items[0].is_owned &&
+           children_are_listed_up_to_name(build->site->pass->analysis, cls);
+}
+
 void held_choose_anchor(Build *build)
 {
     const NodeSite *site = build->site;
     bool stays = stays_at_first_link(build);
     build->anchor = stays ? build->held.items[0].assignment : last_assignment(build);
-    if (!build->anchor)
+    if (!build->anchor || must_be_last_child(build))
         build->anchor = building_end(build->constructor, method_around(site->graph->function));
     wrap_in_place(build);
     VEC_EACH (Held, held, &build->held) {

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/emit/calls/new_layer.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/fusion.h"
 #include "compiler/rewrite/emit/calls/set_args.h"
@@ -96,7 +97,12 @@ static const char *choose_attribute(const Build *build)
         return first->attribute;
     if (build->place)
         return build->place;
-    const char *obstacle = building_obstacle(constructor, method_around(site->graph->function));
+    const AstNode *method = method_around(site->graph->function);
+    const char *obstacle = building_obstacle(constructor, method);
+    if (!obstacle && constructor->cls &&
+        children_are_listed(site->pass->analysis, constructor->cls) &&
+        build->anchor != building_end(constructor, method))
+        obstacle = "other code lists this class's children, and the new one would not be the last";
     if (obstacle) {
         site_decline(site, first->node, obstacle);
         return NULL;
