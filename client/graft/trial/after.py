@@ -76,8 +76,10 @@ class After:
                 self._report.facts += convert(self._job.conversion, subject, reference, pairing)
         pairing.fill(subject.framework, subject.network)
         outputs, called = self._run(subject)
+        if self._has_remaining(subject, called):
+            return
         if reference.live:
-            self._against_live_edit(subject, pairing, starts, outputs, called)
+            self._against_live_edit(subject, pairing, starts, outputs)
         else:
             self._without_live_edit(pairing)
         if self._report.passed:
@@ -124,12 +126,9 @@ class After:
         pairing: Pairing,
         starts: dict[str, measures.Spread],
         outputs: dict[bool, list[Any]],
-        called: set[int],
     ) -> None:
         reference, expectation = self._reference, self._job.expectation
         assert reference.live
-        if self._has_remaining(subject, called):
-            return
         if pairing.faults:
             faults = "; ".join(pairing.faults)
             self._report.fail("keys-differ", f"beside the live edit, {faults}")
@@ -185,7 +184,7 @@ class After:
     ) -> None:
         """In evaluation mode only: another form of dropout draws other numbers."""
         original = self._reference.original
-        if not outputs or self._report.accepted:
+        if not outputs:
             return
         if self._meaning != "no" and not pairing.faults:
             self._compare(subject, "original", original, outputs, [False], is_exact=False)

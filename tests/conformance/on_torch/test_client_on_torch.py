@@ -14,7 +14,7 @@ from torch import nn
 
 import graft
 from support import ROOT, notebooks
-from support.guides import Reader
+from support.guides import Reader, check_output, readme_jobs
 
 SWAP = {"match": {"type": "nn.ReLU"}, "replace": {"layer": "nn.GELU()"}}
 SWAP_TOML = '[[tool.graft.rules]]\nmatch.type = "nn.ReLU"\nreplace.layer = "nn.GELU()"\n'
@@ -91,9 +91,16 @@ def test_an_edited_network_is_loaded_where_its_classes_were_never_made(
     assert torch.equal(loaded(x), network.gate._scale(x) + x)
 
 
-@pytest.mark.parametrize("name", ["guide-notebook.md"])
+@pytest.mark.parametrize("name", ["guide-notebook.md", "guide-ci.md"])
 def test_what_needs_torch_in_a_guide(name, graftd, tmp_path):
     Reader(graftd, tmp_path).follow(name, with_torch=True)
+
+
+def test_what_needs_torch_in_the_readme(graftd, tmp_path):
+    reader = Reader(graftd, tmp_path)
+    (reader.folder / "examples").symlink_to(ROOT / "examples")
+    for job in readme_jobs(with_torch=True):
+        check_output(job, reader.run_shell(job.text.replace("deploy/graft", "graft")))
 
 
 def test_the_example_notebook(graftd, tmp_path):
