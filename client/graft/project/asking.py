@@ -57,7 +57,9 @@ def _brought_in(rules: object) -> Iterator[str]:
     """
     for rule in rules if isinstance(rules, list) else ():
         lines = rule.get("imports") if isinstance(rule, dict) else None
-        text = "\n".join(map(str, lines)).encode(errors="replace") if isinstance(lines, list) else b""
+        text = (
+            "\n".join(map(str, lines)).encode(errors="replace") if isinstance(lines, list) else b""
+        )
         for module, listed in imports.from_imports(text):
             yield from (f"{module}.{name}" for name, _ in imports.bindings(listed))
         yield from (module for module, _ in imports.plain_imports(text))

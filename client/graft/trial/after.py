@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from graft.diagnostics import count
@@ -29,20 +30,32 @@ class After:
     """Adds to the report, and to `lines` those that run."""
 
     def __init__(
-        self, job: Job, index: int, sources: Sources, reference: Reference, report: ModelReport
+        self,
+        job: Job,
+        index: int,
+        sources: Sources,
+        load: Callable[[], Reference],
+        report: ModelReport,
     ) -> None:
         self._job, self._model, self._sources = job, job.models[index], sources
-        self._reference, self._report = reference, report
+        self._load, self._report = load, report
         self._meaning = job.expectation.keeps_meaning
+
+    @functools.cached_property
+    def _reference(self) -> Reference:
+        """Loading it imports the framework. The model must do that first, as it did before the
+        edit, since it may choose the number of threads and with it the rounding."""
+        return self._load()
 
     def judge(self, lines: dict[File, set[int]]) -> None:
         with contextlib.suppress(_Broken):
             with self._step("does not build after the edit"):
                 make = maker(self._model, self._job.files)
+            inputs = self._reference.inputs
             with tracing(self._sources.imported, lines):
                 with self._step("does not build after the edit"):
                     seed_all(SEED)
-                    subject = Subject(self._wrapped(make()), self._reference.inputs)
+                    subject = Subject(self._wrapped(make()), inputs)
                 self._judge_built(subject)
 
     def _wrapped(self, network: Any) -> Any:
@@ -111,7 +124,7 @@ class After:
                     raise ValueError("no output depends on a parameter")
             self._report.facts.append("runs: in evaluation and training mode, and backwards")
         elif True in outputs:
-            self._report.facts.append("runs: in both modes; the original has no backward pass")
+            self._report.facts.append("runs: in both modes; there was no backward pass to try")
         elif outputs:
             self._report.facts.append(
                 "runs: in evaluation mode; the original does not train on this"
@@ -140,6 +153,7 @@ class After:
             and not starts[key].is_like(reference.starts[source], standard_errors=10)
         ]:
             self._report.fail("start-differs", f"it initialises {listing(changed)} in another way")
+        self._check_class_names(subject)
         if not expectation.is_exact:
             self._report.facts.append("live edit: none for the rules that only source can match")
         if expectation.rules or expectation.is_exact:
@@ -149,6 +163,17 @@ class After:
             self._compare(
                 subject, "live edit", reference.live, outputs, modes, expectation.is_exact
             )
+
+    def _check_class_names(self, subject: Subject) -> None:
+        """Code that shards or freezes a model often picks its blocks by those names."""
+        wanted = self._reference.own_classes
+        if renamed := [
+            path
+            for path, layer in subject.walk()
+            if wanted.get(path) in {base.__name__ for base in type(layer).__mro__[1:]}
+            and wanted[path] != type(layer).__name__
+        ]:
+            self._report.fail("class-renamed", f"it renames the class of {listing(renamed)}")
 
     def _has_remaining(self, subject: Subject, called: set[int]) -> bool:
         edited, report = self._reference.edited, self._report

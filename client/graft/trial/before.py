@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import pickle
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -122,10 +123,18 @@ class Before:
                 )
             reference.live = Behaviour.of(twin, live)
             reference.edit_count = live.count
+            reference.own_classes = self._own_classes(twin)
+            with contextlib.suppress(*FAILURES):
+                reference.is_differentiable = reference.is_differentiable and twin.differentiate()
             self._check_bans(twin)
             if self._job.conversion and live.drops_weights:
                 message = "`weights` needs a layer that takes the place of the matched one"
                 self.report.fail("checkpoint-unusable", message)
+
+    def _own_classes(self, twin: Subject) -> dict[str, str]:
+        modules = {each.module for each in self._job.files}
+        classes = ((path, type(layer)) for path, layer in twin.walk())
+        return {path: cls.__name__ for path, cls in classes if path and cls.__module__ in modules}
 
     def _draw_alike(self, twin: Subject, reference: Reference) -> None:
         tensors = twin.loose_tensors()

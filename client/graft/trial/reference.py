@@ -59,6 +59,7 @@ class Reference:
     The rest is by the keys and paths of the live edit. `drawn` are random tensors that no
     checkpoint has. `starts` tell how the constructor initialises the layers that the edit keeps.
     `kept` gives the original's key for the same tensor, and `computed` come from `weights`.
+    `own_classes` are the names of the layers' classes, where a file of the rewrite defines them.
     """
 
     inputs: Any
@@ -73,3 +74,4 @@ class Reference:
     starts: dict[str, Spread] = dataclasses.field(default_factory=dict)
     kept: dict[str, str] = dataclasses.field(default_factory=dict)
     computed: set[str] = dataclasses.field(default_factory=set)
+    own_classes: dict[str, str] = dataclasses.field(default_factory=dict)

@@ -16,6 +16,7 @@ FAULTS = (
     "outputs-differ",
     "edit-not-run",
     "not-compared",
+    "class-renamed",
 )
 
 

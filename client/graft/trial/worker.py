@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import pickle
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def _after(job: Job, folder: Path) -> None:
     for index in range(len(job.models)):
         report = load(folder / f"before-{index}")
         if (folder / f"reference-{index}").exists():
-            reference = load(folder / f"reference-{index}")
+            reference = functools.partial(load, folder / f"reference-{index}")
             After(job, index, sources, reference, report).judge(lines)
         save(folder / f"after-{index}", report)
     imported = set(sources.imported.values())

@@ -108,12 +108,15 @@ static bool may_match_any_layer(const Match *match)
 void focus_on_rule(Rewrite *rewrite, Rule *rule)
 {
     Choice choice = {rewrite, .focus.is_everything = rewrite->options.style == STYLE_OPT};
-    choice.focus.follows_calls = rule_acts_at_calls(rule);
     choice.focus.tests_arguments =
         rule->action == ACTION_SET_ARGS || rule->action == ACTION_FIND || rule->match.pattern;
     add_helpers(&choice, rule->layer);
     add_helpers(&choice, rule->call);
     add_match(&choice, &rule->match, true);
+    /* A new attribute is also a new child, to any code that is handed the network. */
+    bool may_add_attribute =
+        rule->layer && (match_picks_calls(&rule->match) || focus_has_only_functions(&choice.focus));
+    choice.focus.follows_calls = rule_acts_at_calls(rule) || may_add_attribute;
     if (may_match_any_layer(&rule->match) && rewrite->framework->layer_base)
         add_symbol(&choice, rewrite->framework->layer_base);
     rewrite_focus(rewrite, choice.focus);

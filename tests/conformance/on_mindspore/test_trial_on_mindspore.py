@@ -68,7 +68,9 @@ def test_a_pack_equals_its_live_edit(project, pack):
     assert project.rewrite(*RESNET, "--use", pack)["files"] == []
 
 
-@pytest.mark.parametrize(("layer", "faults"), [("nn.GELU()", []), ("nn.Dense(3, 4)", ["model-broken"])])
+@pytest.mark.parametrize(
+    ("layer", "faults"), [("nn.GELU()", []), ("nn.Dense(3, 4)", ["model-broken"])]
+)
 def test_integer_and_several_inputs(project, layer, faults):
     project.write({"net.py": TEXT}, {"match": {"type": "nn.ReLU"}, "replace": {"layer": layer}})
     trial = ["--model", "net:Net()", "--input", "2,5:int32:50", "--input", "4"]

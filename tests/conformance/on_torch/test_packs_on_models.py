@@ -36,7 +36,8 @@ model.load_state_dict(torch.load("new.pt"), strict=True)
 assert not any(isinstance(layer, torch.nn.BatchNorm2d) for layer in model.modules())
 x, wanted = torch.load("sample.pt")
 y = model(x)
-print(((y[0] if isinstance(y, tuple) else y) - wanted).abs().max().item() / wanted.abs().max().item())
+difference = (y[0] if isinstance(y, tuple) else y) - wanted
+print(float(difference.detach().abs().max() / wanted.detach().abs().max()))
 """
 QUANTISE = """
 import torch, torchvision

@@ -347,7 +347,7 @@ static void leave_gap(RulePass *pass, const EditTarget *target, const Code *guar
                 guard);
     VEC_EACH (Layer *, layer, &target->layers) {
         (*layer)->state = LAYER_EDITED;
-        (*layer)->site = target_at(pass, target->links);
+        (*layer)->site = at;
     }
 }
 
