@@ -269,7 +269,8 @@ static bool is_fixed_setting(Rewrite *rewrite, Unit *unit, const AstNode *read)
 {
     const AstNode *class_def = ast_ancestor(read, AST_CLASS_DEF);
     const Class *cls = class_def ? resolve_class_at(rewrite_resolution(rewrite), class_def) : NULL;
-    if (!cls || cls->subclasses.count > 0 || !order_is_self(unit_scopes(rewrite, unit), read->attribute.value))
+    if (!cls || cls->subclasses.count > 0 ||
+        !order_is_self(unit_scopes(rewrite, unit), read->attribute.value))
         return false;
     VEC_EACH (const Class *const, ancestor, &cls->mro) {
         if (*ancestor != cls && (*ancestor)->definition.node)
@@ -280,7 +281,8 @@ static bool is_fixed_setting(Rewrite *rewrite, Unit *unit, const AstNode *read)
         if (node->context == CONTEXT_LOAD || !is_member(node, read->attribute.attr))
             continue;
         const AstNode *function = function_around(node);
-        if (!function || !ast_is_function(function) || !string_equal(function->function.name, "__init__"))
+        if (!function || !ast_is_function(function) ||
+            !string_equal(function->function.name, "__init__"))
             return false;
         stores++;
     }
@@ -292,7 +294,8 @@ bool expression_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *expression)
     for (const AstNode *node = expression; node; node = ast_next(node, expression)) {
         if ((node->kind == AST_CALL && !call_is_pure(rewrite, unit, node)) ||
             (node->kind == AST_ATTRIBUTE &&
-             rebinding_reaches_attribute(rewrite, unit, node->attribute.attr) && !is_fixed_setting(rewrite, unit, node)))
+             rebinding_reaches_attribute(rewrite, unit, node->attribute.attr) &&
+             !is_fixed_setting(rewrite, unit, node)))
             return false;
     }
     return !expression_consumes(expression);

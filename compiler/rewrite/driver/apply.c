@@ -136,7 +136,8 @@ static bool is_idle(Rewrite *rewrite, const Rule *rule)
 {
     for (size_t i = 0; rule->needs_mention && i < rewrite->unit_count; i++) {
         VEC_EACH (const char *const, type, &rule->match.written_types) {
-            if (dotted_starts_with(*type, "operator") || is_mentioned(rewrite, rewrite->units[i].file->text.data, *type))
+            if (dotted_starts_with(*type, "operator") ||
+                is_mentioned(rewrite, rewrite->units[i].file->text.data, *type))
                 return false;
         }
     }
@@ -227,7 +228,8 @@ bool rules_apply(Rewrite *rewrite, Findings *findings)
     for (size_t i = 0; i < rewrite->rule_count; i++) {
         VEC_EACH (const Reading, reading, &readings) {
             const Framework *only = reading->rules[i].framework;
-            if (reading->valid[i] && (!only || only == reading->framework) && !apply(rewrite, reading, i, findings))
+            if (reading->valid[i] && (!only || only == reading->framework) &&
+                !apply(rewrite, reading, i, findings))
                 return false;
         }
         gather_sites(rewrite, &readings, i);

@@ -176,15 +176,18 @@ static bool is_stored_to(const AstNode *part, const AstNode *target)
 {
     if (target->kind == AST_SUBSCRIPT)
         return ast_equal(part, target->subscript.value);
-    return target->kind == AST_ATTRIBUTE && part->kind == AST_ATTRIBUTE && part->attribute.attr == target->attribute.attr;
+    return target->kind == AST_ATTRIBUTE && part->kind == AST_ATTRIBUTE &&
+           part->attribute.attr == target->attribute.attr;
 }
 
 bool dead_work_members_last(const DeadWork *work, const AstNode *operand)
 {
     const AstNode *function = work->site->graph->function;
     uint32_t end = work->place->statement->span.start;
-    for (const AstNode *node = operand; node && node->span.start < end; node = ast_next(node, function)) {
-        for (const AstNode *part = node->context == CONTEXT_LOAD ? NULL : operand; part; part = ast_next(part, operand)) {
+    for (const AstNode *node = operand; node && node->span.start < end;
+         node = ast_next(node, function)) {
+        for (const AstNode *part = node->context == CONTEXT_LOAD ? NULL : operand; part;
+             part = ast_next(part, operand)) {
             if (is_stored_to(part, node))
                 return false;
         }
@@ -269,8 +272,8 @@ bool dead_work_can_move(const DeadWork *work, const AstNode *operand)
 {
     const NodeSite *site = work->site;
     if (!ast_is_expression(operand) || span_contains(operand->span, work->place->ast->span) ||
-        is_in_loop_without(work->place->ast, operand) || !variables_last(work, operand) || !dead_work_members_last(work, operand) ||
-        holds_other_site(site, operand))
+        is_in_loop_without(work->place->ast, operand) || !variables_last(work, operand) ||
+        !dead_work_members_last(work, operand) || holds_other_site(site, operand))
         return false;
     bool has_no_effect = is_pure(site, operand);
     if (has_no_effect && (expression_is_inert(operand) || tests_identity(operand)))

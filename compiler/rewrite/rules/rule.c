@@ -274,7 +274,6 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule)
         .where = listed->where,
         .entry = listed->entry,
         .needs_mention = option_flag(listed->json, "if_named"),
-        .is_of_pack = listed->is_of_pack,
         .framework = framework ? framework_named(framework) : NULL,
         .has_weights = json_object_get(json, "weights") != NULL,
         .match = decode_match(rewrite->arena, json_object_get(json, "match")),

@@ -52,10 +52,9 @@ typedef struct {
 } Site;
 
 struct Rule {
-    const char *where; /* "rules[0]", for messages */
-    size_t entry;      /* its index in the request's `rules`, or that of its pack */
-    bool needs_mention; /* `if_named` */
-    bool is_of_pack;
+    const char *where;          /* "rules[0]", for messages */
+    size_t entry;               /* its index in the request's `rules`, or that of its pack */
+    bool needs_mention;         /* `if_named` */
     const Framework *framework; /* of the only files that it is for, or NULL */
     Match match;
     Action action;

@@ -76,7 +76,8 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
                           "%s: the checkpoint keys under `%s` change",
                           "convert existing checkpoints before loading them", false},
     [RULE_TEST_IN_VARIABLE] = {SEVERITY_WARNING, "test-in-variable",
-                               "%s: this test is kept in a variable, from which torch.jit.script cannot tell that a value is not None",
+                               "%s: this test is kept in a variable, from which torch.jit.script "
+                               "cannot tell that a value is not None",
                                "if the model is scripted, write the test out again", false},
     [RULE_NEEDS_LAMBDA] = {SEVERITY_WARNING, "needs-lambda",
                            "%s: no temporary can stand here, so a lambda evaluates the operands "

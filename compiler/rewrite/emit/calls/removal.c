@@ -18,8 +18,10 @@ static bool is_inside_any(const AstVec *nodes, const AstNode *node)
 static void pass_over_transposes(const DeadWork *work, const GraphNode *node)
 {
     VEC_EACH (const GraphInput, input, &node->inputs) {
-        if (input->expression->kind == AST_ATTRIBUTE && !is_inside_any(&work->kept, input->expression))
-            hoist_pass_over(unit_hoister(work->site->pass->rewrite, work->site->unit), input->expression);
+        if (input->expression->kind == AST_ATTRIBUTE &&
+            !is_inside_any(&work->kept, input->expression))
+            hoist_pass_over(unit_hoister(work->site->pass->rewrite, work->site->unit),
+                            input->expression);
     }
 }
 

@@ -275,7 +275,8 @@ static bool is_quotable(const Binding *binding, const AstNode *operand)
 {
     const AstNode *statement = binding->place->statement;
     return ast_statement_of(operand) == statement ||
-           (expression_is_inert(operand) && dead_work_members_last(&(DeadWork){binding->site, binding->place}, operand) &&
+           (expression_is_inert(operand) &&
+            dead_work_members_last(&(DeadWork){binding->site, binding->place}, operand) &&
             expression_survives(binding->site->pass->rewrite, binding->site->unit, operand,
                                 statement));
 }
@@ -297,7 +298,8 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
                                is_near ? source->operand : NULL};
     }
     if (tests_identity(source->operand) && rewrite->framework == &framework_torch)
-        rule_report(rewrite, RULE_TEST_IN_VARIABLE, site->unit, source->operand->span, site->pass->rule->where);
+        rule_report(rewrite, RULE_TEST_IN_VARIABLE, site->unit, source->operand->span,
+                    site->pass->rule->where);
     Name variable = hoist_expression(unit_hoister(rewrite, site->unit), source->operand, NULL);
     return (TemplateValue){code_format(rewrite->arena, "%s", variable), NULL};
 }
