@@ -48,7 +48,9 @@ def test_a_pattern_is_listed_with_its_holes(project, graft_command):
 
 
 def test_a_list_that_may_be_incomplete_fails(project, graft_command):
-    project({"net.py": NET.replace("block(8, nn.ReLU)", "getattr(nn, input())()"), "blocks.py": BLOCKS})
+    project(
+        {"net.py": NET.replace("block(8, nn.ReLU)", "getattr(nn, input())()"), "blocks.py": BLOCKS}
+    )
     assert "undecided-match" in graft_command("find", "nn.ReLU", status=1).stderr
 
 

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/driver/own_framework.h"
-#include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/state/messages.h"
 #include <string.h>
 
 static bool is_in_framework(const Unit *unit, const Framework *framework)

@@ -60,8 +60,14 @@ const HazardRow hazards[HAZARD_COUNT] = {
     [HAZARD_BUILT_BY_NAME] = LEAVES_SOURCE(
         "built-by-framework", "%s %s %s from its argument `%s`, where no edit reaches it",
         "write the layer in place of its name, and send the rule again"),
-    [HAZARD_BUILT_IN_CONTEXT] = LEAVES_SOURCE("built-elsewhere", "this holds a %s that %s builds; that file is only context, so it is not edited", "name that file too if it is yours, or else pass the new layer as an argument"),
-    [HAZARD_PERHAPS_IN_LIBRARY] = LEAVES_SOURCE("built-elsewhere", "this runs a layer of `%s`, which was not sent and may hold a %s; that would not be edited", "send its module as context, as `graft rewrite` does with a library that is installed"),
+    [HAZARD_BUILT_IN_CONTEXT] = LEAVES_SOURCE(
+        "built-elsewhere",
+        "this holds a %s that %s builds; that file is only context, so it is not edited",
+        "name that file too if it is yours, or else pass the new layer as an argument"),
+    [HAZARD_PERHAPS_IN_LIBRARY] = LEAVES_SOURCE(
+        "built-elsewhere",
+        "this runs a layer of `%s`, which was not sent and may hold a %s; that would not be edited",
+        "send its module as context, as `graft rewrite` does with a library that is installed"),
     [HAZARD_SHARED_SITE] = LEAVES_SOURCE(
         "shared-site",
         "this %s is not edited: the same expression also builds layers that must stay as they are",

@@ -41,8 +41,12 @@ def on_image(*arguments, **options):
     return made(*arguments, inputs=(IMAGE,), **options)
 
 
-VIT_CONFIG = SimpleNamespace(num_attention_heads=4, qkv_bias=True, attention_probs_dropout_prob=0.25)
-VOCOS_CONFIG = SimpleNamespace(decoder_hidden_size=32, decoder_attention_num_groups=4, norm_eps=1e-6)
+VIT_CONFIG = SimpleNamespace(
+    num_attention_heads=4, qkv_bias=True, attention_probs_dropout_prob=0.25
+)
+VOCOS_CONFIG = SimpleNamespace(
+    decoder_hidden_size=32, decoder_attention_num_groups=4, norm_eps=1e-6
+)
 POSITIONS = {"feat_size": (4, 4), "num_heads": 4, "also": {"scale_pos_embed": True}}
 CONVOLVED = {"att_stride": 1, "att_kernel": 3, "head_dim_mul": 1.0}
 

@@ -70,11 +70,16 @@ def test_it_converts_four_in_five_and_touches_nothing_else(result, record_proper
         for name, text in texts.items()
         if isinstance(result.old[name][1], ast.ClassDef)
         and not name.startswith("modeling_")
-        and "softmax(" in text and re.search(" @ |matmul|bmm|einsum", text)
+        and "softmax(" in text
+        and re.search(" @ |matmul|bmm|einsum", text)
     }
-    assert candidates == {name for name in {*CONVERTED, *MISSED, *OTHERS} if "modeling_" not in name}
+    assert candidates == {
+        name for name in {*CONVERTED, *MISSED, *OTHERS} if "modeling_" not in name
+    }
     for is_timm in (True, False):
-        done, left = (sum(("modeling_" not in n) == is_timm for n in s) for s in (CONVERTED, MISSED))
+        done, left = (
+            sum(("modeling_" not in n) == is_timm for n in s) for s in (CONVERTED, MISSED)
+        )
         record_property("timm" if is_timm else "transformers", f"{done} of {done + left}")
         assert done >= 4 * left
 
@@ -158,8 +163,13 @@ def removed_runs(old, new):
     for node in ast.walk(old):
         for field in ("body", "orelse") if isinstance(node, ast.stmt) else ():
             gone = [each for each in getattr(node, field, []) if ast.unparse(each) not in kept]
-            if gone and isinstance(gone[-1], ast.Assign) and any(
-                isinstance(each, ast.Assign) and "softmax(" in ast.unparse(each) for each in gone
+            if (
+                gone
+                and isinstance(gone[-1], ast.Assign)
+                and any(
+                    isinstance(each, ast.Assign) and "softmax(" in ast.unparse(each)
+                    for each in gone
+                )
             ):
                 yield gone
 

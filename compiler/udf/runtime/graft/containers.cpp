@@ -94,7 +94,8 @@ std::vector<int64_t> stable_order(int64_t count, const IsLess &is_less)
 {
     std::vector<int64_t> order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int64_t a, int64_t b) { return is_less(a, b); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int64_t a, int64_t b) { return is_less(a, b); });
     return order;
 }
 
