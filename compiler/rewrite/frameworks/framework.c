@@ -258,9 +258,7 @@ bool api_needs_result(const ApiSymbol *symbol)
         if (twin)
             return twin->traits & API_NEEDS_RESULT;
     }
-    /* The samples that fill the table have two tensors at most. */
-    return symbol->traits & API_NEEDS_RESULT ||
-           string_equal(api_last_name(symbol), "scaled_dot_product_attention");
+    return symbol->traits & API_NEEDS_RESULT;
 }
 
 bool api_attribute_is_view(const Framework *framework, const char *name)

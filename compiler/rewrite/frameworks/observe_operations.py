@@ -78,6 +78,10 @@ def calls(sampler: Sampler, signature: str) -> Iterator[tuple[Any, list[Any]]]:
     if needed == 0:
         yield sampler.tensor((2, 2)), []
         yield sampler.tensor((1, 2, 2, 2)), []
+    if needed == 2 and all(sampler.may_pass(OTHER, name) for name in parameters):
+        # Fused kernels take only a batch of heads.
+        first, *others = (sampler.tensor((1, 2, 2, 2)) for _ in range(3))
+        yield first, others
 
 
 def observe_function(sampler: Sampler, function: Callable[..., Any], signature: str) -> set[str]:
