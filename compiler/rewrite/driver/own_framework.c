@@ -1,7 +1,7 @@
 #include "compiler/rewrite/driver/own_framework.h"
 #include "compiler/rewrite/resolve/resolve.h"
 #include "compiler/rewrite/rules/rule.h"
-#include "compiler/rewrite/state/messages.h"
+#include "compiler/rewrite/state/hazards.h"
 #include <string.h>
 
 static bool is_in_framework(const Unit *unit, const Framework *framework)
@@ -44,8 +44,9 @@ static void report_uses(Rewrite *rewrite, Unit *unit, const char *word)
     VEC_EACH (const AstNode *const, use, &variable->uses) {
         const AstNode *user = (*use)->parent;
         if (user->kind != AST_CALL || !ast_is_name(user->call.func, "super"))
-            rule_report(rewrite, RULE_NOT_EDITED, unit, (*use)->span, rewrite->rule->where,
-                        "this is the framework's own source, which takes it from its definition");
+            call_hazard_report(
+                rewrite, HAZARD_CALL_NOT_EDITED, unit, (*use)->span, rewrite->rule->where,
+                "this is the framework's own source, which takes it from its definition");
     }
 }
 

@@ -43,8 +43,8 @@ const char *pass_location(const RulePass *pass, Origin at, const Unit *from)
 
 bool site_decline(const NodeSite *site, const GraphNode *node, const char *reason)
 {
-    rule_report(site->pass->rewrite, RULE_NOT_EDITED, site->unit, node->ast->span,
-                site->pass->rule->where, reason);
+    call_hazard_report(site->pass->rewrite, HAZARD_CALL_NOT_EDITED, site->unit, node->ast->span,
+                       site->pass->rule->where, reason);
     return false;
 }
 

@@ -507,8 +507,9 @@ void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
             continue;
         attempt.site.has_other_classes = verdict == VERDICT_SOMETIMES && rule_fuses(pass->rule);
         if (verdict != VERDICT_YES && !attempt.site.has_other_classes) {
-            rule_report(pass->rewrite, match->pattern ? RULE_NOT_EDITED : RULE_UNDECIDED,
-                        graph->unit, (*node)->ast->span, pass->rule->where, attempt.doubt);
+            call_hazard_report(pass->rewrite,
+                               match->pattern ? HAZARD_CALL_NOT_EDITED : HAZARD_UNDECIDED_CALL,
+                               graph->unit, (*node)->ast->span, pass->rule->where, attempt.doubt);
             continue;
         }
         NodeSite *site = ARENA_NEW(pass->arena, NodeSite);

@@ -20,8 +20,8 @@ static bool report_if_matched(const Place *place, GraphNode *node)
     if (verdict == VERDICT_YES && rule_only_looks(pass->rule))
         rewrite_record_site(pass->rewrite, unit, place->span);
     else if (verdict != VERDICT_NO)
-        rule_report(pass->rewrite, RULE_NOT_EDITED, unit, place->span, pass->rule->where,
-                    place->reason);
+        call_hazard_report(pass->rewrite, HAZARD_CALL_NOT_EDITED, unit, place->span,
+                           pass->rule->where, place->reason);
     return verdict != VERDICT_NO;
 }
 
@@ -138,8 +138,8 @@ static void report_direct_entry(RulePass *pass, const Graph *graph, const AstNod
     VALUE_EACH (atom, resolve_call(resolution, module, call)->callees) {
         if (!match_may_mean_layer(pass, graph, call, atom->receiver))
             continue;
-        rule_report(pass->rewrite, RULE_NOT_EDITED, graph->unit, call->span, pass->rule->where,
-                    "the layer is run through a method, and not called");
+        call_hazard_report(pass->rewrite, HAZARD_CALL_NOT_EDITED, graph->unit, call->span,
+                           pass->rule->where, "the layer is run through a method, and not called");
         return;
     }
 }
@@ -177,8 +177,9 @@ static void report_chain_in_loop(RulePass *pass, const Graph *graph, const AstNo
         calls_second |= built && match_class(links->items[1], built->cls);
     }
     if (calls_first && calls_second)
-        rule_report(pass->rewrite, RULE_NOT_EDITED, graph->unit, call->span, pass->rule->where,
-                    "this one call runs the chain's layers in turn; put them in a Sequential");
+        call_hazard_report(
+            pass->rewrite, HAZARD_CALL_NOT_EDITED, graph->unit, call->span, pass->rule->where,
+            "this one call runs the chain's layers in turn; put them in a Sequential");
 }
 
 static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)

@@ -180,8 +180,8 @@ bool effects_allow_detaching(const NodeSite *site, const GraphNode *node)
              node->ast->kind != AST_AUG_ASSIGN)
         reason = "other code can see that input";
     if (reason)
-        rule_report(site->pass->rewrite, RULE_LOSES_MUTATION, site->unit, node->ast->span,
-                    site->pass->rule->where, node->name, reason);
+        call_hazard_report(site->pass->rewrite, HAZARD_CALL_LOSES_IN_PLACE, site->unit,
+                           node->ast->span, site->pass->rule->where, node->name, reason);
     return !reason;
 }
 
@@ -213,8 +213,9 @@ bool effects_allow_dropping(const NodeSite *site, const GraphNode *node, const T
             continue;
         if (node->symbol && string_equal(input->parameter, "out") &&
             input->expression->kind != AST_CONSTANT) {
-            rule_report(site->pass->rewrite, RULE_LOSES_MUTATION, site->unit, node->ast->span,
-                        site->pass->rule->where, node->name, "the rule would drop that `out`");
+            call_hazard_report(site->pass->rewrite, HAZARD_CALL_LOSES_IN_PLACE, site->unit,
+                               node->ast->span, site->pass->rule->where, node->name,
+                               "the rule would drop that `out`");
             return false;
         }
         if (expression_consumes(input->expression))
@@ -341,9 +342,9 @@ static bool warn_of_mutator(const NodeSite *site, const GraphNode *node, const G
         if (writer->step->span.end <= after->ast->span.end && after->kind != NODE_INPUT &&
             !(writer->step != after->ast && span_contains(writer->step->span, after->ast->span)))
             continue;
-        rule_report(site->pass->rewrite, RULE_RESULT_MUTATED, site->unit, after->ast->span,
-                    site->pass->rule->where, graph_stem_of(writer->step),
-                    line_as_sent(site, writer->step));
+        call_hazard_report(site->pass->rewrite, HAZARD_CALL_RESULT_MUTATED, site->unit,
+                           after->ast->span, site->pass->rule->where, graph_stem_of(writer->step),
+                           line_as_sent(site, writer->step));
         return true;
     }
     return false;
@@ -386,6 +387,6 @@ void effects_warn_if_overwriting(const NodeSite *site, const GraphNode *node)
         return;
     const char *observer = observer_of(site, node);
     if (observer)
-        rule_report(site->pass->rewrite, RULE_NOW_MUTATES, site->unit, node->ast->span,
-                    site->pass->rule->where, observer);
+        call_hazard_report(site->pass->rewrite, HAZARD_CALL_INPUT_MUTATED, site->unit,
+                           node->ast->span, site->pass->rule->where, observer);
 }

@@ -6,6 +6,7 @@
 #include "compiler/rewrite/analysis/expressions.h"
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/rules/action.h"
+#include "compiler/rewrite/state/hazards.h"
 #include "compiler/rewrite/state/messages.h"
 #include "compiler/rewrite/text/layout.h"
 #include <stdlib.h>
@@ -308,8 +309,8 @@ static Code *write_with_lambdas(Expansion *expansion, AstVec origins)
     }
     if (rewrite->framework->entry && rewrite->rule && rewrite->rule->call &&
         expansion->template->where == rewrite->rule->call->where)
-        rule_report(rewrite, RULE_NEEDS_LAMBDA, expansion->unit, expansion->at->span,
-                    rewrite->rule->where);
+        call_hazard_report(rewrite, HAZARD_NEEDS_LAMBDA, expansion->unit, expansion->at->span,
+                           rewrite->rule->where);
     return code;
 }
 

@@ -148,4 +148,47 @@ const HazardRow hazards[HAZARD_COUNT] = {
     [HAZARD_NOT_SCRIPTABLE] =
         WARNS_OF_SOURCE("not-scriptable", "torch.jit.script may refuse the adapter for this %s: %s",
                         "if the network is scripted, check it, and adjust the adapter by hand"),
+    [HAZARD_UNDECIDED_CALL] =
+        LEAVES("undecided-match", "%s: left as it is: %s", "edit it by hand, or pick it by `node`"),
+    [HAZARD_CALL_NOT_EDITED] = LEAVES("call-not-edited", "%s: left as it is: %s", NULL),
+    [HAZARD_CALL_LOSES_IN_PLACE] =
+        LEAVES("in-place-effect", "%s: left as it is: `%s` changes its input in place, and %s",
+               "assign the result and read that instead"),
+    [HAZARD_CALL_RESULT_MUTATED] =
+        WARNS("result-mutated", "%s: the new result is then changed in place by `%s` on line %u",
+              "make that operation out of place if the result is needed elsewhere "
+              "or by the backward pass"),
+    [HAZARD_CALL_READS_MUTATED] = WARNS(
+        "result-mutated", "%s: this changes the result of `%s` in place before the rule reads it",
+        "make this operation out of place"),
+    [HAZARD_CALL_INPUT_MUTATED] =
+        WARNS("result-mutated", "%s: this now changes its input in place, and %s uses that",
+              "leave this site out of the match"),
+    [HAZARD_CALL_CHANGES_KEYS] =
+        WARNS("checkpoint-keys-change", "%s: the checkpoint keys under `%s` change",
+              "convert existing checkpoints before loading them"),
+    [HAZARD_TEST_IN_VARIABLE] =
+        WARNS("test-in-variable",
+              "%s: this test is kept in a variable, from which torch.jit.script "
+              "cannot tell that a value is not None",
+              "if the model is scripted, write the test out again"),
+    [HAZARD_NEEDS_LAMBDA] =
+        WARNS("needs-lambda",
+              "%s: no temporary can stand here, so a lambda evaluates the operands "
+              "once; torch.jit.script and graph mode may refuse it",
+              "give the operand a statement of its own"),
+    [HAZARD_FUSED_LAYER_USED] =
+        WARNS("fused-layer-used", "%s: `%s` is fused, and %s still expects it as it was",
+              "neither the constructor nor the forward pass runs that code; check its callers"),
+    [HAZARD_STALE_ANNOTATION] = WARNS(
+        "stale-annotation", "%s: the function now returns another type than this annotation says",
+        "change it, or torch.jit.script will refuse the function"),
 };
+
+void call_hazard_report(Rewrite *rewrite, Hazard hazard, const Unit *unit, Span span, ...)
+{
+    va_list arguments;
+    va_start(arguments, span);
+    diag_vreport(rewrite->comp, &hazards[hazard].kind, unit->file, span, arguments);
+    va_end(arguments);
+}

@@ -1,10 +1,10 @@
-/* The one table of what can stand in the way of a layer's edit, or come of it. docs/zoos.md
- * explains each code. A message names a cause and no site, so that all its sites are listed under
- * it. */
+/* The one table of what can stand in the way of an edit, or come of it. docs/zoos.md and
+ * docs/rules.md explain each code. A message names a cause and no site, so that all its sites are
+ * listed under it. */
 #ifndef COMPILER_REWRITE_STATE_HAZARDS_H
 #define COMPILER_REWRITE_STATE_HAZARDS_H
 
-#include "compiler/base/diagnostic.h"
+#include "compiler/rewrite/state/units.h"
 
 typedef enum {
     /* No writer can tell, or reach, what matches. Live layers need no such proof. */
@@ -54,6 +54,19 @@ typedef enum {
     /* The edit is made, with equal results under equal weights. These come of its text. */
     HAZARD_WRAPPER_INITIALISED,
     HAZARD_NOT_SCRIPTABLE,
+
+    /* At a call. Each message starts with its rule. */
+    HAZARD_UNDECIDED_CALL,
+    HAZARD_CALL_NOT_EDITED,
+    HAZARD_CALL_LOSES_IN_PLACE,
+    HAZARD_CALL_RESULT_MUTATED,
+    HAZARD_CALL_READS_MUTATED,
+    HAZARD_CALL_INPUT_MUTATED,
+    HAZARD_CALL_CHANGES_KEYS,
+    HAZARD_TEST_IN_VARIABLE,
+    HAZARD_NEEDS_LAMBDA,
+    HAZARD_FUSED_LAYER_USED,
+    HAZARD_STALE_ANNOTATION,
     HAZARD_COUNT,
 } Hazard;
 
@@ -63,4 +76,6 @@ typedef struct {
 } HazardRow;
 
 extern const HazardRow hazards[HAZARD_COUNT];
+
+void call_hazard_report(Rewrite *rewrite, Hazard hazard, const Unit *unit, Span span, ...);
 #endif

@@ -54,47 +54,10 @@ static const DiagnosticKind kinds[RULE_MESSAGE_COUNT] = {
     [RULE_MISSING_NAME] = {SEVERITY_WARNING, "undefined-name",
                            "%s: this file is left as it is: `%s` is not defined in it",
                            "add its import to the rule's `imports`", .is_omission = true},
-    [RULE_UNDECIDED] = {SEVERITY_WARNING, "undecided-match", "%s: left as it is: %s",
-                        "edit it by hand, or pick it by `node`", .is_omission = true},
-    [RULE_NOT_EDITED] = {SEVERITY_WARNING, "call-not-edited", "%s: left as it is: %s", NULL,
-                         .is_omission = true},
-    [RULE_LOSES_MUTATION] = {SEVERITY_WARNING, "in-place-effect",
-                             "%s: left as it is: `%s` changes its input in place, and %s",
-                             "assign the result and read that instead", .is_omission = true},
-    [RULE_RESULT_MUTATED] = {SEVERITY_WARNING, "result-mutated",
-                             "%s: the new result is then changed in place by `%s` on line %u",
-                             "make that operation out of place if the result is needed elsewhere "
-                             "or by the backward pass",
-                             false},
-    [RULE_READS_MUTATED] = {SEVERITY_WARNING, "result-mutated",
-                            "%s: this changes the result of `%s` in place before the rule reads it",
-                            "make this operation out of place", false},
-    [RULE_NOW_MUTATES] = {SEVERITY_WARNING, "result-mutated",
-                          "%s: this now changes its input in place, and %s uses that",
-                          "leave this site out of the match", false},
-    [RULE_KEYS_CHANGE] = {SEVERITY_WARNING, "checkpoint-keys-change",
-                          "%s: the checkpoint keys under `%s` change",
-                          "convert existing checkpoints before loading them", false},
-    [RULE_TEST_IN_VARIABLE] = {SEVERITY_WARNING, "test-in-variable",
-                               "%s: this test is kept in a variable, from which torch.jit.script "
-                               "cannot tell that a value is not None",
-                               "if the model is scripted, write the test out again", false},
-    [RULE_NEEDS_LAMBDA] = {SEVERITY_WARNING, "needs-lambda",
-                           "%s: no temporary can stand here, so a lambda evaluates the operands "
-                           "once; torch.jit.script and graph mode may refuse it",
-                           "give the operand a statement of its own", false},
-    [RULE_FUSED_LAYER_USED] =
-        {SEVERITY_WARNING, "fused-layer-used",
-         "%s: `%s` is fused, and %s still expects it as it was",
-         "neither the constructor nor the forward pass runs that code; check its callers", false},
     [RULE_OWN_CODE] =
         {SEVERITY_NOTE, "template-code",
          "%s: left as it is: the template runs this code, which would then call itself", NULL,
          false},
-    [RULE_STALE_ANNOTATION] =
-        {SEVERITY_WARNING, "stale-annotation",
-         "%s: the function now returns another type than this annotation says",
-         "change it, or torch.jit.script will refuse the function", false},
 };
 
 Diagnostic *rule_report(Rewrite *rewrite, RuleMessage message, const Unit *unit, Span span, ...)

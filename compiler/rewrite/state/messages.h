@@ -1,4 +1,4 @@
-/* The diagnostics of rules, templates and edits at call sites. docs/rules.md explains each. */
+/* The diagnostics of rules and their templates. docs/rules.md explains each. */
 #ifndef COMPILER_REWRITE_STATE_MESSAGES_H
 #define COMPILER_REWRITE_STATE_MESSAGES_H
 #include "compiler/rewrite/state/units.h"
@@ -28,18 +28,7 @@ typedef enum {
     RULE_UNSEEN_TYPE,
     RULE_UNDEFINED_NAME,
     RULE_MISSING_NAME,
-    RULE_UNDECIDED,
-    RULE_NOT_EDITED,
-    RULE_LOSES_MUTATION,
-    RULE_RESULT_MUTATED,
-    RULE_READS_MUTATED,
-    RULE_NOW_MUTATES,
-    RULE_KEYS_CHANGE,
-    RULE_NEEDS_LAMBDA,
-    RULE_TEST_IN_VARIABLE,
-    RULE_STALE_ANNOTATION,
     RULE_OWN_CODE,
-    RULE_FUSED_LAYER_USED,
     RULE_GENERATED_FILE,
     RULE_MESSAGE_COUNT,
 } RuleMessage;

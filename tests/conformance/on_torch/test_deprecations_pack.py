@@ -1,4 +1,4 @@
-"""The pack `torch-deprecations` on three old releases, beside TorchFix, and on torchvision's names."""
+"""The pack `torch-deprecations` on three old releases, beside TorchFix, and on torchvision."""
 
 import json
 import os
@@ -20,7 +20,7 @@ RULES = [{"use": "torch-deprecations"}]
 CODES = "TOR001,TOR003,TOR004,TOR101,TOR102,TOR103,TOR104,TOR105,TOR201"
 DEPRECATED = re.compile("is deprecated|are deprecated|use_reentrant|torch.meshgrid")
 
-# Each leaves a `result`. The package `open_clip` would import libraries that its layers do not need.
+# Each leaves a `result`. The package `open_clip` imports libraries that its layers do not need.
 USES = {
     "lpips==0.1.4": """
 sys.modules["scipy"] = sys.modules["scipy.ndimage"] = unittest.mock.Mock()

@@ -245,8 +245,8 @@ bool calls_edit_layer_call(RulePass *pass, Unit *unit, const AstNode *call,
     NodeSite site = delegated_site(pass, unit, call);
     site.new_attribute = new_attribute;
     if (site.links.count == 0) {
-        rule_report(pass->rewrite, RULE_NOT_EDITED, unit, call->span, pass->rule->where,
-                    "it is called inside an f-string or a default");
+        call_hazard_report(pass->rewrite, HAZARD_CALL_NOT_EDITED, unit, call->span,
+                           pass->rule->where, "it is called inside an f-string or a default");
         return false;
     }
     return action_is_done(&site, &(AstVec){0}) ||

@@ -316,9 +316,9 @@ static bool settle_references(const Build *build, const Held *held)
             is_tested = true;
         } else if (reference->kind == REFERENCE_IDLE && !is_warned &&
                    (!is_first || is_call_of_link(reference->at.node))) {
-            rule_report(pass->rewrite, RULE_FUSED_LAYER_USED, build->site->unit,
-                        held->assignment->span, pass->rule->where, held->attribute,
-                        pass_location(pass, reference->at, build->site->unit));
+            call_hazard_report(pass->rewrite, HAZARD_FUSED_LAYER_USED, build->site->unit,
+                               held->assignment->span, pass->rule->where, held->attribute,
+                               pass_location(pass, reference->at, build->site->unit));
             is_warned = true;
         }
     }

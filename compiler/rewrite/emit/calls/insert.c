@@ -193,8 +193,8 @@ static void warn_if_return_changes(const NodeSite *site)
     AstKind kind = template_of(site)->tree->root->kind;
     if (annotation && site->unit->framework == &framework_torch &&
         (kind == AST_TUPLE || kind == AST_LIST || kind == AST_DICT))
-        rule_report(site->pass->rewrite, RULE_STALE_ANNOTATION, site->unit, annotation->span,
-                    site->pass->rule->where);
+        call_hazard_report(site->pass->rewrite, HAZARD_STALE_ANNOTATION, site->unit,
+                           annotation->span, site->pass->rule->where);
 }
 
 /* out += y  ->  out = f(out)

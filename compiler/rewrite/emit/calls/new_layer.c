@@ -181,8 +181,8 @@ static void warn_of_keys(const Build *build, const char *attribute)
         is_copy |= !template->placeholders.items[i].member;
     if (attribute != first->attribute && !build->place && site->pass->rewrite->framework->entry &&
         ((is_copy && holds_state) || (template && rule_layer_has_state(layers, module))))
-        rule_report(site->pass->rewrite, RULE_KEYS_CHANGE, site->unit, first->node->ast->span,
-                    site->pass->rule->where, attribute);
+        call_hazard_report(site->pass->rewrite, HAZARD_CALL_CHANGES_KEYS, site->unit,
+                           first->node->ast->span, site->pass->rule->where, attribute);
 }
 
 static void note_added(const Build *build, const char *attribute)

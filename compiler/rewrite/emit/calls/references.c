@@ -82,8 +82,8 @@ static void edit_decorator(RulePass *pass, Unit *unit, const AstNode *at)
     const Template *template = pass->rule->call;
     if (pass->rule->match.args ||
         !(rule_only_looks(pass->rule) || passes_on_function(pass->rule))) {
-        rule_report(rewrite, RULE_NOT_EDITED, unit, at->span, pass->rule->where,
-                    "it is a decorator that is written without a call");
+        call_hazard_report(rewrite, HAZARD_CALL_NOT_EDITED, unit, at->span, pass->rule->where,
+                           "it is a decorator that is written without a call");
         return;
     }
     rewrite_record_site(rewrite, unit, at->span);
@@ -130,9 +130,9 @@ static void report_escape(RulePass *pass, Unit *unit, const Naming *naming)
         if (rule_only_looks(pass->rule) && !pass->rule->match.args)
             rewrite_record_site(pass->rewrite, unit, naming->at.node->span);
         else
-            rule_report(pass->rewrite, RULE_NOT_EDITED, unit, naming->at.node->span,
-                        pass->rule->where,
-                        "it is handed to code that was not submitted, which calls it");
+            call_hazard_report(pass->rewrite, HAZARD_CALL_NOT_EDITED, unit, naming->at.node->span,
+                               pass->rule->where,
+                               "it is handed to code that was not submitted, which calls it");
         return;
     }
 }
@@ -150,9 +150,10 @@ static void report_computed_names(RulePass *pass)
         VEC_EACH (const char *const, type, &match->types) {
             const ApiSymbol *member = api_member(module, str_from(dotted_last(*type)));
             if (member && member->kind != API_LAYER && string_equal(member->name, *type))
-                rule_report(pass->rewrite, RULE_UNDECIDED, unit, gap->at.node->span,
-                            pass->rule->where,
-                            string_format(pass->arena, "this computed name may give `%s`", *type));
+                call_hazard_report(
+                    pass->rewrite, HAZARD_UNDECIDED_CALL, unit, gap->at.node->span,
+                    pass->rule->where,
+                    string_format(pass->arena, "this computed name may give `%s`", *type));
         }
     }
 }

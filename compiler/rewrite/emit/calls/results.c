@@ -121,8 +121,8 @@ static void warn_if_overwritten(const NodeSite *site, const GraphNode *node, con
     VEC_EACH (GraphNode *const, item, &node->users) {
         const GraphNode *other = *item;
         if (other->mutates && other->index < user->index && other->inputs.items[0].source == node)
-            rule_report(site->pass->rewrite, RULE_READS_MUTATED, site->unit, other->ast->span,
-                        site->pass->rule->where, node->name);
+            call_hazard_report(site->pass->rewrite, HAZARD_CALL_READS_MUTATED, site->unit,
+                               other->ast->span, site->pass->rule->where, node->name);
     }
 }
 

@@ -298,8 +298,8 @@ static TemplateValue value_of(const Binding *binding, const Source *source)
                                is_near ? source->operand : NULL};
     }
     if (tests_identity(source->operand) && rewrite->framework == &framework_torch)
-        rule_report(rewrite, RULE_TEST_IN_VARIABLE, site->unit, source->operand->span,
-                    site->pass->rule->where);
+        call_hazard_report(rewrite, HAZARD_TEST_IN_VARIABLE, site->unit, source->operand->span,
+                           site->pass->rule->where);
     Name variable = hoist_expression(unit_hoister(rewrite, site->unit), source->operand, NULL);
     return (TemplateValue){code_format(rewrite->arena, "%s", variable), NULL};
 }
