@@ -6,7 +6,7 @@ import runpy
 import shutil
 import sys
 
-from support.rewrite_cases import CASES, rewritten_sources
+from support.rewrite_cases import CASES, rewritten_sources, sources_of
 
 
 def cases_on(framework):
@@ -31,6 +31,7 @@ def check(case, folder, framework):
     for path, text in rewritten_sources(case).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
+    (folder / "original.py").write_text(sources_of(case).get("model.py", ""))
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([framework, __name__])
     process = context.Process(target=run_inside, args=(folder, case / "check.py"))
