@@ -362,6 +362,8 @@ class Table:
         declared = declared_signature(cls.__init__, bound=True)
         if declared != "*args, **kwargs" or self.kind_of(cls) != "layer":
             return declared
+        if cls is not self.layer_base and cls.__init__ is self.layer_base.__init__:
+            return ""  # the base raises an error for any argument
         if overloads := typing.get_overloads(cls.__init__):
             return declared_signature(overloads[0], bound=True)
         for _, node in self.own_nodes(cls, "__init__"):

@@ -7,6 +7,7 @@ compiler_sources += files(
   'pattern.c',
   'rule.c',
   'schema.c',
+  'slips.c',
   'template.c',
   'type_globs.c',
   'weights.c',

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/rules/pattern.h"
 #include "compiler/rewrite/rules/rule.h"
+#include "compiler/rewrite/rules/slips.h"
 #include "compiler/rewrite/state/messages.h"
 
 typedef struct {
@@ -190,7 +191,7 @@ static void check_keywords(Rewrite *rewrite, const Template *code)
             report(rewrite, code->where, "unpacks arguments; end them with `...` to allow any more",
                    code->text);
         else if (symbol && !callee->import && !(symbol->traits & API_OPAQUE_ARGUMENTS))
-            rule_check_keyword(rewrite, code, symbol, node->keyword.name);
+            template_check_keyword(rewrite, code, symbol, node->keyword.name);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/rules/rule.h"
 #include "compiler/python/parser.h"
 #include "compiler/rewrite/rules/schema.h"
+#include "compiler/rewrite/rules/slips.h"
 #include "compiler/rewrite/rules/weights.h"
 #include "compiler/rewrite/state/messages.h"
 #include <stdlib.h>
@@ -134,61 +135,6 @@ static const Template *decode_template(Rewrite *rewrite, const Rule *rule, const
     return template_parse(rewrite, where, text, &rule->imports);
 }
 
-static const ApiSymbol *layer_class_at(const Template *template, const AstNode *node)
-{
-    const TemplateName *name = template_name_at(template, node);
-    const ApiSymbol *symbol =
-        name && name->qualified && !name->import ? api_lookup(str_from(name->qualified)) : NULL;
-    return symbol && symbol->kind == API_LAYER ? symbol : NULL;
-}
-
-void rule_check_keyword(Rewrite *rewrite, const Template *template, const ApiSymbol *callee,
-                        Name keyword)
-{
-    Nearest nearest = {.wanted = keyword};
-    VEC_EACH (const ApiParam, parameter, &callee->params) {
-        if (parameter->kind == API_PARAM_VAR_KEYWORD || string_equal(parameter->name, keyword))
-            return;
-        nearest_offer(&nearest, parameter->name);
-    }
-    diag_hint(rewrite->comp,
-              rule_report(rewrite, RULE_UNKNOWN_NAME, NULL, (Span){0}, template->where,
-                          callee->name, keyword, rule_suggestion(rewrite, nearest.best)),
-              "if your release has it, add its import to the rule's `imports`");
-}
-
-/* These slips compile, and would fail only when the network is built or run. */
-static void check_layer(Rewrite *rewrite, const Template *template)
-{
-    const AstNode *root = template->tree->root;
-    if (layer_class_at(template, root))
-        rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, template->where,
-                    string_format(rewrite->arena, "it is a class, not a layer; write `%s()`",
-                                  template->text));
-    for (const AstNode *node = root; node; node = ast_next(node, root)) {
-        const ApiSymbol *layer =
-            node->kind == AST_CALL ? layer_class_at(template, node->call.func) : NULL;
-        if (!layer || layer->traits & API_OPAQUE_ARGUMENTS)
-            continue;
-        AST_EACH (keyword, node->call.keywords) {
-            if (keyword->keyword.name)
-                rule_check_keyword(rewrite, template, layer, keyword->keyword.name);
-        }
-    }
-}
-
-/* `"call": "F.gelu"` would put the function itself where its result should be. */
-static void check_call(Rewrite *rewrite, const Template *template)
-{
-    const TemplateName *name = template_name_at(template, template->tree->root);
-    const ApiSymbol *symbol =
-        name && name->qualified ? api_lookup(str_from(name->qualified)) : NULL;
-    if (symbol && symbol->kind == API_FUNCTION)
-        rule_report(rewrite, RULE_TEMPLATE_MISUSE, NULL, (Span){0}, template->where,
-                    string_format(rewrite->arena, "it never calls the function; write `%s($0)`",
-                                  template->text));
-}
-
 static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
 {
     rule->layer = decode_template(rewrite, rule, action, "layer");
@@ -199,9 +145,9 @@ static void decode_addition(Rewrite *rewrite, Rule *rule, const json_t *action)
     if (!rule->layer && option_string(action, "layer"))
         return;
     if (rule->layer)
-        check_layer(rewrite, rule->layer);
+        template_check_layer(rewrite, rule->layer);
     if (rule->call)
-        check_call(rewrite, rule->call);
+        template_check_call(rewrite, rule->call);
     check_placeholders(rewrite, rule, rule->layer);
     if (!has_holes)
         check_placeholders(rewrite, rule, rule->call);

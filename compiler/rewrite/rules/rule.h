@@ -83,9 +83,6 @@ bool rule_decode(Rewrite *rewrite, const ListedRule *listed, Rule *rule);
 /* Reports a `$label` that names nothing in the rule's match. */
 void rule_report_unknown_label(Rewrite *rewrite, const Rule *rule, const Template *template,
                                const char *label);
-/* Reports a keyword that a class or function of the framework does not take. */
-void rule_check_keyword(Rewrite *rewrite, const Template *template, const ApiSymbol *callee,
-                        Name keyword);
 /* The list of strings under a key of normalised options; empty if it is absent. */
 StringVec strings_decode(Arena *arena, const json_t *object, const char *key);
 /* Whether a template names what one of the rule's own imports binds. */
