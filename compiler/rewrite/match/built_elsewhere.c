@@ -162,6 +162,14 @@ typedef struct {
     Map seen;
 } Ascent;
 
+/* Where a class of the run comes by the layer: at its own statement, if a base class places it. */
+static Origin own_place(const Placement *placement)
+{
+    bool is_own = placement->at.node && !placement->at.module->is_context;
+    Origin place = is_own ? placement->at : placement->holder->cls->definition;
+    return place.node && !place.module->is_context ? place : (Origin){0};
+}
+
 /* Goes up through containers and libraries' classes. A class of the project answers for itself. */
 static void report_at_holders(Ascent *ascent, const Construction *built)
 {
@@ -171,10 +179,11 @@ static void report_at_holders(Ascent *ascent, const Construction *built)
     map_put_pointer(pass->arena, &ascent->seen, built, ascent);
     VEC_EACH (Placement, placement, &built->placements) {
         const Module *defined = placement->holder->cls->definition.module;
-        if (placement->at.node && !placement->at.module->is_context)
-            hazard_report(pass, HAZARD_BUILT_IN_CONTEXT, placement->at,
-                          ascent->layer->cls->short_name, ascent->layer->call.module->file->path);
-        else if (!defined || !defined->is_context || is_of_library(ascent->own, defined))
+        Origin place = own_place(placement);
+        if (place.node)
+            hazard_report(pass, HAZARD_BUILT_IN_CONTEXT, place, ascent->layer->cls->short_name,
+                          ascent->layer->call.module->file->path);
+        else if (!defined || is_of_library(ascent->own, defined))
             report_at_holders(ascent, placement->holder);
     }
 }
