@@ -103,7 +103,8 @@ static Relay relay_of(Arena *arena, const AstNode *entry)
         const char *stars = parameter == list->arguments.vararg  ? "*"
                             : parameter == list->arguments.kwarg ? "**"
                                                                  : "";
-        bool is_keyword = index > positional && !*stars;
+        /* By position where it can be, since the template's function may claim a keyword. */
+        bool is_keyword = index > positional && !*stars && list->arguments.vararg;
         if (index <= positional)
             VEC_PUSH(arena, &relay.inputs, name);
         buffer_printf(&relay.declared, ", %s%s", stars, name);
