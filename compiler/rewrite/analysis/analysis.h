@@ -26,16 +26,17 @@ typedef struct {
     Arena *arena;
     const Resolution *resolution;
 
-    Map walks_by_holder, walks;                /* walks.c */
-    Map *listed_classes, listed_up_to_name;    /* walks.c */
-    Map fates;                                 /* aliases/fate.c */
-    Map literals, signatures;                  /* layer_arguments.c */
-    Map aliases[CERTAINTY_COUNT];              /* aliases/aliases.c */
-    Map arrivals[CERTAINTY_COUNT];             /* aliases/call_aliases.c */
-    Map result_mutators, in_place_layers;      /* aliases/in_place.c */
-    Map *observers[CERTAINTY_COUNT], *callers; /* aliases/in_place.c */
-    unsigned alias_depth;                      /* see MAX_ALIAS_DEPTH */
-    Map keys;                                  /* see key_paths.c */
-    Map builders;                              /* see stage.c */
+    Map walks_by_holder, walks;                   /* walks.c */
+    Map *listed_classes, listed_up_to_name;       /* walks.c */
+    Map fates;                                    /* aliases/fate.c */
+    Map literals, signatures;                     /* layer_arguments.c */
+    Map aliases[CERTAINTY_COUNT];                 /* aliases/aliases.c */
+    Map arrivals[CERTAINTY_COUNT];                /* aliases/call_aliases.c */
+    Map result_mutators, in_place_layers;         /* aliases/in_place.c */
+    Map *observers[CERTAINTY_COUNT], *callers;    /* aliases/in_place.c */
+    unsigned alias_depth;                         /* see MAX_ALIAS_DEPTH */
+    Map keys;                                     /* see key_paths.c */
+    Map constructor_runs, mentions, weight_loops; /* constructor_code.c */
+    Map builders;                                 /* see stage.c */
 } Analysis;
 #endif

@@ -1,4 +1,6 @@
 #include "compiler/rewrite/analysis/key_paths.h"
+#include "compiler/rewrite/analysis/constructor_code.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/analysis/walks.h"
 
@@ -42,6 +44,33 @@ static const UseVec *keys_of(Analysis *analysis, const Class *cls)
     return keys;
 }
 
+static bool lists_layers_by_name(const AstNode *function)
+{
+    static const char *const listings[] = {"cells_and_names", "named_modules", NULL};
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (node->kind == AST_ATTRIBUTE && string_is_one_of(node->attribute.attr, listings))
+            return true;
+    }
+    return false;
+}
+
+/* `name.endswith("head")` or `name == "head"`, which the wrapped `head.base` fails. */
+static bool tests_end_of_path(const AstNode *node)
+{
+    if (!ast_is_constant(node, CONSTANT_STR))
+        return false;
+    bool is_listed = node->parent->kind == AST_TUPLE || node->parent->kind == AST_LIST;
+    const AstNode *test = is_listed ? node->parent->parent : node->parent;
+    if (test->kind == AST_COMPARE)
+        return is_listed || test->compare.ops.items[0] == OP_EQ;
+    return test->kind == AST_CALL && string_equal(graph_last_name(test->call.func), "endswith");
+}
+
+static bool is_key_or_path(const AstNode *node)
+{
+    return is_key(node) || (tests_end_of_path(node) && lists_layers_by_name(function_around(node)));
+}
+
 static const char *without_last(Arena *arena, const char *path)
 {
     return str_copy(arena, (Str){path, (size_t)(dotted_last(path) - path) - 1});
@@ -83,6 +112,21 @@ static void add_keys(Analysis *analysis, const Construction *built, const Class 
     }
 }
 
+static void add_texts(Analysis *analysis, const Construction *built, const Activation *run,
+                      UseList *found)
+{
+    const AstVec *texts = nodes_in(analysis, &analysis->keys, run->function.node, is_key_or_path);
+    VEC_EACH (const AstNode *, node, texts) {
+        const char *text = (*node)->constant.text.data;
+        if (!may_lead_to(analysis->arena,
+                         is_key(*node) ? without_last(analysis->arena, text) : text, built))
+            continue;
+        Use *use = ARENA_NEW(analysis->arena, Use);
+        *use = (Use){USE_WRITE, .at = {run->function.module, *node}, .activation = run};
+        VEC_PUSH(analysis->arena, found, use);
+    }
+}
+
 UseList uses_by_key(Analysis *analysis, const Construction *built)
 {
     UseList found = {0};
@@ -91,8 +135,12 @@ UseList uses_by_key(Analysis *analysis, const Construction *built)
         if (!is_built_later && runs_later(analysis, built, place->activation))
             continue;
         ClassVec holders = classes_holding(analysis, place);
-        VEC_EACH (const Class *, holder, &holders)
+        VEC_EACH (const Class *, holder, &holders) {
             add_keys(analysis, built, *holder, &found);
+            const RunVec *runs = constructor_runs(analysis, *holder);
+            VEC_EACH (const Activation *, run, runs)
+                add_texts(analysis, built, *run, &found);
+        }
     }
     return found;
 }

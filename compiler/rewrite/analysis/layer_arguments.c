@@ -1,5 +1,6 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/python/parser.h"
+#include "compiler/rewrite/analysis/walks.h"
 
 typedef VEC(ApiParam) ParamVec;
 
@@ -287,4 +288,9 @@ Verdict argument_verdict(Analysis *analysis, const Construction *built, const ch
     if (outcomes.equal)
         return outcomes.different || outcomes.unknown ? VERDICT_SOMETIMES : VERDICT_YES;
     return outcomes.unknown ? VERDICT_UNDECIDED : VERDICT_NO;
+}
+
+const char *setting_literal(Analysis *analysis, const Construction *built, const char *name)
+{
+    return writes_of(analysis, built, name).count ? NULL : argument_literal(analysis, built, name);
 }

@@ -34,4 +34,6 @@ const AstNode *argument_in_call(Analysis *analysis, const Construction *built, c
 /* Whether the value equals one of a match's `args`. */
 Verdict argument_verdict(Analysis *analysis, const Construction *built, const char *name,
                          const json_t *wanted);
+/* The same as `argument_literal`, unless some code assigns the layer's attribute of that name. */
+const char *setting_literal(Analysis *analysis, const Construction *built, const char *name);
 #endif

@@ -9,6 +9,7 @@ compiler_sources += files(
   'assignments.c',
   'callee.c',
   'clause.c',
+  'constructor_code.c',
   'expressions.c',
   'flow.c',
   'graph.c',

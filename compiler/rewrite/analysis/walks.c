@@ -112,6 +112,28 @@ const Class *walk_tested_class(const Use *use)
     return use->other.items[0]->cls;
 }
 
+bool class_passes_test(const Class *cls, const Class *tested)
+{
+    return class_derives_from(cls, tested) || api_is_subclass(cls->framework_base, tested->symbol);
+}
+
+UseList writes_of(Analysis *analysis, const Construction *built, const char *name)
+{
+    UseList writes = {0};
+    VEC_EACH (const Use, use, &built->uses) {
+        if (use->kind == USE_WRITE && string_equal(use->name, name))
+            VEC_PUSH(analysis->arena, &writes, use);
+    }
+    UseList walks = walks_over(analysis, built);
+    VEC_EACH (const Use *, walk, &walks) {
+        const Class *tested = walk_tested_class(*walk);
+        if ((*walk)->kind == USE_WRITE && string_equal((*walk)->name, name) &&
+            (!tested || class_passes_test(built->cls, tested)))
+            VEC_PUSH(analysis->arena, &writes, *walk);
+    }
+    return writes;
+}
+
 static bool lists_only_children(const AstNode *iterable)
 {
     static const char *const listings[] = {"_cells",     "_modules",       "cells", "children",

@@ -21,4 +21,8 @@ bool walk_may_pick_name(const Use *use, const char *name);
 bool children_are_listed(Analysis *analysis, const Class *cls);
 /* Whether every such list ends at a child of a given name, so that none has a new last child. */
 bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls);
+/* The assignments of the layer's attribute, on the layer itself or in a walk that may meet it. */
+UseList writes_of(Analysis *analysis, const Construction *built, const char *name);
+/* Whether an instance of `cls` passes `isinstance` for that class. */
+bool class_passes_test(const Class *cls, const Class *tested);
 #endif

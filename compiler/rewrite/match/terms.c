@@ -170,7 +170,7 @@ static Term layer_setting(RulePass *pass, Term call, const Callee *callee, const
     const char *literal = NULL;
     bool is_literal = true;
     VALUE_EACH (atom, callee->atoms) {
-        const char *one = argument_literal(pass->analysis, atom->construction, name);
+        const char *one = setting_literal(pass->analysis, atom->construction, name);
         is_literal &= one && (!literal || string_equal(one, literal));
         literal = one;
     }

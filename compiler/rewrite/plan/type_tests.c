@@ -1,7 +1,9 @@
 /* Type tests are never rewritten. Those whose outcome an edit changes get a warning. */
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/checks.h"
 #include "compiler/rewrite/plan/new_class.h"
+#include <string.h>
 
 /* The edited layers of one class. */
 typedef struct {
@@ -120,8 +122,7 @@ static bool passed_before(const Edited *edited, const Class *cls, const Use *use
 {
     if (use->kind == USE_COMPARE)
         return cls == edited->cls && compares_type(use);
-    return is_instance_test(use) && (class_derives_from(edited->cls, cls) ||
-                                     api_is_subclass(edited->cls->framework_base, cls->symbol));
+    return is_instance_test(use) && class_passes_test(edited->cls, cls);
 }
 
 static bool passes_now(const Edited *edited, const Class *cls, const Use *use)
@@ -171,6 +172,76 @@ static void check_tests(RulePass *pass, const Edited *edited, const TestVec *tes
     }
 }
 
+/* ---- Tests of a class's name ---- */
+
+static bool is_class_name(const AstNode *node)
+{
+    if (node->kind != AST_ATTRIBUTE || !string_equal(node->attribute.attr, "__name__"))
+        return false;
+    const AstNode *type = node->attribute.value;
+    return is_type_of(type) && !ast_is_name(type->kind == AST_CALL ? type->first_child->next_sibling
+                                                                   : type->first_child,
+                                            "self");
+}
+
+/* The comparison that an expression is an operand of, or the call of its method; else NULL. */
+static const AstNode *test_of(const AstNode *name)
+{
+    const AstNode *parent = name->parent;
+    if (parent->kind == AST_ATTRIBUTE && parent->parent->kind == AST_CALL)
+        return parent->parent;
+    return parent->kind == AST_COMPARE ? parent : NULL;
+}
+
+static void add_name_tests(Arena *arena, AstVec *tests, const AstNode *name)
+{
+    if (test_of(name))
+        VEC_PUSH(arena, tests, test_of(name));
+    const AstNode *variable = name->parent->kind == AST_ASSIGN ? name->parent->first_child : NULL;
+    const AstNode *function = variable && variable->kind == AST_NAME ? function_around(name) : NULL;
+    for (const AstNode *node = function; node; node = ast_next(node, function)) {
+        if (ast_is_name(node, variable->name.id) && test_of(node))
+            VEC_PUSH(arena, tests, test_of(node));
+    }
+}
+
+static bool picks_name(const AstNode *test, const char *name)
+{
+    for (const AstNode *node = test; node; node = ast_next(node, test)) {
+        if (ast_is_constant(node, CONSTANT_STR) && node->constant.text.length > 2 &&
+            strstr(name, node->constant.text.data))
+            return true;
+    }
+    return false;
+}
+
+static void check_name_tests(RulePass *pass, const Module *module, const Map *classes)
+{
+    AstVec tests = {0};
+    const AstNode *root = module->tree->root;
+    for (const AstNode *node = root; node; node = ast_next(node, root)) {
+        if (is_class_name(node))
+            add_name_tests(pass->arena, &tests, node);
+    }
+    VEC_EACH (const AstNode *, test, &tests) {
+        MAP_EACH (entry, classes) {
+            const Edited *edited = entry->value;
+            const NewClass *new_class = &edited->new_class;
+            if (!new_class->is_same && !new_class->wraps &&
+                picks_name(*test, edited->cls->short_name) && !picks_name(*test, new_class->name))
+                hazard_report(pass, HAZARD_TYPE_TEST, (Origin){module, *test},
+                              edited->cls->short_name);
+        }
+    }
+}
+
+/* Nearly every file has a `__name__`, and few that of a class, so the text is asked first. */
+static bool may_read_class_name(const Module *module)
+{
+    const char *text = module->tree && !module->is_context ? module->file->text.data : "";
+    return strstr(text, "__class__.__name__") || strstr(text, ").__name__");
+}
+
 void warn_of_type_tests(RulePass *pass)
 {
     Map classes = {0};
@@ -193,4 +264,8 @@ void warn_of_type_tests(RulePass *pass)
     TestVec tests = classes.count ? find_tests(pass) : (TestVec){0};
     MAP_EACH (entry, &classes)
         check_tests(pass, entry->value, &tests);
+    VEC_EACH (const Module *const, module, &pass->resolution->modules) {
+        if (classes.count && may_read_class_name(*module))
+            check_name_tests(pass, *module, &classes);
+    }
 }

@@ -1,4 +1,5 @@
 /* What other code needs of a layer, against what the object in its place can give. */
+#include "compiler/rewrite/analysis/constructor_code.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/key_paths.h"
 #include "compiler/rewrite/analysis/stage.h"
@@ -155,11 +156,6 @@ static void warn_of_need(const Need *need)
 
 /* ---- Walks ---- */
 
-static bool passed_before(const Class *cls, const Class *tested)
-{
-    return class_derives_from(cls, tested) || api_is_subclass(cls->framework_base, tested->symbol);
-}
-
 /* The `weight` of `m.norm.weight`, where `m` is a member and the layer is held as `norm`. */
 static const AstNode *read_through_holder(const Construction *built, const Use *walk)
 {
@@ -167,7 +163,7 @@ static const AstNode *read_through_holder(const Construction *built, const Use *
     const Class *tested = walk_tested_class(walk);
     for (const AstNode *node = walk->at.node; node->kind == AST_ATTRIBUTE; node = node->parent) {
         bool may_hold =
-            node != walk->at.node || !tested || passed_before(placement->holder->cls, tested);
+            node != walk->at.node || !tested || class_passes_test(placement->holder->cls, tested);
         if (node->attribute.attr == placement->name && node->parent->kind == AST_ATTRIBUTE &&
             may_hold)
             return node->parent;
@@ -207,7 +203,7 @@ static bool need_of_walk(const Use *walk, Need *need)
     const ApiSymbol *base = need->pass->rewrite->framework->layer_base;
     if (walk->kind != USE_READ || !walk->name || !base || api_has_attribute(base, walk->name) ||
         str_starts_with(str_from(walk->name), "__") ||
-        (tested && !passed_before(built->cls, tested)) || !built->cls->framework_base ||
+        (tested && !class_passes_test(built->cls, tested)) || !built->cls->framework_base ||
         !api_has_attribute(built->cls->framework_base, walk->name))
         return false;
     *need = (Need){need->pass, need->layer, need->new_class, walk, walk->name};
@@ -292,6 +288,29 @@ static bool is_earlier_hook(const RulePass *pass, const Layer *layer, const Use 
            use_stage(pass->analysis, layer->built, use) == STAGE_BUILDING;
 }
 
+/* After `self.norm.eps = 0.1` in a constructor, `$layer.eps` is no longer the argument. The new
+ * layer still gets that value if the assignment reaches it, and it has such an attribute. */
+static const Use *lost_setting(RulePass *pass, const Layer *layer, const NewClass *new_class)
+{
+    const Template *template = pass->edits_live_layers ? NULL : pass->rule->layer;
+    for (size_t i = 0; template && i < template->placeholders.count; i++) {
+        const Placeholder *placeholder = &template->placeholders.items[i];
+        if (placeholder->kind != PLACEHOLDER_LAYER || !placeholder->member || new_class->wraps)
+            continue;
+        UseList writes = writes_of(pass->analysis, layer->built, placeholder->member);
+        VEC_EACH (const Use *, item, &writes) {
+            const Use *write = *item;
+            bool is_walk = write->other.count && write->other.items[0]->kind == ATOM_MEMBER;
+            bool is_repeated = !new_class->is_same &&
+                               (!is_walk || walk_meets_new_class(write, new_class)) &&
+                               new_class_has_attribute(pass, new_class, write->name) == ANSWER_YES;
+            if (!is_repeated && use_stage(pass->analysis, layer->built, write) == STAGE_BUILDING)
+                return write;
+        }
+    }
+    return NULL;
+}
+
 bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
 {
     VEC_EACH (Use, use, &layer->built->uses) {
@@ -302,6 +321,11 @@ bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
         if (is_earlier_hook(pass, layer, use))
             VEC_PUSH(pass->arena, &layer->early_uses, use);
     }
+    const Use *setting = lost_setting(pass, layer, new_class);
+    if (setting)
+        return layer_leave(pass, layer, HAZARD_CANNOT_WRITE, layer->built->cls->short_name,
+                           string_format(pass->arena, "%s changes its `%s`, which the rule reads",
+                                         place_in_words(pass, setting->at), setting->name));
     UseList keys = new_class->wraps ? uses_by_key(pass->analysis, layer->built) : (UseList){0};
     VEC_EACH (const Use *, key, &keys)
         VEC_PUSH(pass->arena, &layer->early_uses, *key);
@@ -331,16 +355,32 @@ static void warn_of_bypass(RulePass *pass, const Layer *layer)
     }
 }
 
+/* Whether the use is over when the layer comes, or when its wrapper does. */
+static bool precedes_wrapper(const Layer *layer, const Use *use)
+{
+    const AstNode *site = layer_site(layer).node;
+    const AstNode *step = use_step_in(use, function_around(site));
+    return (step && step->span.end < site->span.start) ||
+           (layer->wrapped_in && use_step_in(use, layer->wrapped_in));
+}
+
 /* A walk that runs after the layer is wrapped also meets the layers that the wrapper adds. */
 static void warn_of_initialisers(RulePass *pass, const Layer *layer, const NewClass *new_class)
 {
+    UseList loops = rule_layer_has_state(pass, layer_site(layer).module)
+                        ? loops_over_weights(pass->analysis, layer->built)
+                        : (UseList){0};
+    VEC_EACH (const Use *, loop, &loops) {
+        if (!precedes_wrapper(layer, *loop))
+            hazard_report(pass, HAZARD_WRAPPER_INITIALISED, (*loop)->at, new_class->name);
+    }
     UseList walks = walks_over(pass->analysis, layer->built);
     VEC_EACH (const Use *, item, &walks) {
         const Use *walk = *item;
         const Class *tested = walk_tested_class(walk);
         if (walk->kind != USE_READ || !string_equal(walk->name, "weight") ||
             use_stage(pass->analysis, layer->built, walk) != STAGE_BUILDING ||
-            (layer->wrapped_in && use_step_in(walk, layer->wrapped_in)))
+            precedes_wrapper(layer, walk))
             continue;
         if (tested ? new_class_builds(pass, new_class, tested)
                    : walk_reads_class_name(walk) &&

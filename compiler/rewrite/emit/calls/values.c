@@ -63,7 +63,7 @@ const Code *layer_argument_code(const NodeSite *site, const GraphNode *node, con
     bool is_literal = instances.count > 0;
     bool is_kept = instances.count > 0;
     VEC_EACH (const Construction *const, built, &instances) {
-        const char *one = argument_literal(pass->analysis, *built, name);
+        const char *one = setting_literal(pass->analysis, *built, name);
         is_literal &= one && (!literal || string_equal(one, literal));
         is_kept &= keeps_as_attribute(pass, *built, name);
         literal = one;

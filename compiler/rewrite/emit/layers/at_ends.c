@@ -331,9 +331,9 @@ static const Code *wrapper_argument(RulePass *pass, const LayerVec *layers, cons
                                     const Code *layer)
 {
     const Construction *first = layers->items[0]->built;
-    const char *literal = argument_literal(pass->analysis, first, name);
+    const char *literal = setting_literal(pass->analysis, first, name);
     VEC_EACH (Layer *const, each, layers)
-        literal = string_equal(literal, argument_literal(pass->analysis, (*each)->built, name))
+        literal = string_equal(literal, setting_literal(pass->analysis, (*each)->built, name))
                       ? literal
                       : NULL;
     if (literal)
