@@ -88,9 +88,8 @@ static Origin search_instance(Search *search, const Construction *built)
     Origin *result = begin(search, built, &found);
     for (size_t i = 0; result && !found.node && i < built->uses.count; i++) {
         const Use *use = &built->uses.items[i];
-        if (use->kind == USE_CALL && use->at.node->kind == AST_CALL)
-            found = search->at_call(search, built, use->at);
-        else if (use->kind == USE_ESCAPE && runs_first_argument(search->analysis, use->at))
+        if ((use->kind == USE_CALL && use->at.node->kind == AST_CALL) ||
+            (use->kind == USE_ESCAPE && runs_first_argument(search->analysis, use->at)))
             found = search->at_call(search, built, use->at);
         else if (use->kind == USE_ESCAPE && search->at_escape)
             found = search->at_escape(search, use);
