@@ -78,6 +78,14 @@ def _statements(node):
             yield from _statements(child)
 
 
+def _drops_a_file(statement):
+    """`open(path).read()` stays whole, since a temporary would keep the file open."""
+    return isinstance(statement, (ast.Expr, ast.Assign, ast.Return)) and any(
+        isinstance(node, ast.Attribute) and ast.unparse(node.value).startswith("open(")
+        for node in ast.walk(statement)
+    )
+
+
 def crowded_statements(source, entries=None, static_tests=False, exempt=()):
     """The lines of the statements that still hold two operations which could be parted."""
     lines = source.splitlines()
@@ -88,7 +96,7 @@ def crowded_statements(source, entries=None, static_tests=False, exempt=()):
         if entries is None or function.name in entries
         for statement in _statements(function)
         if not lines[statement.lineno - 1].lstrip().startswith("elif")
-        if _count(statement, None, static_tests) > 1
+        if _count(statement, None, static_tests) > 1 and not _drops_a_file(statement)
     ]
 
 
