@@ -68,13 +68,20 @@ static bool class_is_resource(Search *search, const Class *cls)
 }
 
 /* A generator that is dropped runs the clean-up of the `with` or `try` in which it waits. */
+static bool awaits_clean_up(const AstNode *node)
+{
+    while (node && !ast_is_function(node) && node->kind != AST_WITH && node->kind != AST_TRY)
+        node = node->parent;
+    return node && !ast_is_function(node);
+}
+
 static bool gives_resource(Search *search, Origin function)
 {
     if (function.node->kind == AST_LAMBDA)
         return holds_resource(search, function.module, function.node->lambda.body);
     for (const AstNode *node = function.node; node; node = ast_next(node, function.node)) {
         bool yields = node->kind == AST_YIELD || node->kind == AST_YIELD_FROM;
-        if (yields && (ast_ancestor(node, AST_WITH) || ast_ancestor(node, AST_TRY)))
+        if (yields && awaits_clean_up(node))
             return true;
         if (node->kind == AST_RETURN && node->wrapper.value &&
             holds_resource(search, function.module, node->wrapper.value))
