@@ -68,6 +68,14 @@ step() {
     echo "== $name: $( ((status)) && echo FAILED || echo ok), $((SECONDS - started)) s"
 }
 
+# side_by_side FUNCTION FUNCTION: most steps use one core. The second's output comes at the end.
+# They run as a pipeline, because a background job would ignore Ctrl-C.
+side_by_side() {
+    local log=$GRAFT_RESULTS/aside.log
+    { "$2" >"$log" 2>&1 </dev/null; } | { "$1" </dev/null; }
+    cat "$log"
+}
+
 # as_one_test COMMAND...: for a step that is a single check, which passes if the command does.
 as_one_test() {
     "$@" && echo '<testcase/>' >"$JUNIT"
