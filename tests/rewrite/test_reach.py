@@ -310,3 +310,16 @@ def test_a_costly_table_still_gives_the_rule_s_class(graftd):
     reply = graftd.rewrite({"net.py": HEAD + table + networks + reader}, rules=[GELU])
     assert "attribute-read" in codes(reply)
     assert not reply["changed"]
+
+
+def test_a_table_that_every_constructor_fills_again_costs_once(graftd):
+    loader = (
+        "class Loader:\n    known = {}\n    @classmethod\n    def prepare(cls, path):\n"
+        + f"        {IDLE}\n" * 10
+        + "        cls.known[path] = nn.ReLU\n"
+    )
+    body = "Loader.prepare(path); self.act = Loader.known[path]()"
+    networks = "".join(network(f"N{i}", body, ", path") for i in range(1000))
+    reply = graftd.rewrite({"net.py": HEAD + loader + networks}, rules=[GELU])
+    assert codes(reply) == []
+    assert "cls.known[path] = nn.GELU\n" in reply["files"]["net.py"]

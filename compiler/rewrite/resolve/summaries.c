@@ -80,8 +80,19 @@ static bool is_bystander(const Definition *definition)
     return !definition->handles_layers && !definition->gives_parts;
 }
 
-static bool is_worth_summarising(const Interpreter *in, const Definition *definition)
+/* One that is given only data, and has no instance or closure, can only fill the same table again.
+ */
+static bool may_store_elsewhere(const Atom *callee, const Call *call)
 {
+    const Definition *definition = callee->function->definition;
+    return definition->stores_parts &&
+           (arguments_are_tracked(&call->arguments) || value_has(callee->receiver, ATOM_INSTANCE) ||
+            definition->scope->parent->kind == SCOPE_FUNCTION);
+}
+
+static bool is_worth_summarising(const Interpreter *in, const Atom *callee, const Call *call)
+{
+    const Definition *definition = callee->function->definition;
     bool is_building = in->at.home || in->at.maker;
     if (!definition->runs || definition == in->root.definition || !in->at.run)
         return false;
@@ -89,7 +100,7 @@ static bool is_worth_summarising(const Interpreter *in, const Definition *defini
         return is_bystander(definition) && is_idling(in);
     size_t average = definition->cost / definition->runs;
     if (definition->gives_parts && is_building)
-        return !definition->stores_parts && is_costly(in, average);
+        return !may_store_elsewhere(callee, call) && is_costly(in, average);
     if (!is_bystander(definition))
         return is_costly(in, definition->cost) && average > while_building.average;
     const Allowance *allowance = in->at.home ? &while_building : &while_running;
@@ -223,12 +234,12 @@ static bool may_pick_focus(Interpreter *in, const Call *call)
 bool call_summarised(Interpreter *in, const Atom *callee, const Call *call, Value *result)
 {
     const Definition *definition = callee->function->definition;
-    if (!is_worth_summarising(in, definition) || in->at.depth >= MAX_CALL_DEPTH ||
+    if (!is_worth_summarising(in, callee, call) || in->at.depth >= MAX_CALL_DEPTH ||
         in->nesting >= MAX_CALL_NESTING)
         return false;
     if (!is_bystander(definition)) {
         if (out_of_work(in) || in->at.maker ||
-            (definition->stores_parts && !callee->receiver.count))
+            (may_store_elsewhere(callee, call) && !callee->receiver.count))
             return false;
         *result = call_builder(in, callee, call);
     } else if ((!out_of_work(in) && may_pick_focus(in, call)) ||
