@@ -6,12 +6,21 @@
 #include "compiler/rewrite/text/page.h"
 #include <string.h>
 
+/* A function or an outer statement as it was sent. To parse the whole file again costs too much. */
+typedef struct {
+    const AstNode *now;
+    uint32_t start; /* in the file as sent */
+    const SourceFile *file;
+    AstVec statements; /* in order */
+} Excerpt;
+
 typedef struct {
     Rewrite *rewrite;
     Unit *unit;
     FormatStyle style;
-    AstVec sent; /* the statements as sent, in order */
-    bool is_off; /* after `# fmt: off` */
+    Arena *scratch;
+    Excerpt sent; /* the last that was needed */
+    bool is_off;  /* after `# fmt: off` */
 } Wrapper;
 
 /* With the file's own line breaks. */
@@ -52,21 +61,54 @@ static bool replace(Wrapper *wrapper, Formatted formatted)
     return true;
 }
 
-/* Whether the statement as sent in which a span starts was laid out as we would. */
-static bool was_formatted(const Wrapper *wrapper, Span span)
+static const Excerpt *excerpt_around(Wrapper *wrapper, const AstNode *statement)
 {
-    const SourceFile *file = wrapper->unit->sent;
+    while (!ast_is_function(statement) && statement->parent->kind != AST_MODULE)
+        statement = statement->parent;
+    Excerpt *excerpt = &wrapper->sent;
+    if (excerpt->now == statement)
+        return excerpt;
+    const Unit *unit = wrapper->unit;
+    Span now = {layout_statement_start(unit->file, statement), statement->span.end};
+    Span lines = span_of_lines(unit->sent, rewrite_span_as_sent(wrapper->rewrite, unit->file, now));
+    *excerpt = (Excerpt){
+        statement, lines.start,
+        source_create(wrapper->scratch, unit->sent->path, source_slice(unit->sent, lines))};
+    SyntaxFault fault;
+    const AstTree *tree =
+        try_parse_module(wrapper->rewrite->comp, wrapper->scratch, excerpt->file, &fault);
+    for (const AstNode *node = tree ? tree->root : NULL; node; node = ast_next(node, NULL)) {
+        if (ast_is_statement(node))
+            VEC_PUSH(wrapper->scratch, &excerpt->statements, node);
+    }
+    return excerpt;
+}
+
+/* The last statement that starts at or before an offset of the excerpt, or NULL. */
+static const AstNode *statement_at(const Excerpt *excerpt, uint32_t offset)
+{
     size_t low = 0;
-    size_t high = wrapper->sent.count;
+    size_t high = excerpt->statements.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (wrapper->sent.items[middle]->span.start <= span.start)
+        if (excerpt->statements.items[middle]->span.start <= offset)
             low = middle + 1;
         else
             high = middle;
     }
-    const AstNode *statement = low ? wrapper->sent.items[low - 1] : NULL;
-    if (!statement || span.start == span.end || format_span_of(file, statement).end <= span.start)
+    return low ? excerpt->statements.items[low - 1] : NULL;
+}
+
+/* Whether what stood in the statement's place was laid out as we would. */
+static bool was_formatted(Wrapper *wrapper, const AstNode *now, Span span)
+{
+    Span sent = rewrite_span_as_sent(wrapper->rewrite, wrapper->unit->file, span);
+    if (sent.start == sent.end)
+        return true;
+    const Excerpt *excerpt = excerpt_around(wrapper, now);
+    const SourceFile *file = excerpt->file;
+    const AstNode *statement = statement_at(excerpt, sent.start - excerpt->start);
+    if (!statement || format_span_of(file, statement).end <= sent.start - excerpt->start)
         return true;
     Arena *arena = wrapper->rewrite->arena;
     Formatted formatted = format_statement(arena, file, statement, wrapper->style);
@@ -140,25 +182,20 @@ static void lay_out(Wrapper *wrapper, const AstNode *statement)
     Str rest = str_slice(file->text, layout_skip_blanks(file, span.end), file->text.length);
     if (!is_changed(wrapper, span) || str_starts_with(rest, "# fmt: skip"))
         return;
-    if (!was_formatted(wrapper, rewrite_span_as_sent(rewrite, file, span)) ||
+    if (!was_formatted(wrapper, statement, span) ||
         !replace(wrapper, format_statement(rewrite->arena, file, statement, wrapper->style)))
         break_long_lines(wrapper, statement, span);
 }
 
 void tidy_line_breaks(Rewrite *rewrite, Unit *unit)
 {
-    Arena *scratch = arena_create();
-    SyntaxFault fault;
-    const AstTree *sent = try_parse_module(rewrite->comp, scratch, unit->sent, &fault);
+
     const AstTree *tree = unit_tree(rewrite, unit);
     Wrapper wrapper = {
         rewrite,
         unit,
-        {rewrite->options.line_length, indent_step(tree), format_quote_of(unit->sent)}};
-    for (const AstNode *node = sent ? sent->root : NULL; node; node = ast_next(node, NULL)) {
-        if (ast_is_statement(node))
-            VEC_PUSH(scratch, &wrapper.sent, node);
-    }
+        {rewrite->options.line_length, indent_step(tree), format_quote_of(unit->sent)},
+        arena_create()};
     uint32_t line = 1;
     for (const AstNode *node = tree->root; node; node = ast_next(node, NULL)) {
         if (!ast_is_statement(node))
@@ -167,5 +204,5 @@ void tidy_line_breaks(Rewrite *rewrite, Unit *unit)
         if (!wrapper.is_off)
             lay_out(&wrapper, node);
     }
-    arena_destroy(scratch);
+    arena_destroy(wrapper.scratch);
 }

@@ -48,8 +48,51 @@ static bool may_have_effect(const AstNode *value)
     return false;
 }
 
+/* The name that a line assigns, as in `rate = ...`; else empty. */
+static Str assigned_on(Str line)
+{
+    line = str_skip_space(line);
+    size_t end = 0;
+    while (end < line.length && text_is_word_byte(line.data[end]))
+        end++;
+    Str rest = str_skip_space(str_slice(line, end, line.length));
+    return str_slice(line, 0, str_starts_with(rest, "=") ? end : 0);
+}
+
+/* Adds `step` to a name's count for each time that it stands in the text. */
+static void count_assigned(Map *counts, Str text, long step)
+{
+    for (size_t start = 0, end = 0; start < text.length; start = ++end) {
+        while (end < text.length && text_is_word_byte(text.data[end]))
+            end++;
+        long *count = end > start ? map_get(counts, str_slice(text, start, end)) : NULL;
+        if (count)
+            *count += step;
+    }
+}
+
+/* Most edits take no variable's name away, and their file need not be parsed. */
+static bool may_have_unused(Arena *arena, const Unit *unit)
+{
+    Map counts = {0};
+    for (uint32_t line = 1; line <= unit->file->line_count; line++) {
+        Str name = assigned_on(source_slice(unit->file, source_line_span(unit->file, line)));
+        if (name.length && !map_get(&counts, name))
+            map_put(arena, &counts, name, ARENA_NEW(arena, long));
+    }
+    count_assigned(&counts, unit->sent->text, 1);
+    count_assigned(&counts, unit->file->text, -1);
+    MAP_EACH (entry, &counts) {
+        if (*(long *)entry->value > 0)
+            return true;
+    }
+    return false;
+}
+
 void tidy_variables(Rewrite *rewrite, Unit *unit)
 {
+    if (!may_have_unused(rewrite->arena, unit))
+        return;
     for (const AstNode *node = unit_tree(rewrite, unit)->root; node; node = ast_next(node, NULL)) {
         const AstNode *target = node->kind == AST_ASSIGN && node->assign.targets.count == 1
                                     ? node->assign.targets.items[0]
