@@ -266,10 +266,23 @@ bool concern_after_unsettling(Interpreter *in)
     return true;
 }
 
+/* A method that finds the focus inside some other network, as a walk over attributes does, is no
+ * reason to run every subclass of its own class. The use is reported all the same. */
+static bool merely_finds(const Interpreter *in, const Atom *focus)
+{
+    const Definition *root = in->root.definition;
+    const Naming *naming = focus->kind == ATOM_FOREIGN ? focus->naming : NULL;
+    const AstNode *namer = naming ? outer_statement(naming->at.node) : NULL;
+    return namer && namer->kind == AST_CLASS_DEF && root && root->cls && !in->at.home &&
+           !in->root.is_entry && namer != outer_statement(root->at.node);
+}
+
 /* Its callers say what that is: the block that the focus is handed to, or an argument of the focus.
  */
-void concern_root(Interpreter *in)
+void concern_root(Interpreter *in, const Atom *focus)
 {
+    if (merely_finds(in, focus))
+        return;
     if (in->root.cls)
         class_unsettle(in, class_info(&in->root.cls->view));
     if (in->root.definition)

@@ -259,7 +259,7 @@ void concern_again(Interpreter *in, const ModuleInfo *module, const AstNode *sta
 void concern_class(Interpreter *in, ClassInfo *cls);
 bool concern_after_unsettling(Interpreter *in); /* false if no class has been unsettled */
 /* The running root has passed on one of its own parameters, where it bears on the focus. */
-void concern_root(Interpreter *in);
+void concern_root(Interpreter *in, const Atom *focus);
 void concern_computed_name(Interpreter *in, const ApiSymbol *module, Origin at);
 void concern_holder(Interpreter *in, const Object *object, Value stored);
 void note_forwarding(Interpreter *in, Origin callee, const Call *call);

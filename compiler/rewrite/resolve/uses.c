@@ -153,7 +153,7 @@ void note_use(Interpreter *in, const Atom *atom, Use use)
     if (use.kind == USE_CALL)
         concern_user(in, atom, use.at);
     if (use.kind == USE_EXTERNAL && use.at.node->kind == AST_CALL && atom_is_in_focus(atom))
-        concern_root(in);
+        concern_root(in, atom);
     if (use.kind == USE_ESCAPE && atom->kind != ATOM_INSTANCE && atom_is_in_focus(atom))
         need_receiver(in, use.other);
     if (use.kind == USE_ESCAPE && atom_is_submitted_network(atom))
