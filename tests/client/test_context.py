@@ -48,6 +48,14 @@ def test_an_erased_layer_does_not_break_a_subclass_in_another_file(project, graf
     assert Path("child.py").read_text() == CHILD
 
 
+def test_an_erased_layer_does_not_break_a_script_beside_it(project, graft_command):
+    script = "from base import Base\n\nBase().drop(1)\n"
+    files = {"pkg/__init__.py": "", "pkg/base.py": BASE, "pkg/train.py": script}
+    project({**files, "rules.json": json.dumps(ERASE)})
+    graft_command("rewrite", "--rules", "rules.json", "--write", "pkg/base.py")
+    assert "self.drop = nn.Identity()" in Path("pkg/base.py").read_text()
+
+
 def test_an_erased_layer_does_not_break_a_wrapper_that_never_names_it(project, graft_command):
     project(
         {

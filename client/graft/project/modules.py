@@ -128,7 +128,7 @@ class Modules:
         found = []
         for module, listed in imports.from_imports(content):
             place = _relative(folder, module) if module[0] == "." else self._find(base, own, module)
-            if place:
+            if place := place or self._find_beside(file, module):
                 found.append(Import(*place, listed))
         for module, alias in imports.plain_imports(content):
             bound = alias.partition(".")[0]
@@ -137,6 +137,12 @@ class Modules:
                 if place := self._find(base, own, name):
                     found.append(Import(*place, alias=bound))
         return found
+
+    def _find_beside(self, file: str, module: str) -> tuple[str, str] | None:
+        """A script that runs from inside a package imports its neighbours by their own names."""
+        folder = os.path.dirname(file)
+        stem = os.path.join(folder, *module.split("."))
+        return (stem, folder) if f"{stem}.py" in self.selection.files else None
 
     def _find_absolute(self, base: str, own_package: str, module: str) -> tuple[str, str] | None:
         parts = module.split(".")

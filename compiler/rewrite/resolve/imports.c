@@ -108,10 +108,47 @@ static Value member_of(Interpreter *in, const Atom *source, Name name)
     return value_of(foreign_member(in, source, name));
 }
 
+static bool defines(const ModuleInfo *module, Value value)
+{
+    const Atom *atom = value.count == 1 ? value.items[0] : NULL;
+    if (atom && atom->kind == ATOM_CLASS)
+        return atom->cls->definition.module == &module->view;
+    return atom && atom->kind == ATOM_FUNCTION && atom->definition.module == &module->view;
+}
+
+/* A script that runs from inside a package, or that extends `sys.path`, imports a module by the end
+ * of its name. A library may have that name too, so the module must define what is taken. */
+static Value stray_member(Interpreter *in, const ModuleInfo *importer, const char *dotted,
+                          Name name)
+{
+    size_t start = gather_begin(in);
+    FileVec files = index_files(&in->program->index, in->arena, name, WORD_ANYWHERE);
+    VEC_EACH (const uint32_t, file, &files) {
+        ModuleInfo *module = in->files[*file];
+        Value value = module != importer && dotted_ends_with(module->view.name, dotted)
+                          ? module_member(in, module, name)
+                          : NO_VALUE;
+        if (defines(module, value))
+            gather(in, value);
+    }
+    return gather_end(in, start);
+}
+
+static Value imported_member(Interpreter *in, const ModuleInfo *importer, const AstNode *alias)
+{
+    const AstNode *statement = alias->parent;
+    const Atom *source = imported_from(in, importer, statement);
+    bool may_stray =
+        source->kind == ATOM_FOREIGN && !statement->import.level && can_be_sent(in, source->name);
+    Value stray =
+        may_stray ? stray_member(in, importer, source->name, alias->alias.name) : NO_VALUE;
+    return stray.count ? stray : member_of(in, source, alias->alias.name);
+}
+
 Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias)
 {
     if (alias->parent->kind == AST_IMPORT_FROM)
-        return member_of(in, imported_from(in, importer, alias->parent), alias->alias.name);
+        return imported_member(in, importer, alias);
     const Atom *last = import_dotted(in, importer, NULL, alias->alias.name);
     if (alias->alias.asname)
         return value_of(last);
@@ -229,7 +266,7 @@ Flow execute_import_from(Interpreter *in, const AstNode *node)
         else if (can_wait(in, source, alias))
             cell_bound_by(in, alias)->is_pending = true;
         else
-            bind_import(in, alias, member_of(in, source, alias->alias.name));
+            bind_import(in, alias, imported_member(in, in->at.module, alias));
     }
     return FLOW_NEXT;
 }

@@ -306,6 +306,8 @@ void registry_fill(Interpreter *in, Object *object);
 void visit_users_of_unseen_code(Interpreter *in);
 /* Whether it is a library that was not sent, whose layers may have the focus inside. */
 bool may_give_sought_layers(Interpreter *in, const Atom *module);
+/* Whether the name is of a module that was not sent, and is neither Python's nor a framework's. */
+bool can_be_sent(Interpreter *in, Name name);
 void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name);
 /* What a library's thing gives when it is called or indexed. */
 Value result_of_foreign(Interpreter *in, const Atom *foreign);

@@ -20,7 +20,7 @@ void note_loose_import(Interpreter *in, const ModuleInfo *importer, Name name)
         map_put_pointer(in->arena, &in->loose_imports, name, in);
 }
 
-static bool can_be_sent(Interpreter *in, Name name)
+bool can_be_sent(Interpreter *in, Name name)
 {
     Name package = package_of(in, name);
     if (!*package || framework_owning(str_from(name)))
