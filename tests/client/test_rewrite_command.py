@@ -37,6 +37,9 @@ SAVED_FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "mixed line ends": lambda text: text.replace("\n", "\r\n", 3).encode(),
     "latin-1": lambda text: f"# coding: latin-1\n{text}".encode("latin-1"),
+    "cp932, in a second form": lambda text: (
+        b"# coding: cp932\n# \x87\x90\n" + text.encode("cp932", "ignore")
+    ),
     "tabs, no last newline": lambda text: text.replace("    ", "\t").rstrip().encode(),
 }
 

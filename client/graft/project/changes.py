@@ -30,7 +30,8 @@ class Change:
         name = os.fsencode(shown_path(self.file.path))
         # Without the tab, `patch` would end the name at its first space.
         name += b"\t" if b" " in name else b""
-        return b"--- a/%s\n+++ b/%s\n%s" % (name, name, self.file.encode("".join(self.hunks)))
+        lines = (line[0].encode() + self.file.encode(line[1:]) for line in self.hunks)
+        return b"--- a/%s\n+++ b/%s\n%s" % (name, name, b"".join(lines))
 
     def blocks(self) -> Iterator[tuple[int, int, str]]:
         """Each changed run of lines: its first and last line in the old text, and the new text."""

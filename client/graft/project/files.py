@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import io
 import os
 import tokenize
@@ -81,10 +82,18 @@ class SourceFile:
         """What the server is sent. A byte order mark stays, so that its diff fits the file."""
         return self.content if self.encoding in _UTF8 else self.text.encode()
 
+    @functools.cached_property
+    def _lines(self) -> dict[str, bytes]:
+        """An encoding may have two forms of a character, and a line that stays must keep its own."""
+        return {line.decode(self.encoding): line for line in io.BytesIO(self.content)}
+
     def encode(self, text: str) -> bytes:
         """The reverse of `utf8`."""
+        if self.encoding in _UTF8:
+            return text.encode()
+        lines = io.StringIO(text, newline="\n")
         try:
-            return text.encode("utf-8" if self.encoding in _UTF8 else self.encoding)
+            return b"".join(self._lines.get(line) or line.encode(self.encoding) for line in lines)
         except UnicodeEncodeError as error:
             raise InputError(
                 f"{shown_path(self.path)}: its encoding, {self.encoding}, "
