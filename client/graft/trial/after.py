@@ -112,7 +112,9 @@ class After:
         """The outputs by mode, and the identities of the layers that were called."""
         outputs: dict[bool, list[Any]] = {}
         called: set[int] = set()
+        values = subject.copies(subject.state())
         for training in self._reference.original.outputs:
+            subject.assign(subject.state(), values)
             with (
                 self._step(f"does not run in {_MODES[training]} mode after the edit"),
                 subject.watching(lambda layer, _: called.add(id(layer))),
@@ -207,12 +209,14 @@ class After:
     def _against_original(
         self, subject: Subject, pairing: Pairing, outputs: dict[bool, list[Any]]
     ) -> None:
-        """In evaluation mode only: another form of dropout draws other numbers."""
+        """In training too, if that draws no random numbers: another form of dropout draws others."""
         original = self._reference.original
         if not outputs:
             return
         if self._meaning != "no" and not pairing.faults:
-            self._compare(subject, "original", original, outputs, [False], is_exact=False)
+            modes = [False, True] if self._meaning == "always" else [False]
+            modes = [each for each in modes if not (each and each in original.random)]
+            self._compare(subject, "original", original, outputs, modes, is_exact=False)
             return
         found = measures.Difference.of(
             subject.framework, outputs[False], original.outputs[False], is_exact=False
@@ -237,7 +241,7 @@ class After:
             if found.fault and training in wanted.unsteady:
                 doubt = "two runs before the edit already differ"
             elif not found.fault and not measures.has_numbers(subject.framework, expected):
-                doubt = "the output has no finite number"
+                doubt = "no tensor with a finite number is found in the output"
             else:
                 report.differences[name] = max(found.largest, report.differences.get(name, 0))
                 told.append(f"{found.largest:.2g} in {mode}")

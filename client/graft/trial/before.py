@@ -80,7 +80,7 @@ class Before:
 
         if subject.inputs:
             with subject.watching(note):
-                subject.run()
+                subject.rehearse()
         self._called = {path for path, layer in subject.walk() if id(layer) in called}
         self._accepted = {path for path, layer in subject.walk() if id(layer) in accepted}
 

@@ -15,6 +15,8 @@ from graft.trial.subject import Subject
 _TOLERANCES = {"bfloat16": 5e-2, "float16": 1e-2, "float": 1e-4, "complex": 1e-4}
 _EXACT_SHARE = 0.1
 _FEWEST_SAMPLES = 32
+# A mask such as -1e9, where both outputs have it, says nothing of their size.
+_LEAST_MASK = 1e4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,7 +85,7 @@ def calibrate(subject: Subject) -> None:
 
     if untrained and subject.inputs:
         with subject.watching(fit):
-            subject.run()
+            subject.rehearse()
 
 
 def _noise(framework: Framework, key: str, like: Any) -> Any:
@@ -120,7 +122,8 @@ class Difference:
         if not is_finite.any():
             return cls(0.0)
         largest = float(abs(ours[is_finite] - theirs[is_finite]).max())
-        size = float(abs(theirs[is_finite]).max())
+        is_value = is_finite & ~(is_same & (abs(theirs) >= _LEAST_MASK))
+        size = float(abs(theirs[is_value]).max()) if is_value.any() else 0.0
         kind = str(wanted.dtype).lower()
         share = next((share for name, share in _TOLERANCES.items() if name in kind), 0.0)
         if largest <= size * share * (_EXACT_SHARE if is_exact else 1):

@@ -19,13 +19,14 @@ SEED, ORIGINAL_SEED = 0, 1
 class Behaviour:
     """A network's state and outputs. Those are by `training`, for the modes in which it runs.
 
-    In the `unsteady` modes, a second run gives other outputs.
+    In the `unsteady` modes, a second run gives other outputs. In the `random` ones, another seed does.
     """
 
     layout: Layout
     values: dict[str, Any]
     outputs: dict[bool, list[Any]] = dataclasses.field(default_factory=dict)
     unsteady: set[bool] = dataclasses.field(default_factory=set)
+    random: set[bool] = dataclasses.field(default_factory=set)
 
     @classmethod
     def of(cls, subject: Subject, live: LiveEdit | None = None) -> Behaviour:
@@ -37,8 +38,17 @@ class Behaviour:
         return found
 
     def _run(self, subject: Subject, training: bool) -> None:
-        self.outputs[training] = subject.run(training)
-        if not all(map(subject.framework.equal, subject.run(training), self.outputs[training])):
+        """Each run starts from `values`, as that of the rewritten model will."""
+
+        def run(**options: int) -> list[Any]:
+            subject.assign(subject.state(), self.values)
+            return subject.run(training, **options)
+
+        outputs = self.outputs[training] = run()
+        if all(map(subject.framework.equal, run(seed=3), outputs)):
+            return
+        self.random.add(training)
+        if not all(map(subject.framework.equal, run(), outputs)):
             self.unsteady.add(training)
 
 

@@ -22,6 +22,7 @@ from graft.trial.pickling import module_named
 # `sys.exit` in a model's code must not end the trial.
 FAILURES = (Exception, SystemExit)
 _LONGEST_ERROR = 400
+_REHEARSAL_SEED = 1000
 
 
 def in_words(error: BaseException) -> str:
@@ -82,6 +83,7 @@ class Subject:
             raise TypeError(f"it gives a {type(network).__name__}, and no Module or Cell")
         self.framework: Framework = framework
         self.network = network
+        self._given = inputs
         self.inputs = inputs and self._made(*inputs)
 
     def wake(self) -> None:
@@ -89,18 +91,24 @@ class Subject:
         if self.inputs and len(self.state()) < len(self.framework.state(self.network)):
             self.run()
 
-    def _made(self, positional: list[Any], keywords: dict[str, Any]) -> Any:
+    def rehearse(self) -> None:
+        """Runs on other samples. A model that remembers its last input would hide a late read."""
+        assert self._given
+        positional, keywords = self._made(*self._given, first_seed=_REHEARSAL_SEED)
+        self.framework.run(self.network, positional, False, keywords)
+
+    def _made(self, positional: list[Any], keywords: dict[str, Any], first_seed: int = 0) -> Any:
         def made(seed: int, value: Any) -> Any:
             if not isinstance(value, Shape):
                 return value
             return self.framework.sample(self.network, value.sizes, value.dtype, value.limit, seed)
 
-        values = [made(*each) for each in enumerate([*positional, *keywords.values()])]
+        values = [made(*each) for each in enumerate([*positional, *keywords.values()], first_seed)]
         return values[: len(positional)], dict(zip(keywords, values[len(positional) :]))
 
-    def run(self, training: bool = False) -> list[Any]:
+    def run(self, training: bool = False, seed: int = 2) -> list[Any]:
         assert self.inputs
-        seed_all(2)
+        seed_all(seed)
         return self.framework.run(self.network, self.inputs[0], training, self.inputs[1])
 
     def differentiate(self) -> bool:

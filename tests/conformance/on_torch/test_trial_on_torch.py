@@ -166,3 +166,38 @@ def test_verify_takes_a_function_of_the_rewritten_module(graftd):
     result.files["model.py"] = result.code.replace("GELU", "SiLU")
     with pytest.raises(graft.TrialError, match="outputs differ"):
         result.verify("model:Net", (2, 3, 8, 8))
+
+
+GATED = """\
+import torch
+from torch import nn
+
+
+class Masked(nn.Module):
+    def forward(self, x):
+        return (x * x.sigmoid()).masked_fill(x > 1, -1e9)
+
+
+class OnlyInTraining(nn.Module):
+    def forward(self, x):
+        return x * x.sigmoid() if self.training else x
+
+
+class Remembering(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("last", torch.zeros(4, 8))
+
+    def forward(self, x):
+        change = x - self.last
+        self.last = x
+        return change * change.sigmoid()
+"""
+
+
+@pytest.mark.parametrize("name", ["Masked", "OnlyInTraining", "Remembering"])
+def test_a_change_of_meaning_does_not_hide(project, name):
+    rule = {"match": {"pattern": "$x * torch.sigmoid($x)"}, "replace": {"call": "F.relu($x)"}}
+    project.write({"net.py": GATED}, {"keeps_meaning": "always", "rules": [rule]})
+    report = project.rewrite("--model", f"net:{name}()", "--input", "4,8", status=1)
+    assert errors(report) == ["outputs-differ"]
