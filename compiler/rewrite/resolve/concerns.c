@@ -196,6 +196,13 @@ static bool is_concerned_callee(const Interpreter *in, Origin callee)
     return reach_concerns(in->reach, statement) && !(cls && class_is_settled(cls));
 }
 
+/* A function that is put in as the `__init__` of many classes speaks only for the one being run. */
+static Origin place_of_root(const Interpreter *in, const Definition *root)
+{
+    bool is_borrowed = root == in->root.definition && in->root.cls && !root->cls;
+    return is_borrowed ? in->root.cls->view.definition : root->at;
+}
+
 void concern_giver(Interpreter *in, const Definition *root)
 {
     Search search = search_begin(in, !root->cls);
@@ -210,7 +217,7 @@ void concern_giver(Interpreter *in, const Definition *root)
     VEC_EACH (const Origin, callee, &root->forwards_to)
         passes_on = passes_on || is_concerned_callee(in, *callee);
     if (passes_on)
-        concern(in, root->at);
+        concern(in, place_of_root(in, root));
 }
 
 static bool class_holds_focus(Interpreter *in, const ClassInfo *cls, bool skips_settled)
@@ -286,7 +293,7 @@ void concern_root(Interpreter *in, const Atom *focus)
     if (in->root.cls)
         class_unsettle(in, class_info(&in->root.cls->view));
     if (in->root.definition)
-        concern(in, in->root.definition->at);
+        concern(in, place_of_root(in, in->root.definition));
 }
 
 /* The callers say which name it is. */

@@ -91,8 +91,11 @@ static void run_class(Interpreter *in, ClassInfo *cls, Definition *uncovered)
     run_begin(in, cls->view.definition, NOWHERE);
     run_guarded(in, cls->view.definition, construct_root, cls);
     concern_class(in, cls);
-    if (in->root.definition)
-        concern_giver(in, in->root.definition);
+    Definition *own = in->root.definition;
+    if (own)
+        concern_giver(in, own);
+    if (own && !own->cls)
+        own->forwards_to.count = 0;
 }
 
 static bool is_public_function(const Definition *definition)
