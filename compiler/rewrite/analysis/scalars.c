@@ -1,6 +1,7 @@
 #include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/analysis/callee.h"
 #include "compiler/rewrite/analysis/expressions.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/rebinding.h"
 #include <math.h>
@@ -48,15 +49,40 @@ static bool parameter_is_number(const AstNode *parameter)
         return false;
     const AstNode *fallback = ast_default_of(parameter);
     return mentions(annotation, "int") || mentions(annotation, "float") ||
-           ast_is_constant(fallback, CONSTANT_FLOAT) ||
+           ast_is_constant(fallback, CONSTANT_FLOAT) || ast_is_constant(fallback, CONSTANT_INT) ||
            string_equal(function->function.name, "__init__");
+}
+
+static bool is_made_by_framework(const Resolution *resolution, Origin value)
+{
+    Name callee = value.node && value.node->kind == AST_CALL
+                      ? resolve_name(resolution, value.module, value.node->call.func)
+                      : NULL;
+    return callee && framework_owning(str_from(callee));
+}
+
+/* Whether some call of the constructor passes it `torch.tensor(...)` or the like. */
+static bool is_passed_tensor(const Resolution *resolution, const AstNode *parameter)
+{
+    const AstNode *owner = parameter->parent->parent->parent;
+    const Class *cls = owner->kind == AST_CLASS_DEF ? resolve_class_at(resolution, owner) : NULL;
+    for (size_t i = 0; cls && i < cls->constructions.count; i++) {
+        VEC_EACH (const Argument, argument, &cls->constructions.items[i]->arguments) {
+            if (argument->name == parameter->arg.name &&
+                is_made_by_framework(resolution, argument->written))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool target_gets_number(Question *question, const Module *module, const AstNode *target)
 {
     const AstNode *parent = target->parent;
     if (target->kind == AST_ARG)
-        return map_get_pointer(&question->assumed, target->parent) || parameter_is_number(target);
+        return map_get_pointer(&question->assumed, target->parent) ||
+               (parameter_is_number(target) &&
+                !is_passed_tensor(question->analysis->resolution, target));
     if (parent->kind == AST_ASSIGN)
         return is_number(question, module, parent->assign.value);
     if (parent->kind == AST_AUG_ASSIGN)
@@ -240,7 +266,7 @@ bool expression_is_number(Analysis *analysis, Origin expression)
     return is_number(&(Question){analysis}, expression.module, expression.node);
 }
 
-static bool call_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *call)
+bool call_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *call)
 {
     static const char *const builtins[] = {"builtins.abs", "builtins.float", "builtins.int",
                                            "builtins.len", "builtins.max",   "builtins.min",
@@ -324,4 +350,13 @@ bool expression_as_double(const AstNode *expression, double *value)
         return is_member(expression, "inf") && expression->attribute.value->kind == AST_NAME &&
                !ast_is_name(expression->attribute.value, "self");
     return true;
+}
+
+bool expression_is_sequence(const AstNode *expression)
+{
+    static const char *const makers[] = {"chunk", "list", "split", "tuple", "unbind", NULL};
+    if (expression->kind == AST_CALL)
+        return string_is_one_of(graph_last_name(expression->call.func), makers);
+    return expression->kind == AST_TUPLE || expression->kind == AST_LIST ||
+           expression->kind == AST_LIST_COMP;
 }

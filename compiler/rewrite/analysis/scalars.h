@@ -10,4 +10,8 @@ bool expression_is_number(Analysis *analysis, Origin expression);
 bool expression_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *expression);
 /* The value of a literal with any sign, or of any spelling of infinity. */
 bool expression_as_double(const AstNode *expression, double *value);
+/* The same of the callee alone. */
+bool call_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *call);
+/* Whether it is plainly a tuple or a list, as what `chunk` gives is. */
+bool expression_is_sequence(const AstNode *expression);
 #endif

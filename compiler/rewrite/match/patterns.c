@@ -215,7 +215,8 @@ static bool solve_value(Search *search, const Goal *goal, const Hole *hole)
     if (term.caller || (term.unit && !ast_is_expression(term.expression)) ||
         (term.unit &&
          (term.expression->kind == AST_STARRED || expression_holds_slice(term.expression))) ||
-        (hole->kind == HOLE_TENSOR && is_number(search, term)))
+        (hole->kind == HOLE_TENSOR &&
+         (is_number(search, term) || expression_is_sequence(term.expression))))
         return false;
     note(search, (Fact){FACT_HOLE, .hole = hole, .term = term});
     if (!term.unit && !term.text)

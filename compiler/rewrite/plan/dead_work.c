@@ -1,7 +1,9 @@
 #include "compiler/rewrite/plan/dead_work.h"
 #include "compiler/rewrite/analysis/aliases/fate.h"
 #include "compiler/rewrite/analysis/assignments.h"
+#include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/reads.h"
+#include "compiler/rewrite/analysis/rebinding.h"
 #include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/names/hoist.h"
 #include "compiler/rewrite/plan/effects.h"
@@ -321,6 +323,65 @@ static const AstNode *writer_after(const NodeSite *site, const AstNode *name)
     return NULL;
 }
 
+/* `self.memory` of `self.memory.mT`, or `items` of `items[-1]`. */
+static bool is_part_of(const AstNode *holder, const AstNode *member)
+{
+    while (!ast_equal(holder, member) &&
+           (member->kind == AST_ATTRIBUTE || member->kind == AST_SUBSCRIPT))
+        member = member->first_child;
+    return ast_equal(holder, member);
+}
+
+/* Whether a call is given what holds the member: as its receiver, its callee or an argument. */
+static bool may_change(const NodeSite *site, const AstNode *call, const AstNode *member)
+{
+    const AstNode *callee = call->call.func;
+    const AstNode *receiver = callee->kind == AST_ATTRIBUTE ? callee->attribute.value : NULL;
+    bool is_given = is_part_of(callee, member);
+    if (receiver && order_is_self(scopes_of(site), receiver))
+        is_given |= is_part_of(receiver, member) &&
+                    rebinding_knows_method(site->pass->rewrite, callee->attribute.attr);
+    else if (receiver)
+        is_given |= is_part_of(receiver, member);
+    AST_EACH (argument, call->call.args)
+        is_given |= is_part_of(argument, member->first_child);
+    return is_given && !call_is_pure(site->pass->rewrite, site->unit, call);
+}
+
+/* A call of other code, after the read of an item or an attribute and before the place, that may
+ * give it another value; or NULL. */
+static const AstNode *changer_after(const NodeSite *site, const AstNode *member)
+{
+    bool is_read = (member->kind == AST_ATTRIBUTE || member->kind == AST_SUBSCRIPT) &&
+                   !(member->parent->kind == AST_CALL && member->parent->call.func == member);
+    if (!is_read || (expression_is_number(site->pass->analysis, origin_of(site, member)) &&
+                     member->kind == AST_ATTRIBUTE && is_pure(site, member)))
+        return NULL;
+    const AstNode *function = site->graph->function;
+    uint32_t end = site_last(site)->ast->span.end;
+    for (const AstNode *node = ast_skip(member, function); node && node->span.start < end;
+         node = ast_next(node, function)) {
+        if (node->kind == AST_CALL && node->span.end < end &&
+            !is_inner(site, graph_node_at(site->graph, node)) && may_change(site, node, member))
+            return node;
+    }
+    return NULL;
+}
+
+static bool members_last(const NodeSite *site, const AstNode *operand)
+{
+    for (const AstNode *node = operand; node; node = ast_next(node, operand)) {
+        const AstNode *changer = changer_after(site, node);
+        if (changer)
+            return site_decline(
+                site, site_last(site),
+                string_format(site->pass->arena, "%s may change `%.*s` on the way",
+                              pass_location(site->pass, origin_of(site, changer), site->unit),
+                              STR_ARG(source_slice(site->unit->file, node->span))));
+    }
+    return true;
+}
+
 static bool hole_lasts(const NodeSite *site, const Capture *capture)
 {
     RulePass *pass = site->pass;
@@ -383,7 +444,8 @@ bool dead_work_is_unnoticed(const NodeSite *site)
             return false;
         VEC_EACH (const GraphInput, input, &(*node)->inputs) {
             if (!is_inner(site, input->source) &&
-                !effects_allow_reading_late(site, input->expression, site_last(site)))
+                !(effects_allow_reading_late(site, input->expression, site_last(site)) &&
+                  members_last(site, input->expression)))
                 return false;
         }
     }

@@ -4,6 +4,7 @@
  *     x = conv(x)    tanh($0)         x = tanh(conv(x))
  *     x = conv(x)    $0 * tanh($0)    x = conv(x)
  *                                     x = x * tanh(x) */
+#include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/emit/calls/actions.h"
 #include "compiler/rewrite/emit/calls/done.h"
 #include "compiler/rewrite/emit/calls/new_layer.h"
@@ -113,9 +114,22 @@ static const AstNode *holder_of_result(const NodeSite *site, const GraphNode *no
                                                                         : NULL;
 }
 
+/* `value` is a parameter's default, or what is returned. */
+static bool layer_can_take(const NodeSite *site, const GraphNode *node, const AstNode *value)
+{
+    const Rule *rule = site->pass->rule;
+    const char *callee = rule->layer && !rule->call ? template_callee(rule->layer) : NULL;
+    bool is_no_tensor = value && (value->kind == AST_CONSTANT || value->kind == AST_DICT ||
+                                  expression_is_sequence(value));
+    return !is_no_tensor || !callee || !framework_owning(str_from(callee)) ||
+           site_decline(site, node, "the new layer takes a tensor, and this need not be one");
+}
+
 bool insert_after_is_possible(const NodeSite *site)
 {
     const GraphNode *node = site_last(site);
+    if (node->kind == NODE_INPUT && !layer_can_take(site, node, ast_default_of(node->ast)))
+        return false;
     const AstNode *holder = holder_of_result(site, node);
     bool detaches = !holder || (node->ast->kind == AST_CALL && holder == node_variable(node));
     return (!holder || can_rebind(site, node, holder)) &&
@@ -175,6 +189,9 @@ static bool can_insert_on(const NodeSite *site, const GraphNode *node, const Ast
 bool insert_before_is_possible(const NodeSite *site)
 {
     const GraphNode *node = site_first(site);
+    if (node->kind == NODE_OUTPUT && node->inputs.count &&
+        !layer_can_take(site, node, node->inputs.items[0].expression))
+        return false;
     Span range = insert_before_range(site);
     if (range.end > range.start && !site_input(site, node, range.end - 1))
         return false;
