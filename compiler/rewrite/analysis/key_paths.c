@@ -4,11 +4,17 @@
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/analysis/walks.h"
 
+/* As plain text, or as a regular expression. */
+static bool names_weight(Str text)
+{
+    text.length -= str_ends_with(text, "$");
+    return str_ends_with(text, ".weight") || str_ends_with(text, ".bias");
+}
+
 static bool is_key(const AstNode *node)
 {
     return ast_is_constant(node, CONSTANT_STR) && node->parent->kind != AST_EXPR &&
-           (str_ends_with(node->constant.text, ".weight") ||
-            str_ends_with(node->constant.text, ".bias"));
+           names_weight(node->constant.text);
 }
 
 /* A run that the constructor's last statement starts; NULL if the class has no constructor. */
@@ -73,7 +79,9 @@ static bool is_key_or_path(const AstNode *node)
 
 static const char *without_last(Arena *arena, const char *path)
 {
-    return str_copy(arena, (Str){path, (size_t)(dotted_last(path) - path) - 1});
+    Str rest = {path, (size_t)(dotted_last(path) - path) - 1};
+    rest.length -= str_ends_with(rest, "\\");
+    return str_copy(arena, rest);
 }
 
 /* `path` leads to a layer. A child of a container has a part of its own after the attribute. */

@@ -283,6 +283,8 @@ Verdict argument_verdict(Analysis *analysis, const Construction *built, const ch
         outcomes.unknown = true;
     else if (!is_passed)
         *(default_equals(analysis, param, wanted) ? &outcomes.equal : &outcomes.different) = true;
+    if (early_write_of(analysis, built, name))
+        return VERDICT_UNDECIDED;
     if (param && is_open(binder) && !argument_in_call(analysis, built, name))
         outcomes.unknown = true;
     if (outcomes.equal)

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include <string.h>
 
 /* The instances of a submitted class share their walks. */
@@ -134,6 +135,16 @@ UseList writes_of(Analysis *analysis, const Construction *built, const char *nam
     return writes;
 }
 
+const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name)
+{
+    UseList writes = writes_of(analysis, built, name);
+    VEC_EACH (const Use *, write, &writes) {
+        if (use_stage(analysis, built, *write) == STAGE_BUILDING)
+            return *write;
+    }
+    return NULL;
+}
+
 static bool lists_only_children(const AstNode *iterable)
 {
     static const char *const listings[] = {"_cells",     "_modules",       "cells", "children",
@@ -190,6 +201,18 @@ bool walk_may_pick_name(const Use *use, const char *name)
         }
     }
     return false;
+}
+
+Name walk_asks_for(Compilation *comp, const Use *use)
+{
+    const AstNode *branch = ast_ancestor(use->at.node, AST_IF);
+    const AstNode *test = branch && !ast_ancestor(branch, AST_IF) ? branch->branch.test : NULL;
+    if (!test || test->kind != AST_CALL || !ast_is_name(test->call.func, "hasattr") ||
+        test->call.args.count != 2 || !ast_is_constant(test->call.args.items[1], CONSTANT_STR))
+        return NULL;
+    AstList body = branch->branch.body;
+    bool is_inside = use->at.node->span.end <= body.items[body.count - 1]->span.end;
+    return is_inside ? intern(comp, test->call.args.items[1]->constant.text) : NULL;
 }
 
 static bool holds_kind(const AstNode *root, AstKind kind)

@@ -25,4 +25,8 @@ bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls);
 UseList writes_of(Analysis *analysis, const Construction *built, const char *name);
 /* Whether an instance of `cls` passes `isinstance` for that class. */
 bool class_passes_test(const Class *cls, const Class *tested);
+/* The first of those that runs while the network is built, or NULL. */
+const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name);
+/* The `name` of a sole `if hasattr(m, "name"):` around it, or NULL. */
+Name walk_asks_for(Compilation *comp, const Use *use);
 #endif

@@ -17,4 +17,8 @@ void warn_of_owners(RulePass *pass, const Layer *layer, const NewClass *new_clas
 /* Whether the edit leaves None under the name of a weight, as `bias=False` does. See keys.c. */
 bool edit_empties_weight(RulePass *pass, const Layer *layer, const char *name);
 bool check_holder(RulePass *pass, Layer *layer, const NewClass *new_class);
+bool check_construction(RulePass *pass, Layer *layer,
+                        const NewClass *new_class); /* construction.c */
+/* Whether a walk that met the old layer there meets the new object too. See uses.c. */
+bool walk_meets_new_class(RulePass *pass, const Use *walk, const NewClass *new_class);
 #endif

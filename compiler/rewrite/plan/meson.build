@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'construction.c',
   'dead_work.c',
   'effects.c',
   'fit.c',

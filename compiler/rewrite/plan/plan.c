@@ -51,7 +51,8 @@ bool plan_allows_swap(RulePass *pass, Layer *layer)
     if (!new_class.is_same && !new_class.wraps && adapter_plain_class(cls) != cls)
         return layer_leave(pass, layer, HAZARD_CANNOT_EDIT, cls->short_name,
                            "what an earlier rule added to it would be lost");
-    return check_owners(pass, layer, &new_class) && check_uses(pass, layer, &new_class);
+    return check_owners(pass, layer, &new_class) && check_uses(pass, layer, &new_class) &&
+           check_construction(pass, layer, &new_class);
 }
 
 bool template_holds(const NodeSite *site, const Template *template, const GraphNode *link)

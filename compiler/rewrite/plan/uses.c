@@ -171,14 +171,16 @@ static const AstNode *read_through_holder(const Construction *built, const Use *
     return NULL;
 }
 
-/* Whether a walk that read the old layer there reads the new object too. */
-static bool walk_meets_new_class(const Use *walk, const NewClass *new_class)
+bool walk_meets_new_class(RulePass *pass, const Use *walk, const NewClass *new_class)
 {
     const Class *tested = walk_tested_class(walk);
     if (tested)
         return new_class_is_instance(new_class, tested);
     if (walk_reads_class_name(walk))
         return new_class->is_same || walk_may_pick_name(walk, new_class->name);
+    Name asked = walk_asks_for(pass->rewrite->comp, walk);
+    if (asked && asked != walk->name)
+        return new_class_has_attribute(pass, new_class, asked) == ANSWER_YES;
     return !ast_ancestor(walk->at.node, AST_IF);
 }
 
@@ -209,7 +211,7 @@ static bool need_of_walk(const Use *walk, Need *need)
     *need = (Need){need->pass, need->layer, need->new_class, walk, walk->name};
     if (need->new_class->wraps && walk_is_shallow(walk))
         return stage_of(need) == STAGE_BUILDING;
-    return walk_meets_new_class(walk, need->new_class);
+    return walk_meets_new_class(need->pass, walk, need->new_class);
 }
 
 typedef VEC(Need) NeedVec;
@@ -288,29 +290,6 @@ static bool is_earlier_hook(const RulePass *pass, const Layer *layer, const Use 
            use_stage(pass->analysis, layer->built, use) == STAGE_BUILDING;
 }
 
-/* After `self.norm.eps = 0.1` in a constructor, `$layer.eps` is no longer the argument. The new
- * layer still gets that value if the assignment reaches it, and it has such an attribute. */
-static const Use *lost_setting(RulePass *pass, const Layer *layer, const NewClass *new_class)
-{
-    const Template *template = pass->edits_live_layers ? NULL : pass->rule->layer;
-    for (size_t i = 0; template && i < template->placeholders.count; i++) {
-        const Placeholder *placeholder = &template->placeholders.items[i];
-        if (placeholder->kind != PLACEHOLDER_LAYER || !placeholder->member || new_class->wraps)
-            continue;
-        UseList writes = writes_of(pass->analysis, layer->built, placeholder->member);
-        VEC_EACH (const Use *, item, &writes) {
-            const Use *write = *item;
-            bool is_walk = write->other.count && write->other.items[0]->kind == ATOM_MEMBER;
-            bool is_repeated = !new_class->is_same &&
-                               (!is_walk || walk_meets_new_class(write, new_class)) &&
-                               new_class_has_attribute(pass, new_class, write->name) == ANSWER_YES;
-            if (!is_repeated && use_stage(pass->analysis, layer->built, write) == STAGE_BUILDING)
-                return write;
-        }
-    }
-    return NULL;
-}
-
 bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
 {
     VEC_EACH (Use, use, &layer->built->uses) {
@@ -321,11 +300,7 @@ bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
         if (is_earlier_hook(pass, layer, use))
             VEC_PUSH(pass->arena, &layer->early_uses, use);
     }
-    const Use *setting = lost_setting(pass, layer, new_class);
-    if (setting)
-        return layer_leave(pass, layer, HAZARD_CANNOT_WRITE, layer->built->cls->short_name,
-                           string_format(pass->arena, "%s changes its `%s`, which the rule reads",
-                                         place_in_words(pass, setting->at), setting->name));
+
     UseList keys = new_class->wraps ? uses_by_key(pass->analysis, layer->built) : (UseList){0};
     VEC_EACH (const Use *, key, &keys)
         VEC_PUSH(pass->arena, &layer->early_uses, *key);

@@ -390,11 +390,12 @@ static Value slice_of(Interpreter *in, const Atom *holder, Slice slice, Origin a
     }
     Value part = sequence_from(in, holder->form, elements);
     Object *object = part.items[0]->object;
+    /* Layers that are added together may be cut apart, so their order is given up. */
     if (slice.reverses)
         elements_reverse(object->elements);
-    else if (slice.has_step)
+    else if (slice.has_step || (!is_exact && holder->kind == ATOM_SEQUENCE))
         object_disorder(in, object);
-    else if (!is_exact)
+    if (!is_exact && !slice.reverses)
         VEC_EACH (Element, element, &object->elements)
             element->optional = true;
     return part;

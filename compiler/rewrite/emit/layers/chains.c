@@ -3,6 +3,7 @@
  * link's class, the edits go under a test of it: see chain_guard.h. */
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/reads.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/match/chain_guard.h"
 #include "compiler/rewrite/match/layers.h"
@@ -181,6 +182,21 @@ static bool runs_in_order(RulePass *pass, const Construction *container)
            !entry_method(pass->analysis, container->cls).node;
 }
 
+/* As in `Sequential(*list(net.children())[:-1])`, where the cut may fall inside a chain. */
+static bool is_taken_apart(RulePass *pass, const Construction *container)
+{
+    VEC_EACH (const Use, use, &container->uses) {
+        const AstNode *at = use->at.node;
+        bool is_sliced = at->kind == AST_SUBSCRIPT && at->subscript.slice->kind == AST_SLICE;
+        for (; use->kind != USE_INDEX && !is_sliced && ast_is_expression(at); at = at->parent)
+            is_sliced = at->kind == AST_SUBSCRIPT && at->subscript.slice->kind == AST_SLICE &&
+                        (use->kind == USE_ITERATE || string_equal(use->name, "children"));
+        if (is_sliced && use_stage(pass->analysis, container, use) != STAGE_LATER)
+            return true;
+    }
+    return false;
+}
+
 /* Returns the index after a chain that starts at `start`, or 0. Children that may be absent are
  * passed over, which leaves the chain undecided. */
 static size_t find_chain(Finder *finder, const Construction *container, const ElementVec *elements,
@@ -211,7 +227,7 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
         link += fits[link].verdict != VERDICT_NO;
     }
     const Construction *built = first.layers.items[0];
-    if (!is_certain && !allows_guard) {
+    if ((!is_certain && !allows_guard) || is_taken_apart(pass, container)) {
         if (!built->speculative)
             hazard_report(pass, HAZARD_UNDECIDED_CHAIN, built->call, built->cls->short_name);
         return 0;
