@@ -133,15 +133,39 @@ static TemplateValue *relay_values(RulePass *pass, Relay *relay, const char *twi
     return values;
 }
 
+static bool class_mentions(const Class *cls, const char *name)
+{
+    const AstNode *root = cls->definition.node;
+    for (const AstNode *node = root; node; node = ast_next(node, root)) {
+        if (ast_is_name(node, name) ||
+            (ast_is_function(node) && string_equal(node->function.name, name)) ||
+            (node->kind == AST_ATTRIBUTE && string_equal(node->attribute.attr, name)))
+            return true;
+    }
+    return false;
+}
+
+/* By the text: a class that sets attributes by computed names would seem to have every one. */
+static bool is_taken(const Class *cls, const char *name)
+{
+    VEC_EACH (const Class *const, ancestor, &cls->mro) {
+        if (class_mentions(*ancestor, name))
+            return true;
+    }
+    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
+        if (is_taken(*subclass, name))
+            return true;
+    }
+    return false;
+}
+
 static bool split_entry(RulePass *pass, const Class *cls, const AstNode *entry)
 {
     const Module *module = cls->definition.module;
     const AstNode *step = first_step(entry);
     const char *self = order_self_parameter(entry)->arg.name;
     const char *twin = string_format(pass->arena, "_%s", entry->function.name);
-    while (
-        resolve_attribute(pass->resolution, cls, intern_string(pass->rewrite->comp, twin)).count ||
-        resolve_method(cls, intern_string(pass->rewrite->comp, twin), NULL).node)
+    while (is_taken(cls, twin))
         twin = string_format(pass->arena, "_plain%s", twin);
     Relay relay = relay_of(pass->arena, entry);
     const TemplateValue *values =
