@@ -404,14 +404,16 @@ static void gather_library_by_prefix(Interpreter *in, const Atom *module, const 
             gather(in, value_of(foreign_symbol(in, module->symbol->members[i].symbol)));
 }
 
-/* A loader that picks any model of a library by name must not bring in all that use the loader. */
+/* A loader that picks any model of a library by name must not bring in all that use the loader. Nor
+ * does it mean a table, whose classes would then seem to be in everything that it loads. */
 static bool is_worth_picking(Interpreter *in, const Atom *atom, bool is_among_few)
 {
     if (atom->kind == ATOM_CLASS)
         return is_among_few || atom_is_in_focus(atom);
-    bool may_give_layers =
-        atom->kind == ATOM_FUNCTION || atom->kind == ATOM_PARTIAL || atom->kind == ATOM_DICT;
-    return may_give_layers && (is_among_few || value_holds_focus(in, value_of(atom)));
+    if (atom->kind == ATOM_DICT)
+        return is_among_few;
+    return (atom->kind == ATOM_FUNCTION || atom->kind == ATOM_PARTIAL) &&
+           (is_among_few || value_holds_focus(in, value_of(atom)));
 }
 
 static void gather_globals(Interpreter *in, ModuleInfo *module, Name prefix, bool in_library)
