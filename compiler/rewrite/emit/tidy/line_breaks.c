@@ -138,6 +138,24 @@ static const AstNode *item_at(const AstNode *statement, uint32_t offset)
     return NULL;
 }
 
+/* A template's strings get the file's quotes, also in a statement that keeps its layout. */
+static void match_quotes(Wrapper *wrapper, const AstNode *statement, Span span)
+{
+    char quote = wrapper->style.quote;
+    for (const AstNode *node = statement; quote && node && node->span.start < span.end;
+         node = node->kind == AST_JOINED_STR ? ast_skip(node, statement)
+                                             : ast_next(node, statement)) {
+        if (!ast_is_constant(node, CONSTANT_STR) || !is_changed(wrapper, node->span))
+            continue;
+        Arena *arena = wrapper->rewrite->arena;
+        const char *text = str_copy(arena, source_slice(wrapper->unit->file, node->span));
+        size_t plain = strcspn(text + 1, "'\"\\");
+        if (*text != quote && strchr("'\"", *text) && plain + 2 == strlen(text))
+            edit_replace(wrapper->unit->edits, node->span,
+                         code_format(arena, "%c%.*s%c", quote, (int)plain, text + 1, quote));
+    }
+}
+
 static void break_long_lines(Wrapper *wrapper, const AstNode *statement, Span span)
 {
     Arena *arena = wrapper->rewrite->arena;
@@ -182,9 +200,13 @@ static void lay_out(Wrapper *wrapper, const AstNode *statement)
     Str rest = str_slice(file->text, layout_skip_blanks(file, span.end), file->text.length);
     if (!is_changed(wrapper, span) || str_starts_with(rest, "# fmt: skip"))
         return;
-    if (!was_formatted(wrapper, statement, span) ||
-        !replace(wrapper, format_statement(rewrite->arena, file, statement, wrapper->style)))
-        break_long_lines(wrapper, statement, span);
+    if (was_formatted(wrapper, statement, span) &&
+        replace(wrapper, format_statement(rewrite->arena, file, statement, wrapper->style)))
+        return;
+    size_t edits = edits_count(wrapper->unit->edits);
+    break_long_lines(wrapper, statement, span);
+    if (edits_count(wrapper->unit->edits) == edits)
+        match_quotes(wrapper, statement, span);
 }
 
 void tidy_line_breaks(Rewrite *rewrite, Unit *unit)
