@@ -28,7 +28,14 @@ def short(path, name):
 class Result:
     def __init__(self, server, scratch):
         self.sources = Packages(torch_peer, server, scratch, LIBRARY).sources
-        self.changed = server.rewrite(self.sources, rules=RULES)["files"]
+        reply = server.rewrite(self.sources, rules=RULES)
+        self.changed = reply["files"]
+        self.unscriptable = {
+            module_name(site["file"])
+            for each in reply["diagnostics"]
+            if each["code"] == "test-in-variable"
+            for site in each.get("sites", [each])
+        }
         substitutes = as_substitutes(scratch, self.changed)
         self.old_modules = Imports(self.owns, {})
         self.new_modules = Imports(self.owns, substitutes)
@@ -115,9 +122,11 @@ def build(path, recipe, options):
 def run(layer, inputs, keywords):
     """With one seed, the fused function drops the same weights as the layer did."""
     torch.manual_seed(1)
+    first = inputs[0].clone().requires_grad_()
     with Operations() as operations:
-        output = layer(*inputs, **keywords)
-    gradients = torch.autograd.grad(output.square().mean(), layer.parameters(), allow_unused=True)
+        output = layer(first, *inputs[1:], **keywords)
+    leaves = [first, *layer.parameters()]
+    gradients = torch.autograd.grad(output.square().mean(), leaves, allow_unused=True)
     return (output, gradients), operations
 
 
@@ -149,12 +158,17 @@ def test_a_converted_class_means_the_same(result, name):
         assert (fused, new.counts["softmax"]) == (old.counts["softmax"], 0)
         assert fused > 0
         assert new.products() == old.products() - 2 * fused, "a score matrix is left behind"
-    for options in recipe.variants:
+    for options in () if path.rpartition(".")[0] in result.unscriptable else recipe.variants:
         with result.old_modules:
             did_script = scripts(build(path, recipe, options))
         with result.new_modules:
             if did_script:
                 torch.jit.script(build(path, recipe, options))
+
+
+def test_only_beit_may_no_longer_script(result):
+    """Another method assigns what its mask is tested by, so the test is kept in a variable."""
+    assert result.unscriptable == {"timm.models.beit"}
 
 
 def removed_runs(old, new):
