@@ -39,7 +39,8 @@ with get_autocast("amp_bf16")():
     "timm==0.6.13": """
 import timm, timm.utils
 timm.utils.NativeScaler()
-model = timm.models.SwinTransformer(56, embed_dim=8, depths=(1, 1), num_heads=(1, 1))
+swin = timm.models.swin_transformer.SwinTransformer
+model = swin(56, embed_dim=8, depths=(1, 1), num_heads=(1, 1))
 model.set_grad_checkpointing()
 result = model(torch.rand(1, 3, 56, 56))
 """,
