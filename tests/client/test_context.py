@@ -48,8 +48,12 @@ def test_an_erased_layer_does_not_break_a_subclass_in_another_file(project, graf
     assert Path("child.py").read_text() == CHILD
 
 
-def test_an_erased_layer_does_not_break_a_script_beside_it(project, graft_command):
-    script = "from base import Base\n\nBase().drop(1)\n"
+@pytest.mark.parametrize(
+    "taking",
+    ["from base import Base", "import importlib\nBase = importlib.import_module('pkg.base').Base"],
+)
+def test_an_erased_layer_does_not_break_a_script_beside_it(project, graft_command, taking):
+    script = f"{taking}\n\nBase().drop(1)\n"
     files = {"pkg/__init__.py": "", "pkg/base.py": BASE, "pkg/train.py": script}
     project({**files, "rules.json": json.dumps(ERASE)})
     graft_command("rewrite", "--rules", "rules.json", "--write", "pkg/base.py")

@@ -20,6 +20,7 @@ _FROM = re.compile(
     % (_GAP, _MODULE, _GAP, _GAP, _BRACKETED, _LINE)
 )
 _IMPORT = re.compile(rb"import%s(%s)" % (_GAP, _LINE))
+_BY_NAME = re.compile(rb"""import_module\(\s*["'](\w[\w.]*)["']\s*\)""")
 _ITEM = re.compile(rb"#[^\r\n]*|([.\w\x80-\xff]+|\*)(?:[\s\\]+as[\s\\]+(%s))?" % _NAME)
 _BEFORE_A_STATEMENT = (b"", b":", b";", b"\r", b"\xbf")  # the last ends a byte order mark
 
@@ -29,6 +30,8 @@ def from_imports(content: bytes) -> Iterator[tuple[str, bytes]]:
     for match in _FROM.finditer(content):
         if _starts_a_statement(content, match.start()):
             yield _text(match[1]).replace(" ", ""), match[2]
+    # Anything may be taken from a module that is imported by its name in a string.
+    yield from ((_text(name), b"*") for name in _BY_NAME.findall(content))
 
 
 def plain_imports(content: bytes) -> Iterator[tuple[str, str]]:
