@@ -1,6 +1,7 @@
 """Files that ruff's linter and formatter accept are still accepted after `graft rewrite`."""
 
 import importlib.util
+import itertools
 import json
 import os
 import shutil
@@ -140,10 +141,13 @@ def test_a_few_files_of_torchvision(ruff, graftd, tmp_path, action):
     assert_still_accepted(ruff, graftd, tmp_path, FEW, RULES[action])
 
 
+WHOLE = list(itertools.product(["torchvision", "timm"], ["released", "mended"], RULES))
+# As released, none of the files that this changes passes ruff, so nothing could be judged.
+WHOLE.remove(("timm", "released", "checkpoint"))
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("action", RULES)
-@pytest.mark.parametrize("state", ["released", "mended"])
-@pytest.mark.parametrize("package", ["torchvision", "timm"])
+@pytest.mark.parametrize(("package", "state", "action"), WHOLE)
 def test_whole_packages(ruff, graftd, tmp_path, package, state, action):
     copy_of(package, tmp_path)
     if state == "mended":
