@@ -84,7 +84,7 @@ class SourceFile:
 
     @functools.cached_property
     def _lines(self) -> dict[str, bytes]:
-        """An encoding may have two forms of a character, and a line that stays must keep its own."""
+        """A character may have two forms in an encoding, and a line that stays keeps its own."""
         return {line.decode(self.encoding): line for line in io.BytesIO(self.content)}
 
     def encode(self, text: str) -> bytes:

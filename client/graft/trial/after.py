@@ -209,7 +209,7 @@ class After:
     def _against_original(
         self, subject: Subject, pairing: Pairing, outputs: dict[bool, list[Any]]
     ) -> None:
-        """In training too, if that draws no random numbers: another form of dropout draws others."""
+        """In training too, unless that is random: another form of dropout draws other numbers."""
         original = self._reference.original
         if not outputs:
             return

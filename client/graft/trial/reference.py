@@ -19,7 +19,7 @@ SEED, ORIGINAL_SEED = 0, 1
 class Behaviour:
     """A network's state and outputs. Those are by `training`, for the modes in which it runs.
 
-    In the `unsteady` modes, a second run gives other outputs. In the `random` ones, another seed does.
+    In the `unsteady` modes, a second run gives other outputs. In `random`, another seed does.
     """
 
     layout: Layout
