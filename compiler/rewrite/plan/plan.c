@@ -75,6 +75,15 @@ static bool is_bypassed(const NodeSite *site, const GraphNode *link)
     return rule->action == ACTION_ERASE || rule->action == ACTION_SET_ARGS;
 }
 
+/* A hook kept the edit from the layer, and a caller may choose a class that the rule does not mean.
+ */
+static bool is_left_for_hook(const RulePass *pass, const Construction *built)
+{
+    const Layer *layer = pass->whole_layers ? layers_find(pass->whole_layers, built) : NULL;
+    return layer && layer->state == LAYER_LEFT && layer_has_hook(built) && built->naming &&
+           built->naming->at.node->parent->kind == AST_ARGUMENTS;
+}
+
 bool plan_allows_at_call(const NodeSite *site)
 {
     RulePass *pass = site->pass;
@@ -92,6 +101,9 @@ bool plan_allows_at_call(const NodeSite *site)
         VEC_EACH (const Construction *const, built, &instances) {
             if (layer_has_hook(*built) && is_bypassed(site, *link))
                 return site_decline(site, *link, "its layer has a hook, which would no longer run");
+            if (is_left_for_hook(pass, *built))
+                return site_decline(site, *link,
+                                    "its layer has a hook, and a caller may choose its class");
             Layer layer = {*built, .site = {module, (*link)->ast}};
             NewClass new_class = new_class_of(pass, &layer);
             if (*link == site_first(site) && !site->call &&
