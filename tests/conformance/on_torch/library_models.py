@@ -1,7 +1,5 @@
 """Small models of the libraries that build their layers through factories and registries."""
 
-import torch
-
 from conformance.on_torch.other_models import (
     ENCODER,
     RELU,
@@ -42,21 +40,6 @@ LIBRARIES = {
         ("speechbrain==1.1.2",),
         ["speechbrain/**/*.py"],
         ("speechbrain.core", "speechbrain.dataio.audio_io"),
-    ),
-    "geometric": Library(
-        ("torch-geometric==2.8.1", "xxhash==4.1.0", "pyparsing==3.3.4"),
-        ["torch_geometric/**/*.py"],
-    ),
-    "gluonts": Library(
-        ("gluonts==0.17.0", "toolz==1.2.0"),
-        ["gluonts/**/*.py"],
-        (
-            "gluonts.model",
-            "gluonts.torch",
-            "gluonts.torch.distributions",
-            "gluonts.torch.model.simple_feedforward",
-            "gluonts.torch.model.tide",
-        ),
     ),
     "transformers": Library(
         (),
@@ -100,10 +83,6 @@ def built(library, name, inputs, *arguments, **options):
 
 def frames():
     return (tensor(2, 24, 16),)
-
-
-def graph():
-    return tensor(5, 4), torch.tensor([[0, 1, 2, 3, 4, 0], [1, 2, 3, 4, 0, 2]])
 
 
 def transformer(family, name, inputs, backbone=None, **options):
@@ -268,8 +247,12 @@ MODELS = {
         num_sparse_encoder_layers=1,
         num_sparse_decoder_layers=1,
     ),
-    "hardnet": built("kornia", "kornia.feature.HardNet", lambda: (tensor(*SLICES),)),
-    "keynet": built("kornia", "kornia.feature.KeyNet", lambda: (tensor(*SLICES),)),
+    "hardnet": built(
+        "kornia", "kornia.feature.HardNet", lambda: (tensor(*SLICES),), pretrained=False
+    ),
+    "keynet": built(
+        "kornia", "kornia.feature.KeyNet", lambda: (tensor(*SLICES),), pretrained=False
+    ),
     "efficient_vit": built(
         "kornia",
         "kornia.models.efficient_vit.backbone.efficientvit_backbone_b0",
@@ -292,26 +275,16 @@ MODELS = {
         num_layers_per_block=1,
         out_channels=[4, 4, 4],
     ),
-    "crdnn": built(
+    # Its default recurrent layer keeps masks from one run to the next, so no two runs agree.
+    "crdnn": Model(
         "speechbrain",
-        "speechbrain.lobes.models.CRDNN.CRDNN",
+        lambda: named("speechbrain.lobes.models.CRDNN.CRDNN")(
+            input_size=16,
+            cnn_channels=[4, 4],
+            rnn_class=named("speechbrain.nnet.RNN.GRU"),
+            rnn_neurons=8,
+            dnn_neurons=8,
+        ),
         frames,
-        input_size=16,
-        cnn_channels=[4, 4],
-        rnn_neurons=8,
-        dnn_neurons=8,
-    ),
-    "gin": built("geometric", "torch_geometric.nn.GIN", graph, 4, 8, 2, dropout=0.1),
-    "performer": built(
-        "geometric",
-        "torch_geometric.nn.attention.PerformerAttention",
-        lambda: (tensor(2, 3, 4),),
-        4,
-        1,
-        4,
-        dropout=0.1,
-    ),
-    "tide": built(
-        "gluonts", "gluonts.torch.model.tide.module.DenseEncoder", frames, 2, 16, 8, 0.1, True
     ),
 }

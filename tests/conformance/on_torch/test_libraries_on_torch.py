@@ -14,6 +14,9 @@ MISSES = {
     ("fpn_mobilevit", "no_dropout"): ("attribute-read", "timm/layers/attention.py"),
     ("mobilebert", "no_dropout"): ("attribute-read", "modeling_mobilebert.py"),
     ("wav2vec2_conformer", "no_dropout"): ("attribute-read", "modeling_wav2vec2_conformer.py"),
+    # Its container may pass a layer more than one input, which an Identity would refuse.
+    ("conv_front_end", "no_dropout"): ("cannot-edit", "convolution.py"),
+    ("crdnn", "no_dropout"): ("cannot-edit", "CRDNN.py"),
 }
 
 
