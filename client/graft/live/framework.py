@@ -47,8 +47,10 @@ class Framework(abc.ABC):
     def set_training(self, network: Any, training: bool) -> None: ...
 
     @abc.abstractmethod
-    def call(self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        """One forward pass, on copies of the inputs, with the same random numbers each time."""
+    def call(
+        self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any], seed: int
+    ) -> Any:
+        """One forward pass, on copies of the inputs, with the random numbers of that seed."""
 
     @abc.abstractmethod
     def copy(self, tensor: Any) -> Any: ...
@@ -187,12 +189,13 @@ class Framework(abc.ABC):
         inputs: Sequence[Any],
         training: bool,
         keywords: Mapping[str, Any] | None = None,
+        seed: int = 2,
     ) -> list[Any]:
         """The output's tensors. Running statistics are as they were afterwards."""
         self.set_training(network, training)
         statistics = [(each, self.copy(each)) for each in self.statistics(network) if training]
         try:
-            return self.tensors(self.call(network, inputs, copy.copy(keywords or {})))
+            return self.tensors(self.call(network, inputs, copy.copy(keywords or {}), seed))
         finally:
             for target, value in statistics:
                 self.assign(target, value)

@@ -65,12 +65,14 @@ class MindSpore(Framework):
     def set_training(self, network: Any, training: bool) -> None:
         network.set_train(training)
 
-    def call(self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        self.seed(2)
+    def call(
+        self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any], seed: int
+    ) -> Any:
+        self.seed(seed)
         for _, layer in self.walk(network):
             # It takes its seed when its primitive is built.
             if isinstance(layer, nn.Dropout) and layer.training:
-                layer.dropout = ops.Dropout(layer.dropout.keep_prob, Seed0=1, Seed1=2)
+                layer.dropout = ops.Dropout(layer.dropout.keep_prob, Seed0=1, Seed1=seed)
         return network(*self._copies(inputs), **keywords)
 
     def copy(self, tensor: Any) -> Any:

@@ -58,8 +58,10 @@ class Torch(Framework):
     def set_training(self, network: Any, training: bool) -> None:
         network.train(training)
 
-    def call(self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-        self.seed(2)
+    def call(
+        self, network: Any, inputs: Sequence[Any], keywords: Mapping[str, Any], seed: int
+    ) -> Any:
+        self.seed(seed)
         with torch.no_grad():
             return network(*copy.deepcopy(inputs), **copy.deepcopy(keywords))
 

@@ -109,7 +109,7 @@ class Subject:
     def run(self, training: bool = False, seed: int = 2) -> list[Any]:
         assert self.inputs
         seed_all(seed)
-        return self.framework.run(self.network, self.inputs[0], training, self.inputs[1])
+        return self.framework.run(self.network, self.inputs[0], training, self.inputs[1], seed)
 
     def differentiate(self) -> bool:
         """A backward pass in training mode, if there are gradients. The statistics may change."""

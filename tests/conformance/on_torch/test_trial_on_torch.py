@@ -183,6 +183,11 @@ class OnlyInTraining(nn.Module):
         return x * x.sigmoid() if self.training else x
 
 
+class Dropping(nn.Module):
+    def forward(self, x):
+        return torch.dropout(x * x.sigmoid(), 0.5, self.training)
+
+
 class Remembering(nn.Module):
     def __init__(self):
         super().__init__()
@@ -201,3 +206,12 @@ def test_a_change_of_meaning_does_not_hide(project, name):
     project.write({"net.py": GATED}, {"keeps_meaning": "always", "rules": [rule]})
     report = project.rewrite("--model", f"net:{name}()", "--input", "4,8", status=1)
     assert errors(report) == ["outputs-differ"]
+
+
+def test_other_random_numbers_in_training_are_no_fault(project):
+    drawing = {"call": "F.silu($x) + 0 * torch.rand(1)"}
+    rule = {"match": {"pattern": "$x * torch.sigmoid($x)"}, "replace": drawing}
+    project.write({"net.py": GATED}, {"keeps_meaning": "always", "rules": [rule]})
+    report = project.rewrite("--model", "net:Dropping()", "--input", "4,8")
+    assert report["trial"]["passed"]
+    assert report["trial"]["models"][0]["differences"]["original"] < 1e-6
