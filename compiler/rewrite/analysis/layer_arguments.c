@@ -296,3 +296,8 @@ const char *setting_literal(Analysis *analysis, const Construction *built, const
 {
     return writes_of(analysis, built, name).count ? NULL : argument_literal(analysis, built, name);
 }
+
+bool has_own_call(Analysis *analysis, const Class *cls)
+{
+    return find_def(analysis, cls, "__call__", NULL).node;
+}

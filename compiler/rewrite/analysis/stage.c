@@ -152,21 +152,6 @@ bool use_allows_none(const Use *use)
     return !is_operand || is_under_test(read, tests_for_none, read);
 }
 
-bool use_adds_hook(const Use *use)
-{
-    Str name = str_from(use->kind == USE_READ && use->name ? use->name : "");
-    return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
-}
-
-bool layer_has_hook(const Construction *built)
-{
-    VEC_EACH (const Use, use, &built->uses) {
-        if (use_adds_hook(use))
-            return true;
-    }
-    return false;
-}
-
 bool runs_later(Analysis *analysis, const Construction *built, const Activation *run)
 {
     return use_stage(analysis, built, &(Use){.activation = run}) == STAGE_LATER;

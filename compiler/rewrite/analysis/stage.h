@@ -18,6 +18,4 @@ const AstNode *use_step_in(const Use *use, const AstNode *function);
 bool use_is_cautious(const Use *use);
 /* Whether a read would still work if the attribute were None, as a missing `bias` is. */
 bool use_allows_none(const Use *use);
-bool use_adds_hook(const Use *use);
-bool layer_has_hook(const Construction *built);
 #endif

@@ -135,6 +135,34 @@ UseList writes_of(Analysis *analysis, const Construction *built, const char *nam
     return writes;
 }
 
+static bool adds_hook(const Use *use)
+{
+    Str name = str_from(use->kind == USE_READ && use->name ? use->name : "");
+    return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
+}
+
+UseList hooks_of(Analysis *analysis, const Construction *built)
+{
+    UseList hooks = {0};
+    VEC_EACH (const Use, use, &built->uses) {
+        if (adds_hook(use))
+            VEC_PUSH(analysis->arena, &hooks, use);
+    }
+    UseList walks = walks_over(analysis, built);
+    VEC_EACH (const Use *, walk, &walks) {
+        const Class *tested = walk_tested_class(*walk);
+        if (adds_hook(*walk) && (!tested || class_passes_test(built->cls, tested)) &&
+            use_stage(analysis, built, *walk) == STAGE_BUILDING)
+            VEC_PUSH(analysis->arena, &hooks, *walk);
+    }
+    return hooks;
+}
+
+bool layer_has_hook(Analysis *analysis, const Construction *built)
+{
+    return hooks_of(analysis, built).count > 0;
+}
+
 const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name)
 {
     UseList writes = writes_of(analysis, built, name);

@@ -29,4 +29,8 @@ bool class_passes_test(const Class *cls, const Class *tested);
 const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name);
 /* The `name` of a sole `if hasattr(m, "name"):` around it, or NULL. */
 Name walk_asks_for(Compilation *comp, const Use *use);
+/* Where it gets a hook: by name at any time, or in a walk while the network is built. */
+UseList hooks_of(Analysis *analysis, const Construction *built);
+bool layer_has_hook(Analysis *analysis, const Construction *built);
+
 #endif

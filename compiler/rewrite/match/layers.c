@@ -3,6 +3,7 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/placements.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/match/guard.h"
 #include "compiler/rewrite/match/nodes.h"
 #include <string.h>
@@ -265,11 +266,10 @@ static bool is_only_called_in_match(RulePass *pass, const Construction *built)
  * loop. */
 static bool needs_more_than_calls(RulePass *pass, const Construction *built)
 {
-    if (pass->rule->match.attrs.count && built->placements.count > 1)
+    if ((pass->rule->match.attrs.count && built->placements.count > 1) ||
+        (rule_drops_old_layer(pass->rule) && layer_has_hook(pass->analysis, built)))
         return true;
     VEC_EACH (Use, use, &built->uses) {
-        if (use_adds_hook(use) && rule_drops_old_layer(pass->rule))
-            return true;
         VALUE_EACH (callee,
                     use->kind == USE_CALL
                         ? resolve_call(pass->resolution, use->at.module, use->at.node)->callees

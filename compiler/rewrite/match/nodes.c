@@ -506,6 +506,11 @@ void match_nodes(RulePass *pass, const Graph *graph, NodeSiteVec *sites)
         if (verdict == VERDICT_NO)
             continue;
         attempt.site.has_other_classes = verdict == VERDICT_SOMETIMES && rule_fuses(pass->rule);
+        /* A call that is sometimes of the class is a use of it, which is all that such a rule asks.
+         */
+        if (verdict == VERDICT_SOMETIMES && rule_only_looks(pass->rule) &&
+            attempt.site.links.count == 1 && !attempt.site.inner.count && !match->pattern)
+            verdict = VERDICT_YES;
         if (verdict != VERDICT_YES && !attempt.site.has_other_classes) {
             call_hazard_report(pass->rewrite,
                                match->pattern ? HAZARD_CALL_NOT_EDITED : HAZARD_UNDECIDED_CALL,

@@ -18,15 +18,16 @@ typedef enum {
 typedef struct {
     const Construction *built;
     LayerState state;
-    Verdict arguments;         /* against the match's `args` */
-    bool guarded;              /* it is edited under a test of its arguments */
-    bool subclassed;           /* the edit made it an instance of a generated subclass */
-    bool is_kept;              /* only its calls were edited, and it is still built */
-    bool is_moved;             /* its attribute is gone, and any new layer has another */
-    bool is_of_context;        /* a context file both names and builds it */
-    bool is_gap;               /* a later link of a replaced chain: it becomes an Identity */
-    Origin site;               /* once edited; for a rule at calls, from the start */
-    UseList early_uses;        /* that need the plain layer while the network is built */
+    Verdict arguments;  /* against the match's `args` */
+    bool guarded;       /* it is edited under a test of its arguments */
+    bool subclassed;    /* the edit made it an instance of a generated subclass */
+    bool is_in_call;    /* that subclass has the operation in `__call__`, outside the hooks */
+    bool is_kept;       /* only its calls were edited, and it is still built */
+    bool is_moved;      /* its attribute is gone, and any new layer has another */
+    bool is_of_context; /* a context file both names and builds it */
+    bool is_gap;        /* a later link of a replaced chain: it becomes an Identity */
+    Origin site;        /* once edited; for a rule at calls, from the start */
+    UseList early_uses; /* that need the plain layer while the network is built */
     const AstNode *wrapped_in; /* the constructor at whose end it is edited, or NULL */
     UseList idle_uses;         /* that only initialise weights which the edit removes */
 } Layer;

@@ -15,10 +15,12 @@ static bool goes_to_submitted_code(const Use *use)
     return use->other.count == 1 && use->other.items[0]->kind == ATOM_FUNCTION;
 }
 
-/* The first argument of `super(Block, self)`. */
+/* The first argument of `super(Block, self)`, or `Block.__name__ = ...`. */
 static bool only_names_itself(const AstNode *name)
 {
-    return name->parent->kind == AST_CALL && ast_is_name(name->parent->call.func, "super");
+    const AstNode *parent = name->parent;
+    return (parent->kind == AST_CALL && ast_is_name(parent->call.func, "super")) ||
+           (parent->kind == AST_ATTRIBUTE && parent->context == CONTEXT_STORE);
 }
 
 Origin outside_consumer(const Naming *naming)

@@ -1,6 +1,7 @@
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/plan/checks.h"
 
@@ -75,15 +76,6 @@ static bool is_bypassed(const NodeSite *site, const GraphNode *link)
     return rule->action == ACTION_ERASE || rule->action == ACTION_SET_ARGS;
 }
 
-/* A hook kept the edit from the layer, and a caller may choose a class that the rule does not mean.
- */
-static bool is_left_for_hook(const RulePass *pass, const Construction *built)
-{
-    const Layer *layer = pass->whole_layers ? layers_find(pass->whole_layers, built) : NULL;
-    return layer && layer->state == LAYER_LEFT && layer_has_hook(built) && built->naming &&
-           built->naming->at.node->parent->kind == AST_ARGUMENTS;
-}
-
 bool plan_allows_at_call(const NodeSite *site)
 {
     RulePass *pass = site->pass;
@@ -91,7 +83,7 @@ bool plan_allows_at_call(const NodeSite *site)
     for (size_t i = 0; site->call && i < site->inner.count; i++) {
         ConstructionVec instances = node_instances(pass, site->unit, site->inner.items[i]);
         VEC_EACH (const Construction *const, built, &instances) {
-            if (layer_has_hook(*built))
+            if (layer_has_hook(pass->analysis, *built))
                 return site_decline(site, site->inner.items[i],
                                     "its layer has a hook, which would no longer run");
         }
@@ -99,11 +91,8 @@ bool plan_allows_at_call(const NodeSite *site)
     VEC_EACH (GraphNode *const, link, &site->links) {
         ConstructionVec instances = node_instances(pass, site->unit, *link);
         VEC_EACH (const Construction *const, built, &instances) {
-            if (layer_has_hook(*built) && is_bypassed(site, *link))
+            if (layer_has_hook(pass->analysis, *built) && is_bypassed(site, *link))
                 return site_decline(site, *link, "its layer has a hook, which would no longer run");
-            if (is_left_for_hook(pass, *built))
-                return site_decline(site, *link,
-                                    "its layer has a hook, and a caller may choose its class");
             Layer layer = {*built, .site = {module, (*link)->ast}};
             NewClass new_class = new_class_of(pass, &layer);
             if (*link == site_first(site) && !site->call &&

@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/constructor_code.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/key_paths.h"
+#include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/checks.h"
@@ -261,33 +262,42 @@ static const char *call_obstacle(const RulePass *pass, const Layer *layer, const
     return NULL;
 }
 
-/* Whether a writer of source has to put the rule's operation into the layer's forward pass. */
-static bool runs_inside_hooks(const RulePass *pass)
-{
-    return (pass->rule->action == ACTION_REPLACE && rule_calls_old_layer(pass->rule)) ||
-           (rule_inserts(pass->rule) && !pass->rewrite->framework->has_reliable_hooks);
-}
-
 static const char *use_obstacle(const RulePass *pass, const Layer *layer, const NewClass *new_class,
                                 const Use *use)
 {
     if (use->kind == USE_REBUILD && !new_class->is_same && !pass->edits_live_layers)
         return string_format(pass->arena, "%s builds another layer of its class",
                              place_in_words(pass, use->at));
-    if (use_adds_hook(use) && runs_inside_hooks(pass) && !pass->edits_live_layers)
-        return string_format(pass->arena, "the hook of %s would run around the new operation",
-                             place_in_words(pass, use->at));
     return use->kind == USE_CALL && !pass->edits_live_layers
                ? call_obstacle(pass, layer, use->at.node)
                : NULL;
 }
 
-/* A hook that the constructor adds has to run before what is inserted after the layer. */
-static bool is_earlier_hook(const RulePass *pass, const Layer *layer, const Use *use)
+/* Whether the rule's operation has to go into a subclass of the layer's class. */
+static bool needs_subclass(const RulePass *pass)
 {
-    return pass->rule->action == ACTION_INSERT_AFTER && use->kind == USE_READ &&
-           string_equal(use->name, "register_forward_hook") &&
-           use_stage(pass->analysis, layer->built, use) == STAGE_BUILDING;
+    return (pass->rule->action == ACTION_REPLACE && rule_calls_old_layer(pass->rule)) ||
+           (rule_inserts(pass->rule) && !pass->rewrite->framework->has_reliable_hooks);
+}
+
+/* A subclass gets outside the hooks only through `__call__`, which graph mode never runs. */
+static bool check_hooks(RulePass *pass, Layer *layer)
+{
+    UseList hooks = hooks_of(pass->analysis, layer->built);
+    VEC_EACH (const Use *, hook, &hooks) {
+        if (needs_subclass(pass) && !pass->rewrite->framework->has_reliable_hooks)
+            return layer_leave(pass, layer, HAZARD_CANNOT_EDIT, layer->built->cls->short_name,
+                               string_format(pass->arena,
+                                             "the hook of %s would run around the new operation",
+                                             place_in_words(pass, (*hook)->at)));
+        /* A hook that the constructor adds has to run before what is inserted after the layer. */
+        if (pass->rule->action == ACTION_INSERT_AFTER &&
+            !has_own_call(pass->analysis, layer->built->cls) &&
+            string_equal((*hook)->name, "register_forward_hook") &&
+            use_stage(pass->analysis, layer->built, *hook) == STAGE_BUILDING)
+            VEC_PUSH(pass->arena, &layer->early_uses, *hook);
+    }
+    return true;
 }
 
 bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
@@ -297,9 +307,9 @@ bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
         if (obstacle)
             return layer_leave(pass, layer, HAZARD_CANNOT_WRITE, layer->built->cls->short_name,
                                obstacle);
-        if (is_earlier_hook(pass, layer, use))
-            VEC_PUSH(pass->arena, &layer->early_uses, use);
     }
+    if (!check_hooks(pass, layer))
+        return false;
 
     UseList keys = new_class->wraps ? uses_by_key(pass->analysis, layer->built) : (UseList){0};
     VEC_EACH (const Use *, key, &keys)
@@ -323,7 +333,7 @@ static void warn_of_bypass(RulePass *pass, const Layer *layer)
         if (use->kind != USE_READ)
             continue;
         bool skips_hook = string_equal(use->name, pass->rewrite->framework->entry) &&
-                          rule_inserts(pass->rule) && !layer->subclassed;
+                          (layer->subclassed ? layer->is_in_call : rule_inserts(pass->rule));
         if (skips_hook || (string_equal(use->name, "weight") && !layer_is_run(built) &&
                            use_stage(pass->analysis, layer->built, use) == STAGE_RUNNING))
             hazard_report(pass, HAZARD_CALL_BYPASSED, use->at, use->name, built->cls->short_name);
@@ -374,6 +384,9 @@ void warn_of_uses(RulePass *pass, const Layer *layer, const NewClass *new_class)
         warn_of_need(need);
     if (pass->rule->action != ACTION_SET_ARGS && (new_class->is_same || new_class->wraps))
         warn_of_bypass(pass, layer);
+    if (pass->edits_live_layers && (rule_inserts(pass->rule) || rule_calls_old_layer(pass->rule)) &&
+        layer_has_hook(pass->analysis, layer->built))
+        hazard_report(pass, HAZARD_NOT_COMPILABLE, layer->site, layer->built->cls->short_name);
     if (new_class->wraps && new_class->cls)
         warn_of_initialisers(pass, layer, new_class);
 }

@@ -148,6 +148,11 @@ const HazardRow hazards[HAZARD_COUNT] = {
     [HAZARD_NOT_SCRIPTABLE] =
         WARNS_OF_SOURCE("not-scriptable", "torch.jit.script may refuse the adapter for this %s: %s",
                         "if the network is scripted, check it, and adjust the adapter by hand"),
+    [HAZARD_NOT_COMPILABLE] =
+        WARNS("not-scriptable",
+              "this %s has a hook, so the new operation runs in its `__call__`, and the network "
+              "raises an error in TorchScript and in graph mode",
+              "add `function` to the match, to edit the calls instead"),
     [HAZARD_UNDECIDED_CALL] =
         LEAVES("undecided-match", "%s: left as it is: %s", "edit it by hand, or pick it by `node`"),
     [HAZARD_CALL_NOT_EDITED] = LEAVES("call-not-edited", "%s: left as it is: %s", NULL),

@@ -54,6 +54,7 @@ typedef enum {
     /* The edit is made, with equal results under equal weights. These come of its text. */
     HAZARD_WRAPPER_INITIALISED,
     HAZARD_NOT_SCRIPTABLE,
+    HAZARD_NOT_COMPILABLE,
 
     /* At a call. Each message starts with its rule. */
     HAZARD_UNDECIDED_CALL,

@@ -3,6 +3,7 @@
 #include "compiler/rewrite/analysis/aliases/in_place.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include <string.h>
 
 /* ---- What libraries do, by name ---- */
@@ -163,7 +164,7 @@ static CallAliases through_instance(const Question *question, const Construction
     CallAliases summary = method.node ? through_function(question, method, bound)
                                       : through_framework_layer(question, built);
     /* A hook may store what the layer takes and gives. */
-    if (question->certainty == ALIAS_POSSIBLE && layer_has_hook(built)) {
+    if (question->certainty == ALIAS_POSSIBLE && layer_has_hook(question->analysis, built)) {
         summary.kept |= FIRST_ARGUMENT;
         summary.marks |= SHARES_KEPT;
     }

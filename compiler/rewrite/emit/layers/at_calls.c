@@ -63,7 +63,8 @@ static bool is_run_by_holder(const Choice *choice, const Placement *placement)
 
 static bool calls_are_in_sight(const Choice *choice, const Construction *built)
 {
-    if (built->naming && outside_consumer(built->naming).node)
+    if ((built->naming && outside_consumer(built->naming).node) ||
+        (rule_drops_old_layer(choice->pass->rule) && layer_has_hook(choice->pass->analysis, built)))
         return false;
     VEC_EACH (Placement, placement, &built->placements) {
         if (is_run_by_holder(choice, placement) ||
@@ -76,8 +77,7 @@ static bool calls_are_in_sight(const Choice *choice, const Construction *built)
         bool reads_entry = use->kind == USE_READ &&
                            (string_equal(use->name, choice->pass->rewrite->framework->entry) ||
                             string_equal(use->name, "__call__"));
-        if (reads_entry || (use_adds_hook(use) && rule_drops_old_layer(choice->pass->rule)) ||
-            use->kind == USE_ESCAPE || use->kind == USE_COPY ||
+        if (reads_entry || use->kind == USE_ESCAPE || use->kind == USE_COPY ||
             (use->kind == USE_CALL && (at->kind != AST_CALL || call_unpacks(at) ||
                                        !function_around(at) || use->at.module->is_context)))
             return false;

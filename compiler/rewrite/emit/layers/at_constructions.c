@@ -22,6 +22,7 @@ void settle_edited(RulePass *pass, const LayerVec *layers, const Replacement *re
                       replacement->script_obstacle);
     VEC_EACH (Layer *, layer, layers) {
         (*layer)->subclassed = replacement && replacement->subclasses;
+        (*layer)->is_in_call = replacement && replacement->key.is_in_call;
         layers_settle(pass, *layer, LAYER_EDITED, site);
         VEC_EACH (const Use *, use, &(*layer)->idle_uses)
             edit_remove_statement(pass_unit(pass, (*use)->at.module)->edits,

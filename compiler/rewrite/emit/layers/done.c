@@ -148,7 +148,10 @@ static bool is_own_subclass(RulePass *pass, const Construction *built)
 {
     for (const Class *cls = built->cls; cls != adapter_plain_class(cls);
          cls = cls->bases.items[0]) {
-        ReplacementKey key = {cls->definition.module, cls->bases.items[0]};
+        const Class *owner = NULL;
+        resolve_method(cls, intern_string(pass->rewrite->comp, "__call__"), &owner);
+        ReplacementKey key = {cls->definition.module, cls->bases.items[0],
+                              .is_in_call = owner == cls};
         do {
             const Adapter *adapter = replacement_for(pass, key)->adapter;
             if (adapter && adapter->is_defined && string_equal(adapter->name, cls->short_name))

@@ -8,6 +8,7 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/text/layout.h"
 #include "compiler/rewrite/text/syntax.h"
@@ -77,7 +78,8 @@ static bool is_run_by_container(const Class *cls)
 static bool edits_all_instances(const RulePass *pass, const Class *cls)
 {
     VEC_EACH (const Construction *const, built, &cls->constructions) {
-        if ((*built)->call.node && (!layers_may_edit(pass, *built) || layer_has_hook(*built)))
+        if ((*built)->call.node &&
+            (!layers_may_edit(pass, *built) || layer_has_hook(pass->analysis, *built)))
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/emit/layers/replacement.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/plan.h"
 
 /* The last name of what the template calls, or its operator; NULL for anything else. */
@@ -87,7 +88,7 @@ static void choose_insert(RulePass *pass, Replacement *replacement)
     if (replacement->key.nests) {
         by_nesting(pass, replacement);
     } else if (!is_container || !rule->layer) {
-        bool hooks = framework_of(pass, cls)->has_reliable_hooks;
+        bool hooks = framework_of(pass, cls)->has_reliable_hooks && !replacement->key.is_in_call;
         (hooks ? replacement_by_hook : replacement_by_subclass)(pass, replacement);
     } else if (rule->action == ACTION_INSERT_AFTER && !rule->call &&
                cls->framework_base->traits & API_SEQUENTIAL &&
@@ -134,7 +135,8 @@ static const char *factory_name(RulePass *pass, const Class *cls)
 
 const Replacement *replacement_for(RulePass *pass, ReplacementKey key)
 {
-    uintptr_t words[] = {(uintptr_t)key.module, (uintptr_t)key.cls, key.nests, key.serial};
+    uintptr_t words[] = {(uintptr_t)key.module, (uintptr_t)key.cls, key.nests, key.is_in_call,
+                         key.serial};
     Str bytes = {(const char *)words, sizeof words};
     Replacement *replacement = map_get(&pass->replacements, bytes);
     if (replacement)
@@ -186,14 +188,28 @@ static bool can_nest(const Construction *built)
     return true;
 }
 
+/* A new `forward` runs inside the layer's hooks, and a new hook inside the class's own `__call__`.
+ */
+static bool needs_own_call(RulePass *pass, const Construction *built)
+{
+    const Rule *rule = pass->rule;
+    bool is_around = rule->action == ACTION_REPLACE && rule_calls_old_layer(rule);
+    if (!framework_of(pass, built->cls)->has_reliable_hooks || !(is_around || rule_inserts(rule)))
+        return false;
+    return has_own_call(pass->analysis, built->cls) ||
+           (is_around && layer_has_hook(pass->analysis, built));
+}
+
 const Replacement *replacement_for_layers(RulePass *pass, const Module *module,
                                           const LayerVec *layers)
 {
     const Rule *rule = pass->rule;
     ReplacementKey key = {module, layers->items[0]->built->cls,
                           .nests = rule_inserts(rule) && !rule->call};
-    VEC_EACH (Layer *, layer, layers)
+    VEC_EACH (Layer *, layer, layers) {
         key.nests &= can_nest((*layer)->built);
+        key.is_in_call |= needs_own_call(pass, (*layer)->built);
+    }
     key.nests = key.nests && !is_ever_tested(pass, key.cls);
     bool adds_attribute = !key.nests && (rule_inserts(rule) || rule_calls_old_layer(rule));
     for (size_t i = 0; adds_attribute && i < layers->count; i++) {

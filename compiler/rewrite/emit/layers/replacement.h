@@ -16,6 +16,7 @@ typedef struct {
     const Module *module; /* where it is written */
     const Class *cls;     /* of the layers */
     bool nests;           /* an insert may put the layer in a Sequential of its own */
+    bool is_in_call;      /* the operation goes into `__call__` of a subclass, outside any hooks */
     size_t serial;        /* tells apart the attributes of several inserts on one layer */
 } ReplacementKey;
 

@@ -327,7 +327,7 @@ void replacement_by_subclass(RulePass *pass, Replacement *replacement)
     Draft draft = start_draft(pass, replacement, "self");
     if (draft.framework->compiles_by_annotation)
         replacement->script_obstacle = "it calls `super()`";
-    const char *entry = draft.framework->entry;
+    const char *entry = replacement->key.is_in_call ? "__call__" : draft.framework->entry;
     const char *base =
         after ? cls->short_name : adapter_spell(pass, replacement->key.module, cls->name);
     draft.old_layer = string_format(arena, "super().%s", entry);
@@ -351,10 +351,15 @@ void replacement_by_subclass(RulePass *pass, Replacement *replacement)
         buffer_putc(&text, '\n');
     }
     buffer_printf(&text, "    def %s(self, %s):\n%s", entry, parameters, body);
+    if (replacement->key.is_in_call)
+        buffer_puts(&text, "\n    def __prepare_scriptable__(self):\n"
+                           "        raise RuntimeError(\"TorchScript would skip __call__\")\n");
     buffer_printf(&text, "\n\n" ADAPTER_NAME ".__name__ = \"%s\"\n",
                   adapter_plain_class(cls)->short_name);
     replacement->subclasses = true;
-    finish(&draft, subclass_name(pass, cls->short_name), &text, "$args", after);
+    const char *name = string_format(arena, "%s%s", subclass_name(pass, cls->short_name),
+                                     replacement->key.is_in_call ? "Call" : "");
+    finish(&draft, name, &text, "$args", after);
 }
 
 void replacement_by_new_class(RulePass *pass, Replacement *replacement)
