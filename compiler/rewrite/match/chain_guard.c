@@ -78,10 +78,13 @@ static bool is_steady(const AstNode *callee, Span span)
     return true;
 }
 
-const Code *chain_guard(RulePass *pass, const BuiltLink *links)
+const Code *chain_guard(RulePass *pass, const BuiltLink *links, const AstNode *function)
 {
     const MatchVec *matches = &pass->rule->match.chain;
     Span span = span_of_links(links, matches->count);
+    if (function && function_around(links->expression) != function)
+        return NULL;
+    span.end = function ? function->span.end : span.end;
     Code *guard = code_create(pass->arena);
     guard->precedence = PRECEDENCE_AND;
     for (size_t i = 0; i < matches->count; i++) {

@@ -14,6 +14,7 @@ typedef struct {
 
 /* Whether the call that builds the link may build another class, if only for an outside caller. */
 bool link_may_vary(const RulePass *pass, const BuiltLink *link);
-/* `links` has one for each of the rule's. NULL if no test can tell when all of them match. */
-const Code *chain_guard(RulePass *pass, const BuiltLink *links);
+/* `links` has one for each of the rule's. NULL if no test can tell when all of them match. With a
+ * `function`, the test is the same anywhere in the rest of that. */
+const Code *chain_guard(RulePass *pass, const BuiltLink *links, const AstNode *function);
 #endif

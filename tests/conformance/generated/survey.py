@@ -88,17 +88,8 @@ def write_pair(folder, pair, verdicts):
 
 
 def check(server, framework, seeds):
-    """Asserts that no result is wrong, and that each way edits at least nine in ten. The ways may
-    differ only where `opt` edits a live layer whose edit no text can say."""
+    """Asserts that no result is wrong, that the ways agree, and that each edits nine in ten."""
     survey = Survey.of(Judge(server, framework), framework, seeds)
     print(survey.summary())
-    faults = [each for each in survey.findings if not _is_beyond_text(each[-1])]
-    assert not faults, grouped(faults)
+    assert not survey.findings, grouped(survey.findings)
     assert all(survey.edited_share(way) >= 0.9 for way in WAYS), survey.summary()
-
-
-def _is_beyond_text(verdict):
-    return verdict.outcome == "disagree" and verdict.detail in (
-        "layer is left, opt is edited",
-        "layer is left, call is left, opt is edited",
-    )

@@ -118,3 +118,26 @@ def test_a_template_follows_the_training_flag(graftd, tmp_path, action, built_in
     assert copy.conv(X).asnumpy().any() == built_in_training
     assert copy.set_train(True).conv(X).asnumpy().any()
     assert not copy.set_train(False).conv(X).asnumpy().any()
+
+HOOKED = """from mindspore import nn
+
+
+class Net(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.act = nn.ReLU()
+        self.act.register_forward_hook(lambda layer, inputs, output: output * 2)
+
+    def construct(self, x):
+        return self.act(x)
+"""
+
+
+def test_a_hooked_layer_keeps_its_edit_or_refuses_to_compile(graftd, tmp_path):
+    rule = {"match": {"type": "nn.ReLU"}, "insert_after": {"call": "$0 + 100"}}
+    reply = graftd.rewrite(HOOKED, style="opt", rules=[rule])
+    assert [each["code"] for each in reply["diagnostics"]] == ["not-scriptable"]
+    module, x = load_module(tmp_path, reply["code"]), mindspore.Tensor([1.0])
+    assert module.NetOpt(module.Net())(x).item() == 102
+    with pytest.raises(RuntimeError, match="has a hook"):
+        peer.run_compiled(module.NetOpt(module.Net()), [x])

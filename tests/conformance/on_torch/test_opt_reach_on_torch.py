@@ -124,3 +124,25 @@ UNREACHED = {
 @pytest.mark.parametrize(("source", "rule"), UNREACHED.values(), ids=UNREACHED)
 def test_an_edit_that_the_copy_misses_warns(graftd, source, rule):
     assert codes(graftd.rewrite(source, rules=[rule], style="opt")) == ["opt-edit-not-kept"]
+
+def test_a_hooked_layer_keeps_its_edit_or_refuses_to_script(graftd, tmp_path):
+    built = "self.fc = nn.Linear(4, 4); self.fc.register_forward_hook(lambda m, i, out: out + 1)"
+    reply = graftd.rewrite(model(built, "self.fc(x)"), rules=[AFTER], style="opt")
+    assert codes(reply) == ["not-scriptable"]
+    module, x = imported(reply["code"], tmp_path), torch.ones(4)
+    net = build(module)
+    torch.testing.assert_close(module.NetOpt(net)(x), -net(x))
+    with pytest.raises(RuntimeError, match="has a hook"):
+        torch.jit.script(module.NetOpt(net))
+
+
+def test_a_subclass_is_built_again_from_what_its_base_keeps(graftd, tmp_path):
+    top = (
+        "class Square(nn.Linear):\n    def __init__(self, width, bias=True):\n"
+        "        super().__init__(width, width, bias=bias)\n"
+    )
+    rule = {"match": {"type": "nn.Linear", "subclasses": True}, "set_args": {"bias": False}}
+    reply = graftd.rewrite(model("self.fc = Square(4)", "self.fc(x)", top=top), rules=[rule], style="opt")
+    module, x = imported(reply["code"], tmp_path), torch.ones(4)
+    net = build(module)
+    torch.testing.assert_close(module.NetOpt(net)(x), net.fc.weight @ x)

@@ -255,7 +255,7 @@ static const Code *guard_of(const Build *build)
                                assigned_value(held->assignment)};
         is_wanted |= link_may_vary(site->pass, &links[i]);
     }
-    return is_wanted ? chain_guard(site->pass, links) : NULL;
+    return is_wanted ? chain_guard(site->pass, links, NULL) : NULL;
 }
 
 /* A guard in the constructor says nothing of a layer that is built somewhere else. */

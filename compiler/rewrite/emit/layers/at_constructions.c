@@ -112,6 +112,8 @@ static bool edit_plainly(RulePass *pass, const EditTarget *target, const Replace
         }
         code =
             template_expand(pass->rewrite, pass_unit(pass, at.module), at.node, template, values);
+    } else if (!guard && target->depth > 0 && set_args_through_helpers(pass, target)) {
+        return true;
     } else if (set_args_fits(pass, target)) {
         if (in_place) {
             set_args_in_place(pass, target);

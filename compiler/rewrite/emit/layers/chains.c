@@ -1,242 +1,13 @@
 /* Chains of layers that stand side by side in a Sequential. A chain is edited whole or not at all,
  * and a replaced link leaves an Identity, so that no child is renumbered. Where a variable holds a
  * link's class, the edits go under a test of it: see chain_guard.h. */
-#include "compiler/rewrite/analysis/layer_arguments.h"
-#include "compiler/rewrite/analysis/reads.h"
-#include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
+#include "compiler/rewrite/emit/layers/chain_finder.h"
 #include "compiler/rewrite/emit/layers/edits.h"
+#include "compiler/rewrite/emit/layers/paths.h"
 #include "compiler/rewrite/match/chain_guard.h"
 #include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/plan/plan.h"
-
-typedef struct {
-    RulePass *pass;
-    const MatchVec *links;
-    Map chains; /* the expressions of the links, to their Chain */
-} Finder;
-
-typedef struct {
-    EditTarget *targets; /* one for each link */
-    bool needs_guard;    /* in some container, the links are not sure to be these */
-    bool allows_guard;   /* whenever the classes are these, the layers stand side by side */
-} Chain;
-
-/* One child of a container, against one link. */
-typedef struct {
-    Verdict verdict;
-    ConstructionVec layers;
-    const AstNode *written; /* the child's expression, or NULL */
-} Fit;
-
-static bool is_placed(RulePass *pass, const Match *link, const Construction *built,
-                      Verdict at_least)
-{
-    return match_place(pass, link, built) >= at_least &&
-           match_place(pass, &pass->rule->match, built) >= at_least;
-}
-
-static Fit fit_link(RulePass *pass, const Match *link, const Element *element)
-{
-    Fit fit = {VERDICT_NO, .written = element->written.node};
-    bool has_others = false;
-    VALUE_EACH (atom, element->value) {
-        const Construction *built = atom->kind == ATOM_INSTANCE ? atom->construction : NULL;
-        const char *doubt = NULL;
-        Verdict verdict = built && built->call.node && match_class(link, built->cls) &&
-                                  is_placed(pass, link, built, VERDICT_SOMETIMES)
-                              ? match_arguments(pass, link, built, &doubt)
-                              : VERDICT_NO;
-        if (verdict != VERDICT_NO)
-            VEC_PUSH(pass->arena, &fit.layers, built);
-        has_others |= verdict != VERDICT_YES && atom->kind != ATOM_EXTERNAL;
-    }
-    if (fit.layers.count)
-        fit.verdict = has_others ? VERDICT_UNDECIDED : VERDICT_YES;
-    return fit;
-}
-
-/* The statement `xs.append(item)` or `xs += [..., item, ...]`; NULL if it is listed otherwise. */
-static const AstNode *adding_statement(const AstNode *item)
-{
-    const AstNode *holder = item->parent;
-    const AstNode *statement = ast_statement_of(item);
-    if (holder->kind == AST_CALL)
-        return holder->parent == statement && statement->kind == AST_EXPR ? statement : NULL;
-    return holder->kind == AST_LIST && holder->parent == statement &&
-                   statement->kind == AST_AUG_ASSIGN
-               ? statement
-               : NULL;
-}
-
-/* Items of one list, or of two statements in a row that add to it. */
-static bool are_written_together(const AstNode *first, const AstNode *second)
-{
-    if (!first || !second)
-        return false;
-    if (first->next_sibling == second ||
-        (first->parent->kind == AST_TUPLE && first->parent->next_sibling == second->parent))
-        return true;
-    const AstNode *statement = adding_statement(first);
-    if (!statement || first->next_sibling)
-        return false;
-    const AstList *block = ast_block_of(statement);
-    size_t next = statement_index(statement) + 1;
-    return next < block->count && adding_statement(second) == block->items[next];
-}
-
-static bool always_follows(const Element *first, const Element *second)
-{
-    if (first->unordered || second->unordered)
-        return false;
-    return !(first->optional || first->repeated || second->optional || second->repeated) ||
-           are_written_together(first->written.node, second->written.node);
-}
-
-static size_t outermost_depth(RulePass *pass, const Construction *built)
-{
-    size_t depth = 0;
-    while (depth < MAX_HELPER_DEPTH && target_origin(pass, built, depth + 1).node)
-        depth++;
-    return depth;
-}
-
-static const AstNode *link_expression(RulePass *pass, const Fit *fit)
-{
-    const Construction *built = fit->layers.items[0];
-    return target_origin(pass, built, outermost_depth(pass, built)).node;
-}
-
-/* `if norm is not None:` or `if norm:`, which a guard on `norm` implies. */
-static bool asks_for_callee(const AstNode *statement, const AstNode *call)
-{
-    const AstNode *test = statement->kind == AST_IF ? statement->branch.test : NULL;
-    if (test && test->kind == AST_COMPARE && test->compare.ops.items[0] == OP_IS_NOT &&
-        ast_is_constant(test->compare.comparators.items[0], CONSTANT_NONE))
-        test = test->compare.left;
-    return test && ast_equal(test, call->call.func);
-}
-
-/* Whether the statement after the one that ends a list with `first` appends `second`. */
-static bool is_appended_next(const AstNode *first, const AstNode *second, const AstNode *call)
-{
-    const AstNode *statement = ast_statement_of(first);
-    const AstList *block = ast_block_of(statement);
-    size_t index = statement_index(statement) + 1;
-    if (first->next_sibling || first->parent->parent != statement || index == block->count)
-        return false;
-    const AstNode *next = block->items[index];
-    next = asks_for_callee(next, call) ? next->branch.body.items[0] : next;
-    return next->kind == AST_EXPR && second->parent->parent == next;
-}
-
-/* Whether a link is built, and follows the one before, whenever that is and the classes fit. An
- * earlier rule may have put both under one guard. */
-static bool follows_by_class(RulePass *pass, const Fit *before, const Fit *fit)
-{
-    const AstNode *first = before->written;
-    const AstNode *second = fit->written;
-    const AstNode *call = link_expression(pass, fit);
-    if (!first || !second ||
-        !(are_written_together(first, second) || is_appended_next(first, second, call)))
-        return false;
-    while (first->kind == AST_IF_EXP && second->kind == AST_IF_EXP &&
-           ast_equal(first->if_exp.test, second->if_exp.test)) {
-        first = first->if_exp.orelse;
-        second = second->if_exp.orelse;
-    }
-    return first == link_expression(pass, before) && second == call;
-}
-
-static Chain *record_chain(Finder *finder, const Fit *fits)
-{
-    RulePass *pass = finder->pass;
-    size_t count = finder->links->count;
-    const void **nodes = ARENA_ARRAY(pass->arena, const void *, count);
-    for (size_t i = 0; i < count; i++)
-        nodes[i] = link_expression(pass, &fits[i]);
-    Str key = {(const char *)nodes, count * sizeof *nodes};
-    Chain *chain = map_get(&finder->chains, key);
-    if (!chain) {
-        chain = ARENA_NEW(pass->arena, Chain);
-        *chain = (Chain){ARENA_ARRAY(pass->arena, EditTarget, count), .allows_guard = true};
-        map_put(pass->arena, &finder->chains, key, chain);
-    }
-    EditTarget *targets = chain->targets;
-    for (size_t i = 0; i < count; i++) {
-        targets[i].depth = outermost_depth(pass, fits[i].layers.items[0]);
-        targets[i].links = targets;
-        VEC_EACH (const Construction *, built, &fits[i].layers) {
-            Layer *layer = layers_find(pass, *built);
-            layer = layer ? layer : layers_add(pass, *built);
-            layer->is_gap = i > 0 && pass->rule->action == ACTION_REPLACE;
-            VEC_PUSH(pass->arena, &targets[i].layers, layer);
-        }
-    }
-    return chain;
-}
-
-static bool runs_in_order(RulePass *pass, const Construction *container)
-{
-    const ApiSymbol *base = container->cls->framework_base;
-    return base && base->traits & API_SEQUENTIAL &&
-           !entry_method(pass->analysis, container->cls).node;
-}
-
-/* As in `Sequential(*list(net.children())[:-1])`, where the cut may fall inside a chain. */
-static bool is_taken_apart(RulePass *pass, const Construction *container)
-{
-    VEC_EACH (const Use, use, &container->uses) {
-        const AstNode *at = use->at.node;
-        bool is_sliced = at->kind == AST_SUBSCRIPT && at->subscript.slice->kind == AST_SLICE;
-        for (; use->kind != USE_INDEX && !is_sliced && ast_is_expression(at); at = at->parent)
-            is_sliced = at->kind == AST_SUBSCRIPT && at->subscript.slice->kind == AST_SLICE &&
-                        (use->kind == USE_ITERATE || string_equal(use->name, "children"));
-        if (is_sliced && use_stage(pass->analysis, container, use) != STAGE_LATER)
-            return true;
-    }
-    return false;
-}
-
-/* Returns the index after a chain that starts at `start`, or 0. Children that may be absent are
- * passed over, which leaves the chain undecided. */
-static size_t find_chain(Finder *finder, const Construction *container, const ElementVec *elements,
-                         size_t start)
-{
-    RulePass *pass = finder->pass;
-    Fit first = fit_link(pass, finder->links->items[0], &elements->items[start]);
-    if (first.verdict == VERDICT_NO)
-        return 0;
-    Fit *fits = ARENA_ARRAY(pass->arena, Fit, finder->links->count);
-    fits[0] = first;
-    bool is_certain = first.verdict == VERDICT_YES && runs_in_order(pass, container);
-    bool allows_guard =
-        runs_in_order(pass, container) && !pass->edits_live_layers &&
-        (pass->rule->action == ACTION_REPLACE || pass->rule->action == ACTION_ERASE);
-    size_t at = start + 1;
-    for (size_t link = 1; link < finder->links->count; at++) {
-        if (at == elements->count)
-            return 0;
-        const Element *element = &elements->items[at];
-        fits[link] = fit_link(pass, finder->links->items[link], element);
-        bool follows = always_follows(element - 1, element);
-        if (fits[link].verdict == VERDICT_NO && (follows || !element->optional))
-            return 0;
-        is_certain &= follows && fits[link].verdict == VERDICT_YES;
-        allows_guard = allows_guard && fits[link].verdict != VERDICT_NO && !element->unordered &&
-                       follows_by_class(pass, &fits[link - 1], &fits[link]);
-        link += fits[link].verdict != VERDICT_NO;
-    }
-    const Construction *built = first.layers.items[0];
-    if ((!is_certain && !allows_guard) || is_taken_apart(pass, container)) {
-        if (!built->speculative)
-            hazard_report(pass, HAZARD_UNDECIDED_CHAIN, built->call, built->cls->short_name);
-        return 0;
-    }
-    Chain *chain = record_chain(finder, fits);
-    chain->needs_guard |= !is_certain;
-    chain->allows_guard &= allows_guard;
-    return at;
-}
 
 /* Whether every layer of the target's class that it gives ends in a sequence. */
 static bool is_only_in_sequences(RulePass *pass, const EditTarget *target)
@@ -249,7 +20,7 @@ static bool is_only_in_sequences(RulePass *pass, const EditTarget *target)
             target_origin(pass, *built, target->depth).node != target_at(pass, target).node)
             continue;
         if (!(*built)->speculative &&
-            (!(*built)->placements.count || !is_placed(pass, link, *built, VERDICT_YES)))
+            (!(*built)->placements.count || !link_is_placed(pass, link, *built, VERDICT_YES)))
             return false;
         VEC_EACH (Placement, placement, &(*built)->placements) {
             if (!runs_in_order(pass, placement->holder))
@@ -259,9 +30,10 @@ static bool is_only_in_sequences(RulePass *pass, const EditTarget *target)
     return true;
 }
 
-/* NULL if the chain needs none, or can have none. */
-static const Code *guard_of(RulePass *pass, const Chain *chain, size_t count)
+/* NULL if the chain needs none, or can have none. See `chain_guard` for the `function`. */
+static const Code *guard_of(RulePass *pass, const Chain *chain, const AstNode *function)
 {
+    size_t count = pass->rule->match.chain.count;
     BuiltLink *links = ARENA_ARRAY(pass->arena, BuiltLink, count);
     bool is_wanted = chain->needs_guard;
     for (size_t i = 0; i < count; i++) {
@@ -271,46 +43,201 @@ static const Code *guard_of(RulePass *pass, const Chain *chain, size_t count)
         links[i] = (BuiltLink){target_built(target), target_at(pass, target).node};
         is_wanted |= !target_is_exclusive(pass, target) || link_may_vary(pass, &links[i]);
     }
-    return is_wanted ? chain_guard(pass, links) : NULL;
+    return is_wanted ? chain_guard(pass, links, function) : NULL;
 }
 
-/* Whether each of the target's layers is run only as this link. */
-static bool is_only_link(RulePass *pass, const EditTarget *target)
+static bool is_shared(const Construction *built)
 {
-    const AstNode *node = target_at(pass, target).node;
+    VEC_EACH (Placement, placement, &built->placements) {
+        if (placement->at.node != built->placements.items[0].at.node)
+            return true;
+    }
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_CALL)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the rule may still take the target's layers as this link, and as `must_be_own` asks,
+ * they run nowhere else. */
+static bool is_open_link(RulePass *pass, const EditTarget *target, bool must_be_own)
+{
     const Match *link = pass->rule->match.chain.items[target - target->links];
     VEC_EACH (Layer *, layer, &target->layers) {
         const Construction *built = (*layer)->built;
-        VEC_EACH (Placement, placement, &built->placements) {
-            if (placement->at.node != built->placements.items[0].at.node)
-                return false;
-        }
-        VEC_EACH (Use, use, &built->uses) {
-            if (use->kind == USE_CALL)
-                return false;
-        }
-        if ((*layer)->state != LAYER_PENDING || !is_placed(pass, link, built, VERDICT_YES) ||
-            target_origin(pass, built, target->depth).node != node)
+        bool is_open = is_shared(built) ? !must_be_own && (*layer)->state <= LAYER_EDITED
+                                        : (*layer)->state == LAYER_PENDING;
+        if (!is_open || !link_is_placed(pass, link, built, VERDICT_YES) ||
+            target_origin(pass, built, target->depth).node != target_at(pass, target).node)
             return false;
     }
     return true;
 }
 
-static bool is_editable(RulePass *pass, const EditTarget *target, const Code *guard)
+static bool is_own_link(RulePass *pass, const EditTarget *target, const Code *guard)
 {
-    if (!is_only_link(pass, target) || (!guard && !target_is_exclusive(pass, target))) {
-        hazard_report(pass, HAZARD_SHARED_LINK, target_at(pass, target),
-                      target_built(target)->cls->short_name);
-        return false;
+    return is_open_link(pass, target, true) && (guard || target_is_exclusive(pass, target));
+}
+
+/* ---- Links that have to be edited in their container ---- */
+
+static bool template_names_link(const RulePass *pass, const Template *template, size_t link)
+{
+    const char *label = pass->rule->match.chain.items[link]->label;
+    for (size_t i = 0; template && i < template->placeholders.count; i++) {
+        const char *named = template->placeholders.items[i].label;
+        if (named ? string_equal(named, label) : link == 0)
+            return true;
     }
+    return false;
+}
+
+static bool drops_link(const RulePass *pass, size_t link)
+{
+    const Rule *rule = pass->rule;
+    return rule->action == ACTION_ERASE ||
+           (rule->action == ACTION_REPLACE && link > 0 && !rule->call &&
+            !template_names_link(pass, rule->layer, link));
+}
+
+/* The containers that have the chain at the same index as in this stand, if they are all that its
+ * call builds; else none. */
+static ConstructionVec containers_like(RulePass *pass, const Chain *chain, const Stand *stand)
+{
+    Origin call = stand->container->call;
+    ConstructionVec alike = {0};
+    VEC_EACH (const Stand, other, &chain->stands) {
+        if (other->container->call.node == call.node && other->start == stand->start)
+            VEC_PUSH(pass->arena, &alike, other->container);
+    }
+    bool is_all =
+        call.node &&
+        alike.count == resolve_call(pass->resolution, call.module, call.node)->constructions.count;
+    return is_all ? alike : (ConstructionVec){0};
+}
+
+/* The `act` of `nn.Sequential(conv, act)`, if it always gives a layer of that link; else NULL. */
+static const AstNode *slot_of(RulePass *pass, const Chain *chain, const Stand *stand, size_t link)
+{
+    ConstructionVec containers = containers_like(pass, chain, stand);
+    const AstNode *slot =
+        resolve_elements(stand->container).items[stand->start + link].written.node;
+    VEC_EACH (const Construction *const, container, &containers) {
+        const Element *element = &resolve_elements(*container).items[stand->start + link];
+        VALUE_EACH (atom, element->value) {
+            if (atom->kind != ATOM_INSTANCE || element->written.node != slot)
+                return NULL;
+        }
+    }
+    const AstNode *holder =
+        containers.count && slot && expression_is_repeatable(slot) ? slot : NULL;
+    while (holder && holder != stand->container->call.node)
+        holder = holder->parent;
+    return holder && !stand->container->call.module->is_context ? slot : NULL;
+}
+
+/* What is done to a layer through the container would no longer reach its other users. */
+static bool is_changed_after_building(RulePass *pass, const Construction *built)
+{
+    VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_WRITE)
+            return true;
+    }
+    return layer_has_hook(pass->analysis, built);
+}
+
+static bool can_empty_slots(RulePass *pass, const Chain *chain, size_t link)
+{
+    if (!drops_link(pass, link) || !is_open_link(pass, &chain->targets[link], false))
+        return false;
+    VEC_EACH (Layer *const, layer, &chain->targets[link].layers) {
+        if (is_changed_after_building(pass, (*layer)->built))
+            return false;
+    }
+    VEC_EACH (const Stand, stand, &chain->stands) {
+        if (!slot_of(pass, chain, stand, link))
+            return false;
+    }
+    return true;
+}
+
+static void empty_slots(RulePass *pass, const Chain *chain, size_t link)
+{
+    Map done = {0};
+    VEC_EACH (const Stand, stand, &chain->stands) {
+        const AstNode *slot = slot_of(pass, chain, stand, link);
+        if (map_get_pointer(&done, slot))
+            continue;
+        map_put_pointer(pass->arena, &done, slot, &done);
+        ReplacementKey key = {stand->container->call.module,
+                              target_built(&chain->targets[link])->cls};
+        Unit *unit = pass_unit(pass, key.module);
+        edit_expression(unit->edits, slot,
+                        template_expand(pass->rewrite, unit, slot,
+                                        replacement_for_gap(pass, key)->template, NULL));
+    }
+}
+
+static bool wraps_only_first(const RulePass *pass)
+{
+    const Rule *rule = pass->rule;
+    for (size_t link = 1; link < rule->match.chain.count; link++) {
+        if (!drops_link(pass, link))
+            return false;
+    }
+    return rule->action == ACTION_REPLACE && template_wraps(rule->layer);
+}
+
+/* `self.body[0] = Wrapper(self.body[0])`, once the constructor is done with the plain layer. */
+static bool wrap_first_later(RulePass *pass, const Chain *chain, const Code *guard)
+{
+    const Stand *stand = chain->stands.items;
+    ConstructionVec containers = containers_like(pass, chain, stand);
+    const char *index = index_text(pass->arena, stand->container, stand->start);
+    VEC_EACH (const Construction *const, container, &containers) {
+        if (!string_equal(index, index_text(pass->arena, *container, stand->start)))
+            return false;
+    }
+    return index && containers.count == chain->stands.count && wraps_only_first(pass) &&
+           is_open_link(pass, chain->targets, guard) &&
+           (!guard || guard_of(pass, chain, function_around(stand->container->call.node))) &&
+           wrap_child_at_end(pass, &containers, index, &chain->targets->layers, guard);
+}
+
+/* ---- The whole chain ---- */
+
+static bool plan_allows_link(RulePass *pass, const EditTarget *target)
+{
     VEC_EACH (Layer *, layer, &target->layers) {
         bool is_first = target == target->links;
         if ((is_first && !plan_allows_action(pass, *layer)) || !plan_allows_swap(pass, *layer))
             return false;
-        if ((*layer)->early_uses.count)
-            return leave_used_early(pass, *layer);
     }
     return true;
+}
+
+static Layer *layer_used_early(const EditTarget *target)
+{
+    VEC_EACH (Layer *const, layer, &target->layers) {
+        if ((*layer)->early_uses.count)
+            return *layer;
+    }
+    return NULL;
+}
+
+static bool is_plain_link(RulePass *pass, const EditTarget *target, const Code *guard)
+{
+    return is_own_link(pass, target, guard) && !layer_used_early(target);
+}
+
+static void leave_link(RulePass *pass, const EditTarget *target, const Code *guard)
+{
+    if (is_own_link(pass, target, guard))
+        leave_used_early(pass, layer_used_early(target));
+    else
+        hazard_report(pass, HAZARD_SHARED_LINK, target_at(pass, target),
+                      target_built(target)->cls->short_name);
 }
 
 static bool is_done(RulePass *pass, const EditTarget *target)
@@ -355,16 +282,46 @@ static bool is_in_replacement(RulePass *pass, const EditTarget *targets)
 }
 
 /* Only the first link counts as a match. */
-static void leave_gap(RulePass *pass, const EditTarget *target, const Code *guard)
+static void leave_gap(RulePass *pass, const Chain *chain, size_t link, const Code *guard)
 {
+    const EditTarget *target = &chain->targets[link];
     Origin at = target_at(pass, target);
-    edit_target(pass, target,
-                replacement_for_gap(pass, (ReplacementKey){at.module, target_built(target)->cls}),
-                guard);
+    if (is_plain_link(pass, target, guard))
+        edit_target(
+            pass, target,
+            replacement_for_gap(pass, (ReplacementKey){at.module, target_built(target)->cls}),
+            guard);
+    else
+        empty_slots(pass, chain, link);
     VEC_EACH (Layer *, layer, &target->layers) {
         (*layer)->state = LAYER_EDITED;
         (*layer)->site = at;
     }
+}
+
+/* The link that takes the rule's edit. It is the last step that may fail. */
+static bool edit_link(RulePass *pass, const Chain *chain, const EditTarget *target,
+                      const Code *guard)
+{
+    Origin at = target_at(pass, target);
+    const Replacement *replacement = pass->rule->action == ACTION_SET_ARGS
+                                         ? NULL
+                                         : replacement_for_layers(pass, at.module, &target->layers);
+    const char *obstacle = NULL;
+    if (is_plain_link(pass, target, guard)) {
+        obstacle = edit_target(pass, target, replacement, guard);
+    } else if (!guard && can_empty_slots(pass, chain, 0)) {
+        empty_slots(pass, chain, 0);
+    } else if (!wrap_first_later(pass, chain, guard)) {
+        leave_link(pass, target, guard);
+        return false;
+    }
+    if (obstacle)
+        hazard_report(pass, HAZARD_CANNOT_WRITE, at, target_built(target)->cls->short_name,
+                      obstacle);
+    else
+        settle_edited(pass, &target->layers, replacement, at);
+    return !obstacle;
 }
 
 /* It is reported if a class of the run holds it. */
@@ -398,46 +355,30 @@ static void edit_chain(RulePass *pass, const Chain *chain, size_t count)
     }
     if (rule_inserts(rule) && is_done(pass, edited))
         return;
-    const Code *guard = guard_of(pass, chain, count);
+    const Code *guard = guard_of(pass, chain, NULL);
     if (!guard && chain->needs_guard) {
         hazard_report(pass, HAZARD_UNDECIDED_CHAIN, at, target_built(targets)->cls->short_name);
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!is_editable(pass, &targets[i], guard))
+        if (!plan_allows_link(pass, &targets[i]))
             return;
+        if (&targets[i] != edited && !is_plain_link(pass, &targets[i], guard) &&
+            (guard || !can_empty_slots(pass, chain, i))) {
+            leave_link(pass, &targets[i], guard);
+            return;
+        }
     }
-    const Replacement *replacement = rule->action == ACTION_SET_ARGS
-                                         ? NULL
-                                         : replacement_for_layers(pass, at.module, &edited->layers);
-    const char *obstacle = edit_target(pass, edited, replacement, guard);
-    if (obstacle) {
-        hazard_report(pass, HAZARD_CANNOT_WRITE, at, target_built(edited)->cls->short_name,
-                      obstacle);
+    if (!edit_link(pass, chain, edited, guard))
         return;
-    }
-    settle_edited(pass, &edited->layers, replacement, at);
     for (size_t i = 1;
          i < count && (rule->action == ACTION_REPLACE || rule->action == ACTION_ERASE); i++)
-        leave_gap(pass, &targets[i], guard);
+        leave_gap(pass, chain, i, guard);
 }
 
 void edit_chains(RulePass *pass)
 {
-    Finder finder = {pass, &pass->rule->match.chain};
-    VEC_EACH (const Construction *const, container, &pass->resolution->constructions) {
-        const ApiSymbol *base = (*container)->cls->framework_base;
-        ElementVec elements =
-            base && base->traits & API_SEQUENTIAL ? resolve_elements(*container) : (ElementVec){0};
-        for (size_t start = 0; start < elements.count;) {
-            size_t end = find_chain(&finder, *container, &elements, start);
-            start = end ? end : start + 1;
-        }
-    }
-    VEC_EACH (const Construction *const, built, &pass->resolution->constructions) {
-        if ((*built)->speculative && !layers_find(pass, *built))
-            layers_add(pass, *built)->state = LAYER_IRRELEVANT;
-    }
-    MAP_EACH (entry, &finder.chains)
-        edit_chain(pass, entry->value, finder.links->count);
+    Map chains = find_chains(pass);
+    MAP_EACH (entry, &chains)
+        edit_chain(pass, entry->value, pass->rule->match.chain.count);
 }

@@ -17,6 +17,10 @@ bool class_is_edited(RulePass *pass, const Class *cls);
 void edit_at_calls(RulePass *pass);
 /* After the last statement of a constructor that may need the plain layer. See at_ends.c. */
 void edit_at_ends(RulePass *pass);
+/* The same for the child that the containers, all of one call, have at that index; under the
+ * `guard`, if any. It settles nothing. False if there is no place for it. */
+bool wrap_child_at_end(RulePass *pass, const ConstructionVec *containers, const char *index,
+                       const LayerVec *children, const Code *guard);
 /* Where a class is named and then passed on, if every consumer fits. See at_references.c. */
 void edit_at_references(RulePass *pass);
 /* Where layers are built. It settles all that are left, if need be with a warning. See

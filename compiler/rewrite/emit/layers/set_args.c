@@ -124,6 +124,64 @@ void set_args_in_place(RulePass *pass, const EditTarget *target)
                    constructor_signature(pass->analysis, built->cls), &settings);
 }
 
+/* Whether the call hands on the `**kwargs` of its function, which has no other use for them, and
+ * the name can only come that way. */
+static bool forwards_keyword(Origin call, const char *name)
+{
+    const AstNode *helper = function_around(call.node);
+    const AstNode *parameters =
+        helper->kind == AST_LAMBDA ? helper->lambda.args : helper->function.args;
+    const AstNode *rest = parameters->arguments.kwarg;
+    const Variable *variable = rest ? scopes_variable(call.module->scopes, rest) : NULL;
+    if (!variable || variable->definitions.count != 1 || variable->uses.count != 1)
+        return false;
+    AST_EACH_CHILD (parameter, parameters) {
+        if (parameter->kind == AST_ARG && string_equal(parameter->arg.name, name))
+            return false;
+    }
+    const AstNode *keyword = variable->uses.items[0]->parent;
+    return keyword->kind == AST_KEYWORD && !keyword->keyword.name && keyword->parent == call.node;
+}
+
+static bool helpers_pass_on(RulePass *pass, const EditTarget *target, const ArgumentChange *change,
+                            const AstNode *written)
+{
+    Origin at = target_at(pass, target);
+    if ((change->value && change->value->placeholders.count) || call_unpacks(at.node) ||
+        (written && expression_has_effect(pass->resolution, (Origin){at.module, written})))
+        return false;
+    VEC_EACH (Layer *const, layer, &target->layers) {
+        Supply supply = argument_supply(pass->analysis, (*layer)->built, change->name);
+        if (!supply.is_certain || (supply.last ? supply.last->written.node : NULL) != written ||
+            (supply.last && !written))
+            return false;
+        for (size_t level = 0; level < target->depth; level++) {
+            if (!forwards_keyword(target_origin(pass, (*layer)->built, level), change->name))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool set_args_through_helpers(RulePass *pass, const EditTarget *target)
+{
+    Origin at = target_at(pass, target);
+    Unit *unit = pass_unit(pass, at.module);
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        if (!helpers_pass_on(pass, target, change, ast_keyword_value(at.node, change->name)))
+            return false;
+    }
+    SettingVec settings = {0};
+    VEC_EACH (ArgumentChange, change, &pass->rule->changes) {
+        Setting setting = {change->name, ast_keyword_value(at.node, change->name)};
+        if (change->value)
+            setting.value = template_expand(pass->rewrite, unit, at.node, change->value, NULL);
+        VEC_PUSH(pass->arena, &settings, setting);
+    }
+    settings_write(pass->arena, unit, at.node, &(ApiSignature){0}, &settings);
+    return true;
+}
+
 static void list_argument(Code *list, const Code *argument)
 {
     if (list->pieces.count)

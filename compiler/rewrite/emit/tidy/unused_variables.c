@@ -4,6 +4,7 @@
  *     rate = drop / 2       ->   (nothing)
  *     rates = pair(drop)    ->   pair(drop) */
 #include "compiler/rewrite/emit/tidy/tidy.h"
+#include "compiler/rewrite/names/names.h"
 #include "compiler/rewrite/text/syntax.h"
 
 static size_t count_word(Str text, const char *word)
@@ -37,12 +38,21 @@ static bool is_left_unused(Rewrite *rewrite, Unit *unit, const AstNode *target)
            !lists_variables(now);
 }
 
-static bool may_have_effect(const AstNode *value)
+static bool builds_framework_layer(Rewrite *rewrite, const Unit *unit, const AstNode *call)
+{
+    const char *callee = str_copy(rewrite->arena, source_slice(unit->file, call->call.func->span));
+    const char *name = names_in_framework(rewrite, callee);
+    const ApiSymbol *symbol = name ? api_lookup(str_from(name)) : NULL;
+    return symbol && symbol->kind == API_LAYER && !(symbol->traits & API_CONTAINER);
+}
+
+static bool may_have_effect(Rewrite *rewrite, const Unit *unit, const AstNode *value)
 {
     for (const AstNode *node = value; node; node = ast_next(node, value)) {
-        if (node->kind == AST_CALL || node->kind == AST_AWAIT || node->kind == AST_YIELD ||
-            node->kind == AST_YIELD_FROM || node->kind == AST_NAMED_EXPR ||
-            node->kind == AST_STARRED || node->kind == AST_COMPREHENSION)
+        if ((node->kind == AST_CALL && !builds_framework_layer(rewrite, unit, node)) ||
+            node->kind == AST_AWAIT || node->kind == AST_YIELD || node->kind == AST_YIELD_FROM ||
+            node->kind == AST_NAMED_EXPR || node->kind == AST_STARRED ||
+            node->kind == AST_COMPREHENSION)
             return true;
     }
     return false;
@@ -100,7 +110,7 @@ void tidy_variables(Rewrite *rewrite, Unit *unit)
         if (!target || target->kind != AST_NAME || !is_left_unused(rewrite, unit, target))
             continue;
         Span value = span_with_parentheses(unit->file, node->assign.value);
-        if (may_have_effect(node->assign.value))
+        if (may_have_effect(rewrite, unit, node->assign.value))
             edit_delete(unit->edits, (Span){node->span.start, value.start});
         else
             edit_remove_statement(unit->edits, node);

@@ -1,4 +1,6 @@
 /* Refuses what a rule cannot do to layers that are already built. */
+#include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/rules/action.h"
 #include "compiler/rewrite/styles/messages.h"
 #include "compiler/rewrite/styles/opt/plan.h"
@@ -37,6 +39,15 @@ static bool only_shapes_weights(const char *name)
            str_ends_with(str_from(name), "_init");
 }
 
+/* Whether a child of a constructor's parameter list is wanted, and is not stored. */
+static bool is_lost_parameter(const Rewrite *rewrite, const AstNode *parameter, const char *wanted)
+{
+    Name name = parameter->kind == AST_ARG ? parameter->arg.name : NULL;
+    return name && parameter != parameter->parent->first_child &&
+           (wanted ? string_equal(name, wanted) : !rule_change_of(rewrite->rule, name)) &&
+           !stores_argument(parameter->parent->parent, name);
+}
+
 /* The first of the wanted arguments (NULL: all) that an instance does not keep, or NULL. */
 static const char *lost_argument(Rewrite *rewrite, const char *type, const char *wanted)
 {
@@ -48,11 +59,8 @@ static const char *lost_argument(Rewrite *rewrite, const char *type, const char 
     if (constructor.node) {
         const AstNode *parameters = constructor.node->function.args;
         AST_EACH_CHILD (parameter, parameters) {
-            Name name = parameter->kind == AST_ARG ? parameter->arg.name : NULL;
-            if (name && parameter != parameters->first_child &&
-                (wanted ? string_equal(name, wanted) : !rule_change_of(rewrite->rule, name)) &&
-                !stores_argument(constructor.node, name))
-                return name;
+            if (is_lost_parameter(rewrite, parameter, wanted))
+                return parameter->arg.name;
         }
         return NULL;
     }
@@ -92,7 +100,65 @@ static const char *lost_to_template(Rewrite *rewrite, const char *type, const Te
     return lost;
 }
 
-void opt_leave_forgetful_subclasses(RulePass *pass)
+/* The attribute in which the framework's class keeps a parameter of the subclass's constructor, if
+ * that does nothing with it but pass it on; else NULL. */
+static const char *kept_by_base(RulePass *pass, const Class *cls, Origin parameter)
+{
+    const Variable *variable = scopes_variable(parameter.module->scopes, parameter.node);
+    const Construction *base = cls->constructions.items[0]->base;
+    VEC_EACH (const AstNode *const, use, &variable->uses) {
+        if (!base || !base->cls->symbol || !is_argument_of(*use, base->call.node))
+            return NULL;
+    }
+    const char *kept = NULL;
+    for (size_t i = 0; base && base->cls->symbol && i < base->cls->symbol->params.count; i++) {
+        const char *name = base->cls->symbol->params.items[i].name;
+        if (constructor_own_name(pass->analysis, cls, name) != variable->name)
+            continue;
+        if (rule_change_of(pass->rule, name))
+            return NULL;
+        if (!kept && api_keeps_argument(base->cls->symbol, name) &&
+            !writes_of(pass->analysis, cls->constructions.items[0], name).count)
+            kept = name;
+    }
+    return kept;
+}
+
+/* The generated code knows a class by its name. */
+static bool has_namesake(const RulePass *pass, const Class *cls)
+{
+    VEC_EACH (Layer *const, layer, &pass->layers) {
+        if ((*layer)->built->cls != cls && (*layer)->built->cls->short_name == cls->short_name)
+            return true;
+    }
+    return false;
+}
+
+/* As `lost_argument` for building the class again, once the step knows what its base keeps. */
+static const char *lost_to_rebuilding(RulePass *pass, Step *step, const Class *cls)
+{
+    Origin constructor = resolve_method(cls, intern_string(pass->rewrite->comp, "__init__"), NULL);
+    const char *lost = lost_argument(pass->rewrite, cls->name, NULL);
+    if (!lost || !constructor.node || has_namesake(pass, cls))
+        return lost;
+    const AstNode *parameters = constructor.node->function.args;
+    AST_EACH_CHILD (parameter, parameters) {
+        if (!is_lost_parameter(pass->rewrite, parameter, NULL))
+            continue;
+        const char *kept = kept_by_base(pass, cls, (Origin){constructor.module, parameter});
+        if (!kept)
+            return parameter->arg.name;
+        bool is_known = false;
+        VEC_EACH (const Relayed, each, &step->relayed)
+            is_known |= each->cls == cls->short_name && each->parameter == parameter->arg.name;
+        if (!is_known)
+            VEC_PUSH(pass->arena, &step->relayed,
+                     (Relayed){cls->short_name, parameter->arg.name, kept});
+    }
+    return NULL;
+}
+
+void opt_leave_forgetful_subclasses(RulePass *pass, Step *step)
 {
     Rewrite *rewrite = pass->rewrite;
     const Rule *rule = pass->rule;
@@ -102,7 +168,7 @@ void opt_leave_forgetful_subclasses(RulePass *pass)
             match_has_type(&rule->match, cls->name))
             continue;
         const char *lost = rule->action == ACTION_SET_ARGS
-                               ? lost_argument(rewrite, cls->name, NULL)
+                               ? lost_to_rebuilding(pass, step, cls)
                                : lost_to_template(rewrite, cls->name, rule->layer);
         if (lost)
             layer_leave(pass, *layer, HAZARD_CANNOT_EDIT, cls->short_name,

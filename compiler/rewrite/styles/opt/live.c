@@ -235,6 +235,9 @@ static const char *rebuilt(const Writer *writer)
         else
             buffer_printf(&removed, "%s\"%s\"", removed.length > 0 ? ", " : "", change->name);
     }
+    VEC_EACH (const Relayed, each, &writer->step->relayed)
+        buffer_printf(&changed, ", **" OPT_PREFIX "relayed(%s, \"%s\", %s=\"%s\")",
+                      matched_layer(writer, NULL), each->cls, each->parameter, each->attribute);
     return string_format(writer->arena, OPT_PREFIX "rebuild(%s, [%s]%s)",
                          matched_layer(writer, NULL), buffer_text(&removed).data,
                          buffer_text(&changed).data);

@@ -32,6 +32,13 @@ typedef struct {
     Name attribute;
 } Spared;
 
+/* An argument that a subclass only hands to its base class, which keeps it under another name. */
+typedef struct {
+    Name cls;
+    Name parameter;
+    const char *attribute;
+} Relayed;
+
 /* What one rule does to the live layers. */
 typedef struct {
     Rule *rule;
@@ -41,6 +48,7 @@ typedef struct {
     bool takes_one_input; /* every layer that it matches does */
     VEC(Addition) additions;
     VEC(Spared) spared;
+    VEC(Relayed) relayed;
 } Step;
 
 typedef VEC(const Construction *) Matched;
@@ -90,5 +98,5 @@ StringVec opt_support_for(Arena *arena, const Framework *framework, Str text);
 /* Text that is indented by four spaces a level, as the tree's file would indent it. */
 const char *opt_reindent(Arena *arena, const AstTree *tree, Str first_level, const char *text);
 /* Leaves the layers of subclasses that cannot be built again from what they keep. */
-void opt_leave_forgetful_subclasses(RulePass *pass);
+void opt_leave_forgetful_subclasses(RulePass *pass, Step *step);
 #endif

@@ -178,7 +178,7 @@ void opt_apply_layer_rule(RulePass *pass)
         return;
     Step *step = current_step(rewrite);
     step->edits_layers = true;
-    opt_leave_forgetful_subclasses(pass);
+    opt_leave_forgetful_subclasses(pass, step);
     spare_harmed(pass, step);
     step->takes_one_input = links.count > 1 || all_take_one_input(rewrite, links.items[0]);
     for (size_t i = 0; i < rewrite->unit_count && opt_needs_forward(step); i++) {
