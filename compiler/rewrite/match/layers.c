@@ -239,10 +239,21 @@ static bool is_part_of_new_layer(const Map *definitions, const Construction *bui
     return false;
 }
 
+/* `super().forward(x)` is a part of a call that has already begun. */
+static bool continues_own_pass(const AstNode *call)
+{
+    const AstNode *callee = call->kind == AST_CALL ? call->call.func : NULL;
+    const AstNode *object =
+        callee && callee->kind == AST_ATTRIBUTE ? callee->attribute.value : NULL;
+    return object && object->kind == AST_CALL && ast_is_name(object->call.func, "super");
+}
+
 static bool is_only_called_in_match(RulePass *pass, const Construction *built)
 {
     bool is_called = false;
     VEC_EACH (Use, use, &built->uses) {
+        if (use->kind == USE_CALL && continues_own_pass(use->at.node))
+            continue;
         bool is_admitted = use->at.node->kind == AST_CALL && !use->at.module->is_context &&
                            match_admits(pass, &pass->rule->match, pass_unit(pass, use->at.module),
                                         body_around(use->at.node));

@@ -131,7 +131,9 @@ bool insert_after_is_possible(const NodeSite *site)
     if (node->kind == NODE_INPUT && !layer_can_take(site, node, ast_default_of(node->ast)))
         return false;
     const AstNode *holder = holder_of_result(site, node);
-    bool detaches = !holder || (node->ast->kind == AST_CALL && holder == node_variable(node));
+    /* A layer goes on overwriting its input, as it does under a rule on its class. */
+    bool detaches = holder ? node->ast->kind == AST_CALL && holder == node_variable(node)
+                           : !node_calls_held_layer(node);
     return (!holder || can_rebind(site, node, holder)) &&
            (!detaches || effects_allow_detaching(site, node)) && has_values(site, node);
 }

@@ -106,7 +106,7 @@ static bool edit_plainly(RulePass *pass, const EditTarget *target, const Replace
         const TemplateValue *values = target_values(pass, target, template);
         if (!values || keyword_may_repeat(pass, target, template))
             return false;
-        if (in_place && extends_call(template)) {
+        if (in_place && !target_built(target)->partial && extends_call(template)) {
             extend_call(pass, target, template, values);
             return true;
         }
@@ -479,6 +479,7 @@ void edit_at_constructions(RulePass *pass)
         MAP_EACH (entry, &targets)
             try_target(pass, entry->value);
     }
+    edit_at_ends(pass, true);
     Map left = targets_at_depth(pass, 0);
     MAP_EACH (entry, &left) {
         if (target_at(pass, entry->value).module->is_context)

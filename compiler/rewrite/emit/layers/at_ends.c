@@ -129,19 +129,20 @@ static bool is_used_early(const RulePass *pass)
     return false;
 }
 
-void edit_at_ends(RulePass *pass)
+void edit_at_ends(RulePass *pass, bool is_last_resort)
 {
     if (!pass->rewrite->framework->layer_base ||
         (!template_wraps(pass->rule->layer) && !is_used_early(pass)))
         return;
     Map paths = {0};
     VEC_EACH (Layer *, layer, &pass->layers) {
-        if ((*layer)->state == LAYER_PENDING && !(*layer)->guarded)
+        if ((*layer)->state == LAYER_PENDING && !(*layer)->guarded &&
+            (!is_last_resort || (*layer)->early_uses.count))
             paths_add(pass, &paths, *layer);
     }
     MAP_EACH (entry, &paths) {
         const Path *path = entry->value;
-        const AstNode *last = path_last_touch(pass, path, false);
+        const AstNode *last = path_last_touch(pass, path, is_last_resort);
         Company company = last ? path_company(pass, path) : (Company){.is_impossible = true};
         if (!company.is_impossible)
             write_wrap(pass, path, last, &company);

@@ -15,8 +15,9 @@ void edit_in_classes(RulePass *pass);
 bool class_is_edited(RulePass *pass, const Class *cls);
 /* Where layers are called, if every call is in sight. See at_calls.c. */
 void edit_at_calls(RulePass *pass);
-/* After the last statement of a constructor that may need the plain layer. See at_ends.c. */
-void edit_at_ends(RulePass *pass);
+/* After the last statement of a constructor that may need the plain layer. As a last resort, also
+ * right after the assignment. See at_ends.c. */
+void edit_at_ends(RulePass *pass, bool is_last_resort);
 /* The same for the child that the containers, all of one call, have at that index; under the
  * `guard`, if any. It settles nothing. False if there is no place for it. */
 bool wrap_child_at_end(RulePass *pass, const ConstructionVec *containers, const char *index,

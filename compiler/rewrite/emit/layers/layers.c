@@ -70,7 +70,7 @@ static void edit_layers(RulePass *pass)
     edit_in_classes(pass);
     edit_at_calls(pass);
     keep_allowed(pass, plan_allows_swap);
-    edit_at_ends(pass);
+    edit_at_ends(pass, false);
     edit_at_references(pass);
     leave_to_context(pass);
     edit_at_constructions(pass);

@@ -9,16 +9,47 @@ typedef struct {
     bool is_deferred;
 } Evaluation;
 
+/* Whether the callee is always one `partial`, whose arguments neither the call nor the template
+ * gives again. */
+static bool can_unpack_partial(RulePass *pass, const EditTarget *target,
+                               const Placeholder *placeholder)
+{
+    const Construction *built = target_built(target);
+    const AstNode *call = built->call.node;
+    Value callees = resolve_call(pass->resolution, built->call.module, call)->callees;
+    if (target->depth || callees.count != 1 || callees.items[0]->kind != ATOM_PARTIAL ||
+        built->partial->callee->kind != ATOM_CLASS || call_unpacks(call) ||
+        call_unpacks(built->partial->call.node) || !expression_is_repeatable(call->call.func))
+        return false;
+    VEC_EACH (const Argument, bound, &built->partial->arguments) {
+        if (bound->name &&
+            (ast_keyword_value(call, bound->name) || template_overrides(placeholder, bound->name)))
+            return false;
+    }
+    return true;
+}
+
+static void unpack_bound(Code *list, const char *stars, const AstNode *partial, const char *field)
+{
+    code_printf(list, "%s%s", list->pieces.count ? ", " : "", stars);
+    code_expression(list, partial, PRECEDENCE_ATOM);
+    code_printf(list, ".%s", field);
+}
+
 Code *target_all_arguments(RulePass *pass, const EditTarget *target, const Placeholder *placeholder)
 {
+    const Partial *partial = target_built(target)->partial;
     VEC_EACH (Layer *, layer, &target->layers) {
-        if ((*layer)->built->partial)
+        if ((*layer)->built->partial != partial)
             return NULL;
     }
-    if (!target_can_inline(pass, target))
+    if (!target_can_inline(pass, target) ||
+        (partial && !can_unpack_partial(pass, target, placeholder)))
         return NULL;
     const AstNode *call = target_built(target)->call.node;
     Code *code = code_create(pass->arena);
+    if (partial && partial->call.node->call.args.count > 1)
+        unpack_bound(code, "*", call->call.func, "args");
     AST_EACH_CHILD (argument, call) {
         if (argument == call->call.func ||
             (argument->kind == AST_KEYWORD &&
@@ -31,6 +62,8 @@ Code *target_all_arguments(RulePass *pass, const EditTarget *target, const Place
             code_puts(code, ", ");
         code_append(code, carried, PRECEDENCE_YIELD);
     }
+    if (partial && partial->call.node->call.keywords.count)
+        unpack_bound(code, "**", call->call.func, "keywords");
     return code;
 }
 
