@@ -26,7 +26,7 @@ typedef struct {
     Arena *arena;
     const Resolution *resolution;
 
-    Map walks_by_holder, walks;                   /* walks.c */
+    Map walks_by_holder, walks, swapping_tests;   /* walks.c */
     Map *listed_classes, listed_up_to_name;       /* walks.c */
     Map fates;                                    /* aliases/fate.c */
     Map literals, signatures;                     /* layer_arguments.c */

@@ -184,6 +184,69 @@ static bool lists_only_children(const AstNode *iterable)
     return false;
 }
 
+/* Whether the `if` that a test decides puts another layer in some place. */
+static bool leads_to_swap(const AstNode *test)
+{
+    static const char *const setters[] = {
+        "add_module", "insert_child_to_cell", "register_module", "set_submodule", "setattr", NULL};
+    const AstNode *branch = ast_statement_of(test);
+    for (const AstNode *node = branch->kind == AST_IF ? branch : NULL;
+         node &&
+         node->span.start < branch->branch.body.items[branch->branch.body.count - 1]->span.end;
+         node = ast_next(node, branch)) {
+        Name callee = node->kind == AST_CALL ? graph_last_name(node->call.func) : NULL;
+        bool sets_own = callee && node->call.args.count && test->kind == AST_CALL &&
+                        test->call.args.count &&
+                        ast_equal(node->call.args.items[0], test->call.args.items[0]);
+        if ((callee && string_is_one_of(callee, setters) && !sets_own) ||
+            (node->kind == AST_SUBSCRIPT && node->context == CONTEXT_STORE &&
+             lists_only_children(node->subscript.value)))
+            return true;
+    }
+    return false;
+}
+
+static const UseList *swapping_tests(Analysis *analysis, const Class *cls)
+{
+    UseList *tests = map_get_pointer(&analysis->swapping_tests, cls);
+    if (tests)
+        return tests;
+    tests = list_under(analysis->arena, &analysis->swapping_tests, cls);
+    VEC_EACH (const Naming *const, naming, &analysis->resolution->namings) {
+        for (size_t i = 0; (*naming)->cls && i < (*naming)->uses.count; i++) {
+            const Use *use = &(*naming)->uses.items[i];
+            if ((use->kind == USE_TYPE_TEST || use->kind == USE_COMPARE) && !use->speculative &&
+                class_passes_test(cls, (*naming)->cls) && leads_to_swap(use->at.node))
+                VEC_PUSH(analysis->arena, tests, use);
+        }
+    }
+    return tests;
+}
+
+static bool tests_member_of(const Use *test, const ClassVec *holders)
+{
+    VALUE_EACH (member, test->other) {
+        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
+            for (size_t i = 0; network->kind == ATOM_INSTANCE && i < holders->count; i++) {
+                if (holders->items[i] == network->construction->cls)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+const Use *early_swap_of(Analysis *analysis, const Construction *built)
+{
+    const UseList *tests = swapping_tests(analysis, built->cls);
+    VEC_EACH (const Use *const, test, tests) {
+        if (tests_member_of(*test, &above(analysis, built, NULL)->classes) &&
+            use_stage(analysis, built, *test) == STAGE_BUILDING)
+            return *test;
+    }
+    return NULL;
+}
+
 static bool calls_itself(const AstNode *function, const AstNode *loop)
 {
     for (const AstNode *node = loop; ast_is_function(function) && node;
@@ -280,6 +343,20 @@ static void note_listed(Analysis *analysis, Map *classes, Value members)
     }
 }
 
+/* `len(self._modules)` */
+static bool counts_children(Origin class_def)
+{
+    Str text = source_slice(class_def.module->file, class_def.node->span);
+    if (!memmem(text.data, text.length, "len(", strlen("len(")))
+        return false;
+    for (const AstNode *node = class_def.node; node; node = ast_next(node, class_def.node)) {
+        if (node->kind == AST_CALL && ast_is_name(node->call.func, "len") &&
+            lists_only_children(node))
+            return true;
+    }
+    return false;
+}
+
 static void index_listed(Analysis *analysis)
 {
     analysis->listed_classes = ARENA_NEW(analysis->arena, Map);
@@ -293,6 +370,10 @@ static void index_listed(Analysis *analysis)
             if (is_cut && (*built)->cls->definition.node)
                 map_put_pointer(analysis->arena, &takers, (*built)->cls->definition.node, analysis);
         }
+    }
+    VEC_EACH (const Class *const, cls, &analysis->resolution->classes) {
+        if ((*cls)->is_network && counts_children((*cls)->definition))
+            map_put_pointer(analysis->arena, analysis->listed_classes, *cls, analysis);
     }
     VEC_EACH (Use, use, &analysis->resolution->member_uses) {
         if (use->kind == USE_CALL &&

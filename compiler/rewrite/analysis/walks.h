@@ -16,8 +16,8 @@ bool walk_is_shallow(const Use *use);
 bool walk_reads_class_name(const Use *use);
 /* Whether a test around it has a string that is a part of `name`. */
 bool walk_may_pick_name(const Use *use, const char *name);
-/* Whether any code runs the class's children, or puts them in a container, from a list of them.
- * Their number and order then matter. */
+/* Whether any code runs the class's children, counts them or puts them in a container, from a list
+ * of them. Their number and order then matter. */
 bool children_are_listed(Analysis *analysis, const Class *cls);
 /* Whether every such list ends at a child of a given name, so that none has a new last child. */
 bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls);
@@ -32,5 +32,8 @@ Name walk_asks_for(Compilation *comp, const Use *use);
 /* Where it gets a hook: by name at any time, or in a walk while the network is built. */
 UseList hooks_of(Analysis *analysis, const Construction *built);
 bool layer_has_hook(Analysis *analysis, const Construction *built);
+
+/* The test of a walk that puts another layer in its place while the network is built, or NULL. */
+const Use *early_swap_of(Analysis *analysis, const Construction *built);
 
 #endif

@@ -228,4 +228,7 @@ bool api_method_returns_self(const Framework *framework, const char *method);
 
 /* Whether a function changes the weight of the layer that it is given, and returns that layer. */
 bool api_returns_layer(const ApiSymbol *function);
+/* The kernels behind PyTorch's functions and methods, under the same names. No table lists them. */
+#define TORCH_OPERATORS "torch.ops.aten"
+
 #endif

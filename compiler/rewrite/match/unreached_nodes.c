@@ -125,6 +125,60 @@ static void report_unbound_method(RulePass *pass, const Graph *graph, const AstN
     report_if_matched(&(Place){pass, graph, call->span, "it is called through its class"}, &node);
 }
 
+/* What may be bound to a variable there: its default, the items of its loop or the assigned value.
+ */
+static const AstNode *source_of(const AstNode *definition)
+{
+    const AstNode *parent = definition->parent;
+    if (definition->kind == AST_ARG)
+        return ast_default_of(definition);
+    return parent->kind == AST_FOR      ? parent->for_loop.iter
+           : parent->kind == AST_ASSIGN ? parent->assign.value
+                                        : NULL;
+}
+
+static bool report_method_names(const Place *place, const AstNode *names)
+{
+    for (const AstNode *text = names; text; text = ast_next(text, names)) {
+        if (!ast_is_constant(text, CONSTANT_STR) ||
+            !api_tensor_method(place->graph->unit->framework, text->constant.text))
+            continue;
+        GraphNode node = {
+            .kind = NODE_CALL_METHOD,
+            .type = string_format(place->pass->arena, ".%.*s", STR_ARG(text->constant.text)),
+            .ast = text,
+        };
+        if (report_if_matched(place, &node))
+            return true;
+    }
+    return false;
+}
+
+/* `getattr(x, "relu")()`, of an object that is not known, with the name in sight. */
+static void report_method_by_name(RulePass *pass, const Graph *graph, const AstNode *call)
+{
+    const AstNode *lookup = call->call.func;
+    if (lookup->kind != AST_CALL || !ast_is_name(lookup->call.func, "getattr") ||
+        lookup->call.args.count < 2 || pass->rule->match.kinds.count > 0 ||
+        !graph->unit->framework->tensor)
+        return;
+    const Module *module = resolve_module_of(pass->resolution, graph->unit->file);
+    VALUE_EACH (atom, resolve_call(pass->resolution, module, call)->callees) {
+        if (atom->kind == ATOM_INSTANCE || atom->kind == ATOM_FUNCTION ||
+            atom->kind == ATOM_CLASS ||
+            (atom->kind == ATOM_FOREIGN && atom->symbol && atom->symbol->kind != API_METHOD))
+            return;
+    }
+    Place place = {pass, graph, call->span, "it is called through `getattr`"};
+    const AstNode *name = lookup->call.args.items[1];
+    const Variable *variable = name->kind == AST_NAME
+                                   ? scopes_variable(unit_scopes(pass->rewrite, graph->unit), name)
+                                   : NULL;
+    bool is_reported = report_method_names(&place, name);
+    for (size_t i = 0; variable && !is_reported && i < variable->definitions.count; i++)
+        is_reported = report_method_names(&place, source_of(variable->definitions.items[i]));
+}
+
 /* `self.conv.forward(x)` */
 static void report_direct_entry(RulePass *pass, const Graph *graph, const AstNode *call)
 {
@@ -195,6 +249,7 @@ static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
         report_target(pass, graph, node);
     if (node->kind == AST_CALL) {
         report_unbound_method(pass, graph, node);
+        report_method_by_name(pass, graph, node);
         report_direct_entry(pass, graph, node);
         report_chain_in_loop(pass, graph, node);
     }

@@ -314,6 +314,9 @@ bool check_uses(RulePass *pass, Layer *layer, const NewClass *new_class)
     UseList keys = new_class->wraps ? uses_by_key(pass->analysis, layer->built) : (UseList){0};
     VEC_EACH (const Use *, key, &keys)
         VEC_PUSH(pass->arena, &layer->early_uses, *key);
+    const Use *swap = new_class->wraps ? early_swap_of(pass->analysis, layer->built) : NULL;
+    if (swap)
+        VEC_PUSH(pass->arena, &layer->early_uses, swap);
     NeedVec needs = needs_of(pass, layer, new_class);
     /* What harms every writer comes first. */
     for (int early = 0; early < 2; early++) {

@@ -145,13 +145,36 @@ static Value imported_member(Interpreter *in, const ModuleInfo *importer, const 
     return stray.count ? stray : member_of(in, source, alias->alias.name);
 }
 
+/* The same for `import name`: the module beside the script, if it defines something that is taken.
+ */
+static const Atom *stray_neighbour(Interpreter *in, const ModuleInfo *importer,
+                                   const AstNode *alias)
+{
+    Name name = alias->alias.name;
+    ModuleInfo *found = importer->parent && !importer->view.is_package && can_be_sent(in, name)
+                            ? map_get_pointer(&importer->parent->children, name)
+                            : NULL;
+    const Variable *variable = found && found != importer && found->view.file
+                                   ? scopes_variable(importer->view.scopes, alias)
+                                   : NULL;
+    for (size_t i = 0; variable && i < variable->uses.count; i++) {
+        const AstNode *read = variable->uses.items[i]->parent;
+        if (read->kind == AST_ATTRIBUTE &&
+            defines(found, module_member(in, found, read->attribute.attr)))
+            return found->atom;
+    }
+    return NULL;
+}
+
 Value imported_value(Interpreter *in, ModuleInfo *importer, const AstNode *alias)
 {
     if (alias->parent->kind == AST_IMPORT_FROM)
         return imported_member(in, importer, alias);
     const Atom *last = import_dotted(in, importer, NULL, alias->alias.name);
-    if (alias->alias.asname)
-        return value_of(last);
+    const Atom *neighbour =
+        last->kind == ATOM_FOREIGN ? stray_neighbour(in, importer, alias) : NULL;
+    if (alias->alias.asname || neighbour)
+        return value_of(neighbour ? neighbour : last);
     Str first = {alias->alias.name, strcspn(alias->alias.name, ".")};
     return value_of(import_top_level(in, importer, intern(in->comp, first)));
 }

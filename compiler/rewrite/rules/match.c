@@ -45,10 +45,17 @@ const Match *match_labelled(const Match *match, const char *label)
     return found;
 }
 
+/* `torch.ops.aten.relu` is also called by an overload, as `torch.ops.aten.relu.default`. */
+static bool is_overload_of(const char *qualified, const char *type)
+{
+    return qualified && dotted_starts_with(qualified, TORCH_OPERATORS) &&
+           dotted_starts_with(qualified, type);
+}
+
 bool match_has_type(const Match *match, const char *qualified)
 {
     VEC_EACH (const char *const, type, &match->types) {
-        if (string_equal(*type, qualified))
+        if (string_equal(*type, qualified) || is_overload_of(qualified, *type))
             return true;
     }
     return match->types.count == 0;
@@ -298,6 +305,12 @@ void match_add_spellings(Rewrite *rewrite, Match *match)
                 VEC_PUSH(rewrite->arena, &match->spellings, *spelling);
             else
                 add_type(rewrite, match, *spelling);
+        }
+        for (size_t i = 0; rewrite->framework == &framework_torch && i < spellings.count; i++) {
+            const char *kernel = string_format(rewrite->arena, TORCH_OPERATORS ".%s",
+                                               dotted_last(spellings.items[i]));
+            if (!is_excepted(match, kernel))
+                add_type(rewrite, match, kernel);
         }
     }
 }

@@ -64,6 +64,7 @@ static bool is_run_by_holder(const Choice *choice, const Placement *placement)
 static bool calls_are_in_sight(const Choice *choice, const Construction *built)
 {
     if ((built->naming && outside_consumer(built->naming).node) ||
+        early_swap_of(choice->pass->analysis, built) ||
         (rule_drops_old_layer(choice->pass->rule) && layer_has_hook(choice->pass->analysis, built)))
         return false;
     VEC_EACH (Placement, placement, &built->placements) {

@@ -1,0 +1,4 @@
+import base
+from torch import nn
+
+net = base.Base(nn.ReLU)
