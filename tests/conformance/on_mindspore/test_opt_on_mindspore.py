@@ -119,6 +119,7 @@ def test_a_template_follows_the_training_flag(graftd, tmp_path, action, built_in
     assert copy.set_train(True).conv(X).asnumpy().any()
     assert not copy.set_train(False).conv(X).asnumpy().any()
 
+
 HOOKED = """from mindspore import nn
 
 

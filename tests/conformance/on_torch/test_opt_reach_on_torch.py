@@ -125,6 +125,7 @@ UNREACHED = {
 def test_an_edit_that_the_copy_misses_warns(graftd, source, rule):
     assert codes(graftd.rewrite(source, rules=[rule], style="opt")) == ["opt-edit-not-kept"]
 
+
 def test_a_hooked_layer_keeps_its_edit_or_refuses_to_script(graftd, tmp_path):
     built = "self.fc = nn.Linear(4, 4); self.fc.register_forward_hook(lambda m, i, out: out + 1)"
     reply = graftd.rewrite(model(built, "self.fc(x)"), rules=[AFTER], style="opt")
@@ -142,7 +143,9 @@ def test_a_subclass_is_built_again_from_what_its_base_keeps(graftd, tmp_path):
         "        super().__init__(width, width, bias=bias)\n"
     )
     rule = {"match": {"type": "nn.Linear", "subclasses": True}, "set_args": {"bias": False}}
-    reply = graftd.rewrite(model("self.fc = Square(4)", "self.fc(x)", top=top), rules=[rule], style="opt")
+    reply = graftd.rewrite(
+        model("self.fc = Square(4)", "self.fc(x)", top=top), rules=[rule], style="opt"
+    )
     module, x = imported(reply["code"], tmp_path), torch.ones(4)
     net = build(module)
     torch.testing.assert_close(module.NetOpt(net)(x), net.fc.weight @ x)
