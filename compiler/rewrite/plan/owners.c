@@ -1,4 +1,5 @@
 /* What the framework's own code needs of a layer that it holds or is handed. */
+#include "compiler/rewrite/analysis/constructor_code.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/plan/checks.h"
@@ -70,22 +71,6 @@ static bool names_layer(const AstNode *call, Name name)
     return false;
 }
 
-/* The calls in a class statement that fuse layers. The resolver runs no method that only names its
- * layers by strings. */
-static const AstVec *fusions_in(RulePass *pass, const AstNode *class_def)
-{
-    AstVec *calls = map_get_pointer(&pass->fusions, class_def);
-    if (calls)
-        return calls;
-    calls = ARENA_NEW(pass->arena, AstVec);
-    map_put_pointer(pass->arena, &pass->fusions, class_def, calls);
-    for (const AstNode *node = class_def; node; node = ast_next(node, class_def)) {
-        if (is_fusion(node))
-            VEC_PUSH(pass->arena, calls, node);
-    }
-    return calls;
-}
-
 /* PyTorch fuses layers that it is given the names of, if their classes are in its table. */
 static void warn_of_fusion(RulePass *pass, const Layer *layer, const Placement *placement)
 {
@@ -97,7 +82,10 @@ static void warn_of_fusion(RulePass *pass, const Layer *layer, const Placement *
     }
     VEC_EACH (const Class *, cls, &placement->holder->cls->mro) {
         Origin defined = (*cls)->definition;
-        const AstVec *calls = defined.node ? fusions_in(pass, defined.node) : &(AstVec){0};
+        /* The resolver runs no method that only names its layers by strings. */
+        const AstVec *calls =
+            defined.node ? nodes_in(pass->analysis, &pass->fusions, defined.node, is_fusion)
+                         : &(AstVec){0};
         VEC_EACH (const AstNode *const, call, calls) {
             if (names_layer(*call, placement->name))
                 hazard_report(pass, HAZARD_FUSED_BY_NAME, (Origin){defined.module, *call}, name,

@@ -1,5 +1,6 @@
 /* Lays out the statements that the edits changed or added. One that a formatter would have left
  * as it was is kept so. In any other, only a changed line that is too long is broken. */
+#include "compiler/rewrite/analysis/reads.h"
 #include "compiler/rewrite/emit/tidy/tidy.h"
 #include "compiler/rewrite/text/format.h"
 #include "compiler/rewrite/text/layout.h"
@@ -84,19 +85,10 @@ static const Excerpt *excerpt_around(Wrapper *wrapper, const AstNode *statement)
     return excerpt;
 }
 
-/* The last statement that starts at or before an offset of the excerpt, or NULL. */
 static const AstNode *statement_at(const Excerpt *excerpt, uint32_t offset)
 {
-    size_t low = 0;
-    size_t high = excerpt->statements.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (excerpt->statements.items[middle]->span.start <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? excerpt->statements.items[low - 1] : NULL;
+    size_t next = nodes_first_from(&excerpt->statements, offset + 1);
+    return next ? excerpt->statements.items[next - 1] : NULL;
 }
 
 /* Whether what stood in the statement's place was laid out as we would. */
