@@ -101,6 +101,8 @@ LEAVES = {
 EXPRESSIONS = {
     "int": [
         "<int> + <int>",
+        "5 if <bool> else 2",
+        "<int> if <bool> else 4",
         "len(<ints>)",
         "<ints>[-1]",
         "<ints>.count(<int>)",
@@ -121,6 +123,8 @@ EXPRESSIONS = {
         "len('a b  c'.split()) + int(f'{<int!>},4'.split(',')[0])",
     ],
     "bool": [
+        "<bool> and <bool>",
+        "[<bool> or <bool>, <bool>][-1]",
         "<ints> == <ints>",
         "<ints> < <ints>",
         "(<key>, <ints>) >= (<key>, <ints>)",

@@ -74,6 +74,16 @@ SHARED = {
         "v.set_value(RNG.random())",
         "RNG = random.Random(1)",
     ),
+    "a memo that is changed": (
+        "import functools\n@functools.cache\ndef seen():\n    return []",
+        "ids = seen()\nids.append(v.id())\nv.set_value(len(ids))",
+        "def seen():",
+    ),
+    "a memo of a draw": (
+        "import functools, random\n@functools.lru_cache(8)\ndef salt():\n    return random.random()",
+        "v.set_value(salt())",
+        "def salt():",
+    ),
 }
 
 

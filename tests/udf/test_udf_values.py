@@ -72,6 +72,10 @@ IN_CPP = [
     "ts = [Tally(b), Tally(a), Tally(z)]\n"
     "return [t.count for t in sorted(ts)], min(ts).count, ts[0] > ts[1]",
     "TABLE[7 * 19_999], TABLE.get(b), len(TABLE)",
+    "xs, d = [5 if a < b else 2], {}\nxs.append(1 if z else 2)\nd[3 if b else 4] = 6 if z else 7\n"
+    "return str(xs), str(d), xs.count(2 if b else 9), (8 if z else 3) in d",
+    "seen = [a < z and z < b]\nseen.append(a > z or z > b)\nseen.append(True if b and a else False)\n"
+    "return str(seen)",
 ]
 CASES = Cases(IN_CPP, PRELUDE)
 

@@ -174,6 +174,8 @@ class Container(Type):
         return self._rebuilt(value, lambda kind, item: kind.given(item, find))
 
     def _rebuilt(self, value: Any, convert: Callable[[Type, Any], Any]) -> Any:
+        if isinstance(value, collections.deque) and self.kind is collections.deque:
+            return collections.deque((convert(self.items, item) for item in value), value.maxlen)
         if self.keys is None:
             return self.kind(convert(self.items, item) for item in value)
         pairs = dict(value).items()

@@ -127,13 +127,28 @@ void print_opaque(Printer *printer, const Expr *expr)
     print_operand(printer, expr, PRECEDENCE_CONDITIONAL);
 }
 
-/* Cython gives `a or b` the type of the parameter, which C++ refuses if that is const. */
+static bool is_branching(const Expr *expr)
+{
+    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL)
+        return is_branching(expr->operands[0]);
+    return expr->kind == EXPR_CONDITIONAL ||
+           (expr->kind == EXPR_BINARY && (expr->op == OP_AND || expr->op == OP_OR));
+}
+
+/* Cython gives the temporary of `a or b` and of `1 if c else 2` the type of the parameter. For a
+ * `const T&` that does not build, or points at a value that is gone. A cast to `bint` is dropped.
+ */
 static void print_argument(Printer *printer, const Expr *expr)
 {
-    if (expr->kind == EXPR_BINARY && (expr->op == OP_AND || expr->op == OP_OR))
-        print_cast(printer, "bint", expr);
-    else
+    TypeKind kind = expr->type->kind;
+    if (kind == TYPE_BOOL && is_branching(expr)) {
+        print_cast(printer, "int", expr);
+        buffer_puts(&printer->out, " != 0");
+    } else if ((kind == TYPE_INT || kind == TYPE_FLOAT) && is_branching(expr)) {
+        print_cast(printer, printed_type(printer, expr->type), expr);
+    } else {
         print_expr(printer, expr);
+    }
 }
 
 static void print_call(Printer *printer, const char *callee, const Expr *expr)

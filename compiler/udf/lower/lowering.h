@@ -75,7 +75,8 @@ typedef struct {
     unsigned folds;                       /* the set of Folds by which messages are read */
     const AstNode *calls[API_ROLE_COUNT]; /* the first of each role */
     AstVec sends;
-    const Var *shared_variable; /* that a closure among the constants assigns */
+    const Var
+        *shared_variable; /* that a closure among the constants assigns, or a memo with state */
 } Lowering;
 
 /* Something to iterate over, already evaluated. */

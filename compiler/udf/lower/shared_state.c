@@ -49,12 +49,18 @@ static bool is_defined_within(const Variable *variable, const AstNode *region)
     return true;
 }
 
-/* Whether the region computes only from the key and from what is fixed for the query. */
-static bool depends_on_key_alone(const Table *table, const AstNode *region, const AstNode *key)
+/* Whether it draws a random number, or asks the engine for what changes during a query. */
+static bool varies(const Program *program, const AstNode *node)
 {
     static const char varying[] = "superstep get_aggregated_value aggregate send set_value value "
                                   "vote_to_halt get_node_value set_node_value is_updated fid";
-    const Program *program = table->low->program;
+    return (node->kind == AST_ATTRIBUTE && words_contain(varying, node->attribute.attr)) ||
+           (program->symbols[node->index] && is_draw(program->symbols[node->index]));
+}
+
+/* Whether the region computes only from the key and from what is fixed for the query. */
+static bool depends_on_key_alone(const Table *table, const AstNode *region, const AstNode *key)
+{
     for (const AstNode *node = region; node;) {
         const Variable *variable = variable_of(table, node);
         bool is_local = variable && variable->scope->kind != SCOPE_MODULE &&
@@ -66,8 +72,7 @@ static bool depends_on_key_alone(const Table *table, const AstNode *region, cons
             continue;
         }
         if ((is_local && !reads_settings && !is_defined_within(variable, region)) ||
-            (node->kind == AST_ATTRIBUTE && words_contain(varying, node->attribute.attr)) ||
-            (program->symbols[node->index] && is_draw(program->symbols[node->index])))
+            varies(table->low->program, node))
             return false;
         node = ast_next(node, region);
     }
@@ -190,6 +195,43 @@ static bool is_cache(const Lowering *low, const Var *var)
     return is_filled && table.uses.count;
 }
 
+static bool is_memoised(const AstNode *def)
+{
+    AST_EACH (decorator, def->function.decorators) {
+        const AstNode *callee = decorator->kind == AST_CALL ? decorator->call.func : decorator;
+        Name name = callee->kind == AST_ATTRIBUTE ? callee->attribute.attr
+                    : callee->kind == AST_NAME    ? callee->name.id
+                                                  : "";
+        if (words_contain("cache lru_cache", name))
+            return true;
+    }
+    return false;
+}
+
+static bool result_is_changed(const Lowering *low, const AstNode *call)
+{
+    const AstNode *target = call->parent->kind == AST_ASSIGN ? call->parent->first_child : NULL;
+    const Variable *variable = target ? variable_of(&(Table){low}, target) : NULL;
+    return place_is_changed(call) || (variable && is_changed_as_list(low, variable));
+}
+
+/* Whether a vertex can tell that another has called a function under `functools.cache` first. */
+static bool memo_is_state(const Lowering *low, const AstNode *def)
+{
+    const Program *program = low->program;
+    const AstNode *root = program->tree->root;
+    for (const AstNode *node = root; node; node = ast_next(node, root)) {
+        const Symbol *symbol = program->symbols[node->index];
+        bool is_callee =
+            node->parent && node->parent->kind == AST_CALL && node->parent->call.func == node;
+        if (node_is_within(node, def) ? varies(program, node)
+                                      : symbol && symbol->node == def && is_callee &&
+                                            result_is_changed(low, node->parent))
+            return true;
+    }
+    return false;
+}
+
 static Expr *name_bytes(Lowering *low, const char *name)
 {
     Buffer literal = {.arena = low->arena};
@@ -215,6 +257,9 @@ void guard_shared_state(Lowering *low)
     low->frame = (Frame){&low->module, constants, .block = &constants->body};
     VEC_EACH (Var *, item, &low->unit->globals) {
         Var *var = *item;
+        if (var->site && var->site->kind == AST_FUNCTION_DEF && is_memoised(var->site) &&
+            memo_is_state(low, var->site))
+            low->shared_variable = var;
         if (!var->site || var->site->kind == AST_CLASS_DEF || ast_is_function(var->site) ||
             is_cache(low, var))
             continue;
