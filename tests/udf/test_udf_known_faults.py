@@ -51,6 +51,7 @@ WRONG_THERE = {
 
 REFUSED_THERE = {
     "p = q = 3\nreturn p + q": 6,
+    "h = int('f' * 32 + str(b), 16)\nreturn h % 1000, int('f' * 20, 16) >> 78": (282, 3),
     "sum(i * b for i in range(4))": 12,
     "(y := a + 1) * y": 36,
     "twice(*[b])": 4,

@@ -186,6 +186,9 @@ Expr *call_builtin(Lowering *low, const char *path, Arguments *args)
     if (!str_starts_with(str_from(path), "builtins."))
         return NULL;
     const char *name = path + strlen("builtins.");
+    /* `int(digest, 16) % n` may have any number of bits on the way, so it stays Python's. */
+    if (strcmp(name, "int") == 0 && arguments_are(args, 2) && value_is_narrowed(low, args->node))
+        return call_object(low, builtin_value(low, name), NULL, args, box);
     for (size_t i = 0; i < COUNT_OF(typed_builtins); i++)
         if (strcmp(typed_builtins[i].name, name) == 0)
             return known_result(low, call_object(low, builtin_value(low, name), NULL, args, box),

@@ -197,6 +197,8 @@ bool is_integer(const Expr *value);
 Expr *to_wide(Lowering *low, Expr *value);
 /* An integer that was wide only on the way, in 64 bits again. Any other value stays as it is. */
 Expr *narrowed(Lowering *low, Expr *value);
+/* Whether the value goes on to an operation that makes a large integer small again. */
+bool value_is_narrowed(const Lowering *low, const AstNode *node);
 /* NULL unless the operation is wide. */
 Expr *wide_operation(Lowering *low, AstOperator op, Expr *left, Expr *right);
 Expr *wide_unary(Lowering *low, AstOperator op, Expr *operand);

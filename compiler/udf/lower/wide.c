@@ -104,6 +104,11 @@ static bool may_pass_64_bits(const Lowering *low)
            (has_product(node) && product_is_narrowed(low, node));
 }
 
+bool value_is_narrowed(const Lowering *low, const AstNode *node)
+{
+    return reduction_of(node) || product_is_narrowed(low, node);
+}
+
 bool is_integer(const Expr *value)
 {
     return type_is_integral(value->type) || value->type->kind == TYPE_WIDE;
