@@ -134,7 +134,7 @@ class Modules:
             bound = alias.partition(".")[0]
             # `import a.b` binds all of `a`.
             for name in {module, bound} if alias == module else {module}:
-                if place := self._find(base, own, name):
+                if place := self._find(base, own, name) or self._find_beside(file, name):
                     found.append(Import(*place, alias=bound))
         return found
 

@@ -297,7 +297,19 @@ const char *setting_literal(Analysis *analysis, const Construction *built, const
     return writes_of(analysis, built, name).count ? NULL : argument_literal(analysis, built, name);
 }
 
-bool has_own_call(Analysis *analysis, const Class *cls)
+bool has_own_call(const Class *cls)
 {
-    return find_def(analysis, cls, "__call__", NULL).node;
+    static const char *const callers[] = {"__call__", "_call_impl", "_wrapped_call_impl", NULL};
+    VEC_EACH (const Class *const, ancestor, &cls->mro) {
+        const AstNode *class_def = (*ancestor)->definition.node;
+        AST_EACH (member, class_def ? class_def->class_def.body : (AstList){0}) {
+            const AstNode *target = member->kind == AST_ASSIGN ? member->first_child : NULL;
+            Name name = ast_is_function(member)              ? member->function.name
+                        : target && target->kind == AST_NAME ? target->name.id
+                                                             : NULL;
+            if (name && string_is_one_of(name, callers))
+                return true;
+        }
+    }
+    return false;
 }

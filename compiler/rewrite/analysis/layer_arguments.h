@@ -37,6 +37,6 @@ Verdict argument_verdict(Analysis *analysis, const Construction *built, const ch
 /* The same as `argument_literal`, unless some code assigns the layer's attribute of that name. */
 const char *setting_literal(Analysis *analysis, const Construction *built, const char *name);
 /* Whether submitted code gives the class a `__call__`, which runs outside any hooks. */
-bool has_own_call(Analysis *analysis, const Class *cls);
+bool has_own_call(const Class *cls);
 
 #endif

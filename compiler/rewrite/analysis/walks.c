@@ -1,4 +1,5 @@
 #include "compiler/rewrite/analysis/walks.h"
+#include "compiler/rewrite/analysis/constructor_code.h"
 #include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include <string.h>
@@ -135,10 +136,32 @@ UseList writes_of(Analysis *analysis, const Construction *built, const char *nam
     return writes;
 }
 
+static bool is_hook_adder(Name method)
+{
+    Str name = str_from(method ? method : "");
+    return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
+}
+
 static bool adds_hook(const Use *use)
 {
-    Str name = str_from(use->kind == USE_READ && use->name ? use->name : "");
-    return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
+    return use->kind == USE_READ && is_hook_adder(use->name);
+}
+
+/* `self.register_forward_hook`, which the resolver notes on no instance. */
+static bool hooks_itself(const AstNode *node)
+{
+    return node->kind == AST_ATTRIBUTE && ast_is_name(node->attribute.value, "self") &&
+           is_hook_adder(node->attribute.attr);
+}
+
+static void add_own_hooks(Analysis *analysis, Origin class_def, UseList *hooks)
+{
+    const AstVec *reads = nodes_in(analysis, &analysis->own_hooks, class_def.node, hooks_itself);
+    VEC_EACH (const AstNode *, read, reads) {
+        Use *use = ARENA_NEW(analysis->arena, Use);
+        *use = (Use){USE_READ, .at = {class_def.module, *read}, .name = (*read)->attribute.attr};
+        VEC_PUSH(analysis->arena, hooks, use);
+    }
 }
 
 UseList hooks_of(Analysis *analysis, const Construction *built)
@@ -147,6 +170,10 @@ UseList hooks_of(Analysis *analysis, const Construction *built)
     VEC_EACH (const Use, use, &built->uses) {
         if (adds_hook(use))
             VEC_PUSH(analysis->arena, &hooks, use);
+    }
+    VEC_EACH (const Class *const, cls, &built->cls->mro) {
+        if ((*cls)->definition.node)
+            add_own_hooks(analysis, (*cls)->definition, &hooks);
     }
     UseList walks = walks_over(analysis, built);
     VEC_EACH (const Use *, walk, &walks) {

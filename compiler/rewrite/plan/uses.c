@@ -280,9 +280,24 @@ static bool needs_subclass(const RulePass *pass)
            (rule_inserts(pass->rule) && !pass->rewrite->framework->has_reliable_hooks);
 }
 
+/* Whether a hook that is added after an insert's own would run on the wrong side of it. */
+static bool would_pass_insert(const Rule *rule, const Use *hook)
+{
+    const AstNode *call = hook->at.node->parent;
+    if (rule->action == ACTION_INSERT_AFTER)
+        return string_equal(hook->name, "register_forward_hook");
+    return rule->action == ACTION_INSERT_BEFORE &&
+           string_equal(hook->name, "register_forward_pre_hook") && call->kind == AST_CALL &&
+           ast_keyword_value(call, "prepend");
+}
+
 /* A subclass gets outside the hooks only through `__call__`, which graph mode never runs. */
 static bool check_hooks(RulePass *pass, Layer *layer)
 {
+    if (needs_subclass(pass) && !pass->rewrite->framework->has_reliable_hooks &&
+        has_own_call(layer->built->cls))
+        return layer_leave(pass, layer, HAZARD_CANNOT_EDIT, layer->built->cls->short_name,
+                           "its own `__call__` would run around the new operation");
     UseList hooks = hooks_of(pass->analysis, layer->built);
     VEC_EACH (const Use *, hook, &hooks) {
         if (needs_subclass(pass) && !pass->rewrite->framework->has_reliable_hooks)
@@ -290,11 +305,8 @@ static bool check_hooks(RulePass *pass, Layer *layer)
                                string_format(pass->arena,
                                              "the hook of %s would run around the new operation",
                                              place_in_words(pass, (*hook)->at)));
-        /* A hook that the constructor adds has to run before what is inserted after the layer. */
-        if (pass->rule->action == ACTION_INSERT_AFTER &&
-            !has_own_call(pass->analysis, layer->built->cls) &&
-            string_equal((*hook)->name, "register_forward_hook") &&
-            use_stage(pass->analysis, layer->built, *hook) == STAGE_BUILDING)
+        if (would_pass_insert(pass->rule, *hook) && !has_own_call(layer->built->cls) &&
+            (*hook)->activation && use_stage(pass->analysis, layer->built, *hook) == STAGE_BUILDING)
             VEC_PUSH(pass->arena, &layer->early_uses, *hook);
     }
     return true;
@@ -388,7 +400,7 @@ void warn_of_uses(RulePass *pass, const Layer *layer, const NewClass *new_class)
     if (pass->rule->action != ACTION_SET_ARGS && (new_class->is_same || new_class->wraps))
         warn_of_bypass(pass, layer);
     if (pass->edits_live_layers && (rule_inserts(pass->rule) || rule_calls_old_layer(pass->rule)) &&
-        layer_has_hook(pass->analysis, layer->built))
+        (layer_has_hook(pass->analysis, layer->built) || has_own_call(layer->built->cls)))
         hazard_report(pass, HAZARD_NOT_COMPILABLE, layer->site, layer->built->cls->short_name);
     if (new_class->wraps && new_class->cls)
         warn_of_initialisers(pass, layer, new_class);

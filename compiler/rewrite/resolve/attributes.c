@@ -561,9 +561,11 @@ static void store_in_instance(Interpreter *in, const Atom *holder, Entry entry, 
 {
     if (!is_through_self(in, at))
         note_use(in, holder, (Use){.kind = USE_WRITE, .at = at, .name = entry.key});
-    if (becomes_step(holder, &entry) && !(entry.key && entry_find(holder->object, entry.key))) {
+    if (becomes_step(holder, &entry)) {
         Element step = {
             .value = entry.cell.value, .key = entry.key, .named = true, .written = entry.written};
+        /* A name that is used again replaces the child, where that stands. */
+        step.unordered = entry.key && entry_find(holder->object, entry.key);
         container_add(in, holder, step, certain);
     }
     place_layers(in, entry.cell.value,

@@ -317,6 +317,12 @@ Value call_layer_method(Interpreter *in, const Atom *layer, Name method, const C
         container_traits(layer) ? call_container_method(in, layer, method, call) : NO_VALUE;
     if (result.count)
         return result;
+    /* `nn.Module.register_forward_hook(layer, hook)` reads nothing of the layer. */
+    if (str_ends_with(str_from(method), "_hook") && call->at.node->kind == AST_CALL)
+        note_use(in, layer,
+                 (Use){.kind = USE_READ,
+                       .at = {call->at.module, call->at.node->call.func},
+                       .name = method});
     if (string_equal(method, base->framework->entry) || method == in->names.call)
         note_use(in, layer, (Use){.kind = USE_CALL, .at = call->at});
     result = call_unfollowed(in, value_of(layer), call);

@@ -306,6 +306,7 @@ void match_add_spellings(Rewrite *rewrite, Match *match)
             else
                 add_type(rewrite, match, *spelling);
         }
+        VEC_PUSH(rewrite->arena, &spellings, *type);
         for (size_t i = 0; rewrite->framework == &framework_torch && i < spellings.count; i++) {
             const char *kernel = string_format(rewrite->arena, TORCH_OPERATORS ".%s",
                                                dotted_last(spellings.items[i]));

@@ -72,10 +72,10 @@ const HazardRow hazards[HAZARD_COUNT] = {
         "shared-site",
         "this %s is not edited: the same expression also builds layers that must stay as they are",
         "build the layers to be edited in an expression of their own"),
-    [HAZARD_SHARED_LINK] = LEAVES_SOURCE(
-        "shared-site",
-        "the chain that holds this %s is not edited: the layer is also used outside it",
-        "build the chain's layers in an expression of their own"),
+    [HAZARD_SHARED_LINK] = LEAVES_SOURCE("shared-site",
+                                         "the chain that holds this %s is not edited: the layer, "
+                                         "or the code that builds it, also serves elsewhere",
+                                         "build the chain's layers in an expression of their own"),
     [HAZARD_CANNOT_WRITE] = LEAVES_SOURCE("cannot-edit", "this %s is not edited: %s",
                                           "edit it by hand, or leave it out of the match"),
     [HAZARD_USED_WHILE_BUILT] = LEAVES_SOURCE(
@@ -150,8 +150,8 @@ const HazardRow hazards[HAZARD_COUNT] = {
                         "if the network is scripted, check it, and adjust the adapter by hand"),
     [HAZARD_NOT_COMPILABLE] =
         WARNS("not-scriptable",
-              "this %s has a hook, so the new operation runs in its `__call__`, and the network "
-              "raises an error in TorchScript and in graph mode",
+              "this %s has a hook or a `__call__` of its own, so the new operation runs in "
+              "`__call__`, and the network raises an error in TorchScript and in graph mode",
               "add `function` to the match, to edit the calls instead"),
     [HAZARD_UNDECIDED_CALL] =
         LEAVES("undecided-match", "%s: left as it is: %s", "edit it by hand, or pick it by `node`"),

@@ -137,6 +137,34 @@ def test_a_hooked_layer_keeps_its_edit_or_refuses_to_script(graftd, tmp_path):
         torch.jit.script(module.NetOpt(net))
 
 
+def test_an_insert_runs_outside_a_call_of_the_class(graftd, tmp_path):
+    top = (
+        "class Shifted(nn.Linear):\n    def __call__(self, x):\n"
+        "        return super().__call__(x) + 1\n"
+    )
+    rule = AFTER | {"match": {"type": "Shifted"}}
+    source = model("self.fc = Shifted(4, 4)", "self.fc(x)", top=top)
+    module = imported(graftd.rewrite(source, rules=[rule], style="opt")["code"], tmp_path)
+    net, x = build(module), torch.ones(4)
+    torch.testing.assert_close(module.NetOpt(net)(x), -net(x))
+
+
+def test_a_layer_that_is_built_again_keeps_what_was_set_on_it(graftd, tmp_path):
+    top = (
+        "class Scaled(nn.LeakyReLU):\n    def __init__(self, negative_slope=0.1):\n"
+        "        super().__init__(negative_slope)\n"
+        "        self.gain, self.twice, self.noise = 1, 2 * negative_slope, torch.rand(4)\n"
+    )
+    rule = {"match": {"type": "nn.LeakyReLU", "subclasses": True}, "set_args": {"negative_slope": 0.5}}
+    built = "self.a, self.b = Scaled(), nn.LeakyReLU(); self.a.gain = self.b.gain = 5"
+    source = model(built, "self.b(self.a(x))", top=top)
+    module = imported(graftd.rewrite(source, rules=[rule], style="opt")["code"], tmp_path)
+    net = build(module)
+    new = module.NetOpt(net)
+    assert (new.a.gain, new.b.gain, new.a.twice, new.b.negative_slope) == (5, 5, 1.0, 0.5)
+    assert torch.equal(new.a.noise, net.a.noise)
+
+
 def test_a_subclass_is_built_again_from_what_its_base_keeps(graftd, tmp_path):
     top = (
         "class Square(nn.Linear):\n    def __init__(self, width, bias=True):\n"

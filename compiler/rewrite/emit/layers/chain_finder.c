@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/reads.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/match/layers.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     Verdict verdict;
     ConstructionVec layers;
+    bool may_be_given;      /* an outside caller may pass another layer for it */
     const AstNode *written; /* the child's expression, or NULL */
 } Fit;
 
@@ -37,9 +39,12 @@ static Fit fit_link(RulePass *pass, const Match *link, const Element *element)
         if (verdict != VERDICT_NO)
             VEC_PUSH(pass->arena, &fit.layers, built);
         has_others |= verdict != VERDICT_YES && atom->kind != ATOM_EXTERNAL;
+        /* If it only chooses the class of a call, a guard can test that. */
+        fit.may_be_given |= atom->kind == ATOM_EXTERNAL && fit.written &&
+                            fit.written->kind != AST_CALL && fit.written->kind != AST_IF_EXP;
     }
     if (fit.layers.count)
-        fit.verdict = has_others ? VERDICT_UNDECIDED : VERDICT_YES;
+        fit.verdict = has_others || fit.may_be_given ? VERDICT_UNDECIDED : VERDICT_YES;
     return fit;
 }
 
@@ -189,6 +194,20 @@ static bool is_taken_apart(RulePass *pass, const Construction *container)
     return false;
 }
 
+/* Whether later code may put a child between the links, or in the place of one. */
+static bool is_rearranged(RulePass *pass, const ElementVec *elements, const Fit *fits)
+{
+    VEC_EACH (const Element, element, elements) {
+        if (element->unordered)
+            return true;
+    }
+    for (size_t i = 0; i < pass->rule->match.chain.count; i++) {
+        if (early_swap_of(pass->analysis, fits[i].layers.items[0]))
+            return true;
+    }
+    return false;
+}
+
 /* Returns the index after a chain that starts at `start`, or 0. Children that may be absent are
  * passed over, which leaves the chain undecided. */
 static size_t find_chain(Finder *finder, const Construction *container, const ElementVec *elements,
@@ -219,8 +238,12 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
         link += fits[link].verdict != VERDICT_NO;
     }
     const Construction *built = first.layers.items[0];
-    if ((!is_certain && !allows_guard) || is_taken_apart(pass, container)) {
-        if (!built->speculative)
+    if ((!is_certain && !allows_guard) || is_taken_apart(pass, container) ||
+        is_rearranged(pass, elements, fits)) {
+        bool matters = !built->speculative;
+        for (size_t link = 0; link < finder->links->count; link++)
+            matters |= fits[link].may_be_given;
+        if (matters)
             hazard_report(pass, HAZARD_UNDECIDED_CHAIN, built->call, built->cls->short_name);
         return 0;
     }

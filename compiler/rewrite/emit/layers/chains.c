@@ -1,6 +1,7 @@
 /* Chains of layers that stand side by side in a Sequential. A chain is edited whole or not at all,
  * and a replaced link leaves an Identity, so that no child is renumbered. Where a variable holds a
  * link's class, the edits go under a test of it: see chain_guard.h. */
+#include "compiler/rewrite/analysis/placements.h"
 #include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/layers/chain_finder.h"
 #include "compiler/rewrite/emit/layers/edits.h"
@@ -75,9 +76,54 @@ static bool is_open_link(RulePass *pass, const EditTarget *target, bool must_be_
     return true;
 }
 
+static bool is_in_target(const EditTarget *target, const Construction *built)
+{
+    VEC_EACH (Layer *const, layer, &target->layers) {
+        if ((*layer)->built == built)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the container holds the chain's own expressions around that child. */
+static bool stands_in_chain(RulePass *pass, const EditTarget *target, const Placement *placement)
+{
+    size_t link = (size_t)(target - target->links);
+    ElementVec elements = resolve_elements(placement->holder);
+    for (size_t i = 0; i < pass->rule->match.chain.count; i++) {
+        size_t at = placement->element + i - link;
+        if (i != link && (at >= elements.count || elements.items[at].written.node !=
+                                                      target_at(pass, &target->links[i]).node))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the link's expression also serves a container with other neighbours, as a helper's
+ * does that is handed the first link. Only half of that chain would be edited. */
+static bool serves_other_chains(RulePass *pass, const EditTarget *target)
+{
+    Origin call = target_built(target)->call;
+    VEC_EACH (const Construction *const, built,
+              &resolve_call(pass->resolution, call.module, call.node)->constructions) {
+        if (is_in_target(target, *built) ||
+            target_origin(pass, *built, target->depth).node != target_at(pass, target).node)
+            continue;
+        VEC_EACH (const Placement, placement, &(*built)->placements) {
+            if (placement->kind == PLACED_IN_CONTAINER && !placement_is_passing(placement) &&
+                !stands_in_chain(pass, target, placement))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool is_own_link(RulePass *pass, const EditTarget *target, const Code *guard)
 {
-    return is_open_link(pass, target, true) && (guard || target_is_exclusive(pass, target));
+    bool drops_links = pass->rule->action == ACTION_REPLACE || pass->rule->action == ACTION_ERASE;
+    return is_open_link(pass, target, true) &&
+           (guard || (target_is_exclusive(pass, target) &&
+                      !(drops_links && serves_other_chains(pass, target))));
 }
 
 /* ---- Links that have to be edited in their container ---- */

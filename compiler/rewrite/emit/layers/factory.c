@@ -131,13 +131,33 @@ static const char *original_call(Factory *factory, const Map *changed)
     return buffer_text(&out).data;
 }
 
+static bool comes_by_position(const Factory *factory, const char *name)
+{
+    VEC_EACH (Layer *const, layer, &factory->pass->layers) {
+        const Construction *built = (*layer)->built;
+        const Argument *last =
+            (*layer)->state == LAYER_PENDING && built->cls == factory->cls && built->call.node
+                ? argument_supply(factory->pass->analysis, built, name).last
+                : NULL;
+        bool is_direct = last && !built->partial &&
+                         built->naming->at.node == built->call.node->call.func &&
+                         !call_unpacks(built->call.node);
+        if (last && !is_direct &&
+            (last->passing == PASSED_BY_POSITION || last->passing == PASSED_BY_STAR))
+            return true;
+    }
+    return false;
+}
+
 /* The template's own keywords win over those that `$args` brings. */
 static const char *forwarded_arguments(Factory *factory, const Placeholder *placeholder)
 {
     AST_EACH (keyword, placeholder->node->parent->call.keywords) {
         Name name = keyword->keyword.name;
-        if (name && api_param(factory->signature, name))
-            buffer_printf(&factory->preamble, "    kwargs.pop(\"%s\", None)\n", name);
+        if (!name || !api_param(factory->signature, name))
+            continue;
+        factory->has_failed |= comes_by_position(factory, name);
+        buffer_printf(&factory->preamble, "    kwargs.pop(\"%s\", None)\n", name);
     }
     return "*args, **kwargs";
 }

@@ -201,8 +201,8 @@ void edit_in_classes(RulePass *pass)
     MAP_EACH (item, &classes) {
         const Class *cls = item->key;
         const AstNode *entry = own_entry(pass, cls);
-        if (!entry || !is_run_by_container(cls) || is_inherited(pass, cls, entry) ||
-            !edits_all_instances(pass, cls) ||
+        if (!entry || has_own_call(cls) || !is_run_by_container(cls) ||
+            is_inherited(pass, cls, entry) || !edits_all_instances(pass, cls) ||
             !template_runs_in_layer(pass, cls->definition.module, pass->rule->call) ||
             !split_entry(pass, cls, entry))
             continue;

@@ -1,4 +1,5 @@
 #include "compiler/rewrite/emit/layers/layer_attribute.h"
+#include "compiler/rewrite/analysis/graph.h"
 #include "compiler/rewrite/emit/layers/replacement.h"
 #include "compiler/rewrite/text/syntax.h"
 #include <string.h>
@@ -29,14 +30,37 @@ typedef struct {
     bool is_called_blindly;
 } Outside;
 
+/* Whether a base that could not be followed has the name of a submitted class, as when a script
+ * extends `sys.path` to import it. */
+static bool may_derive_unseen(const RulePass *pass, const AstNode *class_def, const Map *names)
+{
+    const Class *cls = resolve_class_at(pass->resolution, class_def);
+    AST_EACH (base, class_def->class_def.bases) {
+        Name name = graph_last_name(base);
+        if (cls && cls->has_unknown_base && name && name != cls->short_name &&
+            map_get_pointer(names, name))
+            return true;
+    }
+    return false;
+}
+
 static void index_outside_reads(RulePass *pass)
 {
     map_put_pointer(pass->arena, &pass->outside_reads, pass, pass);
+    Map class_names = {0};
+    VEC_EACH (const Class *const, cls, &pass->resolution->classes) {
+        if ((*cls)->is_network)
+            map_put_pointer(pass->arena, &class_names, (*cls)->short_name, pass);
+    }
     VEC_EACH (const Module *const, module, &pass->resolution->modules) {
         const AstNode *root = (*module)->tree ? (*module)->tree->root : NULL;
+        const AstNode *stray = NULL; /* the last class whose `self` may be of a submitted one */
         for (const AstNode *node = root; node; node = ast_next(node, root)) {
+            if (node->kind == AST_CLASS_DEF && may_derive_unseen(pass, node, &class_names))
+                stray = node;
             if (node->kind != AST_ATTRIBUTE || node->context != CONTEXT_LOAD ||
-                ast_is_name(node->attribute.value, "self"))
+                (ast_is_name(node->attribute.value, "self") &&
+                 !(stray && span_contains(stray->span, node->span))))
                 continue;
             Outside *outside = map_get_pointer(&pass->outside_reads, node->attribute.attr);
             if (!outside) {
@@ -51,6 +75,10 @@ static void index_outside_reads(RulePass *pass)
 static void judge_read(const RulePass *pass, Outside *outside, Origin read)
 {
     const AstNode *call = read.node->parent;
+    if (ast_is_name(read.node->attribute.value, "self")) {
+        outside->is_called_blindly = true;
+        return;
+    }
     if (call->kind != AST_CALL || call->call.func != read.node) {
         outside->is_read_blindly |= !resolve_name(pass->resolution, read.module, read.node);
         return;

@@ -2,6 +2,7 @@
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/placements.h"
 #include "compiler/rewrite/analysis/stage.h"
+#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/plan.h"
 #include "compiler/rewrite/text/layout.h"
 #include "compiler/rewrite/text/syntax.h"
@@ -207,6 +208,8 @@ Company path_company(RulePass *pass, const Path *path)
     Value held = resolve_attribute(pass->resolution, path->holder, path->attribute);
     if (!has_no_company(pass, path, held))
         meet(pass, path, held, path->step_count, &company);
+    VEC_EACH (Layer *const, layer, &path->layers)
+        company.has_others |= early_swap_of(pass->analysis, (*layer)->built) != NULL;
     return company;
 }
 

@@ -196,8 +196,7 @@ static bool needs_own_call(RulePass *pass, const Construction *built)
     bool is_around = rule->action == ACTION_REPLACE && rule_calls_old_layer(rule);
     if (!framework_of(pass, built->cls)->has_reliable_hooks || !(is_around || rule_inserts(rule)))
         return false;
-    return has_own_call(pass->analysis, built->cls) ||
-           (is_around && layer_has_hook(pass->analysis, built));
+    return has_own_call(built->cls) || (is_around && layer_has_hook(pass->analysis, built));
 }
 
 const Replacement *replacement_for_layers(RulePass *pass, const Module *module,

@@ -138,6 +138,10 @@ static bool has_namesake(const RulePass *pass, const Class *cls)
 static const char *lost_to_rebuilding(RulePass *pass, Step *step, const Class *cls)
 {
     Origin constructor = resolve_method(cls, intern_string(pass->rewrite->comp, "__init__"), NULL);
+    VEC_EACH (const ArgumentChange, change, &pass->rule->changes) {
+        if (!constructor_accepts(pass->analysis, cls, change->name))
+            return change->name;
+    }
     const char *lost = lost_argument(pass->rewrite, cls->name, NULL);
     if (!lost || !constructor.node || has_namesake(pass, cls))
         return lost;
@@ -172,9 +176,10 @@ void opt_leave_forgetful_subclasses(RulePass *pass, Step *step)
                                : lost_to_template(rewrite, cls->name, rule->layer);
         if (lost)
             layer_leave(pass, *layer, HAZARD_CANNOT_EDIT, cls->short_name,
-                        string_format(pass->arena,
-                                      "style `opt` needs its argument `%s`, which it does not keep",
-                                      lost));
+                        string_format(
+                            pass->arena,
+                            "style `opt` needs its argument `%s`, which it does not take and keep",
+                            lost));
     }
 }
 

@@ -235,12 +235,13 @@ static const char *rebuilt(const Writer *writer)
         else
             buffer_printf(&removed, "%s\"%s\"", removed.length > 0 ? ", " : "", change->name);
     }
+    Buffer relayed = {.arena = writer->arena};
     VEC_EACH (const Relayed, each, &writer->step->relayed)
-        buffer_printf(&changed, ", **" OPT_PREFIX "relayed(%s, \"%s\", %s=\"%s\")",
-                      matched_layer(writer, NULL), each->cls, each->parameter, each->attribute);
-    return string_format(writer->arena, OPT_PREFIX "rebuild(%s, [%s]%s)",
+        buffer_printf(&relayed, "%s(\"%s\", \"%s\", \"%s\")", relayed.length > 0 ? ", " : "",
+                      each->cls, each->parameter, each->attribute);
+    return string_format(writer->arena, OPT_PREFIX "rebuild(%s, [%s], [%s]%s)",
                          matched_layer(writer, NULL), buffer_text(&removed).data,
-                         buffer_text(&changed).data);
+                         buffer_text(&relayed).data, buffer_text(&changed).data);
 }
 
 static const char *built_layer(const Writer *writer)

@@ -1,0 +1,5 @@
+import torch
+
+
+def forward(x):
+    return torch.ops.aten.gelu(x)

@@ -1,0 +1,5 @@
+from torch import nn
+
+import model
+
+assert type(model.Net().act) is nn.Tanh
