@@ -85,6 +85,20 @@ static bool is_in_target(const EditTarget *target, const Construction *built)
     return false;
 }
 
+/* What the expression gives whenever `own` gives `link`: of `a if wide else b`, the same branch. */
+static const AstNode *branch_beside(const AstNode *expression, const AstNode *own,
+                                    const AstNode *link)
+{
+    while (expression && own && expression->kind == AST_IF_EXP && own->kind == AST_IF_EXP &&
+           ast_equal(expression->if_exp.test, own->if_exp.test) &&
+           expression_is_repeatable(own->if_exp.test)) {
+        bool is_first = span_contains(own->if_exp.body->span, link->span);
+        expression = is_first ? expression->if_exp.body : expression->if_exp.orelse;
+        own = is_first ? own->if_exp.body : own->if_exp.orelse;
+    }
+    return expression;
+}
+
 /* Whether the container holds the chain's own expressions around that child. */
 static bool stands_in_chain(RulePass *pass, const EditTarget *target, const Placement *placement)
 {
@@ -92,8 +106,11 @@ static bool stands_in_chain(RulePass *pass, const EditTarget *target, const Plac
     ElementVec elements = resolve_elements(placement->holder);
     for (size_t i = 0; i < pass->rule->match.chain.count; i++) {
         size_t at = placement->element + i - link;
-        if (i != link && (at >= elements.count || elements.items[at].written.node !=
-                                                      target_at(pass, &target->links[i]).node))
+        if (i != link &&
+            (at >= elements.count || branch_beside(elements.items[at].written.node,
+                                                   elements.items[placement->element].written.node,
+                                                   target_at(pass, target).node) !=
+                                         target_at(pass, &target->links[i]).node))
             return false;
     }
     return true;
