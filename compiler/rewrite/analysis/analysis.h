@@ -27,6 +27,7 @@ typedef struct {
     const Resolution *resolution;
 
     Map walks_by_holder, walks, swapping_tests;   /* walks.c */
+    UseList *hooking_walks;                       /* walks.c */
     Map own_hooks;                                /* walks.c */
     Map *listed_classes, listed_up_to_name;       /* walks.c */
     Map fates;                                    /* aliases/fate.c */

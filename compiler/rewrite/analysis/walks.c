@@ -136,6 +136,41 @@ UseList writes_of(Analysis *analysis, const Construction *built, const char *nam
     return writes;
 }
 
+/* Whether the constructor of a class that holds the layer, and has built it, makes the walk. What
+ * other code does to a finished network, as to quantise it or to record features, comes after any
+ * edit. */
+static bool is_part_of_building(Analysis *analysis, const Construction *built, const Use *walk)
+{
+    for (const Activation *run = walk->activation; run; run = run->caller) {
+        const AstNode *function = run->function.node;
+        if (!function || !ast_is_function(function) ||
+            !string_equal(function->function.name, "__init__"))
+            continue;
+        for (const Construction *owner = built->owner; owner; owner = owner->owner) {
+            if (run->cls && class_derives_from(owner->cls, run->cls))
+                return use_stage(analysis, built, walk) == STAGE_BUILDING;
+        }
+    }
+    return false;
+}
+
+static bool is_of_member(const Use *walk, const ClassVec *holders)
+{
+    VALUE_EACH (member, walk->other) {
+        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
+            /* A framework's container stands for the class that has built it. */
+            const Construction *walked =
+                network->kind == ATOM_INSTANCE ? network->construction : NULL;
+            walked = walked && !walked->cls->definition.node ? walked->owner : walked;
+            for (size_t i = 0; walked && i < holders->count; i++) {
+                if (holders->items[i] == walked->cls)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool is_hook_adder(Name method)
 {
     Str name = str_from(method ? method : "");
@@ -164,6 +199,18 @@ static void add_own_hooks(Analysis *analysis, Origin class_def, UseList *hooks)
     }
 }
 
+static const UseList *hooking_walks(Analysis *analysis)
+{
+    if (!analysis->hooking_walks) {
+        analysis->hooking_walks = ARENA_NEW(analysis->arena, UseList);
+        VEC_EACH (const Use, use, &analysis->resolution->member_uses) {
+            if (adds_hook(use))
+                VEC_PUSH(analysis->arena, analysis->hooking_walks, use);
+        }
+    }
+    return analysis->hooking_walks;
+}
+
 UseList hooks_of(Analysis *analysis, const Construction *built)
 {
     UseList hooks = {0};
@@ -175,11 +222,12 @@ UseList hooks_of(Analysis *analysis, const Construction *built)
         if ((*cls)->definition.node)
             add_own_hooks(analysis, (*cls)->definition, &hooks);
     }
-    UseList walks = walks_over(analysis, built);
-    VEC_EACH (const Use *, walk, &walks) {
+    const UseList *walks = hooking_walks(analysis);
+    VEC_EACH (const Use *const, walk, walks) {
         const Class *tested = walk_tested_class(*walk);
-        if (adds_hook(*walk) && (!tested || class_passes_test(built->cls, tested)) &&
-            use_stage(analysis, built, *walk) == STAGE_BUILDING)
+        if ((!tested || class_passes_test(built->cls, tested)) &&
+            is_part_of_building(analysis, built, *walk) &&
+            is_of_member(*walk, &above(analysis, built, NULL)->classes))
             VEC_PUSH(analysis->arena, &hooks, *walk);
     }
     return hooks;
@@ -250,25 +298,12 @@ static const UseList *swapping_tests(Analysis *analysis, const Class *cls)
     return tests;
 }
 
-static bool tests_member_of(const Use *test, const ClassVec *holders)
-{
-    VALUE_EACH (member, test->other) {
-        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
-            for (size_t i = 0; network->kind == ATOM_INSTANCE && i < holders->count; i++) {
-                if (holders->items[i] == network->construction->cls)
-                    return true;
-            }
-        }
-    }
-    return false;
-}
-
 const Use *early_swap_of(Analysis *analysis, const Construction *built)
 {
     const UseList *tests = swapping_tests(analysis, built->cls);
     VEC_EACH (const Use *const, test, tests) {
-        if (tests_member_of(*test, &above(analysis, built, NULL)->classes) &&
-            use_stage(analysis, built, *test) == STAGE_BUILDING)
+        if (is_part_of_building(analysis, built, *test) &&
+            is_of_member(*test, &above(analysis, built, NULL)->classes))
             return *test;
     }
     return NULL;

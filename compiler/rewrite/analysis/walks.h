@@ -29,11 +29,11 @@ bool class_passes_test(const Class *cls, const Class *tested);
 const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name);
 /* The `name` of a sole `if hasattr(m, "name"):` around it, or NULL. */
 Name walk_asks_for(Compilation *comp, const Use *use);
-/* Where it gets a hook: by name at any time, or in a walk while the network is built. */
+/* Where it gets a hook: by name at any time, or in a walk by a constructor that builds it. */
 UseList hooks_of(Analysis *analysis, const Construction *built);
 bool layer_has_hook(Analysis *analysis, const Construction *built);
 
-/* The test of a walk that puts another layer in its place while the network is built, or NULL. */
+/* The test of a walk that puts another layer in its place, in such a constructor; or NULL. */
 const Use *early_swap_of(Analysis *analysis, const Construction *built);
 
 #endif

@@ -37,6 +37,15 @@ const char *replacement_attribute(RulePass *pass, size_t serial)
     return serial ? string_format(pass->arena, "%s_%zu", name, serial) : name;
 }
 
+static size_t count_held(RulePass *pass, const Construction *built, const char *name)
+{
+    size_t count = 0;
+    VALUE_EACH (atom, resolve_instance_attribute(pass->resolution, built,
+                                                 intern_string(pass->rewrite->comp, name)))
+        count += atom->kind != ATOM_UNKNOWN;
+    return count;
+}
+
 bool layer_has_attribute(RulePass *pass, const Construction *built, const char *name)
 {
     VEC_EACH (Use, use, &built->uses) {
@@ -46,15 +55,9 @@ bool layer_has_attribute(RulePass *pass, const Construction *built, const char *
     const Class *cls = built->cls;
     if (cls->framework_base && api_has_attribute(cls->framework_base, name))
         return true;
-    Name interned = intern_string(pass->rewrite->comp, name);
-    Value held = cls->definition.node
-                     ? resolve_instance_attribute(pass->resolution, built, interned)
-                     : (Value){0};
-    VALUE_EACH (atom, held) {
-        if (atom->kind != ATOM_UNKNOWN)
-            return true;
-    }
-    return false;
+    /* A class that sets attributes by computed names would seem to have every one. */
+    return cls->definition.node &&
+           count_held(pass, built, name) > count_held(pass, built, "<none>");
 }
 
 static const Framework *framework_of(const RulePass *pass, const Class *cls)
