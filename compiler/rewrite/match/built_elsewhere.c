@@ -1,6 +1,7 @@
 /* Layers that a class of the run holds, and that the framework, a context file or a library builds.
  */
 #include "compiler/rewrite/analysis/layer_arguments.h"
+#include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/match/layers.h"
 #include <string.h>
 
@@ -180,6 +181,10 @@ static void report_at_holders(Ascent *ascent, const Construction *built)
     VEC_EACH (Placement, placement, &built->placements) {
         const Module *defined = placement->holder->cls->definition.module;
         Origin place = own_place(placement);
+        /* A setter such as `set_output_embeddings` may hand any network the layer of any other. */
+        if (placement->at.node && placement->at.module->is_context &&
+            runs_later(pass->analysis, built, placement->activation))
+            continue;
         if (place.node)
             hazard_report(pass, HAZARD_BUILT_IN_CONTEXT, place, ascent->layer->cls->short_name,
                           ascent->layer->call.module->file->path);

@@ -162,7 +162,12 @@ static bool builds_only_them(RulePass *pass, const Path *path, const AstNode *va
             return false;
     }
     VEC_EACH (const Construction *const, built, &site->constructions) {
-        if (!is_among(&path->layers, *built))
+        /* The statement assigns whatever it builds, so a run that placed nothing is one that the
+         * resolver has cut short. Only its arguments or its holder could set it apart. */
+        bool is_cut_short = !(*built)->placements.count &&
+                            (*built)->cls == path->layers.items[0]->built->cls &&
+                            !pass->rule->match.args && !pass->rule->match.classes.count;
+        if (!is_cut_short && !is_among(&path->layers, *built))
             return false;
     }
     return site->constructions.count > 0;
