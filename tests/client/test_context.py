@@ -50,7 +50,11 @@ def test_an_erased_layer_does_not_break_a_subclass_in_another_file(project, graf
 
 @pytest.mark.parametrize(
     "taking",
-    ["from base import Base", "import base\nBase = base.Base", "import importlib\nBase = importlib.import_module('pkg.base').Base"],
+    [
+        "from base import Base",
+        "import base\nBase = base.Base",
+        "import importlib\nBase = importlib.import_module('pkg.base').Base",
+    ],
 )
 def test_an_erased_layer_does_not_break_a_script_beside_it(project, graft_command, taking):
     script = f"{taking}\n\nBase().drop(1)\n"

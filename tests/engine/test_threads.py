@@ -80,7 +80,8 @@ SHARED = {
         "def seen():",
     ),
     "a memo of a draw": (
-        "import functools, random\n@functools.lru_cache(8)\ndef salt():\n    return random.random()",
+        "import functools, random\n@functools.lru_cache(8)\n"
+        "def salt():\n    return random.random()",
         "v.set_value(salt())",
         "def salt():",
     ),

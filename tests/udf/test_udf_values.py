@@ -74,8 +74,8 @@ IN_CPP = [
     "TABLE[7 * 19_999], TABLE.get(b), len(TABLE)",
     "xs, d = [5 if a < b else 2], {}\nxs.append(1 if z else 2)\nd[3 if b else 4] = 6 if z else 7\n"
     "return str(xs), str(d), xs.count(2 if b else 9), (8 if z else 3) in d",
-    "seen = [a < z and z < b]\nseen.append(a > z or z > b)\nseen.append(True if b and a else False)\n"
-    "return str(seen)",
+    "seen = [a < z and z < b]\nseen.append(a > z or z > b)\n"
+    "seen.append(True if b and a else False)\nreturn str(seen)",
 ]
 CASES = Cases(IN_CPP, PRELUDE)
 

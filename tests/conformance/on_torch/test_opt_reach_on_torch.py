@@ -155,7 +155,10 @@ def test_a_layer_that_is_built_again_keeps_what_was_set_on_it(graftd, tmp_path):
         "        super().__init__(negative_slope)\n"
         "        self.gain, self.twice, self.noise = 1, 2 * negative_slope, torch.rand(4)\n"
     )
-    rule = {"match": {"type": "nn.LeakyReLU", "subclasses": True}, "set_args": {"negative_slope": 0.5}}
+    rule = {
+        "match": {"type": "nn.LeakyReLU", "subclasses": True},
+        "set_args": {"negative_slope": 0.5},
+    }
     built = "self.a, self.b = Scaled(), nn.LeakyReLU(); self.a.gain = self.b.gain = 5"
     source = model(built, "self.b(self.a(x))", top=top)
     module = imported(graftd.rewrite(source, rules=[rule], style="opt")["code"], tmp_path)

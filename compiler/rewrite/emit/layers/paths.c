@@ -152,6 +152,19 @@ static void meet(RulePass *pass, const Path *path, Value value, size_t steps, Co
     }
 }
 
+/* The statement assigns whatever it builds, so a layer with no place there comes from a run that
+ * the resolver has cut short. Only its arguments or its holder could set it apart from the others.
+ */
+static bool is_cut_short(const RulePass *pass, const Path *path, const Construction *built)
+{
+    VEC_EACH (const Placement, placement, &built->placements) {
+        if (placement->at.node == path->holding)
+            return false;
+    }
+    const Match *match = &pass->rule->match;
+    return built->cls == path->layers.items[0]->built->cls && !match->args && !match->classes.count;
+}
+
 static bool builds_only_them(RulePass *pass, const Path *path, const AstNode *value)
 {
     if (value->kind != AST_CALL)
@@ -162,12 +175,7 @@ static bool builds_only_them(RulePass *pass, const Path *path, const AstNode *va
             return false;
     }
     VEC_EACH (const Construction *const, built, &site->constructions) {
-        /* The statement assigns whatever it builds, so a run that placed nothing is one that the
-         * resolver has cut short. Only its arguments or its holder could set it apart. */
-        bool is_cut_short = !(*built)->placements.count &&
-                            (*built)->cls == path->layers.items[0]->built->cls &&
-                            !pass->rule->match.args && !pass->rule->match.classes.count;
-        if (!is_cut_short && !is_among(&path->layers, *built))
+        if (!is_among(&path->layers, *built) && !is_cut_short(pass, path, *built))
             return false;
     }
     return site->constructions.count > 0;
