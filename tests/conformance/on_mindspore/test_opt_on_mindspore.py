@@ -134,7 +134,8 @@ class Net(nn.Cell):
 """
 
 
-def test_a_hooked_layer_keeps_its_edit_or_refuses_to_compile(graftd, tmp_path):
+def test_a_hooked_layer_keeps_its_edit_or_refuses_to_compile(graftd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # MindSpore dumps a graph that fails into the current folder
     rule = {"match": {"type": "nn.ReLU"}, "insert_after": {"call": "$0 + 100"}}
     reply = graftd.rewrite(HOOKED, style="opt", rules=[rule])
     assert [each["code"] for each in reply["diagnostics"]] == ["not-scriptable"]
