@@ -32,6 +32,15 @@ Layer *layers_find(const RulePass *pass, const Construction *built)
     return map_get_pointer(&pass->by_construction, built);
 }
 
+bool layers_include(const LayerVec *layers, const Construction *built)
+{
+    VEC_EACH (Layer *const, layer, layers) {
+        if ((*layer)->built == built)
+            return true;
+    }
+    return false;
+}
+
 bool layers_may_edit(const RulePass *pass, const Construction *built)
 {
     const Layer *layer = layers_find(pass, built);

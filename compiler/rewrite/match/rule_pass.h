@@ -102,6 +102,7 @@ void rewrite_record_site(Rewrite *rewrite, const Unit *unit, Span span);
 Layer *layers_add(RulePass *pass, const Construction *built);
 /* NULL if the rule does not concern it. */
 Layer *layers_find(const RulePass *pass, const Construction *built);
+bool layers_include(const LayerVec *layers, const Construction *built);
 /* Whether an edit of the pending layers may take this construction along. */
 bool layers_may_edit(const RulePass *pass, const Construction *built);
 /* The pending layers, in LayerVecs under the pointer that `key` gives for each, if not NULL. */

@@ -171,7 +171,10 @@ static const Path *path_of_containers(RulePass *pass, const ConstructionVec *con
     MAP_EACH (entry, &paths)
         path = entry->value;
     bool is_own = function_around(containers->items[0]->call.node) == path->constructor.node;
-    return is_own && !path->is_any_item && !path_company(pass, path).has_others ? path : NULL;
+    if (!is_own || path->is_any_item)
+        return NULL;
+    Company company = path_company(pass, path);
+    return company.has_others || company.is_impossible ? NULL : path;
 }
 
 bool wrap_child_at_end(RulePass *pass, const ConstructionVec *containers, const char *index,
@@ -179,7 +182,7 @@ bool wrap_child_at_end(RulePass *pass, const ConstructionVec *containers, const 
 {
     const Path *path = path_of_containers(pass, containers, children);
     const AstNode *last = path ? path_last_touch(pass, path, true) : NULL;
-    if (!last || path_company(pass, path).is_impossible)
+    if (!last)
         return false;
     const char *child = string_format(pass->arena, "%s[%s]", path->text, index);
     const TemplateValue *values = wrapper_values(pass, children, pass->rule->layer,

@@ -76,15 +76,6 @@ static bool is_open_link(RulePass *pass, const EditTarget *target, bool must_be_
     return true;
 }
 
-static bool is_in_target(const EditTarget *target, const Construction *built)
-{
-    VEC_EACH (Layer *const, layer, &target->layers) {
-        if ((*layer)->built == built)
-            return true;
-    }
-    return false;
-}
-
 /* What the expression gives whenever `own` gives `link`: of `a if wide else b`, the same branch. */
 static const AstNode *branch_beside(const AstNode *expression, const AstNode *own,
                                     const AstNode *link)
@@ -123,7 +114,7 @@ static bool serves_other_chains(RulePass *pass, const EditTarget *target)
     Origin call = target_built(target)->call;
     VEC_EACH (const Construction *const, built,
               &resolve_call(pass->resolution, call.module, call.node)->constructions) {
-        if (is_in_target(target, *built) ||
+        if (layers_include(&target->layers, *built) ||
             target_origin(pass, *built, target->depth).node != target_at(pass, target).node)
             continue;
         VEC_EACH (const Placement, placement, &(*built)->placements) {

@@ -107,15 +107,6 @@ bool paths_add(RulePass *pass, Map *paths, Layer *layer)
 
 /* ---- What stands there, in all instances ---- */
 
-static bool is_among(const LayerVec *layers, const Construction *built)
-{
-    VEC_EACH (Layer *const, layer, layers) {
-        if ((*layer)->built == built)
-            return true;
-    }
-    return false;
-}
-
 static void meet(RulePass *pass, const Path *path, Value value, size_t steps, Company *company);
 
 static void meet_items(RulePass *pass, const Path *path, const Construction *container,
@@ -142,7 +133,7 @@ static void meet(RulePass *pass, const Path *path, Value value, size_t steps, Co
         const Construction *built = atom->kind == ATOM_INSTANCE ? atom->construction : NULL;
         if (built && steps) {
             meet_items(pass, path, built, steps, company);
-        } else if (!built || !is_among(&path->layers, built)) {
+        } else if (!built || !layers_include(&path->layers, built)) {
             company->has_others = true;
             company->has_unknown |= !built && atom->kind != ATOM_CONSTANT;
             company->is_impossible |=
@@ -175,7 +166,7 @@ static bool builds_only_them(RulePass *pass, const Path *path, const AstNode *va
             return false;
     }
     VEC_EACH (const Construction *const, built, &site->constructions) {
-        if (!is_among(&path->layers, *built) && !is_cut_short(pass, path, *built))
+        if (!layers_include(&path->layers, *built) && !is_cut_short(pass, path, *built))
             return false;
     }
     return site->constructions.count > 0;
@@ -208,7 +199,7 @@ static bool has_no_company(RulePass *pass, const Path *path, Value held)
             return false;
     }
     VALUE_EACH (atom, held) {
-        if (atom->kind == ATOM_INSTANCE && !is_among(&path->layers, atom->construction) &&
+        if (atom->kind == ATOM_INSTANCE && !layers_include(&path->layers, atom->construction) &&
             is_placed_by(path, atom->construction))
             return false;
     }
