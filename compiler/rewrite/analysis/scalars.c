@@ -13,7 +13,8 @@ enum {
 
 typedef struct {
     Analysis *analysis;
-    Map assumed; /* the variables and attributes that are being looked at, or have been */
+    Map assumed;          /* the variables and attributes that are being looked at, or have been */
+    bool doubts_settings; /* a constructor's parameter with no annotation may be a tensor */
 } Question;
 
 static bool is_number(Question *question, const Module *module, const AstNode *expression);
@@ -40,7 +41,7 @@ static bool mentions(const AstNode *root, const char *word)
     return false;
 }
 
-static bool parameter_is_number(const AstNode *parameter)
+static bool parameter_is_number(const Question *question, const AstNode *parameter)
 {
     const AstNode *annotation = parameter->arg.annotation;
     const AstNode *function = parameter->parent->parent;
@@ -50,7 +51,7 @@ static bool parameter_is_number(const AstNode *parameter)
     const AstNode *fallback = ast_default_of(parameter);
     return mentions(annotation, "int") || mentions(annotation, "float") ||
            ast_is_constant(fallback, CONSTANT_FLOAT) || ast_is_constant(fallback, CONSTANT_INT) ||
-           string_equal(function->function.name, "__init__");
+           (!question->doubts_settings && string_equal(function->function.name, "__init__"));
 }
 
 static bool is_made_by_framework(const Resolution *resolution, Origin value)
@@ -81,7 +82,7 @@ static bool target_gets_number(Question *question, const Module *module, const A
     const AstNode *parent = target->parent;
     if (target->kind == AST_ARG)
         return map_get_pointer(&question->assumed, target->parent) ||
-               (parameter_is_number(target) &&
+               (parameter_is_number(question, target) &&
                 !is_passed_tensor(question->analysis->resolution, target));
     if (parent->kind == AST_ASSIGN)
         return is_number(question, module, parent->assign.value);
@@ -264,6 +265,49 @@ static bool is_number(Question *question, const Module *module, const AstNode *e
 bool expression_is_number(Analysis *analysis, Origin expression)
 {
     return is_number(&(Question){analysis}, expression.module, expression.node);
+}
+
+static bool is_sure_number(Analysis *analysis, const Module *module, const AstNode *expression)
+{
+    return is_number(&(Question){analysis, .doubts_settings = true}, module, expression);
+}
+
+/* A method of a list, a set, a dict or a string. */
+static bool calls_python_method(const Resolution *resolution, Origin call)
+{
+    Value callees = resolve_call(resolution, call.module, call.node)->callees;
+    VALUE_EACH (callee, callees) {
+        if (callee->kind != ATOM_METHOD || !callee->receiver.count)
+            return false;
+        VALUE_EACH (owner, callee->receiver) {
+            if (owner->kind != ATOM_SEQUENCE && owner->kind != ATOM_DICT &&
+                owner->kind != ATOM_CONSTANT && owner->form != FORM_TEXT)
+                return false;
+        }
+    }
+    return callees.count > 0;
+}
+
+bool operation_takes_no_tensor(Analysis *analysis, Origin operation)
+{
+    const AstNode *node = operation.node;
+    const AstNode *callee = node->kind == AST_CALL ? node->call.func : NULL;
+    if (callee && callee->kind == AST_ATTRIBUTE &&
+        !ast_is_name(callee->attribute.value, "operator"))
+        return calls_python_method(analysis->resolution, operation) ||
+               is_sure_number(analysis, operation.module, callee->attribute.value);
+    bool is_arithmetic = node->kind == AST_BIN_OP || node->kind == AST_AUG_ASSIGN;
+    if (!callee && !is_arithmetic && node->kind != AST_UNARY_OP && node->kind != AST_COMPARE)
+        return false;
+    size_t numbers = 0;
+    size_t operands = 0;
+    AST_EACH_CHILD (operand, node) {
+        if (is_arithmetic && (operand->kind == AST_TUPLE || operand->kind == AST_LIST))
+            return true;
+        operands += operand != callee;
+        numbers += operand != callee && is_sure_number(analysis, operation.module, operand);
+    }
+    return operands > 0 && numbers == operands;
 }
 
 bool call_is_pure(Rewrite *rewrite, Unit *unit, const AstNode *call)

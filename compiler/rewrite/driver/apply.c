@@ -115,7 +115,9 @@ static void match_and_edit(Rewrite *rewrite)
     Match *match = &rewrite->rule->match;
     if (match->spellings.count > 0) {
         match->types = match->spellings;
-        calls_apply(pass_create(rewrite, calls));
+        RulePass *spellings = pass_create(rewrite, calls);
+        spellings->seeks_spellings = true;
+        calls_apply(spellings);
     }
 }
 

@@ -25,6 +25,16 @@ static const Synonym operations[] = {
     {"batchmatmul", "bmm"},
 };
 
+/* Outside those modules, and documented as another name of the second. */
+static const Synonym aliases[] = {
+    {"torch.linalg.det", "torch.det"},
+    {"torch.linalg.inv", "torch.inverse"},
+    {"torch.linalg.matmul", "torch.matmul"},
+    {"torch.linalg.matrix_exp", "torch.matrix_exp"},
+    {"torch.linalg.matrix_power", "torch.matrix_power"},
+    {"torch.linalg.slogdet", "torch.slogdet"},
+};
+
 static const Synonym parameters[] = {
     {"axis", "dim"},          {"axis0", "dim0"},       {"axis1", "dim1"},
     {"keep_dims", "keepdim"}, {"keepdims", "keepdim"}, {"train", "training"},
@@ -96,6 +106,7 @@ const char *operation_name(Arena *arena, const Framework *framework, const char 
 {
     if (!type || !framework->tensor)
         return NULL;
+    type = meaning_of(type, aliases, COUNT_OF(aliases));
     const char *last = operator_behind(type) ? operator_behind(type) : dotted_last(type);
     const ApiSymbol *symbol = *type == '.' ? NULL : api_lookup(str_from(type));
     bool is_known = *type == '.' ? api_tensor_method(framework, str_from(last)) != NULL
@@ -136,6 +147,8 @@ static StringVec all_operations(Arena *arena, const Framework *framework)
         for (size_t j = 0; module && j < module->member_count; j++)
             VEC_PUSH(arena, &types, module->members[j].symbol->name);
     }
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        VEC_PUSH(arena, &types, aliases[i].word);
     for (size_t i = 0; i < framework->tensor->member_count; i++)
         VEC_PUSH(arena, &types, string_format(arena, ".%s", framework->tensor->members[i].name));
     for (AstOperator op = 0; op < OP_COUNT; op++) {
@@ -148,6 +161,20 @@ static StringVec all_operations(Arena *arena, const Framework *framework)
     return types;
 }
 
+/* What Python turns into the same call: `x.__pow__(2)`, `y.__rpow__(x)` and `pow(x, 2)`. */
+static void add_python_spellings(Arena *arena, const char *type, StringVec *spellings)
+{
+    static const char *const builtins[] = {"abs", "pow", "round", NULL};
+    if (*type == '.' && string_is_one_of(type + 1, builtins)) {
+        VEC_PUSH(arena, spellings, string_format(arena, "builtins%s", type));
+    } else if (dotted_starts_with(type, "operator")) {
+        const char *name = dotted_last(type);
+        int length = (int)strcspn(name, "_");
+        VEC_PUSH(arena, spellings, string_format(arena, ".__%.*s__", length, name));
+        VEC_PUSH(arena, spellings, string_format(arena, ".__r%.*s__", length, name));
+    }
+}
+
 StringVec operation_spellings(Arena *arena, const Framework *framework, const char *wanted)
 {
     StringVec spellings = {0};
@@ -155,8 +182,11 @@ StringVec operation_spellings(Arena *arena, const Framework *framework, const ch
         return spellings;
     StringVec types = all_operations(arena, framework);
     VEC_EACH (const char *const, type, &types) {
-        if (!string_equal(*type, wanted) && operation_spells(arena, framework, *type, wanted))
+        if (!operation_spells(arena, framework, *type, wanted))
+            continue;
+        if (!string_equal(*type, wanted))
             VEC_PUSH(arena, &spellings, *type);
+        add_python_spellings(arena, *type, &spellings);
     }
     return spellings;
 }

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/match/nodes.h"
 #include "compiler/rewrite/analysis/order.h"
+#include "compiler/rewrite/analysis/scalars.h"
 #include "compiler/rewrite/match/node_names.h"
 #include "compiler/rewrite/match/patterns.h"
 #include "compiler/rewrite/match/terms.h"
@@ -201,6 +202,16 @@ static Verdict match_instance(Attempt *attempt, const Match *match, const GraphN
     return both(verdict, arguments);
 }
 
+/* `n ** 2` is no spelling of `torch.pow`, nor `seen.add(n)` of `torch.add`. */
+static bool is_false_spelling(const NodeSite *site, const GraphNode *node)
+{
+    RulePass *pass = site->pass;
+    return pass->seeks_spellings &&
+           operation_takes_no_tensor(
+               pass->analysis,
+               (Origin){resolve_module_of(pass->resolution, site->unit->file), node->ast});
+}
+
 static Verdict match_function(Attempt *attempt, const Match *match, const GraphNode *node,
                               const char *type)
 {
@@ -208,7 +219,8 @@ static Verdict match_function(Attempt *attempt, const Match *match, const GraphN
         node->ast->kind == AST_CALL && node->ast->call.func->kind == AST_ATTRIBUTE &&
         order_is_self(attempt->site.unit->parsed->scopes, node->ast->call.func->attribute.value);
     if (!match_has_type(match, type) ||
-        !globs_admit(&match->attrs, is_held ? attribute_called(node) : NULL))
+        !globs_admit(&match->attrs, is_held ? attribute_called(node) : NULL) ||
+        is_false_spelling(&attempt->site, node))
         return VERDICT_NO;
     return arguments_of_call(attempt, match, node);
 }

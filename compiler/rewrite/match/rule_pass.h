@@ -58,6 +58,7 @@ typedef struct RulePass {
     Analysis *analysis;
     bool edits_live_layers; /* for style `opt` */
     bool picks_by_calls;  /* layers match by their calls, which are edited if the layers are not */
+    bool seeks_spellings; /* of a ban, which are no match where they take no tensor */
     bool may_miss_layers; /* some that match may be out of the source's reach */
 
     LayerVec layers; /* in the resolver's order */

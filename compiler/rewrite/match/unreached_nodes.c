@@ -110,19 +110,41 @@ static void report_target(RulePass *pass, const Graph *graph, const AstNode *ite
     report_implied(pass, graph, item, item->context == CONTEXT_DEL ? "delitem" : "setitem", reason);
 }
 
+/* A call of a tensor's method that has no node of its own. */
+static bool report_method(const Place *place, const AstNode *ast, Str name)
+{
+    GraphNode node = {
+        .kind = NODE_CALL_METHOD,
+        .type = string_format(place->pass->arena, ".%.*s", STR_ARG(name)),
+        .ast = ast,
+    };
+    return api_tensor_method(place->graph->unit->framework, name) &&
+           report_if_matched(place, &node);
+}
+
 /* `torch.Tensor.view(x, -1)` */
 static void report_unbound_method(RulePass *pass, const Graph *graph, const AstNode *call)
 {
     const GraphNode *written = graph_node_at(graph, call);
-    if (!written || written->kind != NODE_CALL_FUNCTION || !written->symbol ||
-        written->symbol->kind != API_METHOD || pass->rule->match.kinds.count > 0)
-        return;
-    GraphNode node = {
-        .kind = NODE_CALL_METHOD,
-        .type = string_format(pass->arena, ".%s", api_last_name(written->symbol)),
-        .ast = call->call.func,
-    };
-    report_if_matched(&(Place){pass, graph, call->span, "it is called through its class"}, &node);
+    if (written && written->kind == NODE_CALL_FUNCTION && written->symbol &&
+        written->symbol->kind == API_METHOD)
+        report_method(&(Place){pass, graph, call->span, "it is called through its class"},
+                      call->call.func, str_from(api_last_name(written->symbol)));
+}
+
+/* `map(torch.Tensor.relu, parts)` */
+static void report_passed_method(RulePass *pass, const Graph *graph, const AstNode *call)
+{
+    const Module *module = resolve_module_of(pass->resolution, graph->unit->file);
+    AST_EACH (argument, call->call.args) {
+        Name name = argument->kind == AST_ATTRIBUTE
+                        ? resolve_name(pass->resolution, module, argument)
+                        : NULL;
+        const ApiSymbol *symbol = name ? api_lookup(str_from(name)) : NULL;
+        if (symbol && symbol->kind == API_METHOD)
+            report_method(&(Place){pass, graph, argument->span, "it is passed on, and not called"},
+                          argument, str_from(api_last_name(symbol)));
+    }
 }
 
 /* What may be bound to a variable there: its default, the items of its loop or the assigned value.
@@ -137,21 +159,33 @@ static const AstNode *source_of(const AstNode *definition)
                                         : NULL;
 }
 
-static bool report_method_names(const Place *place, const AstNode *names)
+static bool report_texts(const Place *place, const AstNode *root)
 {
-    for (const AstNode *text = names; text; text = ast_next(text, names)) {
-        if (!ast_is_constant(text, CONSTANT_STR) ||
-            !api_tensor_method(place->graph->unit->framework, text->constant.text))
-            continue;
-        GraphNode node = {
-            .kind = NODE_CALL_METHOD,
-            .type = string_format(place->pass->arena, ".%.*s", STR_ARG(text->constant.text)),
-            .ast = text,
-        };
-        if (report_if_matched(place, &node))
+    for (const AstNode *text = root; text; text = ast_next(text, root)) {
+        if (ast_is_constant(text, CONSTANT_STR) && report_method(place, text, text->constant.text))
             return true;
     }
     return false;
+}
+
+/* Tries each text that the expression may be. */
+static void report_method_named(const Place *place, const AstNode *name)
+{
+    Unit *unit = place->graph->unit;
+    if (report_texts(place, name))
+        return;
+    VALUE_EACH (atom, node_known_value(place->pass, unit, name)) {
+        if (atom->kind == ATOM_CONSTANT && atom->constant->kind == CONSTANT_STR &&
+            report_method(place, name, atom->constant->text))
+            return;
+    }
+    const Variable *variable = name->kind == AST_NAME
+                                   ? scopes_variable(unit_scopes(place->pass->rewrite, unit), name)
+                                   : NULL;
+    for (size_t i = 0; variable && i < variable->definitions.count; i++) {
+        if (report_texts(place, source_of(variable->definitions.items[i])))
+            return;
+    }
 }
 
 /* `getattr(x, "relu")()`, of an object that is not known, with the name in sight. */
@@ -159,8 +193,7 @@ static void report_method_by_name(RulePass *pass, const Graph *graph, const AstN
 {
     const AstNode *lookup = call->call.func;
     if (lookup->kind != AST_CALL || !ast_is_name(lookup->call.func, "getattr") ||
-        lookup->call.args.count < 2 || pass->rule->match.kinds.count > 0 ||
-        !graph->unit->framework->tensor)
+        lookup->call.args.count < 2)
         return;
     const Module *module = resolve_module_of(pass->resolution, graph->unit->file);
     VALUE_EACH (atom, resolve_call(pass->resolution, module, call)->callees) {
@@ -169,14 +202,28 @@ static void report_method_by_name(RulePass *pass, const Graph *graph, const AstN
             (atom->kind == ATOM_FOREIGN && atom->symbol && atom->symbol->kind != API_METHOD))
             return;
     }
-    Place place = {pass, graph, call->span, "it is called through `getattr`"};
-    const AstNode *name = lookup->call.args.items[1];
-    const Variable *variable = name->kind == AST_NAME
-                                   ? scopes_variable(unit_scopes(pass->rewrite, graph->unit), name)
-                                   : NULL;
-    bool is_reported = report_method_names(&place, name);
-    for (size_t i = 0; variable && !is_reported && i < variable->definitions.count; i++)
-        is_reported = report_method_names(&place, source_of(variable->definitions.items[i]));
+    report_method_named(&(Place){pass, graph, call->span, "it is called through `getattr`"},
+                        lookup->call.args.items[1]);
+}
+
+/* `operator.methodcaller("relu")` */
+static void report_method_caller(RulePass *pass, const Graph *graph, const AstNode *call)
+{
+    const GraphNode *written = graph_node_at(graph, call);
+    if (written && string_equal(written->type, "operator.methodcaller") && call->call.args.count)
+        report_method_named(
+            &(Place){pass, graph, call->span, "it is called through `methodcaller`"},
+            call->call.args.items[0]);
+}
+
+static void report_hidden_methods(RulePass *pass, const Graph *graph, const AstNode *call)
+{
+    if (pass->rule->match.kinds.count > 0 || !graph->unit->framework->tensor)
+        return;
+    report_unbound_method(pass, graph, call);
+    report_passed_method(pass, graph, call);
+    report_method_by_name(pass, graph, call);
+    report_method_caller(pass, graph, call);
 }
 
 /* `self.conv.forward(x)` */
@@ -248,8 +295,7 @@ static void report_node(RulePass *pass, const Graph *graph, const AstNode *node)
     else if (node->kind == AST_SUBSCRIPT && node->context != CONTEXT_LOAD)
         report_target(pass, graph, node);
     if (node->kind == AST_CALL) {
-        report_unbound_method(pass, graph, node);
-        report_method_by_name(pass, graph, node);
+        report_hidden_methods(pass, graph, node);
         report_direct_entry(pass, graph, node);
         report_chain_in_loop(pass, graph, node);
     }
