@@ -294,7 +294,7 @@ ApiAdder api_adder(const ApiSymbol *layer, const char *method)
         unsigned needs; /* one of these traits, if any */
     } adders[] = {
         {"add_module", API_ADDS_NAMED, 0},        {"register_module", API_ADDS_NAMED, 0},
-        {"set_submodule", API_ADDS_NAMED, 0},     {"insert_child_to_cell", API_ADDS_NAMED, 0},
+        {"set_submodule", API_ADDS_BY_PATH, 0},   {"insert_child_to_cell", API_ADDS_NAMED, 0},
         {"append", API_ADDS_LAST, API_CONTAINER}, {"insert", API_ADDS_AT, API_CONTAINER},
         {"extend", API_ADDS_ALL, API_CONTAINER},  {"update", API_ADDS_MAPPING, API_LAYER_DICT},
     };

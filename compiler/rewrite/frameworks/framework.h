@@ -134,11 +134,12 @@ struct ApiSymbol {
 /* What a method of a layer or container does with its arguments. */
 typedef enum {
     API_ADDS_NOTHING,
-    API_ADDS_NAMED,  /* (name, layer): add_module, register_module, insert_child_to_cell */
-    API_ADDS_LAST,   /* (layer): append */
-    API_ADDS_AT,     /* (index, layer): insert */
-    API_ADDS_ALL,    /* (iterable): extend */
-    API_ADDS_MAPPING /* (dict or pairs): update */
+    API_ADDS_NAMED,   /* (name, layer): add_module, register_module, insert_child_to_cell */
+    API_ADDS_BY_PATH, /* (dotted path, layer): set_submodule */
+    API_ADDS_LAST,    /* (layer): append */
+    API_ADDS_AT,      /* (index, layer): insert */
+    API_ADDS_ALL,     /* (iterable): extend */
+    API_ADDS_MAPPING  /* (dict or pairs): update */
 } ApiAdder;
 
 struct Framework {

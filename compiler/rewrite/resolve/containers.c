@@ -1,5 +1,7 @@
 /* The frameworks' containers, and the methods that every layer inherits. */
 #include "compiler/rewrite/resolve/interpreter.h"
+#include <stdlib.h>
+#include <string.h>
 
 unsigned container_traits(const Atom *atom)
 {
@@ -252,6 +254,48 @@ static Element child_at(const Call *call, size_t position)
                     : (Element){0};
 }
 
+/* The position that a part of a path names in a list of layers, or nothing. */
+static Value position_named(Interpreter *in, const Atom *holder, Name part)
+{
+    bool is_position = container_traits(holder) & (API_SEQUENTIAL | API_LAYER_LIST) && *part &&
+                       !part[strspn(part, "0123456789")] && !entry_find(holder->object, part);
+    return is_position ? value_from_integer(in, strtoll(part, NULL, 10)) : NO_VALUE;
+}
+
+/* `net.set_submodule("body.0.act", layer)` is `net.body[0].act = layer`. */
+static void store_by_path(Interpreter *in, const Atom *holder, const char *path, Element child,
+                          Origin at, bool certain)
+{
+    size_t length = strcspn(path, ".");
+    Value text = value_from_text(in, (Str){path, length});
+    Name part = atom_key(in, text.items[0]);
+    Value position = position_named(in, holder, part);
+    if (path[length]) {
+        Value inner = position.count ? item_load(in, value_of(holder), position, at)
+                                     : attribute_load(in, value_of(holder), part, at);
+        VALUE_EACH (atom, inner)
+            store_by_path(in, atom, path + length + 1, child, at, certain && inner.count == 1);
+    } else if (position.count) {
+        item_store_in(in, holder, position, child, at, certain);
+    } else if (container_traits(holder)) {
+        layer_add_named(in, holder, text, child.value, child.written, certain);
+    } else {
+        attribute_store_if(in, holder, part, child, at, certain);
+    }
+}
+
+static void add_by_path(Interpreter *in, const Atom *layer, Value paths, Element child, Origin at,
+                        bool certain)
+{
+    certain = certain && paths.count == 1;
+    VALUE_EACH (path, paths) {
+        if (atom_is_constant(path, CONSTANT_STR))
+            store_by_path(in, layer, atom_key(in, path), child, at, certain);
+        else
+            layer_add_named(in, layer, value_of(path), child.value, child.written, certain);
+    }
+}
+
 static bool call_adder(Interpreter *in, const Atom *layer, Name method, const Call *call,
                        bool certain)
 {
@@ -261,6 +305,10 @@ static bool call_adder(Interpreter *in, const Atom *layer, Name method, const Ca
     case API_ADDS_NAMED:
         layer_add_named(in, layer, name ? name->value : in->text, child.value, child.written,
                         certain);
+        return true;
+    case API_ADDS_BY_PATH:
+        name = call_argument(call, 0, "target");
+        add_by_path(in, layer, name ? name->value : in->text, child, call->at, certain);
         return true;
     case API_ADDS_LAST:
         container_add(in, layer, child_at(call, 0), certain);

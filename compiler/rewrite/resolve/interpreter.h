@@ -198,20 +198,27 @@ Value value_copy(Interpreter *in, Value value, bool deep, Origin at);
 /* attributes.c */
 /* A module, submitted or a framework's. */
 bool atom_is_namespace(const Atom *atom);
+/* Whether the attribute that `at` reads or writes is one of the running method's `self`. */
+bool is_through_self(const Interpreter *in, Origin at);
 Value evaluate_attribute(Interpreter *in, const AstNode *node);
 Value attribute_load(Interpreter *in, Value holder, Name name, Origin at);
 /* getattr: `found` tells whether the default is needed. */
 Value attribute_load_computed(Interpreter *in, Value holder, Value name, Origin at, Truth *found);
-void attribute_store(Interpreter *in, Value holder, Value name, Value value, Origin at,
-                     Origin written);
-void attribute_store_named(Interpreter *in, Value holder, Name name, Value value, Origin at,
-                           Origin written);
 /* A method that the instance's submitted classes define, bound; else nothing. */
 Value special_method(Interpreter *in, const Atom *instance, Name name);
 Value method_of_library(Interpreter *in, Value receiver, Name name);
 Value classes_of(Interpreter *in, Value instances, Origin at);
 /* The class that `naming` names is built at `at`. */
 void note_rebuild(Interpreter *in, const Naming *naming, Origin at);
+
+/* stores.c */
+void attribute_store(Interpreter *in, Value holder, Value name, Value value, Origin at,
+                     Origin written);
+void attribute_store_named(Interpreter *in, Value holder, Name name, Value value, Origin at,
+                           Origin written);
+/* Unless it is `certain`, the attribute may also keep what it has. */
+void attribute_store_if(Interpreter *in, const Atom *holder, Name name, Element stored, Origin at,
+                        bool certain);
 
 /* modules.c */
 void modules_register(Interpreter *in);

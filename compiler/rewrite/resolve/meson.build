@@ -45,6 +45,7 @@ compiler_sources += files(
   'scan.c',
   'settling.c',
   'statements.c',
+  'stores.c',
   'strings.c',
   'summaries.c',
   'uses.c',
