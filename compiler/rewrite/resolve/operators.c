@@ -66,6 +66,14 @@ static const Atom *first_sequence(Value value)
     return NULL;
 }
 
+static bool has_sequential(Value value)
+{
+    VALUE_EACH (atom, value)
+        if (container_traits(atom) & API_SEQUENTIAL)
+            return true;
+    return false;
+}
+
 static Value concatenate(Interpreter *in, Form form, Value left, Value right, Origin at)
 {
     Value sum = sequence_from(in, form, iterate(in, left, at));
@@ -116,11 +124,13 @@ static Value apply_to_sequence(Interpreter *in, AstOperator op, Value left, Valu
     const Atom *sequence = on_left ? on_left : first_sequence(right);
     if (!sequence)
         return NO_VALUE;
-    if (op == OP_MULT)
-        return repeat(in, sequence->form, on_left ? left : right, on_left ? right : left, at);
-    Value result = concatenate(in, sequence->form, left, right, at);
-    if (op != OP_ADD)
+    Value result = op == OP_MULT ? repeat(in, sequence->form, on_left ? left : right,
+                                          on_left ? right : left, at)
+                                 : concatenate(in, sequence->form, left, right, at);
+    if (op != OP_ADD && op != OP_MULT)
         object_disorder(in, result.items[0]->object);
+    if (has_sequential(left) || has_sequential(right))
+        VEC_PUSH(in->arena, &in->result.joins, result.items[0]);
     return result;
 }
 

@@ -347,6 +347,7 @@ struct Resolution {
     /* Reads, writes and calls of ATOM_MEMBER values, with the member in `other`: the
      * `m.weight` of `for m in self.modules(): if isinstance(m, nn.Conv2d): ...`. */
     UseVec member_uses;
+    VEC(const Atom *) joins; /* the sequences that `+` and `*` make of containers */
     NameVec needs; /* names from modules that were not sent, on which the result may depend */
     VEC(UnsentLayer) unsent_layers; /* only in the files that are not context */
     size_t work;                    /* steps taken */

@@ -254,6 +254,36 @@ static size_t find_chain(Finder *finder, const Construction *container, const El
     return at;
 }
 
+static bool stands_before(const Construction *first, const Construction *second)
+{
+    VEC_EACH (const Placement, one, &first->placements) {
+        VEC_EACH (const Placement, other, &second->placements) {
+            if (one->kind == PLACED_IN_CONTAINER && one->holder == other->holder &&
+                one->element < other->element)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* `Sequential(conv) + Sequential(norm)` has a chain that neither of the two has. */
+static void report_chain_across(Finder *finder, const Element *elements)
+{
+    const Construction *first = NULL;
+    const Construction *last = NULL;
+    bool is_across = false;
+    for (size_t link = 0; link < finder->links->count; link++) {
+        Fit fit = fit_link(finder->pass, finder->links->items[link], &elements[link]);
+        if (fit.verdict == VERDICT_NO)
+            return;
+        is_across |= last && !stands_before(last, fit.layers.items[0]);
+        last = fit.layers.items[0];
+        first = first ? first : last;
+    }
+    if (is_across && !first->speculative)
+        hazard_report(finder->pass, HAZARD_UNDECIDED_CHAIN, first->call, first->cls->short_name);
+}
+
 Map find_chains(RulePass *pass)
 {
     Finder finder = {pass, &pass->rule->match.chain};
@@ -265,6 +295,11 @@ Map find_chains(RulePass *pass)
             size_t end = find_chain(&finder, *container, &elements, start);
             start = end ? end : start + 1;
         }
+    }
+    VEC_EACH (const Atom *const, join, &pass->resolution->joins) {
+        ElementVec elements = resolve_items(*join);
+        for (size_t start = 0; start + finder.links->count <= elements.count; start++)
+            report_chain_across(&finder, elements.items + start);
     }
     VEC_EACH (const Construction *const, built, &pass->resolution->constructions) {
         if ((*built)->speculative && !layers_find(pass, *built))
