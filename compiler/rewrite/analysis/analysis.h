@@ -27,9 +27,9 @@ typedef struct {
     const Resolution *resolution;
 
     Map walks_by_holder, walks, swapping_tests;   /* walks.c */
-    UseList *hooking_walks;                       /* walks.c */
-    Map own_hooks;                                /* walks.c */
-    Map *listed_classes, listed_up_to_name;       /* walks.c */
+    UseList *hooking_walks;                       /* hooks.c */
+    Map own_hooks;                                /* hooks.c */
+    Map *listed_classes, listed_up_to_name;       /* children.c */
     Map fates;                                    /* aliases/fate.c */
     Map literals, signatures;                     /* layer_arguments.c */
     Map aliases[CERTAINTY_COUNT];                 /* aliases/aliases.c */

@@ -171,71 +171,10 @@ static bool is_of_member(const Use *walk, const ClassVec *holders)
     return false;
 }
 
-static bool is_hook_adder(Name method)
+bool walk_meets_while_built(Analysis *analysis, const Construction *built, const Use *walk)
 {
-    Str name = str_from(method ? method : "");
-    return str_starts_with(name, "register_") && str_ends_with(name, "_hook");
-}
-
-static bool adds_hook(const Use *use)
-{
-    return use->kind == USE_READ && is_hook_adder(use->name);
-}
-
-/* `self.register_forward_hook`, which the resolver notes on no instance. */
-static bool hooks_itself(const AstNode *node)
-{
-    return node->kind == AST_ATTRIBUTE && ast_is_name(node->attribute.value, "self") &&
-           is_hook_adder(node->attribute.attr);
-}
-
-static void add_own_hooks(Analysis *analysis, Origin class_def, UseList *hooks)
-{
-    const AstVec *reads = nodes_in(analysis, &analysis->own_hooks, class_def.node, hooks_itself);
-    VEC_EACH (const AstNode *, read, reads) {
-        Use *use = ARENA_NEW(analysis->arena, Use);
-        *use = (Use){USE_READ, .at = {class_def.module, *read}, .name = (*read)->attribute.attr};
-        VEC_PUSH(analysis->arena, hooks, use);
-    }
-}
-
-static const UseList *hooking_walks(Analysis *analysis)
-{
-    if (!analysis->hooking_walks) {
-        analysis->hooking_walks = ARENA_NEW(analysis->arena, UseList);
-        VEC_EACH (const Use, use, &analysis->resolution->member_uses) {
-            if (adds_hook(use))
-                VEC_PUSH(analysis->arena, analysis->hooking_walks, use);
-        }
-    }
-    return analysis->hooking_walks;
-}
-
-UseList hooks_of(Analysis *analysis, const Construction *built)
-{
-    UseList hooks = {0};
-    VEC_EACH (const Use, use, &built->uses) {
-        if (adds_hook(use))
-            VEC_PUSH(analysis->arena, &hooks, use);
-    }
-    VEC_EACH (const Class *const, cls, &built->cls->mro) {
-        if ((*cls)->definition.node)
-            add_own_hooks(analysis, (*cls)->definition, &hooks);
-    }
-    const UseList *walks = hooking_walks(analysis);
-    VEC_EACH (const Use *const, walk, walks) {
-        const Class *tested = walk_tested_class(*walk);
-        if ((!tested || class_passes_test(built->cls, tested)) &&
-            is_part_of_building(analysis, built, *walk) &&
-            is_of_member(*walk, &above(analysis, built, NULL)->classes))
-            VEC_PUSH(analysis->arena, &hooks, *walk);
-    }
-    return hooks;
-}
-
-bool layer_has_hook(Analysis *analysis, const Construction *built)
-{
-    return hooks_of(analysis, built).count > 0;
+    return is_part_of_building(analysis, built, walk) &&
+           is_of_member(walk, &above(analysis, built, NULL)->classes);
 }
 
 const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name)
@@ -248,7 +187,7 @@ const Use *early_write_of(Analysis *analysis, const Construction *built, const c
     return NULL;
 }
 
-static bool lists_only_children(const AstNode *iterable)
+bool lists_only_children(const AstNode *iterable)
 {
     static const char *const listings[] = {"_cells",     "_modules",       "cells", "children",
                                            "name_cells", "named_children", NULL};
@@ -302,8 +241,7 @@ const Use *early_swap_of(Analysis *analysis, const Construction *built)
 {
     const UseList *tests = swapping_tests(analysis, built->cls);
     VEC_EACH (const Use *const, test, tests) {
-        if (is_part_of_building(analysis, built, *test) &&
-            is_of_member(*test, &above(analysis, built, NULL)->classes))
+        if (walk_meets_while_built(analysis, built, *test))
             return *test;
     }
     return NULL;
@@ -366,101 +304,4 @@ Name walk_asks_for(Compilation *comp, const Use *use)
     AstList body = branch->branch.body;
     bool is_inside = use->at.node->span.end <= body.items[body.count - 1]->span.end;
     return is_inside ? intern(comp, test->call.args.items[1]->constant.text) : NULL;
-}
-
-static bool holds_kind(const AstNode *root, AstKind kind)
-{
-    for (const AstNode *node = root; node; node = ast_next(node, root)) {
-        if (node->kind == kind)
-            return true;
-    }
-    return false;
-}
-
-/* Whether a child is taken in a loop that breaks, after a check that the wanted names are there:
- *
- *     if not wanted <= {name for name, _ in net.named_children()}: raise ValueError
- *     for name, child in net.named_children(): ... break */
-static bool is_taken_up_to_name(const AstNode *written)
-{
-    const AstNode *loop = written ? ast_ancestor(written, AST_FOR) : NULL;
-    if (!loop || !lists_only_children(loop->for_loop.iter) || !holds_kind(loop, AST_BREAK))
-        return false;
-    const AstList *block = ast_block_of(loop);
-    for (AstNode *const *earlier = block->items; *earlier != loop; earlier++) {
-        if ((*earlier)->kind == AST_IF && lists_only_children((*earlier)->branch.test) &&
-            (*earlier)->branch.body.items[0]->kind == AST_RAISE)
-            return true;
-    }
-    return false;
-}
-
-static void note_listed(Analysis *analysis, Map *classes, Value members)
-{
-    VALUE_EACH (member, members) {
-        VALUE_EACH (network, member->kind == ATOM_MEMBER ? member->receiver : (Value){0}) {
-            if (network->kind == ATOM_INSTANCE)
-                map_put_pointer(analysis->arena, classes, network->construction->cls, analysis);
-        }
-    }
-}
-
-/* `len(self._modules)` */
-static bool counts_children(Origin class_def)
-{
-    Str text = source_slice(class_def.module->file, class_def.node->span);
-    if (!memmem(text.data, text.length, "len(", strlen("len(")))
-        return false;
-    for (const AstNode *node = class_def.node; node; node = ast_next(node, class_def.node)) {
-        if (node->kind == AST_CALL && ast_is_name(node->call.func, "len") &&
-            lists_only_children(node))
-            return true;
-    }
-    return false;
-}
-
-static void index_listed(Analysis *analysis)
-{
-    analysis->listed_classes = ARENA_NEW(analysis->arena, Map);
-    Map takers = {0}; /* the containers that are filled up to a name, and run what they hold */
-    VEC_EACH (const Construction *const, built, &analysis->resolution->constructions) {
-        ElementVec elements = resolve_elements(*built);
-        VEC_EACH (Element, element, &elements) {
-            bool is_cut = is_taken_up_to_name(element->written.node);
-            note_listed(analysis, is_cut ? &analysis->listed_up_to_name : analysis->listed_classes,
-                        element->value);
-            if (is_cut && (*built)->cls->definition.node)
-                map_put_pointer(analysis->arena, &takers, (*built)->cls->definition.node, analysis);
-        }
-    }
-    VEC_EACH (const Class *const, cls, &analysis->resolution->classes) {
-        if ((*cls)->is_network && counts_children((*cls)->definition))
-            map_put_pointer(analysis->arena, analysis->listed_classes, *cls, analysis);
-    }
-    VEC_EACH (Use, use, &analysis->resolution->member_uses) {
-        if (use->kind == USE_CALL &&
-            !map_get_pointer(&takers, ast_ancestor(use->at.node, AST_CLASS_DEF)))
-            note_listed(analysis, analysis->listed_classes, use->other);
-    }
-}
-
-bool children_are_listed(Analysis *analysis, const Class *cls)
-{
-    if (!analysis->listed_classes)
-        index_listed(analysis);
-    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
-        if (children_are_listed(analysis, *subclass))
-            return true;
-    }
-    return map_get_pointer(analysis->listed_classes, cls) ||
-           map_get_pointer(&analysis->listed_up_to_name, cls);
-}
-
-bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls)
-{
-    VEC_EACH (const Class *const, subclass, &cls->subclasses) {
-        if (children_are_listed(analysis, *subclass))
-            return false;
-    }
-    return children_are_listed(analysis, cls) && !map_get_pointer(analysis->listed_classes, cls);
 }

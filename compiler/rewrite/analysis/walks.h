@@ -16,11 +16,6 @@ bool walk_is_shallow(const Use *use);
 bool walk_reads_class_name(const Use *use);
 /* Whether a test around it has a string that is a part of `name`. */
 bool walk_may_pick_name(const Use *use, const char *name);
-/* Whether any code runs the class's children, counts them or puts them in a container, from a list
- * of them. Their number and order then matter. */
-bool children_are_listed(Analysis *analysis, const Class *cls);
-/* Whether every such list ends at a child of a given name, so that none has a new last child. */
-bool children_are_listed_up_to_name(Analysis *analysis, const Class *cls);
 /* The assignments of the layer's attribute, on the layer itself or in a walk that may meet it. */
 UseList writes_of(Analysis *analysis, const Construction *built, const char *name);
 /* Whether an instance of `cls` passes `isinstance` for that class. */
@@ -29,10 +24,10 @@ bool class_passes_test(const Class *cls, const Class *tested);
 const Use *early_write_of(Analysis *analysis, const Construction *built, const char *name);
 /* The `name` of a sole `if hasattr(m, "name"):` around it, or NULL. */
 Name walk_asks_for(Compilation *comp, const Use *use);
-/* Where it gets a hook: by name at any time, or in a walk by a constructor that builds it. */
-UseList hooks_of(Analysis *analysis, const Construction *built);
-bool layer_has_hook(Analysis *analysis, const Construction *built);
-
+/* Whether a constructor that builds the layer makes the walk, over a network that holds it. */
+bool walk_meets_while_built(Analysis *analysis, const Construction *built, const Use *walk);
+/* Whether the expression has `children()` or one of its kin in it. */
+bool lists_only_children(const AstNode *iterable);
 /* The test of a walk that puts another layer in its place, in such a constructor; or NULL. */
 const Use *early_swap_of(Analysis *analysis, const Construction *built);
 

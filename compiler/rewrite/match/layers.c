@@ -1,9 +1,9 @@
 #include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/analysis/aliases/call_aliases.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/placements.h"
 #include "compiler/rewrite/analysis/stage.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/match/guard.h"
 #include "compiler/rewrite/match/nodes.h"
 #include <string.h>

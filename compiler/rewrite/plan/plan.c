@@ -1,7 +1,7 @@
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/match/layers.h"
 #include "compiler/rewrite/plan/checks.h"
 

@@ -1,6 +1,7 @@
 /* What other code needs of a layer, against what the object in its place can give. */
 #include "compiler/rewrite/analysis/constructor_code.h"
 #include "compiler/rewrite/analysis/graph.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/key_paths.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"

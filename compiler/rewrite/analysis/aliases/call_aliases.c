@@ -1,9 +1,9 @@
 #include "compiler/rewrite/analysis/aliases/call_aliases.h"
 #include "compiler/rewrite/analysis/aliases/aliases.h"
 #include "compiler/rewrite/analysis/aliases/in_place.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include <string.h>
 
 /* ---- What libraries do, by name ---- */

@@ -1,6 +1,6 @@
 #include "compiler/rewrite/emit/calls/building.h"
+#include "compiler/rewrite/analysis/children.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/analysis/walks.h"
 
 typedef struct Building {
     /* The name of each method that `__init__` runs, to the first and last statement that does. */

@@ -1,7 +1,7 @@
 #include "compiler/rewrite/emit/calls/held.h"
+#include "compiler/rewrite/analysis/children.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/stage.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/results.h"
 #include "compiler/rewrite/emit/calls/values.h"

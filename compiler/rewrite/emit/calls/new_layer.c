@@ -1,7 +1,7 @@
 #include "compiler/rewrite/emit/calls/new_layer.h"
+#include "compiler/rewrite/analysis/children.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/building.h"
 #include "compiler/rewrite/emit/calls/fusion.h"
 #include "compiler/rewrite/emit/calls/set_args.h"

@@ -3,6 +3,8 @@
  *     x = self.conv(x)    ->    x = torch.tanh(self.conv(x))
  *
  * It is exact only if every call of the layer is in sight, and calls nothing that must stay. */
+#include "compiler/rewrite/analysis/children.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/stage.h"
 #include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/calls/calls.h"

@@ -1,8 +1,8 @@
 /* Chains of layers that stand side by side in a Sequential. A chain is edited whole or not at all,
  * and a replaced link leaves an Identity, so that no child is renumbered. Where a variable holds a
  * link's class, the edits go under a test of it: see chain_guard.h. */
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/placements.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/layers/chain_finder.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/emit/layers/paths.h"

@@ -5,10 +5,10 @@
  *
  *                                    def _forward(self, x):
  *                                        return x + self.fc(x) */
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/stage.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/emit/layers/edits.h"
 #include "compiler/rewrite/text/layout.h"
 #include "compiler/rewrite/text/syntax.h"

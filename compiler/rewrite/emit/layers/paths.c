@@ -1,4 +1,5 @@
 #include "compiler/rewrite/emit/layers/paths.h"
+#include "compiler/rewrite/analysis/children.h"
 #include "compiler/rewrite/analysis/order.h"
 #include "compiler/rewrite/analysis/placements.h"
 #include "compiler/rewrite/analysis/stage.h"
@@ -308,14 +309,31 @@ static bool is_used_after_holding(const Path *path)
     return false;
 }
 
+/* The first later statement that may keep the layer by another name, and so must find it wrapped.
+ */
+static const AstNode *first_keeper(RulePass *pass, const Path *path)
+{
+    const char *self = order_self_parameter(path->constructor.node)->arg.name;
+    for (const AstNode *next = top_statement(path, path->holding)->next_sibling;
+         next && ast_is_statement(next); next = next->next_sibling) {
+        if (code_keeps_children(pass->analysis, path->holder, next, self))
+            return next;
+    }
+    return NULL;
+}
+
 const AstNode *path_last_touch(RulePass *pass, const Path *path, bool has_to_wait)
 {
     const AstNode *last = end_of_early_uses(path);
+    const AstNode *keeper = last ? first_keeper(pass, path) : NULL;
+    if (keeper && keeper->span.start <= last->span.start)
+        return NULL;
     bool is_wrapped = template_wraps(pass->rule->layer);
     has_to_wait = last && (has_to_wait || is_used_after_holding(path));
     const AstNode *first = top_statement(path, path->holding);
     for (const AstNode *next = first->next_sibling;
-         last && is_wrapped && next && ast_is_statement(next); next = next->next_sibling) {
+         last && is_wrapped && next && next != keeper && ast_is_statement(next);
+         next = next->next_sibling) {
         Touch touch = {pass, path, rule_layer_has_state(pass, path->constructor.module)};
         if (code_may_touch(&touch, next, order_self_parameter(path->constructor.node)->arg.name)) {
             has_to_wait = true;

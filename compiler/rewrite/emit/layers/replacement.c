@@ -1,6 +1,6 @@
 #include "compiler/rewrite/emit/layers/replacement.h"
+#include "compiler/rewrite/analysis/hooks.h"
 #include "compiler/rewrite/analysis/layer_arguments.h"
-#include "compiler/rewrite/analysis/walks.h"
 #include "compiler/rewrite/plan/plan.h"
 
 /* The last name of what the template calls, or its operator; NULL for anything else. */
