@@ -295,6 +295,22 @@ def test_an_id_is_never_sought_among_integers(graftd, expression):
     assert "int(" in error["hint"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "sent", "sought"),
+    [
+        ("str", "v.id()", "m"),
+        pytest.param("tuple[int, str]", "(1, v.id())", "m[1]", marks=pytest.mark.full),
+        pytest.param("list[str]", "[v.id()]", "m[0]", marks=pytest.mark.full),
+    ],
+)
+def test_nor_is_an_id_that_arrives_in_a_message(graftd, kind, sent, sought):
+    body = f"for m in messages:\n    v.set_value({sought} in SEEDS)\n"
+    body += f"if context.superstep() == 0:\n    v.send(v, {sent})"
+    bundle = graftd.bundle(pregel(body, "SEEDS = {1, 2}", md=kind))
+    with pytest.raises(engine.QueryError, match="never found"):
+        EmbeddedHost(1).run(bundle, GRAPH)
+
+
 def test_each_note_of_an_object_names_the_line_where_they_start(graftd):
     body = "ends = frozenset([1])\nsizes = [len(ends), ends]\nfirst = sizes[0]\nprint(first)"
     source = pregel(body)

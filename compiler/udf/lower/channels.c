@@ -127,6 +127,13 @@ static Expr *conformed_item(Lowering *low, Expr *item, const void *optional)
     return conformed_part(low, item, optional, 0);
 }
 
+/* It stays one under `str`, so that whoever reads it cannot seek it among integers. */
+static bool is_id_as_text(const Expr *value, const Declared *declared)
+{
+    return value->type->origin == ORIGIN_ID && declared->plain &&
+           declared->plain->type == &type_text;
+}
+
 static Expr *conformed(Lowering *low, Expr *value, const void *destination)
 {
     const Destination *to = destination;
@@ -134,7 +141,7 @@ static Expr *conformed(Lowering *low, Expr *value, const void *destination)
     TypeKind kind = value->type->kind;
     if (is_view(value) && (declared->kind == TYPE_LIST || kind == TYPE_MESSAGES))
         return conformed(low, list_of(low, value), to);
-    if (declared->kind == TYPE_OBJECT ||
+    if (declared->kind == TYPE_OBJECT || is_id_as_text(value, declared) ||
         (kind == TYPE_NONE && (declared->kind == TYPE_OPTIONAL || declared->kind == TYPE_NONE)))
         return value;
     if (declared->kind == TYPE_OPTIONAL)
@@ -157,7 +164,7 @@ static Expr *conformed(Lowering *low, Expr *value, const void *destination)
 
 Expr *channel_write(Lowering *low, Channel *channel, Expr *value)
 {
-    if (channel->declared->plain)
+    if (channel->declared->plain && !is_id_as_text(value, channel->declared))
         return to_engine_value(low, value, channel->declared->plain, channel->role);
     value = conformed(low, value, &(Destination){channel, channel->declared});
     if (value->type->kind == TYPE_WIDE)
