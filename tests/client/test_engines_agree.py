@@ -108,3 +108,37 @@ def test_text_ids_with_gaps_have_one_type_on_both(graftd):
     app, _, _ = example_runs(graftd, "paths_with_predecessor")
     graph = graft.Graph({"src": ["a"], "dst": ["b"], "weight": [2]})
     assert_same_table(*(app.run(graph, src="a", engine=each) for each in ENGINES))
+
+
+INTEGERS_AS_FLOATS = """
+from dataclasses import dataclass
+
+from graft import pregel
+
+
+@dataclass
+class State:
+    share: float
+    shown: str
+
+
+@pregel(vd_type=State, md_type=tuple[float, list[float], State])
+class Show:
+    @staticmethod
+    def Init(v, context):
+        v.set_value(State(1, ""))
+        v.send(v, (2, [3], v.value()))
+
+    @staticmethod
+    def Compute(messages, v, context):
+        for number, numbers, state in messages:
+            v.value().shown = f"{number} {numbers[0]} {state.share}"
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.parametrize("engine", cases(ENGINES, ["python"]))
+def test_what_a_container_or_a_data_class_holds_is_not_converted(served, engine):
+    result = graft.compile_udf(INTEGERS_AS_FLOATS).run(path(2), engine=engine)
+    assert result["shown"].tolist() == ["2.0 3 1"] * 2
+    assert result["share"].dtype == "float64"

@@ -189,7 +189,7 @@ class Pie:
             (fid, v) for fid, each in enumerate(self._contexts) for v in each._take_updated()
         ]
         self._sent = [
-            (v, self.query.value_type.copy(self._contexts[fid]._values[v], {}))
+            (v, self.query.value_type.sent(self._contexts[fid]._values[v]))
             for fid, v in updated
             if owners[v] != fid
         ]

@@ -45,7 +45,7 @@ class Query:
 
     def as_message(self, message: Any) -> Any:
         try:
-            return self.message_type.copy(message, {})
+            return self.message_type.sent(message)
         except (OverflowError, ValueError) as error:
             raise Misfit(error) from None
 

@@ -42,6 +42,12 @@ class Type:
         is_plain = isinstance(value, (int, float, str, Vertex))
         return value if is_plain else copy.deepcopy(value, copies)
 
+    def sent(self, value: Any) -> Any:
+        """As in a compiled run, what a container or a data class holds is not converted."""
+        converted = self.copy(value, {})
+        is_plain = converted is None or isinstance(converted, (int, float, str, bytes, Vertex))
+        return converted if is_plain else copy.deepcopy(self.fit(value))
+
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         """A parameter's default, or its value as JSON has it. In both a vertex is its id."""
         return self.copy(value, {})
@@ -230,7 +236,8 @@ class DataClass(Type):
         raise RuntimeError(f"the vertex has no {self.kind.__name__} yet: set one in Init")
 
     def fit(self, value: Any) -> Any:
-        return self._filled(value, lambda kind, name: kind.fit(getattr(value, name)))
+        self._filled(copy.copy(value), lambda kind, name: kind.fit(getattr(value, name)))
+        return value
 
     def copy(self, value: Any, copies: Copies) -> Any:
         if id(value) not in copies:
