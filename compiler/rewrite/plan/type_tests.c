@@ -58,7 +58,20 @@ static bool is_table_key(const Use *use)
     return use->kind == USE_COMPARE && use->at.node->parent->kind == AST_DICT && !use->other.count;
 }
 
-/* A walk over a network's layers still finds one that has been wrapped. */
+/* A constructor's own walks are made before its layers are wrapped. */
+static bool lists_finished_children(const Use *use)
+{
+    for (const Activation *run = use->activation; run; run = run->caller) {
+        const AstNode *function = run->function.node;
+        if (function && ast_is_function(function) &&
+            string_equal(function->function.name, "__init__"))
+            return false;
+    }
+    const AstNode *loop = ast_ancestor(use->at.node, AST_FOR);
+    return walk_is_shallow(use) || (loop && loop->for_loop.iter->kind == AST_ATTRIBUTE);
+}
+
+/* A walk over all of a network's layers still finds one that has been wrapped. */
 static bool may_test_edited(const Edited *edited, const Use *use)
 {
     VALUE_EACH (atom, use->other) {
@@ -69,6 +82,9 @@ static bool may_test_edited(const Edited *edited, const Use *use)
             (atom->kind == ATOM_CLASS && use->kind == USE_COMPARE && atom->cls == edited->cls);
         if (!edited->new_class.wraps &&
             (is_any || (atom->kind == ATOM_MEMBER && holds_edited(edited, atom->receiver))))
+            return true;
+        if (atom->kind == ATOM_MEMBER && holds_edited(edited, atom->receiver) &&
+            lists_finished_children(use))
             return true;
     }
     return is_table_key(use) && !edited->new_class.wraps;
