@@ -13,8 +13,8 @@ enum {
 
 typedef struct {
     Analysis *analysis;
-    Map assumed;          /* the variables and attributes that are being looked at, or have been */
-    bool doubts_settings; /* a constructor's parameter with no annotation may be a tensor */
+    Map assumed;           /* the variables and attributes that are being looked at, or have been */
+    bool needs_annotation; /* a parameter with none may be a tensor, whatever its default */
 } Question;
 
 static bool is_number(Question *question, const Module *module, const AstNode *expression);
@@ -48,10 +48,13 @@ static bool parameter_is_number(const Question *question, const AstNode *paramet
     if (mentions(annotation, "Tensor") || mentions(annotation, "Parameter") ||
         !ast_is_function(function) || parameter == order_self_parameter(function))
         return false;
+    if (mentions(annotation, "int") || mentions(annotation, "float"))
+        return true;
+    if (question->needs_annotation)
+        return mentions(annotation, "str");
     const AstNode *fallback = ast_default_of(parameter);
-    return mentions(annotation, "int") || mentions(annotation, "float") ||
-           ast_is_constant(fallback, CONSTANT_FLOAT) || ast_is_constant(fallback, CONSTANT_INT) ||
-           (!question->doubts_settings && string_equal(function->function.name, "__init__"));
+    return ast_is_constant(fallback, CONSTANT_FLOAT) || ast_is_constant(fallback, CONSTANT_INT) ||
+           string_equal(function->function.name, "__init__");
 }
 
 static bool is_made_by_framework(const Resolution *resolution, Origin value)
@@ -86,6 +89,9 @@ static bool target_gets_number(Question *question, const Module *module, const A
                 !is_passed_tensor(question->analysis->resolution, target));
     if (parent->kind == AST_ASSIGN)
         return is_number(question, module, parent->assign.value);
+    if (parent->kind == AST_FOR)
+        return parent->for_loop.iter->kind == AST_CALL &&
+               ast_is_name(parent->for_loop.iter->call.func, "range");
     if (parent->kind == AST_AUG_ASSIGN)
         return is_number(question, module, parent->aug_assign.value);
     if (parent->kind == AST_ANN_ASSIGN)
@@ -219,7 +225,10 @@ static bool call_gives_number(Question *question, const Module *module, const As
         return true;
     if (!name)
         return (is_member(callee, "size") && call->call.args.count == 1) ||
-               is_member(callee, "item") || is_member(callee, "numel");
+               is_member(callee, "item") || is_member(callee, "numel") || is_member(callee, "dim");
+    if (question->needs_annotation && string_equal(name, "math.prod")) /* it takes tensors too */
+        return call->call.args.count == 1 && (is_shape(call->call.args.items[0]) ||
+                                              all_are_numbers(question, module, call->call.args));
     return string_is_one_of(name, converters) || dotted_starts_with(name, "math") ||
            (string_is_one_of(name, combiners) &&
             all_are_numbers(question, module, call->call.args));
@@ -253,7 +262,7 @@ static bool is_number(Question *question, const Module *module, const AstNode *e
     case AST_ATTRIBUTE:
         if (order_is_self(module->scopes, expression->attribute.value))
             return own_attribute_is_number(question, expression);
-        return ast_is_name(expression->attribute.value, "math") ||
+        return ast_is_name(expression->attribute.value, "math") || is_member(expression, "ndim") ||
                is_number(question, module, expression->attribute.value);
     case AST_NAME:
         return variable_is_number(question, module, scopes_variable(module->scopes, expression));
@@ -269,7 +278,7 @@ bool expression_is_number(Analysis *analysis, Origin expression)
 
 static bool is_sure_number(Analysis *analysis, const Module *module, const AstNode *expression)
 {
-    return is_number(&(Question){analysis, .doubts_settings = true}, module, expression);
+    return is_number(&(Question){analysis, .needs_annotation = true}, module, expression);
 }
 
 /* A method of a list, a set, a dict or a string. */

@@ -167,6 +167,8 @@ static void add_python_spellings(Arena *arena, const char *type, StringVec *spel
     static const char *const builtins[] = {"abs", "pow", "round", NULL};
     if (*type == '.' && string_is_one_of(type + 1, builtins)) {
         VEC_PUSH(arena, spellings, string_format(arena, "builtins%s", type));
+        VEC_PUSH(arena, spellings, string_format(arena, "operator%s", type));
+        VEC_PUSH(arena, spellings, string_format(arena, ".__%s__", type + 1));
     } else if (dotted_starts_with(type, "operator")) {
         const char *name = dotted_last(type);
         int length = (int)strcspn(name, "_");

@@ -132,19 +132,20 @@ static void report_unbound_method(RulePass *pass, const Graph *graph, const AstN
                       call->call.func, str_from(api_last_name(written->symbol)));
 }
 
-/* `map(torch.Tensor.relu, parts)` */
-static void report_passed_method(RulePass *pass, const Graph *graph, const AstNode *call)
+/* `map(torch.Tensor.relu, parts)` or `max(parts, key=abs)` */
+static void report_passed(RulePass *pass, const Graph *graph, const AstNode *argument)
 {
+    if (argument->kind != AST_ATTRIBUTE && (argument->kind != AST_NAME || !pass->seeks_spellings))
+        return;
     const Module *module = resolve_module_of(pass->resolution, graph->unit->file);
-    AST_EACH (argument, call->call.args) {
-        Name name = argument->kind == AST_ATTRIBUTE
-                        ? resolve_name(pass->resolution, module, argument)
-                        : NULL;
-        const ApiSymbol *symbol = name ? api_lookup(str_from(name)) : NULL;
-        if (symbol && symbol->kind == API_METHOD)
-            report_method(&(Place){pass, graph, argument->span, "it is passed on, and not called"},
-                          argument, str_from(api_last_name(symbol)));
-    }
+    Name name = resolve_name(pass->resolution, module, argument);
+    const ApiSymbol *symbol = name ? api_lookup(str_from(name)) : NULL;
+    Place place = {pass, graph, argument->span, "it is passed on, and not called"};
+    if (symbol && symbol->kind == API_METHOD)
+        report_method(&place, argument, str_from(api_last_name(symbol)));
+    else if (name && pass->seeks_spellings && dotted_starts_with(name, "builtins"))
+        report_if_matched(&place,
+                          &(GraphNode){.kind = NODE_CALL_FUNCTION, .type = name, .ast = argument});
 }
 
 /* What may be bound to a variable there: its default, the items of its loop or the assigned value.
@@ -221,7 +222,10 @@ static void report_hidden_methods(RulePass *pass, const Graph *graph, const AstN
     if (pass->rule->match.kinds.count > 0 || !graph->unit->framework->tensor)
         return;
     report_unbound_method(pass, graph, call);
-    report_passed_method(pass, graph, call);
+    AST_EACH (argument, call->call.args)
+        report_passed(pass, graph, argument);
+    AST_EACH (keyword, call->call.keywords)
+        report_passed(pass, graph, keyword->keyword.value);
     report_method_by_name(pass, graph, call);
     report_method_caller(pass, graph, call);
 }

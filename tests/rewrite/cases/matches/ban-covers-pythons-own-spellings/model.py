@@ -17,4 +17,7 @@ class Net(nn.Module):
         x = torch.linalg.matmul(x, x)
         x = operator.methodcaller("sigmoid")(x)
         x = getattr(x, self.squash)()
+        x = operator.abs(x)
+        x = x.__abs__()
+        x = max(x, key=abs)
         return list(map(torch.Tensor.sigmoid, x))

@@ -11,11 +11,14 @@ class Net(nn.Module):
         self.width = heads * 4
         self.names = "a,b"
 
-    def forward(self, x):
+    def forward(self, x, gain=1.0, mode: str = "a,b"):
         size = self.width**2 + abs(x.shape[0] - 1)
         shape = x.shape[:-1] + (size,)
         seen, order = set(), [len(self.names.split(",")), 1]
         seen.add(shape)
         order.sort()
+        for step in range(x.ndim + x.dim()):
+            size = step**2 + len(mode.split(","))
+        so_may_this = gain**2
         may_be_tensor = self.scale**2
-        return OFFSET.add(1) * may_be_tensor
+        return OFFSET.add(1) * may_be_tensor * so_may_this
