@@ -122,7 +122,7 @@ class State:
     shown: str
 
 
-@pregel(vd_type=State, md_type=tuple[float, list[float], State])
+@pregel(vd_type=State, md_type="tuple[double, list[float], State]")
 class Show:
     @staticmethod
     def Init(v, context):
@@ -142,3 +142,25 @@ def test_what_a_container_or_a_data_class_holds_is_not_converted(served, engine)
     result = graft.compile_udf(INTEGERS_AS_FLOATS).run(path(2), engine=engine)
     assert result["shown"].tolist() == ["2.0 3 1"] * 2
     assert result["share"].dtype == "float64"
+
+
+HUGE_AMONG_FLOATS = """
+from graft import pregel
+
+
+@pregel(vd_type=object)
+class Label:
+    @staticmethod
+    def Init(v, context):
+        v.set_value([0.5, 2**53 + 1, "an object"][int(v.id())])
+
+    @staticmethod
+    def Compute(messages, v, context):
+        v.vote_to_halt()
+"""
+
+
+@pytest.mark.parametrize("engine", cases(ENGINES, ["python"]))
+def test_a_column_of_objects_rounds_no_integer(served, engine):
+    result = graft.compile_udf(HUGE_AMONG_FLOATS).run(path(2), engine=engine)
+    assert result["value"].tolist() == [0.5, 2**53 + 1]

@@ -76,6 +76,11 @@ IN_CPP = [
     "return str(xs), str(d), xs.count(2 if b else 9), (8 if z else 3) in d",
     "seen = [a < z and z < b]\nseen.append(a > z or z > b)\n"
     "seen.append(True if b and a else False)\nreturn str(seen)",
+    "d, seen = {a: 1, b: 2}, []\nfor i, (k, n) in enumerate(d.items()):\n    d[b] = 9\n"
+    "    seen.append(i + k + n)\nreturn str(seen), str(list(zip(reversed(d), d.values(), seen)))",
+    "d = {a: 1, b: 2}\nfor i, k in enumerate(d):\n    d[k + 100] = i\nreturn len(d)",
+    "d = {a: 1, b: 2}\nfor k in d:\n    d[k + 100] = d.pop(k)\nreturn len(d)",
+    "q = deque([a, b, z])\nfor n in q:\n    q.append(q.popleft())\nreturn q[0]",
 ]
 CASES = Cases(IN_CPP, PRELUDE)
 
@@ -311,6 +316,51 @@ def test_nor_is_an_id_that_arrives_in_a_message(graftd, kind, sent, sought):
         EmbeddedHost(1).run(bundle, GRAPH)
 
 
+@pytest.mark.parametrize("among", ["{v}", "[e.vertex() for e in v.outgoing_edges(0)]", "{v.id()}"])
+def test_nor_is_an_integer_among_vertices_or_ids(graftd, among):
+    source = pregel(f"v.set_value(int(v.id()) in {among})")
+    (error,) = graftd.compile_udf(source, status=422)["diagnostics"]
+    assert "never equals" in error["message"]
+
+
+TWO_PAIRS = """
+from typing import NamedTuple
+
+class Offer(NamedTuple):
+    cost: int
+    hops: int
+
+class Reply(NamedTuple):
+    hops: int
+    cost: int
+"""
+
+
+def test_a_named_tuple_is_not_taken_for_another(graftd):
+    source = pregel("v.send(v, Reply(1, 2))", TWO_PAIRS, md="Offer")
+    (error,) = graftd.compile_udf(source, status=422)["diagnostics"]
+    assert "Offer, not Reply" in error["message"]
+    python = PythonHost(1)
+    with pytest.raises(engine.QueryError, match="Offer, not Reply"):
+        python.run(python.bundle(source), GRAPH)
+
+
+@pytest.mark.full
+def test_nor_is_one_that_is_a_python_object(graftd):
+    body = "for m in [Offer(1, 2), (1, 2), Reply(1, 2), 'text'][:3]:\n    v.send(v, m)"
+    with pytest.raises(engine.QueryError, match=r"Reply.* does not fit"):
+        EmbeddedHost(1).run(graftd.bundle(pregel(body, TWO_PAIRS, md="Offer")), GRAPH)
+
+
+def test_a_result_never_rounds_an_integer(graftd):
+    body = "v.set_value(float('inf') if v.id() == '1' else 2**53 + int(context.get_config('n')))"
+    source = pregel(body).replace('(vd_type="double", md_type="double")', "")
+    program = build(graftd, source)
+    assert program.run(GRAPH, {"n": 2}).to_dict()[2] == 2**53 + 2
+    with pytest.raises(engine.QueryError, match=f"would round the integer {2**53 + 1}"):
+        program.run(GRAPH, {"n": 1})
+
+
 def test_each_note_of_an_object_names_the_line_where_they_start(graftd):
     body = "ends = frozenset([1])\nsizes = [len(ends), ends]\nfirst = sizes[0]\nprint(first)"
     source = pregel(body)
@@ -325,6 +375,9 @@ SLIPS = Cases(
         "v.id() in range(9)",
         "v.id() in {1: x}.keys()",
         "(2, v.id()) in frozenset([(2, 1)])",
+        "(v.id() if b else None) in {1, 2}",
+        "[v.id(), a][z] in {1, 2}",
+        "{1: x}.get(v.id() if b else None)",
         "1 if context.get_config('flag') else 0",
         "not context.get_config('flag')",
     ],

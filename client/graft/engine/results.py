@@ -64,12 +64,20 @@ def _whole(columns: dict[str, Array], count: int) -> Array:
     return objects([{name: fields[name][row] for name in fields} for row in range(count)])
 
 
+def fit_floats(items: Sequence[Any]) -> bool:
+    """Whether they are numbers, of which a column of floats would round none."""
+    return all(
+        type(item) is float or (type(item) is int and abs(item) < 2**1023 and float(item) == item)
+        for item in items
+    )
+
+
 def _narrowest(items: list[Any]) -> Array:
     kinds = set(map(type, items))
     try:
         if kinds <= {int} or kinds == {bool}:
             return np.array(items, bool if bool in kinds else np.int64)
-        return np.array(items, float) if kinds <= {int, float} else objects(items)
+        return np.array(items, float) if fit_floats(items) else objects(items)
     except OverflowError:
         return objects(items)
 

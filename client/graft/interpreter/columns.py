@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from graft.engine.results import fit_floats
 from graft.interpreter.graph import Vertex
 from graft.interpreter.program import Outcome
 from graft.interpreter.text import Bytes
@@ -44,7 +45,7 @@ def _column(values: list[Any], kind: Type, ids: Sequence[Any]) -> pd.Series[Any]
     if isinstance(kind, (Integer, Float)):
         return pd.Series(plain, dtype=kind.dtype)
     classes = {type(value) for value in plain}
-    is_scalar = classes <= {int, float} or classes in ({bool}, {str}, {str, type(None)})
+    is_scalar = fit_floats(plain) or classes in ({int}, {bool}, {str}, {str, type(None)})
     return pd.Series(plain, dtype=None if is_scalar else object)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import collections
 import copy
 import dataclasses
@@ -207,10 +208,11 @@ class Tuple(Type):
         return self._made(kind.zero() for kind in self.fields.values())
 
     def fit(self, value: Any) -> Any:
-        return self._made(kind.fit(item) for kind, item in self._pairs(value))
+        return self._made((kind.fit(item) for kind, item in self._pairs(value)), like=value)
 
     def copy(self, value: Any, copies: Copies) -> Any:
-        return self._made(kind.copy(item, copies) for kind, item in self._pairs(value))
+        items = (kind.copy(item, copies) for kind, item in self._pairs(value))
+        return self._made(items, like=value)
 
     def given(self, value: Any, find: Callable[[Any], Vertex]) -> Any:
         return self._made(kind.given(item, find) for kind, item in self._pairs(tuple(value)))
@@ -218,10 +220,14 @@ class Tuple(Type):
     def _pairs(self, value: Any) -> Iterable[tuple[Type, Any]]:
         if not isinstance(value, tuple) or len(value) != len(self.fields):
             raise _misfit(value, f"a tuple of {len(self.fields)}")
+        names = tuple(self.fields)
+        if self.kind is not tuple and getattr(value, "_fields", names) != names:
+            raise _misfit(value, self.kind.__name__)
         return zip(self.fields.values(), value)
 
-    def _made(self, items: Iterable[Any]) -> Any:
-        return tuple.__new__(self.kind, items)
+    def _made(self, items: Iterable[Any], like: tuple[Any, ...] = ()) -> Any:
+        """Under a plain tuple type, a named tuple keeps its names."""
+        return tuple.__new__(type(like) if self.kind is tuple else self.kind, items)
 
 
 @dataclasses.dataclass
@@ -343,4 +349,5 @@ class _Unions(ast.NodeTransformer):
 
 def _evaluate(written: str, namespace: dict[str, Any]) -> Any:
     code = ast.unparse(_Unions().visit(ast.parse(written, mode="eval")))
-    return eval(code, namespace, {"_typing": typing})
+    own = {name: name for name in _SCALARS if isinstance(name, str) and not hasattr(builtins, name)}
+    return eval(code, {**own, **namespace}, {"_typing": typing})

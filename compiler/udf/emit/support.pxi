@@ -319,6 +319,11 @@ cdef int py_check_search(object sought, object items, int64_t place) except -1:
     py_fail_limit(py_TypeError, b"%s", b"this is never found, since the keys have another type: "
                   b"an id or a setting is text, which int() converts, and a vertex is no id")
 
+cdef int py_check_possible_id(object sought, object items, int64_t place) except -1:
+    if isinstance(sought, py_Vertex) or (isinstance(sought, str) and sought.isdigit()):
+        py_check_search(sought, items, place)
+    return 0
+
 
 cdef class py_Edge:
     cdef graft.Edge edge
@@ -493,7 +498,10 @@ cdef bint py_has_type(object value, object wanted, bint is_data) except -1:
     if "optional" in wanted:
         return value is None or py_has_type(value, wanted["optional"], is_data)
     if "record" in wanted and not is_data:
-        return type(value).__name__ == wanted["record"] or isinstance(value, tuple)
+        if not isinstance(value, tuple):
+            return type(value).__name__ == wanted["record"]
+        names = [field[0] for field in wanted["fields"]]
+        return len(value) == len(names) and list(getattr(value, "_fields", names)) == names
     cdef object sequences = (list, tuple, py_import_module("collections").deque)
     if is_data and isinstance(value, (set, frozenset)):
         value = list(value)

@@ -102,14 +102,26 @@ static Expr *misfit(Lowering *low, Expr *value, const Destination *to)
     return wrong_type(low, value, what, declared_spelling(low->arena, to->declared));
 }
 
+/* By position, the fields of another named tuple would be taken for those that were declared. */
+static bool has_other_names(const RecordClass *given, const RecordClass *wanted)
+{
+    for (size_t i = 0; given && wanted && i < wanted->fields.count; i++) {
+        if (record_field_index(given, wanted->fields.items[i].name) != i)
+            return true;
+    }
+    return false;
+}
+
 static Expr *conformed_tuple(Lowering *low, Expr *value, const Destination *to)
 {
     size_t count = to->declared->count;
     bool is_object = value->type->kind == TYPE_OBJECT;
-    if (!is_object && (value->type->kind != TYPE_TUPLE || value->type->count != count))
+    if (!is_object && (value->type->kind != TYPE_TUPLE || value->type->count != count ||
+                       has_other_names(value->type->record, to->declared->record)))
         return misfit(low, value, to);
     if (is_object) {
         Declared *any_items = declared_create(low->arena, TYPE_TUPLE, count);
+        any_items->record = to->declared->record;
         value = checked_object(low, value, &(Destination){to->channel, any_items});
     }
     value = pin(low, value);

@@ -168,8 +168,12 @@ static const char *mistake_of(const Type *sought, const Type *among)
         return "compare its id: v.id() is text, and int(v.id()) an integer";
     if (sought->origin == ORIGIN_ID && among->kind == TYPE_VERTEX)
         return "use the vertex itself, with no id()";
-    if (sought->origin != ORIGIN_UNKNOWN && (among->kind == TYPE_INT || among->kind == TYPE_WIDE))
+    if ((sought->origin != ORIGIN_UNKNOWN &&
+         (among->kind == TYPE_INT || among->kind == TYPE_WIDE)) ||
+        (sought->kind == TYPE_INT && among->origin != ORIGIN_UNKNOWN))
         return "ids and config values are text: convert with int()";
+    if (sought->kind == TYPE_INT && among->kind == TYPE_VERTEX)
+        return "use the vertex itself, and not its id";
     return NULL;
 }
 
@@ -198,17 +202,31 @@ static bool is_easily_mistaken(const Type *type)
     return type->origin != ORIGIN_UNKNOWN || type->kind == TYPE_VERTEX;
 }
 
+/* Only the run shows what such a value is. */
+static bool may_be_id(const Type *type)
+{
+    return type->kind == TYPE_OBJECT ||
+           (type->kind == TYPE_OPTIONAL &&
+            (type->items[0]->kind == TYPE_TEXT || type->items[0]->kind == TYPE_VERTEX));
+}
+
+static bool needs_check(const Type *type)
+{
+    return is_easily_mistaken(type) || may_be_id(type);
+}
+
 /* `place` is that of the part in a tuple, or -1 for the whole. */
 static void check_part_search(Lowering *low, Expr *part, Expr *container, WideInt place)
 {
-    if (is_easily_mistaken(part->type))
-        emit_pattern(low, READS | RAISES, "py_check_search($0, $1, $2)", box(low, part), container,
-                     make_int(low, place));
+    const char *check =
+        may_be_id(part->type) ? "py_check_possible_id($0, $1, $2)" : "py_check_search($0, $1, $2)";
+    if (needs_check(part->type))
+        emit_pattern(low, READS | RAISES, check, box(low, part), container, make_int(low, place));
 }
 
 Expr *check_object_search(Lowering *low, Expr *sought, Expr **container)
 {
-    if ((*container)->type->kind != TYPE_OBJECT || !type_holds(sought->type, is_easily_mistaken))
+    if ((*container)->type->kind != TYPE_OBJECT || !type_holds(sought->type, needs_check))
         return sought;
     sought = pin(low, sought);
     *container = pin(low, *container);

@@ -15,8 +15,9 @@ typedef struct {
 
 Expr *wrong_type(Lowering *low, const Expr *value, const char *what, const char *wanted)
 {
+    const RecordClass *record = value->type->record;
     program_report(low->program, UDF_WRONG_TYPE, value->node ? value->node : low->frame.node, what,
-                   wanted, type_describe(value->type));
+                   wanted, record ? record->node->class_def.name : type_describe(value->type));
     return make_invalid(low);
 }
 

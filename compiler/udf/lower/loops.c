@@ -7,7 +7,7 @@ typedef enum {
     ITERABLE_OBJECT,    /* value */
     ITERABLE_RANGE,     /* start, stop, step, size */
     ITERABLE_SEQUENCE,  /* value */
-    ITERABLE_DICT,      /* value, view, size; also a set or a deque, whose size must stay */
+    ITERABLE_DICT,      /* value, view, size, stamp; also a set or a deque */
     ITERABLE_ENUMERATE, /* parts, start */
     ITERABLE_ZIP,       /* parts */
     ITERABLE_REVERSED,  /* parts, size */
@@ -18,7 +18,7 @@ struct Iterable {
     IterableKind kind;
     Expr *value;
     Expr *start, *stop, *step; /* the first and the last may be NULL */
-    Expr *size;                /* when it was evaluated */
+    Expr *size, *stamp;        /* when it was evaluated */
     const char *view;          /* "keys", "values" or "items"; NULL for the dict itself */
     VEC(Iterable *) parts;
     const AstNode *node;
@@ -39,6 +39,8 @@ static Iterable *dict_iterable(Lowering *low, Expr *dict, const char *view)
     Iterable *iterable = iterable_create(low, ITERABLE_DICT, hold(low, dict, "items"));
     iterable->view = view;
     iterable->size = hold(low, make_length(low, iterable->value), "size");
+    iterable->stamp =
+        hold(low, make_pattern(low, &type_int, READS, "$0.stamp()", iterable->value), "stamp");
     return iterable;
 }
 
@@ -158,6 +160,12 @@ static Expr *iterable_size(Lowering *low, const Iterable *iterable)
     return make_intrinsic(low, INTRINSIC_SIZE, &type_int, iterable->value, NULL);
 }
 
+static bool is_reversible(const Iterable *iterable)
+{
+    return iterable->kind == ITERABLE_RANGE || iterable->kind == ITERABLE_SEQUENCE ||
+           (iterable->kind == ITERABLE_DICT && iterable->value->type->kind != TYPE_SET);
+}
+
 static Iterable *lower_wrapper(Lowering *low, const AstNode *call, IterableKind kind)
 {
     Iterable *iterable = iterable_create(low, kind, NULL);
@@ -165,14 +173,9 @@ static Iterable *lower_wrapper(Lowering *low, const AstNode *call, IterableKind 
     bool is_indexed = true;
     for (size_t i = 0; i < count; i++) {
         Iterable *part = lower_iterable(low, call->call.args.items[i]);
-        if (part->kind == ITERABLE_DICT &&
-            (kind != ITERABLE_REVERSED || part->value->type->kind != TYPE_SET))
-            part = iterable_of_value(
-                low, collect(low, call->call.args.items[i], SITE_ITEMS, TYPE_LIST, part));
         VEC_PUSH(low->arena, &iterable->parts, part);
-        is_indexed = is_indexed && part->kind != ITERABLE_OBJECT && part->kind != ITERABLE_DICT &&
-                     (kind != ITERABLE_REVERSED || part->kind == ITERABLE_RANGE ||
-                      part->kind == ITERABLE_SEQUENCE);
+        is_indexed = is_indexed && part->kind != ITERABLE_OBJECT &&
+                     (kind != ITERABLE_REVERSED || is_reversible(part));
     }
     const AstNode *start =
         count < call->call.args.count ? call->call.args.items[1] : ast_keyword_value(call, "start");
@@ -401,10 +404,14 @@ static Expr *open_object(Lowering *low, Loop *loop, const Iterable *iterable)
     return unbox(low, make_read(low, item), type->is_bytes ? &type_int : &type_text);
 }
 
-static void check_dict_size(Lowering *low, Block *block, const Iterable *iterable)
+static void check_unchanged(Lowering *low, Block *block, const Iterable *iterable)
 {
+    VEC_EACH (Iterable *, part, &iterable->parts)
+        check_unchanged(low, block, *part);
+    if (iterable->kind != ITERABLE_DICT)
+        return;
     Block *outer = enter_block(low, block);
-    emit_pattern(low, READS | RAISES, "$0.check_size($1)", iterable->value, iterable->size);
+    emit_pattern(low, READS | RAISES, "$0.check_stamp($1)", iterable->value, iterable->stamp);
     enter_block(low, outer);
 }
 
@@ -427,10 +434,8 @@ static Expr *open_positions(Lowering *low, Loop *loop, const Iterable *iterable)
         enter_loop(low, loop, emit(low, STMT_WHILE, NULL, iterable_has(low, iterable, next)));
         emit(low, STMT_ASSIGN, counter, next);
     }
-    if (iterable->kind == ITERABLE_DICT) {
-        check_dict_size(low, &loop->statement->body, iterable);
-        check_dict_size(low, &loop->statement->orelse, iterable);
-    }
+    check_unchanged(low, &loop->statement->body, iterable);
+    check_unchanged(low, &loop->statement->orelse, iterable);
     return iterable_item(low, iterable, position);
 }
 

@@ -427,7 +427,8 @@ cdef extern from "graft/runtime.h" namespace "graft" nogil:
         int64_t index(const T&) except +
         int64_t count(const T&) except +
         void reverse() except +
-        void check_size(int64_t size) except +
+        int64_t stamp()
+        void check_stamp(int64_t stamp) except +
 
     cppclass Member:
         pass
@@ -449,7 +450,8 @@ cdef extern from "graft/runtime.h" namespace "graft" nogil:
         K pop_key() except +  # the last
         void reserve(int64_t count) except +
         void clear() except +
-        void check_size(int64_t size) except +  # RuntimeError if it changed during iteration
+        int64_t stamp()
+        void check_stamp(int64_t stamp) except +  # RuntimeError if it changed during iteration
 
     List[string] split(const string& text, const string& separator) except +
     List[string] split_words(const string& text) except +

@@ -97,6 +97,16 @@ void ResultColumn::append_double(double value)
     std::memcpy(&cells.emplace_back(), &value, sizeof value);
 }
 
+void ResultColumn::append_number(Number value)
+{
+    if (value != Number::of(value.real) && value.whole)
+        fail(PyExc_ValueError,
+             "the result would round the integer %s, since its column may also have floats; "
+             "if that is for math.inf, write 2**63 - 1",
+             value.text().c_str());
+    append_double(value.real);
+}
+
 void ResultColumn::append_text(const std::string &value)
 {
     start_row(GRAFT_COLUMN_TEXT);

@@ -161,7 +161,7 @@ class ResultColumn
         else if constexpr (std::is_same_v<T, double>)
             append_double(value);
         else if constexpr (std::is_same_v<T, Number>)
-            append_double(value.real);
+            append_number(value);
         else if constexpr (std::is_same_v<T, std::string>)
             append_text(value);
         else if constexpr (std::is_same_v<T, Vertex>)
@@ -192,6 +192,7 @@ class ResultColumn
         cells.push_back(value);
     }
     void append_double(double value);
+    void append_number(Number value);
     void append_text(const std::string &value);
     void append_vertex(Vertex v);
     void catch_up(GraftColumnType wanted);

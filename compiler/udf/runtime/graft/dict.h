@@ -56,6 +56,7 @@ template <class K, class V> class Table
     Table(const Table &) = delete;
 
     size_t size() const { return entries.size() - gap_count; }
+    uint32_t removal_count() const { return removals; }
 
     const Entry *find(const K &key) const
     {
@@ -97,6 +98,7 @@ template <class K, class V> class Table
 
     void erase(const Entry *entry)
     {
+        removals++;
         size_t position = entry - entries.data();
         if (slots == nullptr) {
             entries.erase(entries.begin() + position);
@@ -114,6 +116,7 @@ template <class K, class V> class Table
 
     void clear()
     {
+        removals++;
         entries.clear();
         gap_count = room = 0;
         rebuild();
@@ -195,6 +198,7 @@ template <class K, class V> class Table
 
     uint64_t *filter = small_filter;
     unsigned filter_shift = small_filter_shift;
+    uint32_t removals = 0;
     uint32_t *slots = nullptr; /* 2 * room of them: an entry's position plus 1, or 0 */
     std::vector<Entry> entries;
     size_t room = 0, gap_count = 0;
@@ -263,14 +267,25 @@ template <class K, class V> struct Dict {
         return key;
     }
 
-    void check_size(int64_t expected) const
+    /* It differs once a key has come or gone. */
+    int64_t stamp() const { return uint64_t{shared->removal_count()} << 32 | size(); }
+
+    void check_stamp(int64_t expected) const
     {
-        if (GRAFT_UNLIKELY(size() != expected))
-            fail(PyExc_RuntimeError, "%s changed size during iteration",
-                 std::is_same_v<V, Member> ? "Set" : "dictionary");
+        if (GRAFT_UNLIKELY(stamp() != expected))
+            fail_changed(static_cast<uint32_t>(expected));
     }
 
   private:
+    /* At the same size CPython may raise or go on, as the layout of its table has it. */
+    [[noreturn, gnu::cold]] void fail_changed(int64_t former_size) const
+    {
+        const char *name = std::is_same_v<V, Member> ? "Set" : "dictionary";
+        if (size() != former_size)
+            fail(PyExc_RuntimeError, "%s changed size during iteration", name);
+        fail_limit(PyExc_RuntimeError, "%s keys changed during iteration", name);
+    }
+
     const Entry *required(const K &key) const
     {
         const Entry *entry = shared->find(key);

@@ -17,6 +17,10 @@ std::vector<int64_t> stable_order(int64_t count,
 std::vector<int64_t> cpython_order(int64_t count,
                                    const std::function<bool(int64_t, int64_t)> &is_less);
 
+template <class T> struct DequeItems : std::deque<T> {
+    uint32_t removals = 0; /* and other changes that its size would not show */
+};
+
 template <class T, class Items = std::vector<T>> class List
 {
   public:
@@ -38,10 +42,10 @@ template <class T, class Items = std::vector<T>> class List
     }
     void append(const T &value) const { shared.changing().push_back(value); }
     void reserve(int64_t count) const { shared.storage().reserve(count); }
-    void clear() const { shared.changing().clear(); }
+    void clear() const { removing().clear(); }
     void reverse() const
     {
-        Items &items = shared.changing();
+        Items &items = removing();
         std::reverse(items.begin(), items.end());
     }
     bool contains(const T &value) const { return find(value) != size(); }
@@ -71,7 +75,7 @@ template <class T, class Items = std::vector<T>> class List
     {
         index = checked(index, size() == 0 ? "pop from empty list" : "pop index out of range");
         T value = at(index);
-        Items &items = shared.changing();
+        Items &items = removing();
         items.erase(items.begin() + index);
         return value;
     }
@@ -140,9 +144,12 @@ template <class T, class Items = std::vector<T>> class List
         shared.changing().swap(sorted);
     }
 
-    void check_size(int64_t expected) const
+    /* Of a deque. It differs once an item has come, gone or moved. */
+    int64_t stamp() const { return (uint64_t{shared->removals} << 32) + size(); }
+
+    void check_stamp(int64_t expected) const
     {
-        if (GRAFT_UNLIKELY(size() != expected))
+        if (GRAFT_UNLIKELY(stamp() != expected))
             fail(PyExc_RuntimeError, "deque mutated during iteration");
     }
 
@@ -170,6 +177,14 @@ template <class T, class Items = std::vector<T>> class List
     }
 
   private:
+    Items &removing() const
+    {
+        Items &items = shared.changing();
+        if constexpr (std::is_same_v<Items, DequeItems<T>>)
+            items.removals++;
+        return items;
+    }
+
     int64_t common_start(const List &other) const
     {
         return std::mismatch(shared->begin(), shared->end(), other.shared->begin(),
@@ -224,7 +239,7 @@ template <class T> bool is_unordered(const List<T> &list)
                        [](const T &item) { return is_unordered(item); });
 }
 
-template <class T> using Deque = List<T, std::deque<T>>;
+template <class T> using Deque = List<T, DequeItems<T>>;
 
 template <class T> constexpr bool is_list = false;
 template <class T, class Items> constexpr bool is_list<List<T, Items>> = true;
